@@ -1,0 +1,1 @@
+"""Eye movements in reading: data frames in, tidy data frames out."""

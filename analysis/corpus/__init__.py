@@ -1,0 +1,1 @@
+"""Files -> the readings table and the words table."""

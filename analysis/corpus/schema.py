@@ -1,0 +1,21 @@
+"""The names of the columns in the readings table and the words table."""
+
+DURATIONS = {
+    "ffd": "first fixation duration",
+    "sfd": "second fixation duration",
+    "tfd": "total fixation duration",
+    "gaze": "gaze duration",
+    "go_past": "go-past time",
+    "single_fixation": "single fixation duration",
+    "first_run": "first run duration",
+    "second_run": "second run duration",
+    "regression_path": "regression path duration",
+    "rereading": "re-reading time",
+    "last_fixation": "last fixation duration",
+}
+BINARY = {"skipped": "skipping", "regression_in": "regression in", "regression_out": "regression out"}
+MEASURES = DURATIONS | {"fixation_count": "fixation count"} | BINARY
+
+READING_KEY = ["participant", "trial", "position"]
+WORD_KEY = ["text", "position"]
+WORD_COLUMNS = ["sentence", "word", "pos", "frequency", "length"]

@@ -1,0 +1,1 @@
+"""Cross-validated prediction of reading measures."""

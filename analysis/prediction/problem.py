@@ -1,0 +1,54 @@
+"""One prediction problem: features, targets, and the ways to split its rows into folds."""
+
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import GroupKFold, KFold
+
+from analysis.errors import GazeError
+
+Split = Literal["rows", "sentences"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Aligned rows of `features`, `targets` and `sentences`. `labels` name the problem in result tables."""
+
+    features: pd.DataFrame
+    targets: pd.DataFrame
+    sentences: pd.Series
+    labels: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Folds:
+    """Shuffled folds of whole sentences, or of rows, which leaks when a word has several rows."""
+
+    split: Split = "sentences"
+    count: int = 5
+    seed: int = 42
+
+    def assign(self, sentences: pd.Series) -> np.ndarray:
+        """The fold in which each row is held out."""
+        units = pd.factorize(sentences)[0] if self.split == "sentences" else np.arange(len(sentences))
+        if units.max() + 1 < self.count:
+            raise GazeError(f"{self.count} folds need as many {self.split}; the data has {units.max() + 1}.")
+        splitter = GroupKFold if self.split == "sentences" else KFold
+        splits = splitter(self.count, shuffle=True, random_state=self.seed)
+        folds = np.empty(len(units), dtype=int)
+        for fold, (_, held_out) in enumerate(splits.split(units, groups=units if splitter is GroupKFold else None)):
+            folds[held_out] = fold
+        return folds
+
+
+def encode(features: pd.DataFrame, interactions: bool = False) -> np.ndarray:
+    """Numbers as they are and text one-hot, then, if asked, the products of every two different features."""
+    blocks = [pd.get_dummies(features[[name]]).to_numpy(dtype=float) for name in features]
+    if interactions:
+        products = [a[:, :, None] * b[:, None, :] for a, b in combinations(blocks, 2)]
+        blocks += [product.reshape(len(features), -1) for product in products]
+    matrix = np.hstack(blocks)
+    return matrix[:, matrix.any(axis=0)]

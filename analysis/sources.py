@@ -1,0 +1,61 @@
+"""Public data files: from the downloads folder, a mirror, or their pinned commit, always checksummed."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import pooch
+
+from analysis.errors import DataUnavailable, GazeError, did_you_mean
+from analysis.paths import bundled, downloads_folder, mirror_folder
+
+TIMEOUT_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str
+    url: str
+    sha256: str
+
+
+def source(file: str) -> Source:
+    """The entry of `data/sources.csv` for a file, named by its path in a mirror."""
+    with bundled("data", "sources.csv").open(encoding="utf-8") as registry:
+        rows = {row["file"]: row for row in csv.DictReader(registry)}
+    if file not in rows:
+        raise GazeError(f"{file!r} is not a registered data file. {did_you_mean(file, rows)}")
+    row = rows[file]
+    url = f"https://raw.githubusercontent.com/{row['repository']}/{row['commit']}/{quote(row['path'])}"
+    return Source(file, url, row["sha256"])
+
+
+def fetch(wanted: Source) -> Path:
+    """A local copy of the file whose SHA-256 is the registered one."""
+    for folder in (downloads_folder(), mirror_folder()):
+        path = folder / wanted.file
+        if path.is_file():
+            if pooch.file_hash(str(path)) != wanted.sha256:
+                raise GazeError(
+                    f"{path} is damaged: its SHA-256 checksum is not {wanted.sha256[:12]}…. "
+                    "Delete it, or replace it with a good copy."
+                )
+            return path
+    return _download(wanted)
+
+
+def _download(wanted: Source) -> Path:
+    path = downloads_folder() / wanted.file
+    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        pooch.retrieve(wanted.url, wanted.sha256, path.name, path.parent, downloader=downloader)
+    except ValueError as error:
+        raise GazeError(f"{wanted.url} has the wrong SHA-256 checksum, so it was not kept.") from error
+    except OSError as error:
+        raise DataUnavailable(
+            f"{wanted.file} could not be downloaded from {wanted.url} ({type(error).__name__}). "
+            "Connect to the internet, or pass --mirror with a folder that holds it."
+        ) from error
+    return path

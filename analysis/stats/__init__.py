@@ -1,0 +1,1 @@
+"""Statistics: long frames and column names in, tidy frames out."""

@@ -1,0 +1,21 @@
+format: 1
+title: An example on simulated readers
+description: >-
+  Simulated readers of twenty parallel Mandarin and Cantonese sentences, to show the analyses at work where
+  the truth is known. Planted: longer fixations in Cantonese, on longer and more surprising words and on
+  Mandarin nouns; shorter ones in the task TSR and in the last quarter of Cantonese sentences. The word
+  classes and trees are model-labelled; frequency, neighbourhood and surprisal are made up.
+
+data:
+  corpus: simulation
+  readers: 24              # In each group.
+  unfixated: zero
+  languages: {Mandarin: cmn, Cantonese: yue}
+
+factors:
+  group: [Mandarin, Cantonese]
+by: [task]
+measures: [ffd, sfd, tfd]
+covariates: [frequency, pos, length]
+
+notebooks: [01_data, 02_comparison, 03_prediction, 04_ablation]

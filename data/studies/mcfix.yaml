@@ -1,0 +1,32 @@
+format: 1
+title: Mandarin and Cantonese reading (Li et al., 2023), rebuilt
+description: >-
+  Every table and figure of the paper, rebuilt from the authors' MCFIX data and set beside the published
+  values. Readers of each variety read a translation of The Little Prince, once naturally (NR) and once
+  searching for information (TSR).
+
+data:
+  corpus: mcfix
+  unfixated: zero          # The published means count an unfixated word as 0 ms.
+  drop_zero_length: true   # The paper leaves out the rows that its files give no syllables.
+  languages: {Mandarin: cmn, Cantonese: yue}
+
+factors:
+  group: [Mandarin, Cantonese]
+by: [task]
+measures: [ffd, sfd, tfd]
+covariates: [frequency, pos, length]
+excerpt: {texts: 2, first_word: 13, words: 7}   # The words of the paper's Table 1.
+
+prediction:
+  data:                    # The authors' script read these earlier files, and kept every row.
+    corpus: mcfix-features
+    unfixated: zero
+    languages: {Mandarin: cmn, Cantonese: yue}
+  split: rows              # As in the paper, although each word has a twin in the other task.
+  surprisal:
+    Mandarin: [surprisal_clue]
+    Cantonese: [surprisal_clue, surprisal_jed351]
+
+published: li2023
+notebooks: [01_data, 02_comparison, 03_prediction, 04_ablation, 09_ledger]
