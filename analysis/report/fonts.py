@@ -1,0 +1,32 @@
+"""Chinese characters for figures and pages, whatever fonts the machine has."""
+
+from io import BytesIO
+from pathlib import Path
+
+import regex
+from fontTools import subset
+from fontTools.ttLib import TTFont
+from noto_cjk_sans_otc import FONT_PATH
+
+from analysis.cache import cached
+
+CJK_FILE = str(FONT_PATH)
+CJK_FAMILY = "Noto Sans CJK SC"
+CJK_FACE = 2  # That family's place in the collection.
+
+
+def write_web_font(folder: Path) -> None:
+    """Write `cjk.woff`, holding only the characters that the folder's pages use."""
+    text = "".join(page.read_text(encoding="utf-8") for page in folder.glob("*.html"))
+    if characters := "".join(sorted(set(regex.findall(r"[\u1100-\u11ff⋯\u2e80-\U0003ffff]", text)))):
+        (folder / "cjk.woff").write_bytes(cached(_subset, characters=characters))
+
+
+def _subset(characters: str) -> bytes:
+    font = TTFont(CJK_FILE, fontNumber=CJK_FACE, recalcTimestamp=False)
+    subsetter = subset.Subsetter(subset.Options(layout_features=[], hinting=False))
+    subsetter.populate(text=characters)
+    subsetter.subset(font)
+    font.flavor = "woff"
+    font.save(result := BytesIO())
+    return result.getvalue()

@@ -1,0 +1,105 @@
+"""What a notebook calls to show its results and, in a build, to save them."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from IPython.display import display
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from analysis.corpus.writing import write_csv
+from analysis.report.published import load_paper
+from analysis.report.tables import lay_out
+from analysis.report.templating import render
+from analysis.study import Study
+
+# The key, in an output's metadata, under which the page builder finds what the output is.
+METADATA_KEY = "gaze_analysis"
+NEEDS = {
+    "group": "a factor to compare, under `factors` in the study file",
+    "pos": "parts of speech, in a column `pos`",
+}
+
+
+class Report:
+    """Shows text, tables and figures in a notebook. Given a folder, it also writes them there."""
+
+    def __init__(self, study: Study, out: str = "") -> None:
+        self.study = study
+        self.folder = Path(out) if out else None
+        self.paper = load_paper(study.published) if study.published else None
+        if study.simulated:
+            self._show(render("paragraph.html", text="These data are simulated.", kind="notice"), kind="banner")
+
+    def say(self, text: str) -> None:
+        if text:
+            self._show(render("paragraph.html", text=text, kind=""), kind="text")
+
+    def finding(self, text: str, leading: bool = False) -> None:
+        """Say something that the index page repeats, at its top if `leading`."""
+        if text:
+            html = render("paragraph.html", text=text, kind="finding")
+            self._show(html, kind="finding", text=text, leading=leading)
+
+    def has(self, table: pd.DataFrame | None, *needs: str) -> bool:
+        """Whether the table has these columns. If not, the section is replaced by a line on what it needs."""
+        for need in needs:
+            if table is None or (self.study.group if need == "group" else need) not in table:
+                text = f"Left out: this section needs {NEEDS.get(need, f'a column `{need}`')}."
+                self._show(render("paragraph.html", text=text, kind="left-out"), kind="left_out")
+                return False
+        return True
+
+    def table(
+        self,
+        frame: pd.DataFrame,
+        name: str,
+        caption: str,
+        show: Sequence[str] | None = None,
+        across: str | None = None,
+        folded: bool = False,
+        on_index: bool = False,
+    ) -> None:
+        """Save the whole frame, and display the columns in `show` beside any published values."""
+        if frame.empty:
+            return self.say(f"{caption.split('. ')[0].rstrip('.')}: there is nothing to list.")
+        item = self.paper.item(name) if self.paper else None
+        compared = self.paper.compare(item, frame) if self.paper and item and item.keys else None
+        table = lay_out(frame, list(frame.filter(show) if show else frame), across, compared)
+        files = [f"tables/{name}.csv", f"tables/{name}.tex"]
+        if self.folder:
+            write_csv(frame, self.folder / files[0])
+            (self.folder / files[1]).write_text(table.latex(caption), encoding="utf-8")
+        about = self._about(name, caption, files, "Table")
+        html = render("captioned.html", **about, table=table.html(), folded=folded, compared=compared is not None)
+        return self._show(html, kind="table", **about, html=str(html) if on_index else "")
+
+    def figure(self, figure: Figure, name: str, caption: str, alt: str) -> None:
+        image = BytesIO()
+        figure.savefig(image, format="png", dpi=150, metadata={"Software": None})
+        files = [f"figures/{name}.png", f"figures/{name}.pdf"]
+        if self.folder:
+            (self.folder / "figures").mkdir(exist_ok=True, parents=True)
+            (self.folder / files[0]).write_bytes(image.getvalue())
+            figure.savefig(self.folder / files[1], metadata={"CreationDate": None})
+        about = self._about(name, caption, files, "Figure")
+        source = f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"
+        self._show(render("captioned.html", **about, source=source, alt=alt), kind="figure", **about, alt=alt)
+
+    def _about(self, name: str, caption: str, files: list[str], noun: str) -> dict[str, Any]:
+        item = self.paper.item(name) if self.paper else None
+        is_the_item = item and item.item.startswith(noun)
+        return {
+            "anchor": f"{noun.lower()}-{name}",
+            "caption": caption,
+            "item": item.item if item and is_the_item else "",
+            "remark": item.remark if item and is_the_item else "",
+            "files": files if self.folder else [],
+        }
+
+    def _show(self, html: Markup, /, **about: Any) -> None:
+        display({"text/html": str(html)}, metadata={METADATA_KEY: about}, raw=True)
