@@ -11,6 +11,7 @@ from analysis.features.context import add_context
 from analysis.features.predictors import predictor_table
 from analysis.features.syntactic import add_tree_distances
 from analysis.prediction.problem import Folds, Problem
+from analysis.sources import fetch
 from analysis.stats.frames import split
 from analysis.study import Data, Study
 
@@ -36,9 +37,12 @@ def load_words(study: Study, data: Data | None = None) -> pd.DataFrame:
     return words[words["length"] > 0].reset_index(drop=True) if data.drop_zero_length else words
 
 
-def data_checksums(study: Study) -> dict[str, str]:
-    """The SHA-256 of each file that the study reads."""
-    return {file.file: file.sha256 for file in mcfix_sources()} if study.data.corpus in WORD_CORPORA else {}
+def checked_data(study: Study) -> dict[str, str]:
+    """Fetch and check each file that the study reads, and return their SHA-256 checksums."""
+    sources = mcfix_sources() if study.data.corpus in WORD_CORPORA else []
+    for source in sources:
+        fetch(source)
+    return {source.file: source.sha256 for source in sources}
 
 
 def prediction_problems(study: Study, data: Data | None = None) -> list[Problem]:
@@ -49,7 +53,7 @@ def prediction_problems(study: Study, data: Data | None = None) -> list[Problem]
     words = load_words(study, data or study.prediction.data)
     targets = [name for measure in study.graded_measures for name in (measure, f"{measure}_sd")]
     problems = []
-    for labels, rows in split(words, [study.group] if study.group else []):
+    for labels, rows in split(words, study.groups):
         group = labels.get(study.group, "all")
         _require(rows, study.prediction.surprisal.get(group, []))
         for surprisal in study.prediction.surprisal.get(group) or ["surprisal"]:
@@ -97,7 +101,10 @@ def _add_ids(words: pd.DataFrame, study: Study, data: Data) -> pd.DataFrame:
         if not study.group or set(data.languages) != set(words[study.group]):
             raise GazeError("data.languages must give a language for each level of the first factor.")
         words = words.assign(language=words[study.group].astype(str).map(data.languages))
-    sentence, word_type = words.filter(["language", "text", "sentence"]), words.filter(["language", "word_type"])
+    sentence, word_type = (
+        words.filter(["language", "text", "sentence"]),
+        words.filter(["language", "word_type"]),
+    )
     return words.assign(
         sentence_id=words.groupby(list(sentence), sort=False).ngroup(),
         type_id=words.groupby(list(word_type), sort=False).ngroup(),

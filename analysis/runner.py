@@ -14,7 +14,7 @@ from analysis.errors import GazeError, did_you_mean
 from analysis.kernel import environment, execute
 from analysis.manifest import Page, files_in, publish, read_manifest, refuse_to_overwrite, write_manifest
 from analysis.paths import bundled, cache_folder, downloads_folder, mirror_folder
-from analysis.pipeline import data_checksums, fetch_data, load_words
+from analysis.pipeline import checked_data, load_words
 from analysis.report.fonts import write_web_font
 from analysis.report.pages import Site
 from analysis.report.provenance import provenance_of
@@ -26,9 +26,8 @@ def build(study: Study, out: Path, only: Sequence[str] = (), exact: bool = False
     folder = out / study.name
     wanted = [_notebook_named(name, study) for name in only] or study.notebooks
     refuse_to_overwrite(folder, [f"{name}.html" for name in ["index", *wanted]])
-    fetch_data(study)
+    provenance = provenance_of(study, checked_data(study), exact)
     load_words(study)  # Bad data fails here, in a second and in plain words.
-    provenance = provenance_of(study, data_checksums(study), exact)
     inputs = joblib.hash((provenance.study_file, provenance.checksums, exact))
     earlier = read_manifest(folder).pages
     pages = {name: earlier[name] for name in study.notebooks if name in earlier and name not in wanted}
@@ -55,7 +54,9 @@ def build(study: Study, out: Path, only: Sequence[str] = (), exact: bool = False
 
 def tables_before(notebook: str, study: Study, out: str, exact: bool) -> dict[str, pd.DataFrame]:
     """The tables of the study's notebooks before this one: those of the build under way, or else rebuilt."""
-    earlier = study.notebooks[: study.notebooks.index(notebook)] if notebook in study.notebooks else study.notebooks
+    earlier = (
+        study.notebooks[: study.notebooks.index(notebook)] if notebook in study.notebooks else study.notebooks
+    )
     with TemporaryDirectory() as temporary:
         missing = [name for name in earlier if not (out and Path(out, f"{name}.html").exists())]
         for name in missing:
@@ -65,7 +66,11 @@ def tables_before(notebook: str, study: Study, out: str, exact: bool) -> dict[st
 
 
 def _run_notebook(name: str, study: Study, folder: Path, exact: bool) -> object:
-    parameters = {"study": str(study.path), "out": str(folder.resolve()), "settings": "exact" if exact else "fast"}
+    parameters = {
+        "study": str(study.path),
+        "out": str(folder.resolve()),
+        "settings": "exact" if exact else "fast",
+    }
     # The kernel starts elsewhere, so relative folders are resolved here.
     with environment(
         GAZE_ANALYSIS_MIRROR=str(mirror_folder()),

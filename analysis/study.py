@@ -4,7 +4,15 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from analysis.corpus.schema import BINARY, MEASURES
 from analysis.errors import GazeError, did_you_mean
@@ -12,6 +20,13 @@ from analysis.paths import bundled
 
 REGRESSORS = ["brr", "elast", "gbdt", "lgb", "lr", "mlp", "plsr", "rf", "rr"]
 Corpus = Literal["mcfix", "mcfix-features", "simulation"]
+
+
+def _must_be_among(names: list[str], choices: list[str], kind: str) -> list[str]:
+    for name in names:
+        if name not in choices:
+            raise ValueError(f"Unknown {kind} {name!r}. {did_you_mean(name, choices)}")
+    return list(dict.fromkeys(names))
 
 
 class Settings(BaseModel):
@@ -113,6 +128,11 @@ class Study(Settings):
         return next(iter(self.factors), "")
 
     @property
+    def groups(self) -> list[str]:
+        """The same as a list, which may be empty."""
+        return list(self.factors)[:1]
+
+    @property
     def splits(self) -> list[str]:
         """The columns whose levels word-level analyses keep apart."""
         return [*self.by, *list(self.factors)[1:]]
@@ -147,7 +167,9 @@ def _locate(name: str) -> Path:
         return bundled("data", "studies", f"{name}.yaml")
     if Path(name).is_file():
         return Path(name)
-    raise GazeError(f"{name!r} is neither a study file nor a bundled study. {did_you_mean(name, bundled_studies())}")
+    raise GazeError(
+        f"{name!r} is neither a study file nor a bundled study. {did_you_mean(name, bundled_studies())}"
+    )
 
 
 def _explain(error: Any) -> str:
@@ -156,13 +178,6 @@ def _explain(error: Any) -> str:
     if error["type"] == "model_type":
         message = "Expected lines of the form `key: value`"
     return f"{place + ': ' if place else ''}{message}{'' if message.endswith('?') else '.'}"
-
-
-def _must_be_among(names: list[str], choices: list[str], kind: str) -> list[str]:
-    for name in names:
-        if name not in choices:
-            raise ValueError(f"Unknown {kind} {name!r}. {did_you_mean(name, choices)}")
-    return list(dict.fromkeys(names))
 
 
 def _stems(folder: str, pattern: str) -> list[str]:

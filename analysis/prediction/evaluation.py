@@ -110,7 +110,9 @@ def score(target: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> dict[
     for fold in np.unique(folds):
         y, guess = target[folds == fold], predicted[folds == fold]
         correlations = _correlation(y, guess), _correlation(rankdata(y), rankdata(guess))
-        per_fold.append([np.abs(y - guess).mean(), ((y - guess) ** 2).mean(), r2_score(y, guess), *correlations])
+        per_fold.append(
+            [np.abs(y - guess).mean(), ((y - guess) ** 2).mean(), r2_score(y, guess), *correlations]
+        )
     return dict(zip(["mae", "mse", "r2", "pearson", "spearman"], np.mean(per_fold, axis=0), strict=True))
 
 
@@ -125,7 +127,7 @@ def _held_out_predictions(
     predicted = np.empty(len(target))
     for fold in np.unique(folds):
         held_out = folds == fold
-        model = make_regressor(regressor, exact, matrix.shape[1])
+        model = make_regressor(regressor, exact, *matrix.shape)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             model.fit(matrix[~held_out], target[~held_out])
         predicted[held_out] = model.predict(matrix[held_out]).ravel()

@@ -1,5 +1,6 @@
 """One prediction problem: features, targets, and the ways to split its rows into folds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
@@ -39,9 +40,24 @@ class Folds:
         splitter = GroupKFold if self.split == "sentences" else KFold
         splits = splitter(self.count, shuffle=True, random_state=self.seed)
         folds = np.empty(len(units), dtype=int)
-        for fold, (_, held_out) in enumerate(splits.split(units, groups=units if splitter is GroupKFold else None)):
+        for fold, (_, held_out) in enumerate(
+            splits.split(units, groups=units if splitter is GroupKFold else None)
+        ):
             folds[held_out] = fold
         return folds
+
+
+def feature_sets(problems: Sequence[Problem]) -> pd.DataFrame:
+    """Returns the problems' labels, the kinds of `features`, and the numbers of `rows` and `columns`."""
+    return pd.DataFrame(
+        problem.labels
+        | {
+            "features": "linguistic",
+            "rows": len(problem.features),
+            "columns": encode(problem.features).shape[1],
+        }
+        for problem in problems
+    )
 
 
 def encode(features: pd.DataFrame, interactions: bool = False) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The nine regressors of Li et al. (2023), with the authors' settings or with faster ones."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -14,22 +15,34 @@ from sklearn.neural_network import MLPRegressor
 SEED = 10
 BASELINE = "mean"
 
-# Each name's class, and the settings in the authors' script that differ from the library's defaults.
+# Each name's class, and its settings in the authors' script or their Table 5.
 AUTHORS: dict[str, tuple[type, dict[str, Any]]] = {
-    "brr": (BayesianRidge, {}),
-    "elast": (ElasticNet, {}),
-    "gbdt": (CatBoostRegressor, {}),
-    "lgb": (LGBMRegressor, {"n_estimators": 20, "learning_rate": 0.05}),
-    "lr": (LinearRegression, {}),
+    "brr": (BayesianRidge, {"max_iter": 300}),
+    "elast": (ElasticNet, {"alpha": 1.0, "l1_ratio": 0.5, "selection": "cyclic"}),
+    "gbdt": (CatBoostRegressor, {"iterations": 1000}),
+    "lgb": (
+        LGBMRegressor,
+        {"objective": "regression", "num_leaves": 31, "learning_rate": 0.05, "n_estimators": 20},
+    ),
+    "lr": (LinearRegression, {"fit_intercept": True}),
     "mlp": (
         MLPRegressor,
-        {"hidden_layer_sizes": (5, 5), "activation": "identity", "early_stopping": True, "max_iter": 1000},
+        {"hidden_layer_sizes": (5, 5), "activation": "identity", "solver": "adam"}
+        | {"early_stopping": True, "max_iter": 1000},
     ),
     "plsr": (PLSRegression, {"n_components": 5}),
-    "rf": (RandomForestRegressor, {"n_estimators": 10}),
-    "rr": (Ridge, {}),
+    "rf": (RandomForestRegressor, {"min_samples_split": 2, "min_samples_leaf": 1, "n_estimators": 10}),
+    "rr": (Ridge, {"alpha": 1.0}),
 }
-FAST: dict[str, dict[str, Any]] = {}
+# Tuned to the error of the settings above, never to a published value. docs/performance.md has the measurements.
+FAST: dict[str, dict[str, Any]] = {
+    "elast": {"precompute": True},
+    "gbdt": {"iterations": 300, "learning_rate": 0.17, "border_count": 32, "bootstrap_type": "No"},
+    "mlp": {"batch_size": 800, "learning_rate_init": 0.004},
+}
+FEWEST_ROWS_FOR_LARGE_BATCHES = 4000
+# In the fast settings a tree chooses each split among a sample of about this many columns.
+COLUMNS_PER_SPLIT = {"gbdt": ("rsm", 27), "rf": ("max_features", 38)}
 # Seeded, silent and on one thread; none of these changes the method.
 REPEATABLE: dict[str, dict[str, Any]] = {
     "gbdt": {"random_seed": SEED, "thread_count": 1, "verbose": False, "allow_writing_files": False},
@@ -39,9 +52,30 @@ REPEATABLE: dict[str, dict[str, Any]] = {
 }
 
 
-def make_regressor(name: str, exact: bool, columns: int) -> Any:
-    """An unfitted regressor for a matrix of that many columns. `mean` predicts the training mean."""
+def make_regressor(name: str, exact: bool, rows: int, columns: int) -> Any:
+    """An unfitted regressor for a matrix of that size. `mean` predicts the training mean."""
     if name == BASELINE:
         return DummyRegressor()
     estimator, settings = AUTHORS[name]
-    return estimator(**settings | REPEATABLE.get(name, {}))
+    exact = exact or (name == "mlp" and rows < FEWEST_ROWS_FOR_LARGE_BATCHES)
+    settings = settings | REPEATABLE.get(name, {}) | ({} if exact else FAST.get(name, {}))
+    if name == "plsr":
+        settings["n_components"] = min(settings["n_components"], columns)
+    if name in COLUMNS_PER_SPLIT and not exact:
+        parameter, sample = COLUMNS_PER_SPLIT[name]
+        settings[parameter] = min(1.0, sample / columns)
+    return estimator(**settings)
+
+
+def regressor_settings(names: Sequence[str]) -> pd.DataFrame:
+    """Returns `regressor`, `estimator`, `parameter`, and its value in the `exact` and the `fast` settings."""
+    rows = []
+    for name in names:
+        estimator, exact = AUTHORS[name]
+        fast = exact | FAST.get(name, {})
+        if name in COLUMNS_PER_SPLIT:
+            fast[COLUMNS_PER_SPLIT[name][0]] = f"{COLUMNS_PER_SPLIT[name][1]} columns"
+        rows += [
+            (name, estimator.__name__, key, str(exact.get(key, "default")), str(fast[key])) for key in fast
+        ]
+    return pd.DataFrame(rows, columns=["regressor", "estimator", "parameter", "exact", "fast"])

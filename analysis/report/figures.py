@@ -69,9 +69,13 @@ def cubic(curves: pd.DataFrame, apart: pd.DataFrame, by: Sequence[str], group: S
         for number, (labels, curve) in enumerate(split(rows, group)):
             name, dashes = row_label(labels, list(labels)), ["-", "--", ":", "-."][number % 4]
             axes.plot(curve["position"], curve["fit"], dashes, color=colour(number), label=name)
-            axes.fill_between(curve["position"], curve["low"], curve["high"], color=colour(number), alpha=0.2, lw=0)
+            axes.fill_between(
+                curve["position"], curve["low"], curve["high"], color=colour(number), alpha=0.2, lw=0
+            )
         for span in apart.merge(rows[keys].head(1)).itertuples() if len(apart) else ():
-            axes.axvspan(span.start - 0.005, span.end + 0.005, color=GREY, alpha=0.18, lw=0, label="Bands apart")
+            axes.axvspan(
+                span.start - 0.005, span.end + 0.005, color=GREY, alpha=0.18, lw=0, label="Bands apart"
+            )
     return panels.finish("Relative position in the sentence", "log(1 + mean)")
 
 

@@ -27,7 +27,9 @@ HEADINGS = FEATURES | {
 
 def heading(column: str) -> str:
     plain = column.replace("_", " ")
-    return HEADINGS.get(column) or (measure_label(column) if column in MEASURES else plain[:1].upper() + plain[1:])
+    return HEADINGS.get(column) or (
+        measure_label(column) if column in MEASURES else plain[:1].upper() + plain[1:]
+    )
 
 
 def measure_label(name: str) -> str:
@@ -63,3 +65,16 @@ def listed(names: Any) -> str:
 
 def p_label(p: float) -> str:
     return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".", 1)
+
+
+def signed(number: float, style: str = ".3f") -> str:
+    return f"{number:+z{style}}".replace("-", "−")
+
+
+def span(values: Any, style: str) -> str:
+    """
+    >>> span([0.5, -0.25], ".0%"), span([1.01, 1.02], ".1f")
+    ('−25% to 50%', '1.0')
+    """
+    ends = dict.fromkeys(f"{end:z{style}}".replace("-", "−") for end in (min(values), max(values)))
+    return " to ".join(ends)

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from analysis.corpus.writing import write_csv
+from analysis.errors import GazeError
 from analysis.report.published import load_paper
 from analysis.report.tables import lay_out
 from analysis.report.templating import render
@@ -20,20 +21,25 @@ from analysis.study import Study
 # The key, in an output's metadata, under which the page builder finds what the output is.
 METADATA_KEY = "gaze_analysis"
 NEEDS = {
-    "group": "a factor to compare, under `factors` in the study file",
-    "pos": "parts of speech, in a column `pos`",
+    "group": "a factor to compare, under “factors” in the study file",
+    "pos": "parts of speech, in a column “pos”",
 }
 
 
 class Report:
     """Shows text, tables and figures in a notebook. Given a folder, it also writes them there."""
 
-    def __init__(self, study: Study, out: str = "") -> None:
+    def __init__(self, study: Study, out: str = "", settings: str = "fast") -> None:
+        if settings not in ("fast", "exact"):
+            raise GazeError(f"settings must be 'fast' or 'exact', not {settings!r}.")
         self.study = study
+        self.exact = settings == "exact"
         self.folder = Path(out) if out else None
         self.paper = load_paper(study.published) if study.published else None
         if study.simulated:
-            self._show(render("paragraph.html", text="These data are simulated.", kind="notice"), kind="banner")
+            self._show(
+                render("paragraph.html", text="These data are simulated.", kind="notice"), kind="banner"
+            )
 
     def say(self, text: str) -> None:
         if text:
@@ -49,10 +55,24 @@ class Report:
         """Whether the table has these columns. If not, the section is replaced by a line on what it needs."""
         for need in needs:
             if table is None or (self.study.group if need == "group" else need) not in table:
-                text = f"Left out: this section needs {NEEDS.get(need, f'a column `{need}`')}."
-                self._show(render("paragraph.html", text=text, kind="left-out"), kind="left_out")
-                return False
+                return self.leave_out(NEEDS.get(need, f"a column “{need}”"))
         return True
+
+    def has_paper(self) -> bool:
+        return bool(self.paper) or self.leave_out("published values, named by “published” in the study file")
+
+    def leave_out(self, need: str) -> bool:
+        text = f"Left out: this section needs {need}."
+        self._show(render("paragraph.html", text=text, kind="left-out"), kind="left_out")
+        return False
+
+    def download(self, frame: pd.DataFrame, name: str, title: str) -> None:
+        """Save a table that is too long to read, and link to it."""
+        if self.folder and len(frame):
+            file = f"tables/{name}.csv"
+            write_csv(frame, self.folder / file)
+            link = Markup('<p>{}: <a href="{}">CSV</a></p>').format(title, file)
+            self._show(link, kind="download", files=[file])
 
     def table(
         self,
@@ -75,7 +95,9 @@ class Report:
             write_csv(frame, self.folder / files[0])
             (self.folder / files[1]).write_text(table.latex(caption), encoding="utf-8")
         about = self._about(name, caption, files, "Table")
-        html = render("captioned.html", **about, table=table.html(), folded=folded, compared=compared is not None)
+        html = render(
+            "captioned.html", **about, table=table.html(), folded=folded, compared=compared is not None
+        )
         return self._show(html, kind="table", **about, html=str(html) if on_index else "")
 
     def figure(self, figure: Figure, name: str, caption: str, alt: str) -> None:

@@ -55,6 +55,7 @@ class Item(BaseModel):
 class Paper(BaseModel):
     name: str
     citation: str
+    confounds: str
     items: list[Item]
 
     def item(self, output: str) -> Item | None:

@@ -27,7 +27,12 @@ sns.set_theme(
     style="ticks",
     palette=PALETTE,
     font_scale=1.1,
-    rc={"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False, "text.parse_math": False},
+    rc={
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        "text.parse_math": False,
+    },
 )
 matplotlib.rcParams["font.family"] = ["DejaVu Sans", CJK_FAMILY]
 
@@ -68,5 +73,7 @@ class Panels:
             for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
         }
         if entries:
-            self.figure.legend(entries.values(), entries, loc="outside upper center", ncols=min(len(entries), 5))
+            self.figure.legend(
+                entries.values(), entries, loc="outside upper center", ncols=min(len(entries), 5)
+            )
         return self.figure

@@ -42,7 +42,14 @@ class Table:
         lines = [self.headings, *([cell.text for cell in row] for row in self.rows)]
         head, *body = (" & ".join(text.translate(LATEX_ESCAPES) for text in line) + r" \\" for line in lines)
         opening = [r"\begin{table}", r"\centering", rf"\caption{{{caption.translate(LATEX_ESCAPES)}}}"]
-        tabular = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+        tabular = [
+            rf"\begin{{tabular}}{{{alignment}}}",
+            r"\toprule",
+            head,
+            r"\midrule",
+            *body,
+            r"\bottomrule",
+        ]
         return "\n".join([*opening, *tabular, r"\end{tabular}", r"\end{table}", ""])
 
 
@@ -58,7 +65,9 @@ def lay_out(
     printed = {}
     if compared is not None:
         keys = list(compared.loc[:, :"column"].columns[:-1])
-        printed = {(*(cell[key] for key in keys), cell["column"]): cell for cell in compared.to_dict("records")}
+        printed = {
+            (*(cell[key] for key in keys), cell["column"]): cell for cell in compared.to_dict("records")
+        }
         rebuilt = {tuple(record[key] for key in keys) for record in records}
         absent = dict.fromkeys(place[:-1] for place in printed if place[:-1] not in rebuilt)
         records += [dict(zip(keys, place, strict=True)) for place in absent]
@@ -67,7 +76,9 @@ def lay_out(
         return _cell(frame[column], record.get(column), printed.get((*(record[key] for key in keys), column)))
 
     if across is None:
-        return Table([heading(name) for name in show], [[cell(row, name) for name in show] for row in records])
+        return Table(
+            [heading(name) for name in show], [[cell(row, name) for name in show] for row in records]
+        )
     *stub, value = show
     spread = list(dict.fromkeys(record[across] for record in records))
     lines: dict[tuple[Cell, ...], dict[Any, Cell]] = {}

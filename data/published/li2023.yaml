@@ -4,6 +4,11 @@
 citation: >-
   Junlin Li, Bo Peng, Yu-Yin Hsu and Emmanuele Chersoni (2023). Comparing and Predicting Eye-tracking Data in
   Mandarin and Cantonese. Data: github.com/CN-Eyetk/MCFIX.
+confounds: >-
+  “Holds” means that a stricter analysis shows every comparison that the claim covers, and “fails” that it shows
+  the opposite for one. “Inconclusive” is not refuted. By design, variety goes together with script, translation,
+  the readers' age and the readers themselves, whom the published means average away. A difference that holds is
+  therefore one between these two groups on these two texts; the data cannot say which of those causes it has.
 items:
   - item: Figure 1
     output: shaded_text
@@ -43,19 +48,24 @@ items:
   - item: Table 4
     output: feature_sets
     title: Compositions of features
+    keys: [group, embedding, surprisal]
+    rules: {features: label}
+    not_run: &embeddings Needs embeddings from the paper's two GPT-2 models, which this study does not load.
   - item: Table 5
     output: regressor_settings
     title: Regressor settings
-    remark: >-
-      The settings follow the authors' script where the printed table departs from it. The table lists one MLP
-      layer, `normalize` for BRR and RR, alpha for BRR, and 31 leaves and a rate of 0.03 for CatBoost; the
-      script sets none of these, and uses two MLP layers, 10 forest trees and 20 LightGBM trees.
+    remark: The exact settings follow the authors' script where their printed table departs from it.
+    keys: [regressor, parameter]
+    rules: {exact: label}
+    not_run: The authors' script does not set it.
+    causes:
+      - note: The authors' script has two layers of five.
   - item: Table 6
     output: regressors
     title: MAE of nine regressors
     keys: [group, measure, embedding, regressor]
     rules: {mae: mae}
-    not_run: &embeddings Needs embeddings from the paper's two GPT-2 models, which this study does not load.
+    not_run: *embeddings
     causes:
       - where: {regressor: [gbdt]}
         note: &catboost >-

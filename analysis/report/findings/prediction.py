@@ -1,0 +1,41 @@
+"""What the prediction experiments show."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from analysis.features.predictors import FEATURES
+from analysis.prediction.problem import Folds
+from analysis.report.labels import listed, row_label, span
+
+TARGET = ["group", "measure"]
+
+
+def design(folds: Folds, exact: bool) -> str:
+    if exact:
+        settings = "The exact settings ran."
+    else:
+        settings = "The fast settings ran; the option --exact runs the original ones, which take longer."
+    leak = (
+        " A word read in several conditions can then be in training and test at once, which flatters trees."
+    )
+    return f"{settings} Errors are means over {folds.count} folds of {folds.split}." + leak * (
+        folds.split == "rows"
+    )
+
+
+def best_models(best: pd.DataFrame, measures: Sequence[str], folds: Folds) -> str:
+    plain = best[~best["with_embedding"]]
+    wins = plain["regressor"].value_counts()
+    means = plain[plain["measure"].isin(measures)]
+    top = means.loc[means["r2"].idxmax()]
+    return (
+        f"On folds of {folds.split}, {wins.index[0]} is the best regressor for {wins.iloc[0]} of {len(plain)} "
+        f"targets. R² for word means is {span(means['r2'], '.2f')}, and highest for {row_label(top, TARGET)}."
+    )
+
+
+def useful_features(ablation: pd.DataFrame) -> str:
+    leaders = ablation.loc[ablation.groupby(TARGET)["increase"].idxmax(), "feature"].value_counts()
+    named = listed(f"{FEATURES[name]} for {count}" for name, count in leaders.items())
+    return f"Of {leaders.sum()} targets, the feature whose removal costs most is {named}."

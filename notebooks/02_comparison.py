@@ -1,0 +1,84 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Comparing word means
+#
+# Do the groups differ overall, by part of speech, or by a word's place in its sentence? Each analysis works on
+# log(1 + mean), so a difference of 0.05 is about 5%. All three treat words as independent and leave readers
+# out, so their p-values describe these readers on this text, and are too small for anything more.
+
+# %% tags=["parameters"]
+study = "mcfix"
+out = ""
+settings = "fast"
+
+# %%
+from analysis.pipeline import load_words
+from analysis.report import figures
+from analysis.report.findings import comparison as findings
+from analysis.report.notebook import Report
+from analysis.stats.linear import group_effect
+from analysis.stats.polynomial import cubic_fits, where_bands_part
+from analysis.stats.tukey import tukey_within
+from analysis.study import load_study
+
+study = load_study(study)
+report = Report(study, out, settings)
+words = load_words(study)
+measures, by = study.graded_measures, study.splits
+
+# %% [markdown]
+# ## Overall
+#
+# A linear model of each measure on the group and the study's covariates, as they stand in the data. Where
+# length is one of them, the model is fitted with and without it.
+
+# %%
+if report.has(words, "group"):
+    effects = group_effect(words, measures, study.covariates, by, study.group)
+    report.finding(findings.linear_effects(effects, by))
+    report.table(effects, "linear", "The difference between the groups in log duration.")
+
+# %% [markdown]
+# ## By part of speech
+#
+# Tukey's test, whose family is every pair of group × part-of-speech cells; the pairs that share a part of
+# speech are shown. A smaller family would give smaller p-values. Nothing is adjusted for length or frequency.
+
+# %%
+if report.has(words, "group", "pos"):
+    contrasts = tukey_within(words, measures, "pos", by, study.group)
+    report.finding(findings.word_classes(contrasts, by))
+    report.figure(
+        figures.differences_by_pos(contrasts, by),
+        "tukey",
+        "Differences between the groups in each part of speech, with simultaneous 95% intervals.",
+        alt="Points with intervals, one per part of speech; orange diamonds mark significant differences.",
+    )
+    report.table(contrasts, "tukey", "Tukey's contrasts, with Hedges' g as the effect size.", folded=True)
+
+# %% [markdown]
+# ## By position in the sentence
+#
+# A cubic in the word's relative position, for each group apart. Bands that part suggest a difference, but are
+# no formal test of one.
+
+# %%
+if report.has(words, "group"):
+    curves = cubic_fits(words, measures, by, study.group)
+    apart = where_bands_part(curves, by, study.group)
+    report.finding(findings.bands(apart, curves, by))
+    report.figure(
+        figures.cubic(curves, apart, by, study.groups),
+        "cubic",
+        "Cubic fits with pointwise 95% bands. Grey marks where the bands do not overlap.",
+        alt="Curves of log duration over position in the sentence, one per group, with shaded bands.",
+    )
+    report.table(apart, "bands_apart", "Where the bands part.", folded=True)
+    report.download(curves, "cubic", "The fitted curves")
