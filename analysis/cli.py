@@ -61,9 +61,7 @@ def verify(arguments: Namespace) -> int:
         print(count_verdicts(result.ledger).to_string(index=False))
     for line in result.differences:
         print(line)
-    tolerance = (
-        f"{verification.RELATIVE_TOLERANCE:g} relative plus {verification.ABSOLUTE_TOLERANCE:g} absolute"
-    )
+    tolerance = f"{verification.RELATIVE_TOLERANCE:g} relative plus {verification.ABSOLUTE_TOLERANCE:g} absolute"
     print(f"{result.tables - len(result.differences)} of {result.tables} tables agree, within {tolerance}.")
     return 1 if result.differences else 0
 
@@ -81,9 +79,7 @@ def _parser() -> ArgumentParser:
     command = commands.add_parser("run", parents=[building], help="build studies' reports")
     command.add_argument("studies", nargs="*", metavar="STUDY", help="a bundled name or a YAML file")
     command.add_argument("--all", action="store_true", help="every bundled study whose data can be had")
-    command.add_argument(
-        "--only", action="append", default=[], metavar="NOTEBOOK", help="rebuild only this page"
-    )
+    command.add_argument("--only", action="append", default=[], metavar="NOTEBOOK", help="rebuild only this page")
     command.add_argument("--exact", action="store_true", help="the authors' slower regressor settings")
     command.set_defaults(command=run)
 

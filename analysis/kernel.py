@@ -48,9 +48,7 @@ def execute(notebook: Path, parameters: Mapping[str, str]) -> Any:
             line = re.sub(r"\s+", " ", error.source)[:60]
             raise GazeError(f"{notebook.stem} failed in the cell `{line}…`: {cause}") from error
         except DeadKernelError as error:
-            raise GazeError(
-                f"{notebook.stem} failed: its kernel died, perhaps for lack of memory."
-            ) from error
+            raise GazeError(f"{notebook.stem} failed: its kernel died, perhaps for lack of memory.") from error
 
 
 @contextmanager

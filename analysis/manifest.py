@@ -40,9 +40,7 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         return Manifest.model_validate_json((folder / FILE).read_bytes())
     except ValidationError as error:
-        raise GazeError(
-            f"{folder / FILE} is not a build's record. Move it, or choose another --out."
-        ) from error
+        raise GazeError(f"{folder / FILE} is not a build's record. Move it, or choose another --out.") from error
 
 
 def write_manifest(folder: Path, pages: dict[str, Page]) -> None:

@@ -10,7 +10,7 @@ from analysis.errors import GazeError, did_you_mean
 from analysis.features.context import add_context
 from analysis.features.predictors import predictor_table
 from analysis.features.syntactic import add_tree_distances
-from analysis.prediction.problem import Folds, Problem
+from analysis.prediction.problem import Folds, Problem, Split
 from analysis.sources import fetch
 from analysis.stats.frames import split
 from analysis.study import Data, Study
@@ -72,8 +72,8 @@ def one_per_group(problems: list[Problem]) -> list[Problem]:
     return list(first.values())
 
 
-def prediction_folds(study: Study) -> Folds:
-    return Folds(study.prediction.split, study.prediction.folds, study.seed)
+def prediction_folds(study: Study, split: Split | None = None) -> Folds:
+    return Folds(split or study.prediction.split, study.prediction.folds, study.seed)
 
 
 def _require(table: pd.DataFrame, columns: list[str]) -> None:

@@ -54,9 +54,7 @@ def build(study: Study, out: Path, only: Sequence[str] = (), exact: bool = False
 
 def tables_before(notebook: str, study: Study, out: str, exact: bool) -> dict[str, pd.DataFrame]:
     """The tables of the study's notebooks before this one: those of the build under way, or else rebuilt."""
-    earlier = (
-        study.notebooks[: study.notebooks.index(notebook)] if notebook in study.notebooks else study.notebooks
-    )
+    earlier = study.notebooks[: study.notebooks.index(notebook)] if notebook in study.notebooks else study.notebooks
     with TemporaryDirectory() as temporary:
         missing = [name for name in earlier if not (out and Path(out, f"{name}.html").exists())]
         for name in missing:

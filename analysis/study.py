@@ -1,7 +1,7 @@
 """A study file -> validated settings. docs/study-file.md describes every key."""
 
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import (
@@ -42,6 +42,7 @@ class Settings(BaseModel):
 
 class Data(Settings):
     corpus: Corpus
+    note: str = ""
     unfixated: Literal["drop", "zero"] = "drop"
     drop_zero_length: bool = False
     languages: dict[str, str] = {}
@@ -67,6 +68,21 @@ class Excerpt(Settings):
     words: int = Field(7, ge=1, le=50)
 
 
+class Power(Settings):
+    # The readers' SD is that of log mean fixation duration among the 95 readers of SB-SAT.
+    reader_sd: float = Field(0.135, ge=0)
+    word_sd: float = Field(0.1, ge=0)
+    residual_sd: float = Field(0.35, gt=0)
+    words: int = Field(50, ge=5, le=1000)
+    readers: list[Annotated[int, Field(ge=3, le=1000)]] = Field([10, 15, 30, 60, 120], min_length=1)
+    effects: list[float] = Field([0.03, 0.05, 0.1], min_length=1)
+    repeats: int = Field(200, ge=10, le=10_000)
+
+    @property
+    def sds(self) -> dict[str, float]:
+        return {"reader": self.reader_sd, "word": self.word_sd, "residual": self.residual_sd}
+
+
 class Study(Settings):
     format: Literal[1] = 1
     title: str
@@ -78,6 +94,7 @@ class Study(Settings):
     covariates: list[str] = []
     excerpt: Excerpt = Excerpt()
     prediction: Prediction = Prediction()
+    power: Power = Power()
     seed: int = Field(42, ge=0, lt=2**31)
     published: str | None = None
     notebooks: list[str] = Field(min_length=1)
@@ -167,9 +184,7 @@ def _locate(name: str) -> Path:
         return bundled("data", "studies", f"{name}.yaml")
     if Path(name).is_file():
         return Path(name)
-    raise GazeError(
-        f"{name!r} is neither a study file nor a bundled study. {did_you_mean(name, bundled_studies())}"
-    )
+    raise GazeError(f"{name!r} is neither a study file nor a bundled study. {did_you_mean(name, bundled_studies())}")
 
 
 def _explain(error: Any) -> str:

@@ -34,9 +34,7 @@ def verify(study: Study, out: Path, cold: bool) -> Verification:
             exact = any(page.exact for page in pages.values())
             rebuilt = build(study, Path(temporary, "reports"), exact=exact).parent / "tables"
         ledger = pd.read_csv(rebuilt / "ledger.csv") if (rebuilt / "ledger.csv").exists() else None
-        recorded = {
-            Path(file).name for page in pages.values() for file in page.files if file.endswith(".csv")
-        }
+        recorded = {Path(file).name for page in pages.values() for file in page.files if file.endswith(".csv")}
         names = sorted(recorded | {path.name for path in rebuilt.glob("*.csv")})
         found = {name: difference(folder / "tables" / name, rebuilt / name) for name in names}
     return Verification(len(names), [f"{name}: {text}" for name, text in found.items() if text], ledger)

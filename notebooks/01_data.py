@@ -19,8 +19,8 @@ settings = "fast"
 
 # %%
 from analysis.pipeline import load_words
-from analysis.report import figures
 from analysis.report.excerpts import annotation_example, opening_texts
+from analysis.report.figures import words as figures
 from analysis.report.findings import comparison as findings
 from analysis.report.notebook import Report
 from analysis.stats.descriptives import data_checks, describe, length_by_pos

@@ -20,7 +20,7 @@ settings = "fast"
 
 # %%
 from analysis.pipeline import load_words
-from analysis.report import figures
+from analysis.report.figures import words as figures
 from analysis.report.findings import comparison as findings
 from analysis.report.notebook import Report
 from analysis.stats.linear import group_effect

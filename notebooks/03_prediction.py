@@ -41,9 +41,7 @@ report.say(findings.design(folds, report.exact))
 
 # %%
 report.table(feature_sets(problems), "feature_sets", "The sets of features.")
-report.table(
-    regressor_settings(study.prediction.regressors), "regressor_settings", "The regressors' settings."
-)
+report.table(regressor_settings(study.prediction.regressors), "regressor_settings", "The regressors' settings.")
 
 # %% [markdown]
 # ## Each regressor

@@ -21,7 +21,7 @@ settings = "fast"
 from analysis.features.predictors import FEATURES
 from analysis.pipeline import one_per_group, prediction_folds, prediction_problems
 from analysis.prediction.ablation import ablate
-from analysis.report import figures
+from analysis.report.figures import prediction as figures
 from analysis.report.findings import prediction as findings
 from analysis.report.notebook import Report
 from analysis.study import load_study

@@ -56,7 +56,5 @@ if report.has_paper():
 
 # %%
 if report.has_paper():
-    report.table(
-        entries.query("verdict == 'differs'"), "differences", "What differs, and what is known of why."
-    )
+    report.table(entries.query("verdict == 'differs'"), "differences", "What differs, and what is known of why.")
     report.table(entries, "ledger", "The whole ledger.", folded=True)

@@ -35,10 +35,8 @@ def example_text(seed: int) -> pd.DataFrame:
     words[["word", "pos", "head"]] = words.pop("words").str.split("/", expand=True)
     in_sentence = words.groupby(["group", "sentence"])["word"]
     types = words["word"].map(bare)
-    share = types.groupby([words["group"], types]).transform("size") / words.groupby("group").transform(
-        "size"
-    )
-    noise = np.random.default_rng(seed).normal(0, 2, len(words))
+    share = types.groupby([words["group"], types]).transform("size") / words.groupby("group").transform("size")
+    noise = np.random.default_rng([seed, 1]).normal(0, 2, len(words))
     return words.assign(
         text=words["sentence"],
         position=in_sentence.cumcount() + 1,

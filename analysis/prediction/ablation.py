@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.prediction.bootstrap import mean_over_sentences
+from analysis.prediction.bootstrap import over_sentences
 from analysis.prediction.evaluation import Trial, run_trials
 from analysis.prediction.problem import Folds, Problem
 
@@ -24,9 +24,7 @@ def ablate(
     """
     names = list(features)
     trials = {
-        (number, measure, feature): Trial(
-            problem, measure, "gbdt", folds, without=[feature] if feature else []
-        )
+        (number, measure, feature): Trial(problem, measure, "gbdt", folds, without=[feature] if feature else [])
         for number, problem in enumerate(problems)
         for measure in measures
         for feature in ["", *problem.features.filter(names)]
@@ -38,5 +36,5 @@ def ablate(
             with_all = np.abs(trial.target - predicted[number, measure, ""])
             loss = np.abs(trial.target - predicted[number, measure, feature]) - with_all
             labels = trial.problem.labels | {"measure": measure, "feature": feature}
-            rows.append(labels | {"increase": loss.mean()} | mean_over_sentences(loss, trial.sentences))
+            rows.append(labels | {"increase": loss.mean()} | over_sentences(loss, trial.sentences))
     return pd.DataFrame(rows)

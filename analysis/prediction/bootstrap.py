@@ -7,15 +7,16 @@ DRAWS = 2000
 SEED = 0
 
 
-def mean_over_sentences(values: np.ndarray, sentences: pd.Series) -> dict[str, float]:
+def over_sentences(values: np.ndarray, sentences: pd.Series, per: np.ndarray | None = None) -> dict[str, float]:
     """The `se` and 95% percentile limits `low` and `high` of a mean over rows, resampling whole sentences.
 
-    The fitted models are held fixed, so chance in training is not included.
+    With `per`, of the ratio of the two sums instead. The fitted models are held fixed, so chance in
+    training is not included.
     """
     codes = pd.factorize(sentences)[0]
-    totals, sizes = np.bincount(codes, values), np.bincount(codes)
+    totals, sizes = np.bincount(codes, values), np.bincount(codes, per)
     rng = np.random.default_rng(SEED)
     picks = (rng.integers(len(sizes), size=len(sizes)) for _ in range(DRAWS))
-    means = np.array([totals[pick].sum() / sizes[pick].sum() for pick in picks])
-    low, high = np.quantile(means, [0.025, 0.975])
-    return {"se": means.std(ddof=1), "low": low, "high": high}
+    ratios = np.array([totals[pick].sum() / sizes[pick].sum() for pick in picks])
+    low, high = np.quantile(ratios, [0.025, 0.975])
+    return {"se": ratios.std(ddof=1), "low": low, "high": high}

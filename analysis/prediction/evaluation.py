@@ -1,20 +1,18 @@
 """Cross-validation of the regressors."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import r2_score
 
 from analysis.cache import map_cached
-from analysis.prediction.problem import Folds, Problem, encode
-from analysis.prediction.regressors import make_regressor
+from analysis.prediction.bootstrap import over_sentences
+from analysis.prediction.fitting import held_out_predictions
+from analysis.prediction.problem import Folds, Problem
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,11 @@ class Trial:
         return self.problem.targets[self.measure].to_numpy()[self.known]
 
     @property
+    def embeddings(self) -> np.ndarray | None:
+        vectors = self.problem.embeddings
+        return vectors if vectors is None or self.known.all() else vectors[self.known]
+
+    @property
     def sentences(self) -> pd.Series:
         return self.problem.sentences[self.known]
 
@@ -53,12 +56,13 @@ def run_trials(trials: Sequence[Trial], exact: bool, label: str) -> list[np.ndar
             "exact": exact,
             "features": trial.problem.features[trial.known].drop(columns=list(trial.without)),
             "interactions": trial.interactions,
+            "embeddings": trial.embeddings,
             "target": trial.target,
             "folds": trial.fold_of_row,
         }
         for trial in trials
     ]
-    return map_cached(_held_out_predictions, calls, label)
+    return map_cached(held_out_predictions, calls, label)
 
 
 def compare_regressors(
@@ -110,25 +114,28 @@ def score(target: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> dict[
     for fold in np.unique(folds):
         y, guess = target[folds == fold], predicted[folds == fold]
         correlations = _correlation(y, guess), _correlation(rankdata(y), rankdata(guess))
-        per_fold.append(
-            [np.abs(y - guess).mean(), ((y - guess) ** 2).mean(), r2_score(y, guess), *correlations]
-        )
+        per_fold.append([np.abs(y - guess).mean(), ((y - guess) ** 2).mean(), r2_score(y, guess), *correlations])
     return dict(zip(["mae", "mse", "r2", "pearson", "spearman"], np.mean(per_fold, axis=0), strict=True))
+
+
+def assess(target: np.ndarray, predicted: np.ndarray, reference: np.ndarray, sentences: pd.Series) -> dict[str, float]:
+    """Over all rows at once: `mae` with its limits `low` and `high`, `r2` with `r2_se`, and the `gain` in MAE
+    over the reference's predictions with `gain_low` and `gain_high`. Sentences are resampled for each.
+    """
+    error, spread = np.abs(target - predicted), (target - target.mean()) ** 2
+    gain = np.abs(target - reference) - error
+    of_error, of_gain = over_sentences(error, sentences), over_sentences(gain, sentences)
+    return {
+        "mae": error.mean(),
+        "r2": 1 - (error**2).sum() / spread.sum(),
+        "low": of_error["low"],
+        "high": of_error["high"],
+        "r2_se": over_sentences(error**2, sentences, per=spread)["se"],
+        "gain": gain.mean(),
+        "gain_low": of_gain["low"],
+        "gain_high": of_gain["high"],
+    }
 
 
 def _correlation(a: np.ndarray, b: np.ndarray) -> float:
     return np.corrcoef(a, b)[0, 1] if np.ptp(a) and np.ptp(b) else np.nan
-
-
-def _held_out_predictions(
-    regressor: str, exact: bool, features: pd.DataFrame, interactions: bool, target: np.ndarray, folds: Any
-) -> np.ndarray:
-    matrix = encode(features, interactions)
-    predicted = np.empty(len(target))
-    for fold in np.unique(folds):
-        held_out = folds == fold
-        model = make_regressor(regressor, exact, *matrix.shape)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model.fit(matrix[~held_out], target[~held_out])
-        predicted[held_out] = model.predict(matrix[held_out]).ravel()
-    return predicted

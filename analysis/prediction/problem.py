@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -22,6 +21,7 @@ class Problem:
     targets: pd.DataFrame
     sentences: pd.Series
     labels: dict[str, str] = field(default_factory=dict)
+    embeddings: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -40,31 +40,16 @@ class Folds:
         splitter = GroupKFold if self.split == "sentences" else KFold
         splits = splitter(self.count, shuffle=True, random_state=self.seed)
         folds = np.empty(len(units), dtype=int)
-        for fold, (_, held_out) in enumerate(
-            splits.split(units, groups=units if splitter is GroupKFold else None)
-        ):
+        for fold, (_, held_out) in enumerate(splits.split(units, groups=units if splitter is GroupKFold else None)):
             folds[held_out] = fold
         return folds
 
 
 def feature_sets(problems: Sequence[Problem]) -> pd.DataFrame:
-    """Returns the problems' labels, the kinds of `features`, and the numbers of `rows` and `columns`."""
+    """Returns the problems' labels, the kinds of `features`, and the numbers of `rows` and `linguistic_features`."""
     return pd.DataFrame(
         problem.labels
-        | {
-            "features": "linguistic",
-            "rows": len(problem.features),
-            "columns": encode(problem.features).shape[1],
-        }
+        | {"features": "linguistic" + " + embedding" * (problem.embeddings is not None)}
+        | {"rows": len(problem.features), "linguistic_features": problem.features.shape[1]}
         for problem in problems
     )
-
-
-def encode(features: pd.DataFrame, interactions: bool = False) -> np.ndarray:
-    """Numbers as they are and text one-hot, then, if asked, the products of every two different features."""
-    blocks = [pd.get_dummies(features[[name]]).to_numpy(dtype=float) for name in features]
-    if interactions:
-        products = [a[:, :, None] * b[:, None, :] for a, b in combinations(blocks, 2)]
-        blocks += [product.reshape(len(features), -1) for product in products]
-    matrix = np.hstack(blocks)
-    return matrix[:, matrix.any(axis=0)]

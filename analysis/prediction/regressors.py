@@ -75,7 +75,5 @@ def regressor_settings(names: Sequence[str]) -> pd.DataFrame:
         fast = exact | FAST.get(name, {})
         if name in COLUMNS_PER_SPLIT:
             fast[COLUMNS_PER_SPLIT[name][0]] = f"{COLUMNS_PER_SPLIT[name][1]} columns"
-        rows += [
-            (name, estimator.__name__, key, str(exact.get(key, "default")), str(fast[key])) for key in fast
-        ]
+        rows += [(name, estimator.__name__, key, str(exact.get(key, "default")), str(fast[key])) for key in fast]
     return pd.DataFrame(rows, columns=["regressor", "estimator", "parameter", "exact", "fast"])

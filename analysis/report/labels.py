@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from analysis.corpus.schema import MEASURES
 from analysis.features.predictors import FEATURES
 
@@ -17,6 +19,8 @@ HEADINGS = FEATURES | {
     "r2": "R²",
     "low": "95% low",
     "high": "95% high",
+    "f": "F",
+    "with_pos": "With POS",
     "hedges_g": "Hedges' g",
     "ffd_zero": "FFD = 0",
     "sfd_zero": "SFD = 0",
@@ -27,9 +31,7 @@ HEADINGS = FEATURES | {
 
 def heading(column: str) -> str:
     plain = column.replace("_", " ")
-    return HEADINGS.get(column) or (
-        measure_label(column) if column in MEASURES else plain[:1].upper() + plain[1:]
-    )
+    return HEADINGS.get(column) or (measure_label(column) if column in MEASURES else plain[:1].upper() + plain[1:])
 
 
 def measure_label(name: str) -> str:
@@ -47,7 +49,7 @@ def value_label(column: str, value: Any) -> str:
         return measure_label(value)
     if column == "feature":
         return FEATURES.get(value, value)
-    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+    return ("yes" if value else "no") if isinstance(value, bool | np.bool_) else str(value)
 
 
 def row_label(row: Any, columns: list[str]) -> str:

@@ -45,9 +45,7 @@ def count_verdicts(ledger: pd.DataFrame) -> pd.DataFrame:
 
 
 def rules() -> pd.DataFrame:
-    models = (
-        "Names of models: close if only the sign for interactions differs. Other labels and settings: never."
-    )
+    models = "Names of models: close if only the sign for interactions differs. Other labels and settings: never."
     return pd.DataFrame({"when_close": [*(text for text, _ in RULES.values()), models, RULE]})
 
 
@@ -81,9 +79,7 @@ def claims_summary(claims: pd.DataFrame) -> str:
 
 def _name(cell: dict[str, Any], keys: list[str]) -> str:
     parts = [
-        (key if cell[key] else key.replace("with", "without"))
-        if isinstance(cell[key], bool)
-        else str(cell[key])
+        (key if cell[key] else key.replace("with", "without")) if isinstance(cell[key], bool) else str(cell[key])
         for key in keys
     ]
     return " ".join([*parts, cell["column"]])

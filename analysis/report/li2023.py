@@ -16,9 +16,7 @@ TRADITIONAL = ["length", "frequency", "previous_frequency", "previous_length", "
 SYNTACTIC = ["head_distance", "root_distance", "depth"]
 
 THESE_READERS = "For these readers only."
-LINEAR = (
-    "R's lm agrees with our Table 3, whose FFD and TFD rows differ from the printed ones for no known reason."
-)
+LINEAR = "R's lm agrees with our Table 3, whose FFD and TFD rows differ from the printed ones for no known reason."
 SMALL = "The values compared are hundredths of a millisecond apart, and move with the folds and the seed."
 EMBEDDINGS = "Needs embeddings from the paper's two GPT-2 models."
 FITS = "The fits differ: the authors' CatBoost ran on a GPU, on folds that were not recorded."
@@ -204,9 +202,7 @@ CLAIMS = [
         lambda t: any_below(t["curve_tests"]["p"], tests=6).astype(int),
         caveat=THESE_READERS,
     ),
-    about_ablation(
-        "Abstract, 6.2", "Traditional features help less with SFD than with FFD and TFD.", weaker_for_sfd
-    ),
+    about_ablation("Abstract, 6.2", "Traditional features help less with SFD than with FFD and TFD.", weaker_for_sfd),
     about_ablation(
         "Abstract, 6.2",
         "Distance to the root (LDR) ranks third for Mandarin SFD, after syllables and surprisal.",
@@ -293,18 +289,14 @@ CLAIMS = [
         "4.2",
         "Cantonese readers fixate longer on pronouns in TSR.",
         lambda t: in_some_measure(-class_side(t, "tukey", "pos == 'PRON' and task == 'TSR'")) > 0,
-        lambda t: in_some_measure(
-            -class_side(t, "pos_adjusted", "pos == 'PRON' and task == 'TSR' and with_length")
-        ),
+        lambda t: in_some_measure(-class_side(t, "pos_adjusted", "pos == 'PRON' and task == 'TSR' and with_length")),
         caveat=THESE_READERS,
     ),
     Claim(
         "4.2",
         "The varieties differ in the final part of the sentence.",
         bands_part_at_end,
-        lambda t: (
-            side_of_zero(rows(t, "curve_difference", CELL, "position > 0.75")).abs().groupby(CELL).max()
-        ),
+        lambda t: side_of_zero(rows(t, "curve_difference", CELL, "position > 0.75")).abs().groupby(CELL).max(),
         caveat=THESE_READERS,
     ),
     Claim(
@@ -341,9 +333,7 @@ CLAIMS = [
         "6.1",
         "R² for FFD reaches 44% in Mandarin and 41% in Cantonese.",
         with_embeddings(
-            lambda e, _: (
-                (e["r2"].unstack()["ffd"] - pd.Series({"Mandarin": 0.44, "Cantonese": 0.41})).abs() <= 0.03
-            )
+            lambda e, _: (e["r2"].unstack()["ffd"] - pd.Series({"Mandarin": 0.44, "Cantonese": 0.41})).abs() <= 0.03
         ),
         cause=EMBEDDINGS,
     ),
@@ -357,9 +347,7 @@ CLAIMS = [
         "6.1",
         "Embeddings add 6 points of R² to FFD in Mandarin, and 10 in Cantonese.",
         with_embeddings(
-            lambda e, p: (
-                (r2_gain(e, p)["ffd"] - pd.Series({"Mandarin": 0.06, "Cantonese": 0.1})).abs() <= 0.03
-            )
+            lambda e, p: (r2_gain(e, p)["ffd"] - pd.Series({"Mandarin": 0.06, "Cantonese": 0.1})).abs() <= 0.03
         ),
         cause=EMBEDDINGS,
     ),
@@ -375,15 +363,11 @@ CLAIMS = [
         lambda t: one("most targets", (best(t, False)["pearson"] >= 0.4).mean() > 0.5),
         cause=f"Checked without embeddings. {FITS}",
     ),
-    about_ablation(
-        "6.2", "Every traditional feature helps with every measure.", lambda a: features(a, TRADITIONAL)
-    ),
+    about_ablation("6.2", "Every traditional feature helps with every measure.", lambda a: features(a, TRADITIONAL)),
     about_ablation(
         "6.2",
         "In Mandarin, syllables help more with SFD than with FFD.",
-        lambda a: gap(
-            *(a.xs((measure, "length"), level=[1, 2]).loc[["Mandarin"]] for measure in ("sfd", "ffd"))
-        ),
+        lambda a: gap(*(a.xs((measure, "length"), level=[1, 2]).loc[["Mandarin"]] for measure in ("sfd", "ffd"))),
     ),
     about_ablation("6.2", "Syntactic features fade less in SFD than traditional ones.", syntax_fades_less),
     about_ablation(
@@ -396,7 +380,5 @@ CLAIMS = [
         "Surprisal ranks second for Mandarin FFD and TFD, after syllables.",
         lambda a: pd.concat(ranks_next(a, measure, "surprisal", ["length"]) for measure in ("ffd", "tfd")),
     ),
-    about_ablation(
-        "6.2", "Surprisal helps more in Mandarin.", lambda a: more_useful_to(a, "Mandarin", ["surprisal"])
-    ),
+    about_ablation("6.2", "Surprisal helps more in Mandarin.", lambda a: more_useful_to(a, "Mandarin", ["surprisal"])),
 ]

@@ -37,9 +37,7 @@ class Report:
         self.folder = Path(out) if out else None
         self.paper = load_paper(study.published) if study.published else None
         if study.simulated:
-            self._show(
-                render("paragraph.html", text="These data are simulated.", kind="notice"), kind="banner"
-            )
+            self._show(render("paragraph.html", text="These data are simulated.", kind="notice"), kind="banner")
 
     def say(self, text: str) -> None:
         if text:
@@ -60,6 +58,11 @@ class Report:
 
     def has_paper(self) -> bool:
         return bool(self.paper) or self.leave_out("published values, named by “published” in the study file")
+
+    def printed(self, name: str) -> pd.DataFrame | None:
+        """The published counterpart of a table, if there is one."""
+        item = self.paper and self.paper.item(name)
+        return self.paper.printed(item) if self.paper and item else None
 
     def leave_out(self, need: str) -> bool:
         text = f"Left out: this section needs {need}."
@@ -95,9 +98,7 @@ class Report:
             write_csv(frame, self.folder / files[0])
             (self.folder / files[1]).write_text(table.latex(caption), encoding="utf-8")
         about = self._about(name, caption, files, "Table")
-        html = render(
-            "captioned.html", **about, table=table.html(), folded=folded, compared=compared is not None
-        )
+        html = render("captioned.html", **about, table=table.html(), folded=folded, compared=compared is not None)
         return self._show(html, kind="table", **about, html=str(html) if on_index else "")
 
     def figure(self, figure: Figure, name: str, caption: str, alt: str) -> None:

@@ -61,14 +61,17 @@ class Paper(BaseModel):
     def item(self, output: str) -> Item | None:
         return next((item for item in self.items if item.output == output), None)
 
+    def printed(self, item: Item) -> pd.DataFrame:
+        """The item's values as text, which keeps their precision."""
+        path = bundled("data", "published", f"{self.name}_{item.output}.csv")
+        return pd.read_csv(path, dtype=dict.fromkeys(item.rules, str))
+
     def compare(self, item: Item, rebuilt: pd.DataFrame | None) -> pd.DataFrame:
         """A row per printed value: the item's keys, `column`, `published`, `rebuilt`, `verdict` and `note`."""
-        path = bundled("data", "published", f"{self.name}_{item.output}.csv")
-        printed = pd.read_csv(path, dtype=dict.fromkeys(item.rules, str))
         records = [] if rebuilt is None else rebuilt.to_dict("records")
         found = {tuple(row[key] for key in item.keys): row for row in records}
         cells = []
-        for row in printed.to_dict("records"):
+        for row in self.printed(item).to_dict("records"):
             keys = {key: row[key] for key in item.keys}
             model = row.get("regressor") or row.get("model", "").rstrip("+-")
             for column, rule in item.rules.items():

@@ -68,12 +68,8 @@ class Panels:
         self.figure.supxlabel(x, fontsize="medium")
         self.figure.supylabel(y, fontsize="medium")
         entries = {
-            label: handle
-            for axes in self.axes
-            for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+            label: handle for axes in self.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
         }
         if entries:
-            self.figure.legend(
-                entries.values(), entries, loc="outside upper center", ncols=min(len(entries), 5)
-            )
+            self.figure.legend(entries.values(), entries, loc="outside upper center", ncols=min(len(entries), 5))
         return self.figure

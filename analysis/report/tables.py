@@ -65,9 +65,7 @@ def lay_out(
     printed = {}
     if compared is not None:
         keys = list(compared.loc[:, :"column"].columns[:-1])
-        printed = {
-            (*(cell[key] for key in keys), cell["column"]): cell for cell in compared.to_dict("records")
-        }
+        printed = {(*(cell[key] for key in keys), cell["column"]): cell for cell in compared.to_dict("records")}
         rebuilt = {tuple(record[key] for key in keys) for record in records}
         absent = dict.fromkeys(place[:-1] for place in printed if place[:-1] not in rebuilt)
         records += [dict(zip(keys, place, strict=True)) for place in absent]
@@ -76,9 +74,7 @@ def lay_out(
         return _cell(frame[column], record.get(column), printed.get((*(record[key] for key in keys), column)))
 
     if across is None:
-        return Table(
-            [heading(name) for name in show], [[cell(row, name) for name in show] for row in records]
-        )
+        return Table([heading(name) for name in show], [[cell(row, name) for name in show] for row in records])
     *stub, value = show
     spread = list(dict.fromkeys(record[across] for record in records))
     lines: dict[tuple[Cell, ...], dict[Any, Cell]] = {}

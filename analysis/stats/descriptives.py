@@ -37,3 +37,18 @@ def data_checks(words: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.
             checks["tfd_too_small"] = (rows["tfd"] < rows["ffd"] + rows["sfd"] - 0.01).sum()
         parts.append((labels, pd.DataFrame([checks])))
     return stack(parts)
+
+
+def noise_ceiling(words: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.DataFrame:
+    """The highest R² that any model of word means could reach, given that each mean is over a few readers.
+
+    Returns `by`, `measure` and `ceiling`: 1 - mean(SD² / (readers - 1)) / variance of the means. It is rough,
+    and a little low, since it counts a reader's overall pace as noise although that moves all words alike.
+    """
+    parts = []
+    for labels, rows in split(words, by):
+        for measure in as_list(measures):
+            readers = rows.get(f"{measure}_n", rows["n_readers"])
+            noise = (rows[f"{measure}_sd"] ** 2 / (readers - 1))[readers > 1].mean()
+            parts.append((labels, pd.DataFrame([{"measure": measure, "ceiling": 1 - noise / rows[measure].var()}])))
+    return stack(parts)

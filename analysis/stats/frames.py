@@ -1,12 +1,14 @@
 """What every analysis does to its long frame: split it, and turn columns into a model matrix."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 Columns = str | Sequence[str]
+Term = str | tuple[str, ...]  # A column, or the interaction of several.
 ALPHA = 0.05
 
 
@@ -49,15 +51,34 @@ def levels(column: pd.Series) -> list[Any]:
     return list(column.astype("category").cat.remove_unused_categories().cat.categories)
 
 
-def model_matrix(data: pd.DataFrame, columns: Columns) -> pd.DataFrame:
-    """`Intercept`, numbers as they are, and a column `name[level]` for each level but the first."""
-    matrix = {"Intercept": pd.Series(1.0, index=data.index)}
-    for name in as_list(columns):
+def logged(data: pd.DataFrame) -> pd.DataFrame:
+    """The frame with log(1 + f) for `frequency`, if it has that column."""
+    return data.assign(**np.log1p(data.filter(["frequency"])))
+
+
+def columns_of(terms: Sequence[Term]) -> list[str]:
+    return list(dict.fromkeys(name for term in terms for name in as_list(term)))
+
+
+def model_matrix(data: pd.DataFrame, terms: str | Sequence[Term], sum_coded: Sequence[str] = ()) -> pd.DataFrame:
+    """`Intercept`, numbers as they are, a column `name[level]` for each level but the first, and products.
+
+    A level's column is 1 or 0. If `sum_coded` it is centred (±0.5 for two levels), so that the other terms
+    are averages over its levels. Either way its coefficient is that level minus the first.
+    """
+
+    def coded(name: str) -> dict[str, pd.Series]:
         if pd.api.types.is_numeric_dtype(data[name]):
-            matrix[name] = data[name]
-        else:
-            matrix |= {f"{name}[{level}]": data[name] == level for level in levels(data[name])[1:]}
-    return pd.DataFrame(matrix).astype(float)
+            return {name: data[name].astype(float)}
+        found = levels(data[name])
+        centre = 1 / len(found) if name in sum_coded else 0.0
+        return {f"{name}[{level}]": (data[name] == level) - centre for level in found[1:]}
+
+    matrix = {"Intercept": np.ones(len(data))}
+    for term in [terms] if isinstance(terms, str) else terms:
+        for parts in product(*(coded(name).items() for name in as_list(term))):
+            matrix[" × ".join(name for name, _ in parts)] = np.prod([values for _, values in parts], axis=0)
+    return pd.DataFrame(matrix, data.index)
 
 
 def drop_collinear(matrix: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:

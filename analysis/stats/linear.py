@@ -1,10 +1,21 @@
 """Linear models of log durations."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
-from analysis.stats.frames import Columns, as_list, drop_collinear, levels, model_matrix, per_measure, stack
+from analysis.stats.frames import (
+    ALPHA,
+    Columns,
+    as_list,
+    drop_collinear,
+    levels,
+    model_matrix,
+    per_measure,
+    stack,
+)
 
 
 def group_effect(
@@ -30,21 +41,14 @@ def group_contrasts(
 ) -> pd.DataFrame:
     """Returns `contrast`, `n`, `estimate`, `se`, the 95% limits `low` and `high`, and `p`.
 
-    With `cluster`, errors may go together within its values (CR1, with t on clusters - 1 degrees of freedom).
+    With `cluster`, errors may go together within its values.
     A contrast that the covariates determine has no estimate.
     """
     matrix, dropped = drop_collinear(model_matrix(rows, [*as_list(covariates), group]))
     if len(matrix) <= matrix.shape[1]:
         return pd.DataFrame()
-    if cluster:
-        groups = pd.factorize(rows[cluster])[0]
-        fit = OLS(y, matrix).fit(cov_type="cluster", cov_kwds={"groups": groups}, use_t=True)
-    else:
-        fit = OLS(y, matrix).fit()
-    limits = fit.conf_int()
-    table = pd.DataFrame(
-        {"estimate": fit.params, "se": fit.bse, "low": limits[0], "high": limits[1], "p": fit.pvalues}
-    )
+    fit = clustered_fit(y, matrix, rows[cluster]) if cluster else OLS(y, matrix).fit()
+    table = linear_combinations(fit, np.eye(matrix.shape[1])).set_axis(matrix.columns)
     reference, *others = levels(rows[group])
     terms = [f"{group}[{level}]" for level in others]
     table = table.reindex(terms).reset_index(drop=True)
@@ -52,3 +56,17 @@ def group_contrasts(
         table[:] = np.nan  # The remaining contrasts no longer have the first group as their reference.
     labels = pd.DataFrame({"contrast": [f"{level} − {reference}" for level in others], "n": len(rows)})
     return labels.join(table)
+
+
+def clustered_fit(y: pd.Series, matrix: Any, clusters: pd.Series) -> Any:
+    """Least squares with CR1 errors, and t on one degree of freedom fewer than there are clusters."""
+    model = OLS(y.to_numpy(), np.asarray(matrix))
+    return model.fit(cov_type="cluster", cov_kwds={"groups": pd.factorize(clusters)[0]}, use_t=True)
+
+
+def linear_combinations(fit: Any, weights: np.ndarray, family: int = 1) -> pd.DataFrame:
+    """For each row of weights: `estimate`, `se`, and `low`, `high` and `p`, Bonferroni-corrected for `family`."""
+    test = fit.t_test(weights)
+    low, high = test.conf_int(ALPHA / family).T
+    p = np.minimum(np.ravel(test.pvalue) * family, 1)
+    return pd.DataFrame({"estimate": test.effect, "se": np.ravel(test.sd), "low": low, "high": high, "p": p})

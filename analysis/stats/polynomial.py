@@ -13,9 +13,7 @@ def cubic_basis(position: pd.Series | np.ndarray) -> np.ndarray:
     return np.vander(np.asarray(position) - 0.5, 4, increasing=True)
 
 
-def cubic_fits(
-    words: pd.DataFrame, measures: Columns, by: Columns = (), group: Columns = "group"
-) -> pd.DataFrame:
+def cubic_fits(words: pd.DataFrame, measures: Columns, by: Columns = (), group: Columns = "group") -> pd.DataFrame:
     """Fit log(1 + measure) by a cubic in `relative_position`, for each group apart.
 
     Returns `by`, `measure`, `group`, `position` (in steps of 0.01 over the range observed), `fit`, and the

@@ -1,10 +1,12 @@
 """Tukey's honestly significant differences."""
 
+import warnings
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from pingouin import compute_effsize
+from scipy.integrate import IntegrationWarning
 from scipy.stats import studentized_range
 
 from analysis.stats.frames import ALPHA, Columns, levels, per_measure
@@ -51,4 +53,6 @@ def tukey_within(
                 )
         return pd.DataFrame(found)
 
-    return per_measure(words.dropna(subset=within), measures, by, analyse)
+    # SciPy doubts its last digits when p is all but 1.
+    with warnings.catch_warnings(action="ignore", category=IntegrationWarning):
+        return per_measure(words.dropna(subset=within), measures, by, analyse)

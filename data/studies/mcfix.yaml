@@ -7,6 +7,9 @@ description: >-
 
 data:
   corpus: mcfix
+  note: >-
+    This page uses the May 2023 release, which has no surprisal. Each word takes the authors' value from their
+    earlier files, in which Cantonese punctuation often counts with the word after instead of the word before.
   unfixated: zero          # The published means count an unfixated word as 0 ms.
   drop_zero_length: true   # The paper leaves out the rows that its files give no syllables.
   languages: {Mandarin: cmn, Cantonese: yue}
@@ -29,4 +32,4 @@ prediction:
     Cantonese: [surprisal_clue, surprisal_jed351]
 
 published: li2023
-notebooks: [01_data, 02_comparison, 03_prediction, 04_ablation, 09_ledger]
+notebooks: [01_data, 02_comparison, 03_prediction, 04_ablation, 05_robustness, 06_unseen, 09_ledger]

@@ -55,9 +55,7 @@ def word_classes(contrasts: pd.DataFrame, by: Sequence[str], method: str = "Tuke
         return ""
     significant = contrasts[contrasts["p"] < ALPHA]
     found = []
-    for (pos, contrast, is_positive), rows in significant.groupby(
-        ["pos", "contrast", significant["difference"] > 0]
-    ):
+    for (pos, contrast, is_positive), rows in significant.groupby(["pos", "contrast", significant["difference"] > 0]):
         longer = contrast.split(" − ")[0 if is_positive else -1]
         cells = listed(row_label(row, [*by, "measure"]) for row in rows.to_dict("records"))
         found.append(f"{pos} is higher in {longer} for {cells}")

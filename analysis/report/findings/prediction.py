@@ -16,12 +16,8 @@ def design(folds: Folds, exact: bool) -> str:
         settings = "The exact settings ran."
     else:
         settings = "The fast settings ran; the option --exact runs the original ones, which take longer."
-    leak = (
-        " A word read in several conditions can then be in training and test at once, which flatters trees."
-    )
-    return f"{settings} Errors are means over {folds.count} folds of {folds.split}." + leak * (
-        folds.split == "rows"
-    )
+    leak = " A word read in several conditions can then be in training and test at once, which flatters trees."
+    return f"{settings} Errors are means over {folds.count} folds of {folds.split}." + leak * (folds.split == "rows")
 
 
 def best_models(best: pd.DataFrame, measures: Sequence[str], folds: Folds) -> str:
@@ -39,3 +35,34 @@ def useful_features(ablation: pd.DataFrame) -> str:
     leaders = ablation.loc[ablation.groupby(TARGET)["increase"].idxmax(), "feature"].value_counts()
     named = listed(f"{FEATURES[name]} for {count}" for name, count in leaders.items())
     return f"Of {leaders.sum()} targets, the feature whose removal costs most is {named}."
+
+
+def leak(splits: pd.DataFrame, regressor: str = "gbdt") -> str:
+    own = splits[splits["regressor"] == regressor]
+    if own.empty:
+        return ""
+    gains = (own["gain"] / (own["mae"] + own["gain"])).groupby(own["split"]).agg(span, ".1%")
+    unseen = own[own["split"] == "sentences"]
+    return (
+        f"CatBoost's error is {gains['rows']} below linear regression's on folds of rows, and "
+        f"{gains['sentences']} below it on unseen sentences, where it is clearly better for "
+        f"{(unseen['gain_low'] > 0).sum()} of {len(unseen)} targets and clearly worse for "
+        f"{(unseen['gain_high'] < 0).sum()}."
+    )
+
+
+def ceiling(splits: pd.DataFrame, ceilings: pd.DataFrame) -> str:
+    best = splits[splits["split"] == "sentences"].groupby(TARGET)["r2"].max()
+    return (
+        f"On unseen sentences the best R² for each target is {span(best, '.2f')}, against a noise ceiling of "
+        f"{span(ceilings['ceiling'], '.2f')}."
+    )
+
+
+def features_beyond_noise(ablation: pd.DataFrame) -> str:
+    helps = ablation[ablation["low"] > 0]["feature"].value_counts()
+    named = listed(f"{FEATURES[name]} ({count})" for name, count in helps.items())
+    return (
+        f"On unseen sentences, {helps.sum()} of {len(ablation)} ablation values lie clearly above zero: {named}. "
+        "The rest cannot be told from noise."
+    )

@@ -1,9 +1,8 @@
-"""Figures of word means: the text itself, word classes, position, and the usefulness of features."""
+"""Figures of word means: the text itself, word classes and position."""
 
 from collections.abc import Sequence
 from unicodedata import east_asian_width
 
-import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib import colormaps
@@ -12,9 +11,8 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from analysis.features.predictors import FEATURES
 from analysis.report.labels import measure_label, row_label
-from analysis.report.style import BLUE, GREY, ORANGE, Panels, colour, new_figure
+from analysis.report.style import GREY, ORANGE, Panels, colour, new_figure
 from analysis.stats.frames import ALPHA, split
 
 LINE_WIDTH = 80  # In Latin letters; a Chinese character takes two.
@@ -69,13 +67,9 @@ def cubic(curves: pd.DataFrame, apart: pd.DataFrame, by: Sequence[str], group: S
         for number, (labels, curve) in enumerate(split(rows, group)):
             name, dashes = row_label(labels, list(labels)), ["-", "--", ":", "-."][number % 4]
             axes.plot(curve["position"], curve["fit"], dashes, color=colour(number), label=name)
-            axes.fill_between(
-                curve["position"], curve["low"], curve["high"], color=colour(number), alpha=0.2, lw=0
-            )
+            axes.fill_between(curve["position"], curve["low"], curve["high"], color=colour(number), alpha=0.2, lw=0)
         for span in apart.merge(rows[keys].head(1)).itertuples() if len(apart) else ():
-            axes.axvspan(
-                span.start - 0.005, span.end + 0.005, color=GREY, alpha=0.18, lw=0, label="Bands apart"
-            )
+            axes.axvspan(span.start - 0.005, span.end + 0.005, color=GREY, alpha=0.18, lw=0, label="Bands apart")
     return panels.finish("Relative position in the sentence", "log(1 + mean)")
 
 
@@ -94,19 +88,3 @@ def differences_by_pos(contrasts: pd.DataFrame, by: Sequence[str], value: str = 
         axes.set_yticks(range(len(classes)), classes)
     contrast = "Difference" if several else contrasts["contrast"].iloc[0]
     return panels.finish(f"{contrast} in log(1 + mean)")
-
-
-def ablation_heatmap(ablation: pd.DataFrame) -> Figure:
-    names = ablation.apply(row_label, axis="columns", columns=["group", "measure"])
-    table = ablation.assign(target=names).pivot_table("increase", "target", "feature", sort=False)
-    figure = new_figure(0.42 * len(table) + 1.5)
-    axes = figure.subplots()
-    limit = np.abs(table).max(axis=None)
-    shades = sns.blend_palette([ORANGE, "white", BLUE], as_cmap=True)
-    legend = {"label": "Increase in MAE"}
-    named = table.rename(columns=FEATURES)
-    sns.heatmap(named, annot=True, fmt="z.2f", cmap=shades, vmin=-limit, vmax=limit, cbar_kws=legend, ax=axes)
-    axes.set(xlabel="", ylabel="")
-    axes.set_xticklabels(named.columns, rotation=35, ha="right")
-    axes.set_yticklabels(named.index, rotation=0)
-    return figure

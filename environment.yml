@@ -1,0 +1,10 @@
+name: gaze-analysis
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - -r requirements.lock
+      - -e .

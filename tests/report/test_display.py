@@ -1,0 +1,25 @@
+import warnings
+from io import BytesIO
+
+import pandas as pd
+
+from analysis.corpus.writing import write_csv
+from analysis.report.figures.words import shaded_text
+from analysis.report.tables import lay_out
+
+HOSTILE = pd.DataFrame({"word": ["<b>", "=1+1", r"\input{x}", "$^$"], "tfd": [-1.5, 2, 3, 4]})
+
+
+def test_text_stays_text(tmp_path):
+    table = lay_out(HOSTILE, list(HOSTILE))
+    assert "&lt;b&gt;" in table.html()
+    assert r"\textbackslash{}input\{x\}" in table.latex("50%")
+    write_csv(HOSTILE, tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text().splitlines()[1:3] == ["<b>,-1.5", "'=1+1,2"]
+
+
+def test_figures_have_a_glyph_for_chinese_and_read_no_mathematics():
+    words = pd.concat([HOSTILE.assign(group="普通话"), pd.DataFrame({"word": ["㗎喇"], "tfd": 5, "group": "粵語"})])
+    with warnings.catch_warnings(action="error"):
+        shaded_text(words, "tfd", ["group"]).savefig(image := BytesIO())
+    assert image.getvalue().startswith(b"\x89PNG")

@@ -1,0 +1,59 @@
+"""The MCFIX comparison, against reference/reference.R and the paper."""
+
+import numpy as np
+import pytest
+
+from analysis.report.published import load_paper
+from analysis.stats.descriptives import data_checks, describe, noise_ceiling
+from analysis.stats.linear import group_effect
+from analysis.stats.polynomial import cubic_fits
+from analysis.stats.specifications import along_text, mixed_effect
+from analysis.stats.tukey import tukey_within
+
+MEASURES = ["ffd", "sfd", "tfd"]
+COVARIATES = ["frequency", "pos", "length"]
+
+
+def assert_agree(ours, theirs, keys, **tolerances):
+    both = theirs.merge(ours, on=["task", "measure", *keys], suffixes=("_r", ""), validate="1:1")
+    assert len(both) == len(theirs)
+    for column, tolerance in tolerances.items():
+        np.testing.assert_allclose(both[column], both[f"{column}_r"], rtol=0, atol=tolerance, err_msg=column)
+
+
+def test_table_2_is_exact(mcfix):
+    paper = load_paper("li2023")
+    compared = paper.compare(paper.item("descriptives"), describe(mcfix, MEASURES, ["task", "group"]))
+    assert compared["verdict"].tolist() == ["exact"] * 28
+
+
+def test_linear(mcfix, reference):
+    ours = group_effect(mcfix, MEASURES, COVARIATES, "task")
+    assert_agree(ours, reference("linear"), ["with_length"], n=0, estimate=1e-6, se=1e-6, p=1e-6)
+
+
+def test_tukey(mcfix, reference):
+    ours = tukey_within(mcfix, MEASURES, by="task")
+    assert_agree(ours, reference("tukey"), ["pos"], difference=1e-6, low=1e-4, high=1e-4, p=1e-4)
+
+
+def test_cubic(mcfix, reference):
+    ours = cubic_fits(mcfix, MEASURES, "task")
+    assert_agree(ours, reference("cubic"), ["group", "position"], fit=1e-6, low=1e-6, high=1e-6)
+
+
+def test_mixed(mcfix, reference):
+    ours = mixed_effect(mcfix, MEASURES, COVARIATES, "task")
+    close = dict.fromkeys(["estimate", "se", "p", "sd_sentence", "sd_word", "sd_residual", "reml"], 1e-4)
+    assert_agree(ours, reference("mixed"), [], df=0.5, **close)
+
+
+def test_the_effect_reverses_halfway(mcfix):
+    halves = along_text(mcfix.query("task == 'NR'"), "sfd", COVARIATES, (), "group", parts=2)
+    assert halves["estimate"].tolist() == pytest.approx([0.15, -0.14], abs=0.03)
+
+
+def test_checks_of_the_data(mcfix):
+    checks = data_checks(mcfix, MEASURES).iloc[0]
+    assert (checks["words"], checks["fewest_readers"], checks["most_readers"]) == (17_977, 14, 15)
+    assert noise_ceiling(mcfix, "ffd", ["group", "task"])["ceiling"].between(0.68, 0.75).all()

@@ -1,0 +1,79 @@
+"""Planted effects, and error rates where there is none."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.formula.api import ols
+from statsmodels.stats.power import TTestIndPower
+
+from analysis.stats.adjusted import class_differences, compare_curves, shift_by_length
+from analysis.stats.linear import group_effect
+from analysis.stats.power import false_positives, power, simulate_null
+from analysis.stats.specifications import count_support, specification_curve
+
+
+def corpus(seed, effect=lambda words: 0, sentences=60):
+    """Group z reads longer nouns than group a, and length costs 0.2. Sentences differ in level and in slope."""
+    rng = np.random.default_rng(seed)
+    sentence, position = np.indices((2 * sentences, 10)).reshape(2, -1)
+    words = pd.DataFrame({"sentence_id": sentence, "relative_position": (position + 1) / 10})
+    words["group"] = pd.Categorical(np.where(sentence < sentences, "z", "a"), ["z", "a"])
+    words["pos"] = rng.choice(["NOUN", "VERB"], len(words))
+    words["type_id"] = rng.integers(50, size=len(words))
+    words["length"] = rng.integers(1, 3, len(words)) + ((words["group"] == "z") & (words["pos"] == "NOUN"))
+    level, slope = rng.normal(0, 0.1, (2, 2 * sentences))[:, sentence]
+    noise = level + slope * words["relative_position"] + rng.normal(0, 0.1, len(words))
+    return words.assign(tfd=np.expm1(5 + 0.2 * words["length"] + effect(words) + noise))
+
+
+def test_a_contrasts_label_and_sign_follow_the_order_of_the_levels():
+    words = corpus(0, lambda words: 0.5 * (words["group"] == "a"))
+    effect = group_effect(words, "tfd", "length").iloc[0]
+    assert (effect["contrast"], effect["estimate"]) == ("a − z", pytest.approx(0.5, abs=0.06))
+
+
+def test_a_noun_effect_that_is_due_to_length_goes_when_length_is_held_equal():
+    words = corpus(1, lambda words: 0.3 * ((words["group"] == "z") & (words["pos"] == "VERB")))
+    found = class_differences(words, "tfd", "length").set_index(["pos", "with_length"])
+    for key, planted in {("NOUN", False): 0.2, ("NOUN", True): 0, ("VERB", True): 0.3}.items():
+        assert found.loc[key, "low"] < planted < found.loc[key, "high"]
+    shifts = shift_by_length(words, "tfd", "length").set_index("pos")
+    assert shifts.loc["NOUN", "shift"] == pytest.approx(-found.loc["NOUN", "difference"].sort_index().diff().iloc[1])
+    assert shifts.loc["NOUN", "low"] > 0.1
+    assert shifts.loc["VERB", "p"] > 0.05
+
+
+def test_the_band_and_the_joint_test_keep_their_error_rate():
+    results = [compare_curves(corpus(seed, sentences=40), "tfd", "length") for seed in range(100)]
+    assert 0.01 <= np.mean([((band["low"] > 0) | (band["high"] < 0)).any() for band, _, _ in results]) <= 0.11
+    assert 0.01 <= np.mean([test["p"].item() < 0.05 for _, test, _ in results]) <= 0.11
+
+
+def test_a_planted_curve_is_found():
+    words = corpus(2, lambda words: -0.4 * (words["group"] == "a") * words["relative_position"] ** 3)
+    band, test, change = compare_curves(words, "tfd", "length")
+    assert (-0.4 * band["position"] ** 3).between(band["low"], band["high"]).all()
+    assert test["p"].item() < 1e-6
+    assert change["change"].tolist() == pytest.approx([0, -0.4 * (1 - 0.75**3)], abs=0.04)
+
+
+def test_each_specification_is_the_model_that_it_names():
+    words = corpus(3, lambda words: 0.5 * (words["group"] == "a")).assign(frequency=lambda w: w["type_id"] ** 2)
+    words.loc[::50, "tfd"] = 0
+    curve = specification_curve(words, "tfd", ["frequency", "pos", "length"])
+    ours = curve.query("zeros == 'dropped' and frequency == 'log' and with_length and not with_pos")
+    rows = words.query("tfd > 0")
+    model = ols("np.log1p(tfd) ~ group + np.log1p(frequency) + length", rows)
+    theirs = model.fit(), model.fit(cov_type="cluster", cov_kwds={"groups": rows["sentence_id"]})
+    assert ours["se"].tolist()[:2] == pytest.approx([fit.bse["group[T.a]"] for fit in theirs])
+    assert count_support(curve)[["specifications", "above_zero", "below_zero"]].to_numpy().tolist() == [[48, 48, 0]]
+
+
+def test_only_the_reader_level_model_keeps_to_five_per_cent_and_its_power_is_the_t_tests():
+    sds = {"reader": 0.135, "word": 0.1, "residual": 0.35}
+    experiments = simulate_null([15], 20, 2000, sds, repeats=300, seed=0)
+    mixed, _, many_words = false_positives(experiments).itertuples()
+    assert mixed.low < 0.05 < mixed.high
+    assert many_words.rate > 0.8
+    expected = TTestIndPower().power(0.15 / (0.135**2 + 0.35**2 / 20) ** 0.5, 15, 0.05)
+    assert power(experiments, [0.15])["power"].item() == pytest.approx(expected, abs=0.07)

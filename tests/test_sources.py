@@ -1,0 +1,68 @@
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from analysis.errors import DataUnavailable, GazeError
+from analysis.sources import Source, fetch, source
+
+CONTENT = b"word\tffd\n" * 500
+CHECKSUM = hashlib.sha256(CONTENT).hexdigest()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(404 if self.path == "/absent" else 200)
+        self.send_header("Content-Length", str(len(CONTENT)))
+        self.end_headers()
+        self.wfile.write({"/cut": CONTENT[:100], "/wrong": CONTENT.upper()}.get(self.path, CONTENT))
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    monkeypatch.setenv("GAZE_ANALYSIS_DATA", str(tmp_path / "downloads"))
+    monkeypatch.setenv("GAZE_ANALYSIS_MIRROR", str(tmp_path / "mirror"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield lambda path: Source("corpus/a.csv", f"http://127.0.0.1:{server.server_port}/{path}", CHECKSUM)
+        server.shutdown()
+
+
+def test_a_good_file_is_downloaded_once(served):
+    assert fetch(served("good")).read_bytes() == CONTENT
+    assert fetch(served("absent")).read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize(
+    ("path", "kind", "message"),
+    [
+        ("wrong", GazeError, "checksum"),
+        ("cut", DataUnavailable, "--mirror"),
+        ("absent", DataUnavailable, "--mirror"),
+    ],
+)
+def test_a_bad_download_is_named_and_not_kept(served, tmp_path, path, kind, message):
+    with pytest.raises(GazeError, match=message) as raised:
+        fetch(served(path))
+    assert raised.type is kind
+    assert not [file for file in tmp_path.rglob("*") if file.is_file()]
+
+
+def test_the_mirror_is_used_and_checked(served, tmp_path):
+    copy = tmp_path / "mirror" / "corpus" / "a.csv"
+    copy.parent.mkdir(parents=True)
+    copy.write_bytes(CONTENT)
+    assert fetch(served("absent")) == copy
+    copy.write_bytes(CONTENT[1:])
+    with pytest.raises(GazeError, match="is damaged"):
+        fetch(served("good"))
+
+
+def test_registered_files_are_pinned_to_a_commit():
+    url = source("mcfix/features/simp_NR_first.csv").url
+    assert url.startswith("https://raw.githubusercontent.com/CN-Eyetk/MCFIX/b4801f97")
