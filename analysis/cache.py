@@ -1,7 +1,7 @@
 """Slow calls, run in parallel and stored under a hash of their arguments, code and library versions."""
 
+import ast
 import os
-import re
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -64,15 +64,16 @@ def _path_of(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Path
 
 @cache
 def _fingerprint(module: str) -> str:
-    """A hash of the libraries, the module's source, and every module of ours that it imports in turn."""
+    """A hash of the libraries, the module's code, and every module of ours that it imports in turn."""
     sources: dict[str, str] = {}
     pending = [module]
     while pending:
         name = pending.pop()
         file = PACKAGE.parent.joinpath(*name.split(".")).with_suffix(".py")
         if name not in sources and file.is_file():
-            sources[name] = file.read_text(encoding="utf-8")
-            pending += re.findall(r"^\s*from (analysis[\w.]*) import", sources[name], flags=re.MULTILINE)
+            tree = ast.parse(file.read_text(encoding="utf-8"))
+            sources[name] = ast.dump(tree)
+            pending += [node.module or "" for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
     return joblib.hash((sources, library_versions()))
 
 

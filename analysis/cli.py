@@ -3,9 +3,11 @@
 import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from analysis.errors import DataUnavailable, GazeError
 
@@ -87,7 +89,43 @@ def _parser() -> ArgumentParser:
     command.add_argument("study", nargs="?", default="mcfix", metavar="STUDY", help="default: mcfix")
     command.add_argument("--cold", action="store_true", help="use no cached results")
     command.set_defaults(command=verify)
+
+    reading = ArgumentParser(add_help=False)
+    reading.add_argument("files", nargs="+", metavar="FILE", help="exports or tables, or folders of them")
+    reading.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
+    reading.add_argument("--areas", action="append", default=[], metavar="FILE", help="the words, for fixation reports")
+    reading.add_argument("--segmentation", metavar="FILE", help="merge characters into this file's words")
+    reading.add_argument("--column", **_repeatable("NAME=COLUMN", "your column for one of ours"), type=_mapping)
+    reading.add_argument("--encoding", help="such as gbk or big5 (default: detected)")
+    factor = _repeatable("COLUMN", "a column whose levels are compared")
+
+    command = commands.add_parser("init", parents=[reading], help="write a study file for your data")
+    command.add_argument("--factor", **factor)
+    command.set_defaults(command=_from_commands("init"))
+
+    command = commands.add_parser("measures", parents=[reading], help="exports -> a row per reader and word")
+    command.set_defaults(command=_from_commands("measures"))
+
+    command = commands.add_parser("normalize", parents=[reading], help="exports or readings -> word means")
+    command.add_argument("--factor", **factor)
+    command.add_argument("--unfixated", choices=["drop", "zero"], default="drop", help="default: drop")
+    command.set_defaults(command=_from_commands("normalize"))
     return parser
+
+
+def _from_commands(name: str) -> Callable[[Namespace], int]:
+    return lambda arguments: getattr(import_module("analysis.commands"), name)(arguments)
+
+
+def _repeatable(metavar: str, meaning: str) -> dict[str, Any]:
+    return {"action": "append", "default": [], "metavar": metavar, "help": f"{meaning}; may be repeated"}
+
+
+def _mapping(text: str) -> tuple[str, list[str]]:
+    name, _, columns = text.partition("=")
+    if not (name and columns):
+        raise ArgumentTypeError(f"{text!r} is not of the form NAME=COLUMN, or NAME=COLUMN+COLUMN")
+    return name, columns.split("+")
 
 
 def _positive(text: str) -> str:

@@ -1,9 +1,15 @@
 """The one place that joins the stages: a study -> its tables and its prediction problems."""
 
-import pandas as pd
+from collections.abc import Iterable
 
+import pandas as pd
+from pooch import file_hash
+
+from analysis.corpus.experiment import Experiment, locate, read_experiment, ready_for_analysis
 from analysis.corpus.mcfix import mcfix_sources, read_features, read_release
-from analysis.corpus.normalization import normalize
+from analysis.corpus.normalization import apply_rule, normalize
+from analysis.corpus.regions import select_regions
+from analysis.corpus.scanpaths import Scanpath, pick_scanpath
 from analysis.corpus.schema import WORD_KEY
 from analysis.corpus.simulation import simulate_readings
 from analysis.errors import GazeError, did_you_mean
@@ -11,38 +17,91 @@ from analysis.features.context import add_context
 from analysis.features.predictors import predictor_table
 from analysis.features.syntactic import add_tree_distances
 from analysis.prediction.problem import Folds, Problem, Split
+from analysis.settings import Data
 from analysis.sources import fetch
 from analysis.stats.frames import split
-from analysis.study import Data, Study
+from analysis.study import Study
 
 WORD_CORPORA = {"mcfix": read_release, "mcfix-features": read_features}
 
 
-def load_words(study: Study, data: Data | None = None) -> pd.DataFrame:
-    """The study's words table in reading order, with its context columns and ids."""
+def load_experiment(study: Study, data: Data | None = None) -> Experiment:
+    """The study's data as its files have it, cleaned: readings or word means, and notes on what was done."""
     data = data or study.data
     if data.corpus in WORD_CORPORA:
-        words = WORD_CORPORA[data.corpus]()
-    else:
-        readings = simulate_readings(study.seed, data.readers)
-        _require(readings, study.conditions)
-        words = normalize(readings, study.conditions, data.unfixated)
-    _require(words, [*study.conditions, *study.covariates, *study.graded_measures])
+        return Experiment(words=WORD_CORPORA[data.corpus]())
+    if data.corpus:
+        return Experiment(readings=simulate_readings(study.seed, data.readers))
+    others = [*study.covariates, *(region.column for region in study.regions.values())]
+    return ready_for_analysis(read_experiment(data, study.path.parent, study.conditions, others), data)
+
+
+def load_words(study: Study, data: Data | None = None, experiment: Experiment | None = None) -> pd.DataFrame:
+    """The study's words table in reading order, with its context columns and ids."""
+    data = data or study.data
+    found = experiment or load_experiment(study, data)
+    words = found.words if found.readings is None else found.readings
+    _require(words, [*study.conditions, *(study.graded_measures if found.readings is None else study.measures)])
+    if found.readings is not None:
+        words = normalize(found.readings, study.conditions, data.unfixated)
     words = _order_levels(words, study).sort_values([*study.conditions, *WORD_KEY], ignore_index=True)
     if repeated := words.duplicated([*study.conditions, *WORD_KEY]).sum():
-        raise GazeError(f"{repeated:,} words share a text and position. List what sets them apart in `by`.")
+        raise GazeError(
+            f"{repeated:,} words share a text and position. List what sets them apart under `factors` or `by`, "
+            "or, if the rows are single readers', name the column for participant."
+        )
     if "head" in words:
         words = add_tree_distances(words, [*study.conditions, *words.filter(["text", "sentence"])])
     words = _add_ids(add_context(words, study.conditions), study, data)
+    _require(words if found.readings is None else [*words, *found.readings], study.covariates)
     return words[words["length"] > 0].reset_index(drop=True) if data.drop_zero_length else words
+
+
+def load_readings(study: Study, experiment: Experiment | None = None) -> pd.DataFrame | None:
+    """Each reader's row for each word, with the word's predictors, its `item` and its `token`; or else None.
+
+    Unfixated words have no durations and `ffd` is from first pass, whatever rule the word means follow.
+    """
+    found = experiment or load_experiment(study)
+    if found.readings is None:
+        return None
+    key, readings = [*study.conditions, *WORD_KEY], _order_levels(apply_rule(found.readings, "drop"), study)
+    words = load_words(study, experiment=found)
+    readings = readings.merge(words[[*key, *words.columns.difference(readings.columns)]], on=key)
+    if "item" not in readings:
+        readings["item"] = readings["text"]
+    return readings.assign(token=readings.groupby(["item", "position", "word"]).ngroup())
+
+
+def load_regions(study: Study, readings: pd.DataFrame) -> pd.DataFrame:
+    """The readings of each of the study's regions, or of all words, under a column `region`."""
+    _require(readings, [region.column for region in study.regions.values()])
+    return select_regions(readings, study.regions)
+
+
+def load_scanpath(study: Study, experiment: Experiment) -> Scanpath | None:
+    return pick_scanpath(experiment, study.data, study.path.parent, study.excerpt)
+
+
+def count_readers(study: Study) -> int | None:
+    """The number of readers, if the data has their own rows. Loading everything also checks it."""
+    found = load_experiment(study)
+    if (readings := load_readings(study, found)) is None:
+        load_words(study, experiment=found)
+        return None
+    load_regions(study, readings)
+    return readings["participant"].nunique()
 
 
 def checked_data(study: Study) -> dict[str, str]:
     """Fetch and check each file that the study reads, and return their SHA-256 checksums."""
-    sources = mcfix_sources() if study.data.corpus in WORD_CORPORA else []
-    for source in sources:
-        fetch(source)
-    return {source.file: source.sha256 for source in sources}
+    data = study.data
+    if data.corpus in WORD_CORPORA:
+        return {source.file: file_hash(fetch(source)) for source in mcfix_sources()}
+    names = [*data.files, *data.areas, *data.scanpaths, *filter(None, [data.segmentation])]
+    paths = [path for name in names for path in locate([name], study.path.parent)]
+    depth = 1 if len({path.name for path in paths}) == len(set(paths)) else 2
+    return {"/".join(path.parts[-depth:]): file_hash(path) for path in paths}
 
 
 def prediction_problems(study: Study, data: Data | None = None) -> list[Problem]:
@@ -76,7 +135,7 @@ def prediction_folds(study: Study, split: Split | None = None) -> Folds:
     return Folds(split or study.prediction.split, study.prediction.folds, study.seed)
 
 
-def _require(table: pd.DataFrame, columns: list[str]) -> None:
+def _require(table: Iterable[str], columns: list[str]) -> None:
     for name in columns:
         if name not in table:
             raise GazeError(f"The study names {name!r}, which the data lacks. {did_you_mean(name, table)}")
@@ -101,11 +160,8 @@ def _add_ids(words: pd.DataFrame, study: Study, data: Data) -> pd.DataFrame:
         if not study.group or set(data.languages) != set(words[study.group]):
             raise GazeError("data.languages must give a language for each level of the first factor.")
         words = words.assign(language=words[study.group].astype(str).map(data.languages))
-    sentence, word_type = (
-        words.filter(["language", "text", "sentence"]),
-        words.filter(["language", "word_type"]),
-    )
+    language = list(words.filter(["language"]))
     return words.assign(
-        sentence_id=words.groupby(list(sentence), sort=False).ngroup(),
-        type_id=words.groupby(list(word_type), sort=False).ngroup(),
+        sentence_id=words.groupby([*language, "text", "sentence"], sort=False).ngroup(),
+        type_id=words.groupby([*language, "word_type"], sort=False).ngroup(),
     )

@@ -14,7 +14,7 @@ from analysis.errors import GazeError, did_you_mean
 from analysis.kernel import environment, execute
 from analysis.manifest import Page, files_in, publish, read_manifest, refuse_to_overwrite, write_manifest
 from analysis.paths import bundled, cache_folder, downloads_folder, mirror_folder
-from analysis.pipeline import checked_data, load_words
+from analysis.pipeline import checked_data, count_readers
 from analysis.report.fonts import write_web_font
 from analysis.report.pages import Site
 from analysis.report.provenance import provenance_of
@@ -26,8 +26,8 @@ def build(study: Study, out: Path, only: Sequence[str] = (), exact: bool = False
     folder = out / study.name
     wanted = [_notebook_named(name, study) for name in only] or study.notebooks
     refuse_to_overwrite(folder, [f"{name}.html" for name in ["index", *wanted]])
-    provenance = provenance_of(study, checked_data(study), exact)
-    load_words(study)  # Bad data fails here, in a second and in plain words.
+    checksums = checked_data(study)
+    provenance = provenance_of(study, checksums, exact, count_readers(study))  # Bad data fails here, in plain words.
     inputs = joblib.hash((provenance.study_file, provenance.checksums, exact))
     earlier = read_manifest(folder).pages
     pages = {name: earlier[name] for name in study.notebooks if name in earlier and name not in wanted}
@@ -60,15 +60,15 @@ def tables_before(notebook: str, study: Study, out: str, exact: bool) -> dict[st
         for name in missing:
             _run_notebook(name, study, Path(temporary), exact)
         folders = [Path(folder, "tables") for folder in (out, temporary) if folder]
-        return {path.stem: pd.read_csv(path) for folder in folders for path in sorted(folder.glob("*.csv"))}
+        return {
+            path.stem: pd.read_csv(path, keep_default_na=False, na_values="")
+            for folder in folders
+            for path in sorted(folder.glob("*.csv"))
+        }
 
 
 def _run_notebook(name: str, study: Study, folder: Path, exact: bool) -> object:
-    parameters = {
-        "study": str(study.path),
-        "out": str(folder.resolve()),
-        "settings": "exact" if exact else "fast",
-    }
+    parameters = {"study": str(study.path), "out": str(folder.resolve()), "settings": "exact" if exact else "fast"}
     # The kernel starts elsewhere, so relative folders are resolved here.
     with environment(
         GAZE_ANALYSIS_MIRROR=str(mirror_folder()),

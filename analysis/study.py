@@ -1,119 +1,64 @@
-"""A study file -> validated settings. docs/study-file.md describes every key."""
+"""A study file -> validated settings."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import yaml
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    PrivateAttr,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, PrivateAttr, ValidationError, field_validator, model_validator
 
+from analysis.corpus.columns import free_name
 from analysis.corpus.schema import BINARY, MEASURES
+from analysis.corpus.tables import read_text
 from analysis.errors import GazeError, did_you_mean
 from analysis.paths import bundled
-
-REGRESSORS = ["brr", "elast", "gbdt", "lgb", "lr", "mlp", "plsr", "rf", "rr"]
-Corpus = Literal["mcfix", "mcfix-features", "simulation"]
-
-
-def _must_be_among(names: list[str], choices: list[str], kind: str) -> list[str]:
-    for name in names:
-        if name not in choices:
-            raise ValueError(f"Unknown {kind} {name!r}. {did_you_mean(name, choices)}")
-    return list(dict.fromkeys(names))
-
-
-class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_unknown_keys(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            _must_be_among(list(map(str, given)), list(cls.model_fields), "key")
-        return given
-
-
-class Data(Settings):
-    corpus: Corpus
-    note: str = ""
-    unfixated: Literal["drop", "zero"] = "drop"
-    drop_zero_length: bool = False
-    languages: dict[str, str] = {}
-    readers: int = Field(24, ge=2, le=1000)
-
-
-class Prediction(Settings):
-    data: Data | None = None
-    split: Literal["rows", "sentences"] = "sentences"
-    folds: int = Field(5, ge=2)
-    regressors: list[str] = Field(REGRESSORS, min_length=1)
-    surprisal: dict[str, list[str]] = {}
-
-    @field_validator("regressors")
-    @classmethod
-    def _known_regressors(cls, names: list[str]) -> list[str]:
-        return _must_be_among(names, REGRESSORS, "regressor")
-
-
-class Excerpt(Settings):
-    texts: int = Field(3, ge=1, le=10)
-    first_word: int = Field(1, ge=1)
-    words: int = Field(7, ge=1, le=50)
-
-
-class Power(Settings):
-    # The readers' SD is that of log mean fixation duration among the 95 readers of SB-SAT.
-    reader_sd: float = Field(0.135, ge=0)
-    word_sd: float = Field(0.1, ge=0)
-    residual_sd: float = Field(0.35, gt=0)
-    words: int = Field(50, ge=5, le=1000)
-    readers: list[Annotated[int, Field(ge=3, le=1000)]] = Field([10, 15, 30, 60, 120], min_length=1)
-    effects: list[float] = Field([0.03, 0.05, 0.1], min_length=1)
-    repeats: int = Field(200, ge=10, le=10_000)
-
-    @property
-    def sds(self) -> dict[str, float]:
-        return {"reader": self.reader_sd, "word": self.word_sd, "residual": self.residual_sd}
+from analysis.settings import Data, Excerpt, Names, Power, Prediction, Region, Settings, must_be_among
 
 
 class Study(Settings):
-    format: Literal[1] = 1
+    format: Literal["1"] = "1"
     title: str
     description: str = ""
     data: Data
-    factors: dict[str, list[str]] = {}
-    by: list[str] = []
-    measures: list[str] = Field(["ffd", "sfd", "tfd"], min_length=1)
-    covariates: list[str] = []
+    factors: dict[str, Names] = {}
+    by: Names = []
+    measures: Names = Field(["ffd", "sfd", "tfd"], min_length=1)
+    covariates: Names = []
+    regions: dict[str, Region] = {}
     excerpt: Excerpt = Excerpt()
     prediction: Prediction = Prediction()
     power: Power = Power()
     seed: int = Field(42, ge=0, lt=2**31)
     published: str | None = None
-    notebooks: list[str] = Field(min_length=1)
+    notebooks: Names = Field(min_length=1)
     _path: Path = PrivateAttr()
+
+    @field_validator("factors", mode="before")
+    @classmethod
+    def _levels_are_optional(cls, given: Any) -> Any:
+        if isinstance(given, str | list):
+            return {str(name): [] for name in ([given] if isinstance(given, str) else given)}
+        return given
+
+    @field_validator("factors", "by")
+    @classmethod
+    def _free_names(cls, names: Any) -> Any:
+        free = [free_name(name) for name in names]
+        return dict(zip(free, names.values(), strict=True)) if isinstance(names, dict) else free
 
     @field_validator("measures")
     @classmethod
     def _known_measures(cls, names: list[str]) -> list[str]:
-        return _must_be_among(names, list(MEASURES), "measure")
+        return must_be_among(names, list(MEASURES), "measure")
 
     @field_validator("notebooks")
     @classmethod
     def _known_notebooks(cls, names: list[str]) -> list[str]:
-        return _must_be_among(names, _stems("notebooks", "*.ipynb"), "notebook")
+        return must_be_among(names, _stems("notebooks", "*.ipynb"), "notebook")
 
     @field_validator("published")
     @classmethod
     def _known_paper(cls, name: str | None) -> str | None:
-        return name and _must_be_among([name], _stems("data/published", "*.yaml"), "paper")[0]
+        return name and must_be_among([name], _stems("data/published", "*.yaml"), "paper")[0]
 
     @model_validator(mode="after")
     def _one_role_per_column(self) -> Self:
@@ -170,7 +115,8 @@ def load_study(name_or_path: "str | Path | Study") -> Study:
         return name_or_path
     path = _locate(str(name_or_path))
     try:
-        study = Study.model_validate(yaml.safe_load(path.read_bytes()))
+        # Every value is read as text, so that levels such as `no` and `01` stay as they are written.
+        study = Study.model_validate(yaml.load(read_text(path)[0], yaml.BaseLoader))
     except yaml.YAMLError as error:
         raise GazeError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     except ValidationError as error:

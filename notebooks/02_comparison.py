@@ -31,7 +31,7 @@ from analysis.study import load_study
 study = load_study(study)
 report = Report(study, out, settings)
 words = load_words(study)
-measures, by = study.graded_measures, study.splits
+measures, covariates, by = study.graded_measures, list(words.filter(study.covariates)), study.splits
 
 # %% [markdown]
 # ## Overall
@@ -41,7 +41,7 @@ measures, by = study.graded_measures, study.splits
 
 # %%
 if report.has(words, "group"):
-    effects = group_effect(words, measures, study.covariates, by, study.group)
+    effects = group_effect(words, measures, covariates, by, study.group)
     report.finding(findings.linear_effects(effects, by))
     report.table(effects, "linear", "The difference between the groups in log duration.")
 

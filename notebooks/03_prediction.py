@@ -73,16 +73,5 @@ report.table(
     best,
     "best_models",
     "The best model for each target.",
-    show=[
-        "measure",
-        "group",
-        "with_embedding",
-        "model",
-        "embedding",
-        "mae",
-        "mse",
-        "r2",
-        "pearson",
-        "spearman",
-    ],
+    show=["measure", "group", "with_embedding", "model", "embedding", "mae", "mse", "r2", "pearson", "spearman"],
 )

@@ -34,7 +34,7 @@ from analysis.study import load_study
 study = load_study(study)
 report = Report(study, out, settings)
 words, by = load_words(study), study.splits
-model = (words, study.graded_measures, study.covariates, by, study.group)
+model = (words, study.graded_measures, list(words.filter(study.covariates)), by, study.group)
 lexical = (words, study.graded_measures, list(words.filter(["frequency", "length"])), by, study.group)
 published = report.printed("linear")
 

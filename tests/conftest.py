@@ -10,7 +10,7 @@ import yaml
 from hypothesis import settings
 
 from analysis.errors import DataUnavailable
-from analysis.paths import bundled
+from analysis.paths import bundled, mirror_folder
 from analysis.pipeline import load_words
 from analysis.sources import fetch, source
 from analysis.study import load_study
@@ -37,6 +37,8 @@ def lacking():
 @pytest.fixture(scope="session")
 def public_file(lacking):
     def find(name):
+        if name.startswith("dataviewer_regions"):  # Recoded copies, which only the mirror has.
+            return mirror_folder() / name if (mirror_folder() / name).exists() else lacking(f"No mirror has {name}.")
         try:
             return fetch(source(name))
         except DataUnavailable as reason:
@@ -99,10 +101,7 @@ def page_faults(lacking):
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium)
             page = browser.new_page(viewport={"width": 390, "height": 800})
-            page.on(
-                "request",
-                lambda r: r.url.startswith(("file:", "data:")) or faults.append(f"external: {r.url}"),
-            )
+            page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(f"external: {r.url}"))
             page.on("requestfailed", lambda r: faults.append(f"failed: {r.url}"))
             for path in sorted(folder.resolve().rglob("*.html")):
                 page.goto(path.as_uri())

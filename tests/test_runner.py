@@ -17,6 +17,7 @@ pytestmark = pytest.mark.xdist_group("build")
 
 SMALL = {
     "measures": ["tfd"],
+    "notebooks": ["01_data", "02_comparison", "04_ablation", "05_robustness", "06_unseen"],
     "covariates": ["pos", "length"],
     "prediction": {"regressors": ["lr", "gbdt"], "folds": 2},
     "power": {"readers": [5], "repeats": 10, "words": 10},
@@ -59,7 +60,7 @@ def test_every_page_says_that_it_is_simulated_and_names_no_local_path(built):
 
 def test_verify_passes_on_a_cold_rebuild_and_finds_a_changed_value(write_study, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    write_study(Path("one.yaml"), **SMALL, notebooks=["03_prediction"])
+    write_study(Path("one.yaml"), **SMALL | {"notebooks": ["03_prediction"]})
     assert main(["verify", "one.yaml"]) == 2
     assert main(["run", "one.yaml"]) == 0
     table = Path("reports/one/tables/feature_sets.csv")

@@ -40,11 +40,7 @@ def test_a_good_file_is_downloaded_once(served):
 
 @pytest.mark.parametrize(
     ("path", "kind", "message"),
-    [
-        ("wrong", GazeError, "checksum"),
-        ("cut", DataUnavailable, "--mirror"),
-        ("absent", DataUnavailable, "--mirror"),
-    ],
+    [("wrong", GazeError, "checksum"), ("cut", DataUnavailable, "--mirror"), ("absent", DataUnavailable, "--mirror")],
 )
 def test_a_bad_download_is_named_and_not_kept(served, tmp_path, path, kind, message):
     with pytest.raises(GazeError, match=message) as raised:

@@ -21,6 +21,9 @@ def normalize(readings: pd.DataFrame, conditions: Sequence[str], unfixated: Unfi
     its population SD (`ffd`, `ffd_sd`, ...), and `n_readers`. The mean of `skipped` is named `skip_rate`.
     """
     key = [*conditions, *WORD_KEY]
+    for name in conditions:
+        if len(unplaced := readings[readings[name].isna()]):
+            raise GazeError(f"{name} is empty for {name_row(unplaced, READING_KEY)}.")
     check_readings(readings, conditions)
     readings = apply_rule(readings, unfixated).sort_values([*key, "participant", "trial"])
     words = readings.groupby(key, observed=True)

@@ -19,3 +19,6 @@ MEASURES = DURATIONS | {"fixation_count": "fixation count"} | BINARY
 READING_KEY = ["participant", "trial", "position"]
 WORD_KEY = ["text", "position"]
 WORD_COLUMNS = ["sentence", "word", "pos", "frequency", "length"]
+NUMERIC_PREDICTORS = [
+    "frequency", "length", "surprisal", "entropy", "neighbourhood", "strokes", "depth", "head_distance", "root_distance"
+]  # fmt: skip

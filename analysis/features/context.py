@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import regex
 
-from analysis.corpus.text import MARK, bare
+from analysis.corpus.text import MARK, bare, sentence_numbers, word_length
 
 
 def add_context(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
@@ -16,9 +16,14 @@ def add_context(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
     `punctuation_before`, `punctuation_after`: whether the word is shown with such a mark.
     `word_type`: the word in lower case, without punctuation.
 
-    Where sentences are not marked, each text counts as one.
+    `sentence`: from the punctuation. `length`: syllables for Chinese, and letters otherwise.
     """
-    sentences = words.groupby([*conditions, *words.filter(["text", "sentence"])], observed=True, sort=False)
+    if "sentence" not in words:
+        texts = words.groupby([*conditions, "text"], observed=True)["word"]
+        words = words.assign(sentence=texts.transform(lambda text: sentence_numbers(text.tolist())).astype(int))
+    if "length" not in words:
+        words = words.assign(length=words["word"].map(word_length))
+    sentences = words.groupby([*conditions, "text", "sentence"], observed=True, sort=False)
     added = {
         "relative_position": (sentences.cumcount() + 1) / sentences["word"].transform("size"),
         **{f"previous_{name}": sentences[name].shift() for name in words.filter(["frequency", "length"])},

@@ -11,11 +11,7 @@ from analysis.prediction.problem import Folds, Problem
 
 
 def ablate(
-    problems: Sequence[Problem],
-    features: Iterable[str],
-    measures: Sequence[str],
-    folds: Folds,
-    exact: bool = False,
+    problems: Sequence[Problem], features: Iterable[str], measures: Sequence[str], folds: Folds, exact: bool = False
 ) -> pd.DataFrame:
     """Refit CatBoost, with no interactions, without each of the features in turn.
 

@@ -16,11 +16,7 @@ SPLITS: tuple[Split, ...] = ("rows", "sentences")
 
 
 def compare_splits(
-    problems: Sequence[Problem],
-    measures: Sequence[str],
-    regressors: Sequence[str],
-    folds: Folds,
-    exact: bool = False,
+    problems: Sequence[Problem], measures: Sequence[str], regressors: Sequence[str], folds: Folds, exact: bool = False
 ) -> pd.DataFrame:
     """Each regressor and the training mean, without interactions, on both kinds of fold.
 

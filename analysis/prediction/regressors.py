@@ -20,10 +20,7 @@ AUTHORS: dict[str, tuple[type, dict[str, Any]]] = {
     "brr": (BayesianRidge, {"max_iter": 300}),
     "elast": (ElasticNet, {"alpha": 1.0, "l1_ratio": 0.5, "selection": "cyclic"}),
     "gbdt": (CatBoostRegressor, {"iterations": 1000}),
-    "lgb": (
-        LGBMRegressor,
-        {"objective": "regression", "num_leaves": 31, "learning_rate": 0.05, "n_estimators": 20},
-    ),
+    "lgb": (LGBMRegressor, {"objective": "regression", "num_leaves": 31, "learning_rate": 0.05, "n_estimators": 20}),
     "lr": (LinearRegression, {"fit_intercept": True}),
     "mlp": (
         MLPRegressor,

@@ -20,6 +20,7 @@ HEADINGS = FEATURES | {
     "low": "95% low",
     "high": "95% high",
     "f": "F",
+    "percent": "Change (%)",
     "with_pos": "With POS",
     "hedges_g": "Hedges' g",
     "ffd_zero": "FFD = 0",

@@ -104,9 +104,7 @@ def best(tables: Tables, with_embedding: bool) -> pd.DataFrame:
     return rows(tables, "best_models", TARGET, f"embedding in {own}")
 
 
-def with_embeddings(
-    check: Callable[[pd.DataFrame, pd.DataFrame], pd.Series],
-) -> Callable[[Tables], pd.Series]:
+def with_embeddings(check: Callable[[pd.DataFrame, pd.DataFrame], pd.Series]) -> Callable[[Tables], pd.Series]:
     return lambda t: check(best(t, True), best(t, False)) if len(best(t, True)) else pd.Series()
 
 
@@ -214,9 +212,7 @@ CLAIMS = [
         lambda a: more_useful_to(a, "Cantonese", ["relative_position"]),
     ),
     about_ablation(
-        "Abstract, 6.2",
-        "Part of speech helps more in Cantonese.",
-        lambda a: more_useful_to(a, "Cantonese", ["pos"]),
+        "Abstract, 6.2", "Part of speech helps more in Cantonese.", lambda a: more_useful_to(a, "Cantonese", ["pos"])
     ),
     Claim(
         "3.1",

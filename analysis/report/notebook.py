@@ -20,10 +20,7 @@ from analysis.study import Study
 
 # The key, in an output's metadata, under which the page builder finds what the output is.
 METADATA_KEY = "gaze_analysis"
-NEEDS = {
-    "group": "a factor to compare, under “factors” in the study file",
-    "pos": "parts of speech, in a column “pos”",
-}
+NEEDS = {"group": "a factor to compare, under “factors” in the study file", "pos": "parts of speech, in a column “pos”"}
 
 
 class Report:
@@ -56,6 +53,9 @@ class Report:
                 return self.leave_out(NEEDS.get(need, f"a column “{need}”"))
         return True
 
+    def has_readers(self, readings: pd.DataFrame | None) -> bool:
+        return readings is not None or self.leave_out("each reader's own rows, and this study has word means only")
+
     def has_paper(self) -> bool:
         return bool(self.paper) or self.leave_out("published values, named by “published” in the study file")
 
@@ -77,6 +77,14 @@ class Report:
             link = Markup('<p>{}: <a href="{}">CSV</a></p>').format(title, file)
             self._show(link, kind="download", files=[file])
 
+    def passage(self, text: str, name: str) -> None:
+        """Show text that the user will want to copy, and save it."""
+        self.say(text)
+        if self.folder:
+            (self.folder / f"{name}.txt").write_text(f"{text}\n", encoding="utf-8")
+            link = Markup('<p><a href="{}.txt">As plain text</a></p>').format(name)
+            self._show(link, kind="download", files=[f"{name}.txt"])
+
     def table(
         self,
         frame: pd.DataFrame,
@@ -86,10 +94,11 @@ class Report:
         across: str | None = None,
         folded: bool = False,
         on_index: bool = False,
+        optional: bool = False,
     ) -> None:
         """Save the whole frame, and display the columns in `show` beside any published values."""
         if frame.empty:
-            return self.say(f"{caption.split('. ')[0].rstrip('.')}: there is nothing to list.")
+            return self.say("" if optional else f"{caption.split('. ')[0].rstrip('.')}: there is nothing to list.")
         item = self.paper.item(name) if self.paper else None
         compared = self.paper.compare(item, frame) if self.paper and item and item.keys else None
         table = lay_out(frame, list(frame.filter(show) if show else frame), across, compared)

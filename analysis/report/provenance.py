@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from analysis.cache import library_versions
+from analysis.corpus.tables import read_text
 from analysis.study import Study
 
+FEWEST_READERS = 10
 UNFIXATED = {
     "zero": "count as 0 ms in word means",
     "drop": "are left out of durations, and first fixations come from first pass only",
@@ -18,9 +20,10 @@ class Provenance:
     facts: dict[str, str]
     study_file: str
     checksums: dict[str, str]
+    caution: str
 
 
-def provenance_of(study: Study, checksums: dict[str, str], exact: bool) -> Provenance:
+def provenance_of(study: Study, checksums: dict[str, str], exact: bool, readers: int | None) -> Provenance:
     versions = {"gaze-analysis": version("gaze-analysis"), "Python": platform.python_version()}
     facts = {
         "Unfixated words": UNFIXATED[study.data.unfixated] + ".",
@@ -28,4 +31,10 @@ def provenance_of(study: Study, checksums: dict[str, str], exact: bool) -> Prove
         "Seeds": f"{study.seed} for folds and simulations, 10 for regressors, 0 for resampling.",
         "Versions": ", ".join(f"{name} {number}" for name, number in (versions | library_versions()).items()),
     }
-    return Provenance(facts, study.path.read_text(encoding="utf-8", errors="replace"), checksums)
+    caution = ""
+    if readers is not None and readers < FEWEST_READERS:
+        caution = (
+            f"With only {readers} reader{'s' * (readers > 1)}, this report is a demonstration. "
+            "Its estimates and p-values support no conclusion about readers in general."
+        )
+    return Provenance(facts, read_text(study.path)[0], checksums, caution)

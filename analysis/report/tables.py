@@ -16,7 +16,7 @@ LATEX_ESCAPES = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}
-    | {"−": "$-$", "×": r"$\times$", "²": "$^2$", "χ": r"$\chi$"}
+    | {"−": "$-$", "×": r"$\times$", "²": "$^2$", "∞": r"$\infty$"}
 )
 
 
@@ -42,14 +42,7 @@ class Table:
         lines = [self.headings, *([cell.text for cell in row] for row in self.rows)]
         head, *body = (" & ".join(text.translate(LATEX_ESCAPES) for text in line) + r" \\" for line in lines)
         opening = [r"\begin{table}", r"\centering", rf"\caption{{{caption.translate(LATEX_ESCAPES)}}}"]
-        tabular = [
-            rf"\begin{{tabular}}{{{alignment}}}",
-            r"\toprule",
-            head,
-            r"\midrule",
-            *body,
-            r"\bottomrule",
-        ]
+        tabular = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
         return "\n".join([*opening, *tabular, r"\end{tabular}", r"\end{table}", ""])
 
 
@@ -93,6 +86,8 @@ def _cell(column: pd.Series, value: Any, printed: dict[str, Any] | None) -> Cell
         text = "not run" if printed else ""
     elif not is_number:
         text = value_label(name, value)
+    elif value == float("inf"):
+        text = "∞"
     elif name == "p":
         text = "<0.001" if value < 0.001 else f"{value:.3f}"
     else:

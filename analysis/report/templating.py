@@ -1,13 +1,13 @@
-"""The HTML templates. Every value is escaped, so users' text stays text."""
+"""The templates. In HTML every value is escaped, so users' text stays text."""
 
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
 _templates = Environment(
     loader=PackageLoader("analysis.report"),
-    autoescape=True,
+    autoescape=select_autoescape(["html"]),
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,

@@ -101,10 +101,7 @@ def compare_curves(
             labels = {"contrast": f"{other} − {first}"}
             parts.append((labels | {"table": "band"}, _band(fit, gap, pair["relative_position"].min())))
             parts.append(
-                (
-                    labels | {"table": "test"},
-                    pd.DataFrame({"f": [test.fvalue], "df": test.df_denom, "p": test.pvalue}),
-                )
+                (labels | {"table": "test"}, pd.DataFrame({"f": [test.fvalue], "df": test.df_denom, "p": test.pvalue}))
             )
             last_quarter = np.diff(cubic_basis(np.array([0.75, 1])), axis=0)
             for name, picks in [(first, own), (other, own + gap)][bool(number) :]:

@@ -32,10 +32,7 @@ def stack(parts: Sequence[tuple[dict[str, Any], pd.DataFrame]]) -> pd.DataFrame:
 
 
 def per_measure(
-    data: pd.DataFrame,
-    measures: Columns,
-    by: Columns,
-    analyse: Callable[[pd.DataFrame, pd.Series], pd.DataFrame],
+    data: pd.DataFrame, measures: Columns, by: Columns, analyse: Callable[[pd.DataFrame, pd.Series], pd.DataFrame]
 ) -> pd.DataFrame:
     """Stack `analyse(rows, log(1 + measure))` over `by` and the measures, without rows that lack a value."""
     parts = []

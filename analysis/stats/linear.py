@@ -6,16 +6,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
-from analysis.stats.frames import (
-    ALPHA,
-    Columns,
-    as_list,
-    drop_collinear,
-    levels,
-    model_matrix,
-    per_measure,
-    stack,
-)
+from analysis.stats.frames import ALPHA, Columns, as_list, drop_collinear, levels, model_matrix, per_measure, stack
 
 
 def group_effect(

@@ -47,10 +47,7 @@ def power(experiments: pd.DataFrame, effects: Sequence[float]) -> pd.DataFrame:
     """
     mixed = experiments[experiments["model"] != "word-level"]
     parts = [
-        (
-            {"effect": effect},
-            _is_significant(mixed, effect).groupby(mixed["readers"]).mean().reset_index(name="power"),
-        )
+        ({"effect": effect}, _is_significant(mixed, effect).groupby(mixed["readers"]).mean().reset_index(name="power"))
         for effect in effects
     ]
     return stack(parts)

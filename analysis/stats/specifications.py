@@ -95,11 +95,7 @@ def along_text(
 
 
 def _fit_all(
-    words: pd.DataFrame,
-    measures: Columns,
-    by: Columns,
-    group: str,
-    models: list[tuple[dict, dict, list[str]]],
+    words: pd.DataFrame, measures: Columns, by: Columns, group: str, models: list[tuple[dict, dict, list[str]]]
 ) -> pd.DataFrame:
     """Each model is its labels, its choices and its covariates."""
     labels, calls = [], []

@@ -10,7 +10,7 @@ from analysis.prediction.evaluation import compare_regressors
 from analysis.prediction.fitting import encode
 from analysis.prediction.leak import compare_splits
 from analysis.prediction.problem import Folds, Problem
-from analysis.study import REGRESSORS
+from analysis.settings import REGRESSORS
 
 
 @pytest.fixture

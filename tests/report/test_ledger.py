@@ -41,8 +41,7 @@ def test_the_papers_own_figure_4_bears_out_its_claims():
 
 
 @pytest.mark.parametrize(
-    ("grades", "verdict"),
-    [([1, 1], "holds"), ([1, 0], "inconclusive"), ([1, -1], "fails"), ([], "not tested")],
+    ("grades", "verdict"), [([1, 1], "holds"), ([1, 0], "inconclusive"), ([1, -1], "fails"), ([], "not tested")]
 )
 def test_not_significant_is_not_refuted(grades, verdict):
     claim = Claim("1", "text", retest=lambda _: pd.Series(grades))

@@ -71,10 +71,7 @@ def error_and_power(rates: pd.DataFrame, power: pd.DataFrame) -> Figure:
     figure = new_figure(3.8)
     left, right = figure.subplots(1, 2, sharey=True)
     lines = [
-        (
-            left,
-            [(f"{key['model']}, {key['words']:,} words", own) for key, own in split(rates, ["model", "words"])],
-        ),
+        (left, [(f"{key['model']}, {key['words']:,} words", own) for key, own in split(rates, ["model", "words"])]),
         (right, [(f"true effect {key['effect']:g}", own) for key, own in split(power, "effect")]),
     ]
     for (axes, series), value, goal in zip(lines, ["rate", "power"], [ALPHA, 0.8], strict=True):

@@ -32,8 +32,8 @@ def support(counts: pd.DataFrame, by: Sequence[str]) -> str:
     flips = counts[(counts["above_zero"] > 0) & (counts["below_zero"] > 0)]
     text = (
         f"Over {counts['specifications'].max()} specifications, the difference is significantly positive in "
-        f"{span(counts['above_zero'], 'd')} of them and significantly negative in "
-        f"{span(counts['below_zero'], 'd')}, depending on the measure and condition."
+        f"{span(counts['above_zero'], '.0f')} of them and significantly negative in "
+        f"{span(counts['below_zero'], '.0f')}, depending on the measure and condition."
     )
     cells = listed(row_label(row, [*by, "measure"]) for row in flips.to_dict("records"))
     return text + f" It is significant in both directions for {cells}." * bool(len(flips))

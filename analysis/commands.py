@@ -1,0 +1,80 @@
+"""The commands that turn the user's files into one new file."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+from analysis.corpus.columns import free_name
+from analysis.corpus.experiment import read_experiment, ready_for_analysis
+from analysis.corpus.normalization import normalize as normalize_readings
+from analysis.corpus.schema import MEASURES
+from analysis.corpus.tables import table_files
+from analysis.corpus.writing import write_csv
+from analysis.errors import GazeError
+from analysis.settings import Data
+
+
+def init(arguments: Namespace) -> int:
+    from analysis.starter import draft_study
+
+    if arguments.output.exists():
+        raise GazeError(f"{arguments.output} exists already. Choose another name, or delete it first.")
+    text, notes = draft_study(_data(arguments), arguments.output, _factors(arguments))
+    arguments.output.parent.mkdir(parents=True, exist_ok=True)
+    arguments.output.write_text(text, encoding="utf-8")
+    return _done(notes, f"Wrote {arguments.output}. Check its factors, then: gaze-analysis run {arguments.output}")
+
+
+def measures(arguments: Namespace) -> int:
+    found = read_experiment(_data(arguments), Path(), keep_all=True)
+    if found.readings is None:
+        raise GazeError(
+            "These are word means, not single readers' rows. If they are, name --column participant=COLUMN."
+        )
+    write_csv(found.readings, arguments.output)
+    return _done(found.notes, f"Wrote {len(found.readings):,} readings to {arguments.output}")
+
+
+def normalize(arguments: Namespace) -> int:
+    data = _data(arguments)
+    found = ready_for_analysis(read_experiment(data, Path(), _factors(arguments), keep_all=True), data)
+    if (readings := found.readings) is None:
+        raise GazeError("These are word means already. If they are not, name --column participant=COLUMN.")
+    known = [name for name in readings.filter(["group", "task", "condition"]) if readings[name].notna().any()]
+    words = normalize_readings(readings, list(dict.fromkeys([*known, *_factors(arguments)])), arguments.unfixated)
+    pooled = readings.columns.difference([*words, *MEASURES, "participant", "trial", "left", "top", "right", "bottom"])
+    notes = [f"Pooled over {', '.join(pooled)}. To keep one apart, name it with --factor."] * bool(len(pooled))
+    write_csv(words, arguments.output)
+    return _done([*found.notes, *notes], f"Wrote {len(words):,} words to {arguments.output}")
+
+
+def refuse_to_replace(inputs: Iterable[Path], output: Path) -> None:
+    if output.is_dir():
+        raise GazeError(f"{output} is a folder. Name a file to write.")
+    for path in inputs:
+        if output.exists() and path.exists() and path.samefile(output):
+            raise GazeError(f"{output} is one of the inputs. Choose another name for the output.")
+
+
+def _data(arguments: Namespace) -> Data:
+    named = [*arguments.files, *arguments.areas, *filter(None, [arguments.segmentation])]
+    refuse_to_replace(table_files(map(Path, named)), arguments.output)
+    return Data(
+        files=arguments.files,
+        areas=arguments.areas,
+        segmentation=arguments.segmentation,
+        columns=dict(arguments.column),
+        encoding=arguments.encoding,
+    )
+
+
+def _factors(arguments: Namespace) -> list[str]:
+    return [free_name(name) for name in arguments.factor]
+
+
+def _done(notes: Iterable[str], result: str) -> int:
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
+    print(result)
+    return 0

@@ -1,0 +1,133 @@
+"""A researcher's own files -> the readings table or the words table, cleaned as the study file asks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.corpus.columns import ALIASES, how_to_map
+from analysis.corpus.exports import Export, read_exports
+from analysis.corpus.joining import in_time_order, readings_from_fixations
+from analysis.corpus.measures import is_fixated
+from analysis.corpus.readings import TRIAL, finish_readings, keep_trials, natural, tidy_measures
+from analysis.corpus.segmentation import parse_segmentation
+from analysis.corpus.tables import read_text, table_files
+from analysis.errors import GazeError, did_you_mean
+from analysis.settings import Data
+from analysis.sources import fetch, source
+
+PUBLIC = "public:"
+
+
+@dataclass
+class Experiment:
+    """Either `readings` or `words` is given. `notes` say what was done to the data on the way."""
+
+    readings: pd.DataFrame | None = None
+    words: pd.DataFrame | None = None
+    fixations: pd.DataFrame | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def locate(names: Sequence[str], folder: Path) -> list[Path]:
+    """Files and folders relative to `folder`, and registered public files as `public:NAME`."""
+    return table_files(
+        fetch(source(name.removeprefix(PUBLIC))) if name.startswith(PUBLIC) else folder / Path(name).expanduser()
+        for name in names
+    )
+
+
+def read_experiment(
+    data: Data, folder: Path, factors: Sequence[str] = (), others: Sequence[str] = (), keep_all: bool = False
+) -> Experiment:
+    """Read the files, with the columns that we know and those named in `factors` and `others`, or else all."""
+    locate([*data.files, *data.areas], folder)
+    mapped = {name: [name] for name in [*factors, *others] if name not in ALIASES} | data.columns
+
+    def read(names: Sequence[str]) -> Export:
+        return read_exports(locate(names, folder), mapped, factors, data.encoding, keep_all)
+
+    main, areas = read(data.files), read(data.areas) if data.areas else None
+    for name in [*data.columns, *factors]:
+        if name not in {*main.columns, *(areas.columns if areas else ())}:
+            known = read_exports(locate(data.files, folder)[:1], {}, encoding=data.encoding, keep_others=True)
+            raise GazeError(f"The data has no column for {name}. {how_to_map(name, list(known.table), mapped)}")
+    found = Experiment(notes=main.notes + (areas.notes if areas else []))
+    if main.kind != "fixations" and (areas or data.segmentation or data.clean.fixations):
+        raise GazeError(
+            f"Areas, a segmentation and limits on fixations need fixation reports, but these are {main.kind}."
+        )
+    if main.kind == "words":
+        if data.clean.readers or data.clean.limits:
+            raise GazeError("Cleaning needs readers' own rows, but this is a table of word means.")
+        found.words = _words(main.table)
+    elif main.kind == "readings":
+        rows, notes = tidy_measures(main.table, is_export=main.columns["position"][0].upper().startswith("IA"))
+        found.readings, found.notes = finish_readings(rows), found.notes + notes
+    else:
+        found.fixations = _within_limits(in_time_order(main.table), data.clean.fixations, found.notes)
+        lines = parse_segmentation(read_text(folder / data.segmentation)[0]) if data.segmentation else None
+        rows, notes = readings_from_fixations(found.fixations, areas and areas.table, lines)
+        found.readings, found.notes = finish_readings(rows, is_whole=bool(areas)), found.notes + notes
+    return found
+
+
+def ready_for_analysis(found: Experiment, data: Data) -> Experiment:
+    """Without excluded readers, values beyond the limits, and trials in which the eye was lost."""
+    if (readings := found.readings) is None:
+        return found
+    _refuse_fixated_words_only(readings)
+    notes, readers = list(found.notes), readings["participant"].astype(str)
+    if excluded := data.clean.readers:
+        for reader in set(excluded) - set(readers):
+            raise GazeError(f"There is no reader {reader!r} to exclude. {did_you_mean(reader, readers.unique())}")
+        if (is_excluded := readers.isin(excluded)).all():
+            raise GazeError("Every reader is excluded.")
+        notes.append(f"Excluding {', '.join(excluded)} removed {is_excluded.sum():,} readings.")
+        readings = readings[~is_excluded]
+    # In a table of a few target words, a trial without fixations is a reader who skipped them.
+    is_short = readings.groupby(TRIAL, observed=True)["position"].transform("size") <= 3
+    readings, lost = keep_trials(readings, is_fixated(readings) | is_short)
+    notes += [f"Trials with no fixation on any word were left out as missing data ({lost})."] * bool(lost)
+    for measure, (least, most) in data.clean.limits.items():
+        if measure not in readings:
+            raise GazeError(f"There are limits for {measure}, which the data lacks.")
+        outside = (readings[measure] < least) | (readings[measure] > most)
+        count = f"{outside.sum():,} of {readings[measure].count():,}"
+        notes.append(f"{count} values of {measure} lay outside {least:g}–{most:g} ms, and were removed.")
+        readings = readings.assign(**{measure: readings[measure].mask(outside)})
+    return Experiment(_plain(readings).reset_index(drop=True), None, found.fixations, notes)
+
+
+def _within_limits(fixations: pd.DataFrame, limits: tuple[float, float] | None, notes: list[str]) -> pd.DataFrame:
+    if limits is None:
+        return fixations
+    inside = fixations["duration"].between(*limits)
+    count = f"{(~inside).sum():,} of {len(inside):,}"
+    notes.append(f"{count} fixations lay outside {limits[0]:g}–{limits[1]:g} ms, and were removed first.")
+    return in_time_order(fixations[inside])
+
+
+def _words(table: pd.DataFrame) -> pd.DataFrame:
+    if "position" not in table or not {"text", "sentence", "item"} & set(table):
+        raise GazeError(
+            "A table with no column for participant is read as word means, and needs columns for text and position. "
+            "Name what is missing with --column participant=COLUMN, or under data.columns in the study file."
+        )
+    table = table.assign(text=table.filter(["text", "item", "sentence"]).iloc[:, 0]).drop(columns="file")
+    return _plain(table.assign(**{name: natural(table[name]) for name in table.filter(["text", "item", "sentence"])}))
+
+
+def _plain(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(dict.fromkeys(table.select_dtypes("category"), str))
+
+
+def _refuse_fixated_words_only(readings: pd.DataFrame) -> None:
+    spans = readings.groupby(TRIAL, observed=True)["position"].agg(["min", "max", "size"])
+    has_gaps = (spans["max"] - spans["min"] >= spans["size"]).any()
+    if (readings["text"] == "").any() or (has_gaps and is_fixated(readings).all() and spans["size"].max() > 3):
+        raise GazeError(
+            "Only the fixated words are listed, so skipping is unknown. Give fixation reports with their "
+            "interest areas (--areas, or data.areas in the study file), or a table with a row for every word."
+        )

@@ -1,0 +1,30 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Methods paragraph
+#
+# What ran, in words to start a methods section from. It is written from the study file and the tables of this
+# build. Add what the data cannot tell: who the readers were, the apparatus and the procedure.
+
+# %% tags=["parameters"]
+study = "mcfix"
+out = ""
+settings = "fast"
+
+# %%
+from analysis.pipeline import load_experiment
+from analysis.report.methods import methods_paragraph
+from analysis.report.notebook import Report
+from analysis.runner import tables_before
+from analysis.study import load_study
+
+study = load_study(study)
+report = Report(study, out, settings)
+tables = tables_before("12_methods", study, out, report.exact)
+report.passage(methods_paragraph(study, load_experiment(study), tables), "methods")

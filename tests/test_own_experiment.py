@@ -1,0 +1,111 @@
+"""From a researcher's files to reports, by the commands alone."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.cli import main
+from analysis.errors import GazeError
+from analysis.pipeline import load_experiment, load_readings, load_regions, load_scanpath, load_words
+from analysis.study import load_study
+from benchmarks.error_rates import simulate
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """A 2 × 2 Latin square in two files, in which only low-frequency targets in 粵語 take 50% longer."""
+    monkeypatch.chdir(tmp_path)
+    rows = simulate("Latin square", 0, readers=12, items=12, words=4)
+    is_target, is_low = rows["position"] == 2, rows["a"] == "a2"
+    time = (np.exp(rows["y"]) * (1 + 0.5 * (is_target & is_low & (rows["b"] == "b2")))).round() * (1 - rows["skipped"])
+    export = pd.DataFrame(
+        {
+            "RECORDING_SESSION_LABEL": "r" + rows["participant"].astype(str),
+            "TRIAL_INDEX": (rows["item"] + rows["participant"]) % 12,
+            "IA_ID": rows["position"],
+            "IA_LABEL": np.where(is_target & is_low, "<b>", "w") + rows["token"].astype(str),
+            "IA_FIRST_RUN_DWELL_TIME": time,
+            "IA_SKIP": rows["skipped"],
+            "item": rows["item"],
+            "frequency": np.where(is_low, "low", "high"),
+            "a b)": np.where(rows["b"] == "b2", "粵語", "普通话"),
+            "target": 2,
+        }
+    )
+    Path("data").mkdir()
+    for name, half in export.groupby(rows["participant"] < 6):
+        half.to_csv(f"data/{name}.xls", sep="\t", encoding="utf-16", index=False)
+    return tmp_path
+
+
+def start(*changes):
+    assert main(["init", "data", "--factor", "frequency", "--factor", "a b)", "-o", "study.yaml"]) == 0
+    text = Path("study.yaml").read_text(encoding="utf-8")
+    for old, new in changes:
+        text = text.replace(old, new)
+    Path("study.yaml").write_text(text, encoding="utf-8")
+    return load_study("study.yaml")
+
+
+REGIONS = ("regions:", "regions:\n  target: {column: target}\n  spillover: {column: target, offset: 1}")
+
+
+def test_a_latin_square_goes_from_init_to_reports(folder, page_faults):
+    start(REGIONS, ("01_data, ", ""))
+    assert main(["run", "study.yaml"]) == 0
+    reports = folder / "reports" / "study"
+    simple = pd.read_csv(reports / "tables" / "simple_effects.csv").query("measure == 'gaze' and p < 0.005")
+    assert set(simple["region"]) == {"target"}
+    assert simple.set_index("effect").loc["Frequency: low − high, at a b) 粵語", "percent"] == pytest.approx(50, abs=25)
+    assert "trials from 12 readers" in (reports / "methods.txt").read_text(encoding="utf-8")
+    pages = "".join(path.read_text(encoding="utf-8") for path in reports.glob("*.html"))
+    assert not re.search("Mandarin|Cantonese|the paper|demonstration|<b>", pages)
+    assert "Left out: this section needs fixations with x and y" in pages
+    assert {"effects.pdf", "effects.png", "effects.tex"} <= {path.name for path in reports.rglob("*")}
+    assert page_faults(reports) == []
+
+
+def test_regions_and_items(folder):
+    study = start(REGIONS)
+    regions = load_regions(study, load_readings(study))
+    assert regions.groupby("region")["position"].unique().to_dict() == {"target": [2], "spillover": [3]}
+    assert (regions["item"].nunique(), regions["text"].nunique()) == (12, 24)
+
+
+def test_cleaning_says_what_it_removed(folder):
+    study = start(("# readers: [NAME]", "readers: r3"), ("# limits: {ffd: [80, 800], ", "limits: {"))
+    found = load_experiment(study)
+    assert found.notes[-2] == "Excluding r3 removed 48 readings."
+    assert re.match(r"\d+ of \d+ values of gaze lay outside 80–1200 ms", found.notes[-1])
+    assert found.readings["gaze"].min() >= 80
+
+
+def test_normalize_gives_a_words_table_that_is_a_study_in_turn(folder):
+    assert main(["normalize", "data", "--factor", "a b)", "--unfixated", "zero", "-o", "w.csv"]) == 0
+    assert main(["init", "w.csv", "--factor", "a b)", "-o", "means/study.yaml"]) == 0
+    words = load_words(load_study("means/study.yaml"))
+    assert (len(words), words["n_readers"].max()) == (12 * 4 * 4, 3)
+
+
+@pytest.mark.parametrize("command", ["init", "measures", "normalize"])
+def test_no_command_overwrites_an_input(folder, command):
+    before = Path("data/True.xls").read_bytes()
+    assert main([command, "data", "-o", "data/../data/True.xls"]) == 2
+    assert Path("data/True.xls").read_bytes() == before
+
+
+def test_a_misspelt_column_is_named(folder):
+    with pytest.raises(GazeError, match="Did you mean 'target'"):
+        load_words(start(("covariates: []", "covariates: [targte]")))
+
+
+def test_onestop_has_the_known_means_and_a_scanpath(public_file):
+    public_file("onestop/ia.csv")
+    study = load_study("onestop")
+    found = load_experiment(study)
+    means = [found.readings["ffd"].fillna(0).mean(), found.readings["ffd"].mean(), load_readings(study)["ffd"].mean()]
+    assert np.round(means).tolist() == [137, 196, 209]
+    assert len(load_scanpath(study, found).words) == 50
