@@ -110,6 +110,23 @@ def _parser() -> ArgumentParser:
     command.add_argument("--factor", **factor)
     command.add_argument("--unfixated", choices=["drop", "zero"], default="drop", help="default: drop")
     command.set_defaults(command=_from_commands("normalize"))
+
+    one_text = ArgumentParser(add_help=False)
+    one_text.add_argument("file", metavar="FILE")
+    one_text.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
+    one_text.add_argument("--encoding", help="such as gbk or big5 (default: detected)")
+
+    command = commands.add_parser("annotate", parents=[one_text], help="text, CoNLL-U or a words table -> predictors")
+    command.add_argument("--language", required=True, help="cmn, yue, en, or another of wordfreq's codes")
+    command.add_argument("--lexicon", metavar="FILE", help="your own table of word and frequency")
+    command.add_argument("--parser", default="auto", metavar="NAME", help="a spaCy model, auto (default) or none")
+    command.add_argument("--model", metavar="NAME", help="a causal Hugging Face model or folder, for surprisal")
+    command.add_argument("--context", choices=["sentence", "passage"], default="sentence", help="default: sentence")
+    command.add_argument("--boundary-correction", action="store_true", help="count a space with the word before")
+    command.add_argument("--embeddings", metavar="NAME", help="any Hugging Face model or folder")
+    command.add_argument("--column", **_repeatable("NAME=COLUMN", "your column for one of ours"), type=_mapping)
+    command.add_argument("--factor", **_repeatable("COLUMN", "a column that tells copies of a text apart"))
+    command.set_defaults(command=_from_commands("annotate"))
     return parser
 
 

@@ -12,7 +12,7 @@ from analysis.corpus.schema import MEASURES
 from analysis.corpus.tables import table_files
 from analysis.corpus.writing import write_csv
 from analysis.errors import GazeError
-from analysis.settings import Data
+from analysis.settings import Annotate, Data
 
 
 def init(arguments: Namespace) -> int:
@@ -47,6 +47,24 @@ def normalize(arguments: Namespace) -> int:
     notes = [f"Pooled over {', '.join(pooled)}. To keep one apart, name it with --factor."] * bool(len(pooled))
     write_csv(words, arguments.output)
     return _done([*found.notes, *notes], f"Wrote {len(words):,} words to {arguments.output}")
+
+
+def annotate(arguments: Namespace) -> int:
+    from analysis.material import annotate_file
+
+    refuse_to_replace(table_files(map(Path, filter(None, [arguments.file, arguments.lexicon]))), arguments.output)
+    settings = Annotate(**{name: getattr(arguments, name) for name in Annotate.model_fields})
+    words, notes = annotate_file(
+        Path(arguments.file),
+        arguments.language,
+        settings,
+        dict(arguments.column),
+        _factors(arguments),
+        arguments.encoding,
+        arguments.embeddings,
+    )
+    write_csv(words, arguments.output)
+    return _done(notes, f"Wrote {len(words):,} words to {arguments.output}")
 
 
 def refuse_to_replace(inputs: Iterable[Path], output: Path) -> None:

@@ -1,6 +1,7 @@
 """The one place that joins the stages: a study -> its tables and its prediction problems."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import pandas as pd
 from pooch import file_hash
@@ -13,11 +14,14 @@ from analysis.corpus.scanpaths import Scanpath, pick_scanpath
 from analysis.corpus.schema import WORD_KEY
 from analysis.corpus.simulation import simulate_readings
 from analysis.errors import GazeError, did_you_mean
+from analysis.features.annotation import annotate, locate_model, passages
 from analysis.features.context import add_context
+from analysis.features.embeddings import word_embeddings
 from analysis.features.predictors import predictor_table
 from analysis.features.syntactic import add_tree_distances
+from analysis.features.transformer import model_version
 from analysis.prediction.problem import Folds, Problem, Split
-from analysis.settings import Data
+from analysis.settings import Annotate, Data
 from analysis.sources import fetch
 from analysis.stats.frames import split
 from analysis.study import Study
@@ -50,10 +54,13 @@ def load_words(study: Study, data: Data | None = None, experiment: Experiment | 
             f"{repeated:,} words share a text and position. List what sets them apart under `factors` or `by`, "
             "or, if the rows are single readers', name the column for participant."
         )
+    words = _add_language(words, study, data)
     if "head" in words:
-        words = add_tree_distances(words, [*study.conditions, *words.filter(["text", "sentence"])])
-    words = _add_ids(add_context(words, study.conditions), study, data)
-    _require(words if found.readings is None else [*words, *found.readings], study.covariates)
+        words = add_tree_distances(words, [*study.conditions, "text", "sentence"])
+    if study.annotate:
+        words = _annotated(words, study, study.annotate, found.notes)
+    words = _add_ids(add_context(words, study.conditions))
+    _require([*words, *([] if found.readings is None else found.readings), *found.names_in_files], study.covariates)
     return words[words["length"] > 0].reset_index(drop=True) if data.drop_zero_length else words
 
 
@@ -96,6 +103,9 @@ def count_readers(study: Study) -> int | None:
 def checked_data(study: Study) -> dict[str, str]:
     """Fetch and check each file that the study reads, and return their SHA-256 checksums."""
     data = study.data
+    models = [model for named in study.prediction.embeddings.values() for model in named.values()]
+    for model in filter(None, [*models, study.annotate.model if study.annotate else None]):
+        model_version(locate_model(model, study.path.parent))
     if data.corpus in WORD_CORPORA:
         return {source.file: file_hash(fetch(source)) for source in mcfix_sources()}
     names = [*data.files, *data.areas, *data.scanpaths, *filter(None, [data.segmentation])]
@@ -104,8 +114,8 @@ def checked_data(study: Study) -> dict[str, str]:
     return {"/".join(path.parts[-depth:]): file_hash(path) for path in paths}
 
 
-def prediction_problems(study: Study, data: Data | None = None) -> list[Problem]:
-    """A problem for each group and surprisal column, on the data of the prediction experiment by default.
+def prediction_problems(study: Study, data: Data | None = None, embeddings: bool = True) -> list[Problem]:
+    """A problem for each group and each of its surprisals and embeddings, on the data of the prediction experiment by default.
 
     The targets are the study's measures and their SDs. Labels: `group`, `surprisal` and `embedding`.
     """
@@ -120,6 +130,15 @@ def prediction_problems(study: Study, data: Data | None = None) -> list[Problem]
             problem_labels = {"group": group, "surprisal": name, "embedding": "none"}
             features = predictor_table(rows, surprisal)
             problems.append(Problem(features, rows.filter(targets), rows["sentence_id"], problem_labels))
+        plain = {p.labels["surprisal"]: p for p in problems if p.labels["group"] == group}
+        for name, model in study.prediction.embeddings.get(group, {}).items() if embeddings else ():
+            base = plain.get(name, next(iter(plain.values())))  # A model's embeddings go with its own surprisal.
+            texts, order = passages(rows, [*study.conditions, "text", "sentence"], _by_language(rows, study)[0][0])
+            vectors = word_embeddings(texts, locate_model(model, study.path.parent))[order.get_indexer(rows.index)]
+            problems.append(replace(base, labels=base.labels | {"embedding": name}, embeddings=vectors))
+    groups = [problem.labels["group"] for problem in problems]
+    for name in {*study.prediction.surprisal, *study.prediction.embeddings} - set(groups):
+        raise GazeError(f"The study's prediction names the group {name!r}. {did_you_mean(name, groups)}")
     return problems
 
 
@@ -154,12 +173,33 @@ def _order_levels(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     return table.assign(**ordered)
 
 
-def _add_ids(words: pd.DataFrame, study: Study, data: Data) -> pd.DataFrame:
+def _add_language(words: pd.DataFrame, study: Study, data: Data) -> pd.DataFrame:
+    if not data.languages:
+        return words
+    if not study.group or set(data.languages) != set(words[study.group]):
+        raise GazeError("data.languages must give a language for each level of the first factor.")
+    return words.assign(language=words[study.group].astype(str).map(data.languages))
+
+
+def _annotated(words: pd.DataFrame, study: Study, settings: Annotate, notes: list[str]) -> pd.DataFrame:
+    parts = []
+    for language, rows in _by_language(words, study):
+        annotated, own = annotate(rows, study.conditions, language, settings, study.path.parent)
+        parts.append(annotated)
+        notes += [note for note in own if note not in notes]
+    return pd.concat(parts).loc[words.index]
+
+
+def _by_language(words: pd.DataFrame, study: Study) -> list[tuple[str, pd.DataFrame]]:
+    if "language" in words:
+        return list(words.groupby("language", sort=False))
+    if not (study.annotate and study.annotate.language):
+        raise GazeError("Give the text's language as annotate.language, or each group's as data.languages.")
+    return [(study.annotate.language, words)]
+
+
+def _add_ids(words: pd.DataFrame) -> pd.DataFrame:
     """Number the sentences and the word types. Groups that read different languages share neither."""
-    if data.languages:
-        if not study.group or set(data.languages) != set(words[study.group]):
-            raise GazeError("data.languages must give a language for each level of the first factor.")
-        words = words.assign(language=words[study.group].astype(str).map(data.languages))
     language = list(words.filter(["language"]))
     return words.assign(
         sentence_id=words.groupby([*language, "text", "sentence"], sort=False).ngroup(),

@@ -78,6 +78,15 @@ class Data(Settings):
         return self
 
 
+class Annotate(Settings):
+    language: str | None = None
+    lexicon: str | None = None
+    parser: str = "auto"
+    model: str | None = None
+    context: Literal["sentence", "passage"] = "sentence"
+    boundary_correction: bool = False
+
+
 class Region(Settings):
     """The words whose `column` is `value`, or else the word whose position it holds; then `offset` words on."""
 
@@ -92,6 +101,7 @@ class Prediction(Settings):
     folds: int = Field(5, ge=2)
     regressors: Names = Field(REGRESSORS, min_length=1)
     surprisal: dict[str, Names] = {}
+    embeddings: dict[str, dict[str, str]] = {}
 
     @field_validator("regressors")
     @classmethod

@@ -11,7 +11,7 @@ from analysis.corpus.schema import BINARY, MEASURES
 from analysis.corpus.tables import read_text
 from analysis.errors import GazeError, did_you_mean
 from analysis.paths import bundled
-from analysis.settings import Data, Excerpt, Names, Power, Prediction, Region, Settings, must_be_among
+from analysis.settings import Annotate, Data, Excerpt, Names, Power, Prediction, Region, Settings, must_be_among
 
 
 class Study(Settings):
@@ -19,6 +19,7 @@ class Study(Settings):
     title: str
     description: str = ""
     data: Data
+    annotate: Annotate | None = None
     factors: dict[str, Names] = {}
     by: Names = []
     measures: Names = Field(["ffd", "sfd", "tfd"], min_length=1)

@@ -18,7 +18,7 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.pipeline import load_words
+from analysis.pipeline import load_experiment, load_words
 from analysis.report.excerpts import annotation_example, opening_texts
 from analysis.report.figures import words as figures
 from analysis.report.findings import comparison as findings
@@ -28,11 +28,12 @@ from analysis.study import load_study
 
 study = load_study(study)
 report = Report(study, out, settings)
-words = load_words(study)
+experiment = load_experiment(study)
+words = load_words(study, experiment=experiment)
 conditions, measures = [*study.splits, *study.groups], study.graded_measures
 
 checks = data_checks(words, measures, by=conditions)
-report.say(findings.corpus_size(checks))
+report.say(" ".join([findings.corpus_size(checks), *experiment.notes]))
 report.table(checks, "data_checks", "The size of the data, and the share of word means that are zero.")
 
 # %% [markdown]

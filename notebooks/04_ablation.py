@@ -28,7 +28,7 @@ from analysis.study import load_study
 
 study = load_study(study)
 report = Report(study, out, settings)
-problems, folds = one_per_group(prediction_problems(study)), prediction_folds(study)
+problems, folds = one_per_group(prediction_problems(study, embeddings=False)), prediction_folds(study)
 report.say(findings.design(folds, report.exact))
 
 # %%

@@ -32,7 +32,10 @@ from analysis.study import load_study
 study = load_study(study)
 report = Report(study, out, settings)
 words, measures = load_words(study), study.graded_measures
-problems, folds = one_per_group(prediction_problems(study, study.data)), prediction_folds(study, "sentences")
+problems, folds = (
+    one_per_group(prediction_problems(study, study.data, embeddings=False)),
+    prediction_folds(study, "sentences"),
+)
 report.say(findings.design(folds, report.exact))
 report.say(study.data.note)
 

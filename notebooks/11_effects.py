@@ -80,7 +80,7 @@ if report.has_readers(readings):
 # Each starts with intercepts for reader, item and word, and a slope for every factor over every unit that it
 # varies within. While it is singular or unconverged it loses first the correlations between random effects, then
 # the slopes that have no variance. Logistic models, and models with no factor, start without correlations. A
-# model that is still singular has a variance of zero, which leaves its tests valid.
+# model that is still singular puts a variance at zero; with few readers or items its p-values may be too small.
 
 # %%
 if report.has_readers(readings):

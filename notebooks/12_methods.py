@@ -18,7 +18,7 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.pipeline import load_experiment
+from analysis.pipeline import load_experiment, load_words
 from analysis.report.methods import methods_paragraph
 from analysis.report.notebook import Report
 from analysis.runner import tables_before
@@ -27,4 +27,6 @@ from analysis.study import load_study
 study = load_study(study)
 report = Report(study, out, settings)
 tables = tables_before("12_methods", study, out, report.exact)
-report.passage(methods_paragraph(study, load_experiment(study), tables), "methods")
+experiment = load_experiment(study)
+load_words(study, experiment=experiment)  # Annotation adds its own notes.
+report.passage(methods_paragraph(study, experiment, tables), "methods")

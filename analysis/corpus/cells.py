@@ -35,6 +35,13 @@ class Cells:
             self.refuse(column, labels.isna(), "a value is needed")
         return labels.cat.remove_unused_categories()
 
+    def joined(self, columns: list[str], required: bool = False) -> pd.Series:
+        """One label from those of several columns."""
+        if len(columns) == 1:
+            return self.labels(columns[0], required)
+        first, *rest = (self.labels(name, required=True).astype(str) for name in columns)
+        return first.str.cat(rest, sep="_").astype("category")
+
     def numbers(self, column: str, least: float = -np.inf, whole: bool = False, required: bool = False) -> pd.Series:
         spelt, codes = self._spellings(column)
         self.refuse(column, (spelt.notna() & ~spelt.str.fullmatch(NUMBER)).to_numpy()[codes], "it is not a number")

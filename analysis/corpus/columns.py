@@ -71,8 +71,8 @@ def is_data_viewers(column: str) -> bool:
     return bool(re.match(rf"({prefixes})_|(DATA_FILE|GROUPING_VARIABLES|REPORTING_METHOD)$", column))
 
 
-def match_columns(path: Path, columns: Iterable[str], mapped: Mapped) -> tuple[Kind, dict[str, list[str]]]:
-    """The kind of table, and the file's columns for each of our names. The user's mapping comes first.
+def find_columns(path: Path, columns: Iterable[str], mapped: Mapped) -> dict[str, list[str]]:
+    """The file's columns for each of our names. The user's mapping comes first.
 
     A mapped column that this file lacks is passed over, since it may belong to another of the files.
     """
@@ -85,8 +85,15 @@ def match_columns(path: Path, columns: Iterable[str], mapped: Mapped) -> tuple[K
     # A column may serve as several keys, but one that the user gave another meaning is not also guessed at.
     free = [name for name in names if not any(name in found[ours] for ours in found.keys() - KEYS)]
     for ours in (name for name in ALIASES if name not in mapped):
-        if match := next(filter(None, (find_column(path, free, name) for name in [ours, *ALIASES[ours]])), None):
+        spellings = sorted([ours, *ALIASES[ours]], key=lambda name: name not in free)  # Exact matches first.
+        if match := next(filter(None, (find_column(path, free, name) for name in spellings)), None):
             found[ours] = [match]
+    return found
+
+
+def match_columns(path: Path, names: list[str], mapped: Mapped) -> tuple[Kind, dict[str, list[str]]]:
+    """The kind of table, and the columns that belong to that kind."""
+    found = find_columns(path, names, mapped)
     is_fixations = ("duration" in found or {"start", "end"} <= found.keys()) and not found.keys() & MEASURES
     kind: Kind = "fixations" if is_fixations else "readings" if "participant" in found else "words"
     other = OF_WORDS if is_fixations else OF_FIXATIONS

@@ -1,7 +1,7 @@
 """A researcher's own files -> the readings table or the words table, cleaned as the study file asks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -28,6 +28,7 @@ class Experiment:
     words: pd.DataFrame | None = None
     fixations: pd.DataFrame | None = None
     notes: list[str] = field(default_factory=list)
+    names_in_files: list[str] = field(default_factory=list)
 
 
 def locate(names: Sequence[str], folder: Path) -> list[Path]:
@@ -51,9 +52,8 @@ def read_experiment(
     main, areas = read(data.files), read(data.areas) if data.areas else None
     for name in [*data.columns, *factors]:
         if name not in {*main.columns, *(areas.columns if areas else ())}:
-            known = read_exports(locate(data.files, folder)[:1], {}, encoding=data.encoding, keep_others=True)
-            raise GazeError(f"The data has no column for {name}. {how_to_map(name, list(known.table), mapped)}")
-    found = Experiment(notes=main.notes + (areas.notes if areas else []))
+            raise GazeError(f"The data has no column for {name}. {how_to_map(name, main.names_in_file, mapped)}")
+    found = Experiment(notes=main.notes + (areas.notes if areas else []), names_in_files=main.names_in_file)
     if main.kind != "fixations" and (areas or data.segmentation or data.clean.fixations):
         raise GazeError(
             f"Areas, a segmentation and limits on fixations need fixation reports, but these are {main.kind}."
@@ -97,7 +97,7 @@ def ready_for_analysis(found: Experiment, data: Data) -> Experiment:
         count = f"{outside.sum():,} of {readings[measure].count():,}"
         notes.append(f"{count} values of {measure} lay outside {least:g}–{most:g} ms, and were removed.")
         readings = readings.assign(**{measure: readings[measure].mask(outside)})
-    return Experiment(_plain(readings).reset_index(drop=True), None, found.fixations, notes)
+    return replace(found, readings=_plain(readings).reset_index(drop=True), notes=notes)
 
 
 def _within_limits(fixations: pd.DataFrame, limits: tuple[float, float] | None, notes: list[str]) -> pd.DataFrame:

@@ -22,6 +22,7 @@ class Export:
     kind: Kind
     table: pd.DataFrame
     columns: dict[str, list[str]]
+    names_in_file: list[str]
     notes: list[str]
 
 
@@ -44,14 +45,15 @@ def read_exports(
         if differing := sorted(export.columns.keys() ^ first.columns.keys()):
             raise GazeError(f"Only one of {files[0]} and {path} has a column for {differing[0]}.")
     tables = [export.table for export in exports]
-    return Export(first.kind, _concat(tables), first.columns, [note for export in exports for note in export.notes])
+    notes = [note for export in exports for note in export.notes]
+    return Export(first.kind, _concat(tables), first.columns, first.names_in_file, notes)
 
 
 def _read_export(path: Path, mapped: Mapped, factors: Sequence[str], encoding: str | None, keep_others: bool) -> Export:
     named = [*KNOWN, *(name for theirs in mapped.values() for name in theirs)]
     squashed = {squash(name) for name in named}
     table = read_table(path, named, lambda name: squash(name) in squashed or not is_data_viewers(name), encoding)
-    kind, columns = match_columns(path, table, mapped)
+    kind, columns = match_columns(path, list(table), mapped)
     cells = Cells(table, path)
     for name in sorted(columns.keys() & NUMERIC_PREDICTORS):
         if name not in mapped and not cells.holds_numbers(columns[name][0]):
@@ -70,16 +72,14 @@ def _read_export(path: Path, mapped: Mapped, factors: Sequence[str], encoding: s
     read_as = table.attrs.get("encoding", "utf-8")
     is_guess = not encoding and not read_as.lower().startswith("utf")
     notes = [f"{path.name} was read as {read_as}. If its words look wrong, name its encoding."] * is_guess
-    return Export(kind, pd.DataFrame(typed).assign(file=pd.Categorical([path.name]).repeat(len(table))), columns, notes)
+    typed["file"] = pd.Categorical([path.name]).repeat(len(table))
+    return Export(kind, pd.DataFrame(typed), columns, list(table), notes)
 
 
 def _typed(cells: Cells, ours: str, theirs: list[str], kind: Kind, factors: Sequence[str]) -> pd.Series:
     column = theirs[0]
-    if len(theirs) > 1:
-        first, *rest = (cells.labels(name, required=True).astype(str) for name in theirs)
-        return first.str.cat(rest, sep="_").astype("category")
-    if ours in KEYS or ours in factors or ours in ("sentence", "pos"):
-        return cells.labels(column, required=ours in ("participant", "trial", "text", "item", "sentence", *factors))
+    if len(theirs) > 1 or ours in [*KEYS, *factors, "sentence", "pos"]:
+        return cells.joined(theirs, required=ours in ("participant", "trial", "text", "item", "sentence", *factors))
     if ours in ("word", "label"):
         if ours == "word" and (cells.table[column] == "").all():
             cells.refuse(column, cells.table[column] == "", "the words are needed")

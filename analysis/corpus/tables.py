@@ -171,8 +171,11 @@ def _read_workbook(path: Path, known: Collection[str], wanted: Wanted) -> pd.Dat
         raise GazeError(f"{path} is above the limit of {LARGEST_WORKBOOK / 1e6:g} MB for workbooks. Save it as CSV.")
     try:
         with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+            book = CalamineWorkbook.from_filelike(file)
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except CalamineError as error:
         raise GazeError(f"{path} is not a workbook that can be read: {error}") from error
     ranks = {

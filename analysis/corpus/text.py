@@ -7,6 +7,7 @@ import regex
 
 # Symbols count too: Cantonese writes its ellipsis with the mathematical ⋯.
 MARK = r"[\p{P}\p{S}\p{Cf}\s]"
+CHINESE = ("cmn", "yue")
 CLOSING = r"[\p{Pe}\p{Pf}\"'。！？.!?]*"
 ABBREVIATION = r"\W*(Mrs?|Ms|Dr|Prof|St|Jr|vs|e\.g|i\.e|\p{Lu}(\.\p{Lu})*)\."
 

@@ -7,28 +7,39 @@ import regex
 
 from analysis.corpus.text import MARK, bare, sentence_numbers, word_length
 
+OF_NEIGHBOURS = ["frequency", "length", "strokes", "surprisal"]
+
+
+def add_sentences(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
+    """Add `sentence` from the punctuation, unless the table has it. Rows must be in reading order."""
+    if "sentence" in words:
+        return words
+    texts = words.groupby([*conditions, "text"], observed=True)["word"]
+    return words.assign(sentence=texts.transform(lambda text: sentence_numbers(text.tolist())).astype(int))
+
 
 def add_context(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
     """Add the columns below, keeping any that the table has already. Rows must be in reading order.
 
+    `length`: syllables for Chinese, and letters otherwise.
     `relative_position`: the word's number in its sentence over the sentence's length, up to 1.
-    `previous_frequency`, `previous_length`: of the word before, and empty for a sentence's first word.
+    `previous_frequency`, `next_frequency` and so on: of the neighbouring word, and empty at the sentence's edge.
     `punctuation_before`, `punctuation_after`: whether the word is shown with such a mark.
     `word_type`: the word in lower case, without punctuation.
-
-    `sentence`: from the punctuation. `length`: syllables for Chinese, and letters otherwise.
     """
-    if "sentence" not in words:
-        texts = words.groupby([*conditions, "text"], observed=True)["word"]
-        words = words.assign(sentence=texts.transform(lambda text: sentence_numbers(text.tolist())).astype(int))
-    if "length" not in words:
-        words = words.assign(length=words["word"].map(word_length))
+    spellings = words["word"].unique()
+    of_spelling = pd.DataFrame(
+        {
+            "length": [word_length(word) for word in spellings],
+            "punctuation_before": [bool(regex.match(MARK, word)) for word in spellings],
+            "punctuation_after": [bool(regex.match(MARK, word[-1:])) for word in spellings],
+            "word_type": [bare(word).lower() for word in spellings],
+        },
+        spellings,
+    )
+    words = add_sentences(words, conditions).join(of_spelling.drop(columns=list(words), errors="ignore"), on="word")
     sentences = words.groupby([*conditions, "text", "sentence"], observed=True, sort=False)
-    added = {
-        "relative_position": (sentences.cumcount() + 1) / sentences["word"].transform("size"),
-        **{f"previous_{name}": sentences[name].shift() for name in words.filter(["frequency", "length"])},
-        "punctuation_before": words["word"].map(lambda word: bool(regex.match(MARK, word.strip()))),
-        "punctuation_after": words["word"].map(lambda word: bool(regex.search(f"{MARK}$", word.strip()))),
-        "word_type": words["word"].map(bare).str.lower(),
-    }
+    added = {"relative_position": (sentences.cumcount() + 1) / sentences["word"].transform("size")}
+    for name in words.filter(OF_NEIGHBOURS):
+        added |= {f"previous_{name}": sentences[name].shift(), f"next_{name}": sentences[name].shift(-1)}
     return words.assign(**{name: column for name, column in added.items() if name not in words})

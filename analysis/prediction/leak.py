@@ -32,3 +32,26 @@ def compare_splits(
         | assess(trial.target, predicted[key], predicted[(*key[:3], REFERENCE)], trial.sentences)
         for key, trial in zip(keys, trials, strict=True)
     )
+
+
+def embedding_gains(
+    problems: Sequence[Problem], measures: Sequence[str], regressors: Sequence[str], folds: Folds, exact: bool = False
+) -> pd.DataFrame:
+    """Each problem that has embeddings against itself without them, with no interactions, on both kinds of fold.
+
+    Returns `group`, `embedding`, `measure`, `split`, `regressor` and the columns of `assess`.
+    """
+    embedded = [problem for problem in problems if problem.embeddings is not None]
+    trials = [
+        Trial(problem, measure, name, replace(folds, split=split))
+        for problem, measure, split, name in product(embedded, measures, SPLITS, regressors)
+    ]
+    plain = [replace(trial, problem=replace(trial.problem, embeddings=None)) for trial in trials]
+    return pd.DataFrame(
+        {name: trial.problem.labels[name] for name in ("group", "embedding")}
+        | {"measure": trial.measure, "split": trial.folds.split, "regressor": trial.regressor}
+        | assess(trial.target, predicted, reference, trial.sentences)
+        for trial, predicted, reference in zip(
+            trials, run_trials(trials, exact, "with embeddings"), run_trials(plain, exact, "without"), strict=True
+        )
+    )

@@ -74,10 +74,10 @@ def signed(number: float, style: str = ".3f") -> str:
     return f"{number:+z{style}}".replace("-", "−")
 
 
-def span(values: Any, style: str) -> str:
+def span(values: Any, style: str, sign: str = "") -> str:
     """
     >>> span([0.5, -0.25], ".0%"), span([1.01, 1.02], ".1f")
     ('−25% to 50%', '1.0')
     """
-    ends = dict.fromkeys(f"{end:z{style}}".replace("-", "−") for end in (min(values), max(values)))
+    ends = dict.fromkeys(f"{end:{sign}z{style}}".replace("-", "−") for end in (min(values), max(values)))
     return " to ".join(ends)

@@ -12,7 +12,7 @@ from analysis.report.style import BLUE, GREY, ORANGE, Panels, colour, new_figure
 TARGET = ["group", "measure"]
 
 
-def errors_by_split(errors: pd.DataFrame, model: str = "regressor") -> Figure:
+def errors_by_split(errors: pd.DataFrame, model: str = "regressor", axis: str = "MAE (ms)") -> Figure:
     names = list(errors[model].unique())
     panels = Panels(errors, TARGET, height=0.24 * len(names) + 0.9, sharey=True)
     for axes, rows in panels:
@@ -23,7 +23,7 @@ def errors_by_split(errors: pd.DataFrame, model: str = "regressor") -> Figure:
             axes.errorbar(own["mae"], heights, xerr=margins, fmt=marker, ms=3.5, color=shade, label=f"Folds of {split}")
         axes.set_yticks(range(len(names)), names)
         axes.set_ylim(len(names) - 0.4, -0.6)
-    return panels.finish("MAE (ms)")
+    return panels.finish(axis)
 
 
 def ablation_intervals(ablation: pd.DataFrame) -> Figure:
@@ -53,4 +53,15 @@ def ablation_heatmap(ablation: pd.DataFrame) -> Figure:
     axes.set(xlabel="", ylabel="")
     axes.set_xticklabels(named.columns, rotation=35, ha="right")
     axes.set_yticklabels(named.index, rotation=0)
+    return figure
+
+
+def embedding_gains(gains: pd.DataFrame) -> Figure:
+    named = gains.assign(model=gains["regressor"] + " + " + gains["embedding"])
+    table = named.drop(columns=["mae", "low", "high"]).rename(
+        columns={"gain": "mae", "gain_low": "low", "gain_high": "high"}
+    )
+    figure = errors_by_split(table, "model", "Fall in MAE with embeddings (ms)")
+    for axes in figure.axes:
+        axes.axvline(0, color="black", lw=0.6)
     return figure

@@ -33,17 +33,20 @@ def shaded_text(words: pd.DataFrame, measure: str, by: Sequence[str]) -> Figure:
         line += 1.2
     figure = new_figure(0.36 * line + 0.8)
     axes = figure.subplots()
-    shades = ScalarMappable(Normalize(0, words[measure].max()), colormaps["Blues"])
+    darkest = words[measure].quantile(0.97)
+    shades = ScalarMappable(Normalize(0, darkest), colormaps["Blues"])
     for x, y, width, word, value in placed:
         shade = shades.to_rgba(value)
         axes.add_patch(Rectangle((x, y - 0.42), width - 0.2, 0.84, facecolor=shade, edgecolor=GREY, lw=0.3))
-        ink = "white" if value > 0.6 * words[measure].max() else "black"
+        ink = "white" if value > 0.6 * darkest else "black"
         axes.text(x + width / 2 - 0.1, y, word, ha="center", va="center", color=ink, fontsize=13)
     for y, title in titles:
         axes.text(0, y, title, va="center", fontsize=11)
     axes.set(xlim=(-0.2, LINE_WIDTH), ylim=(line - 0.6, -0.5))
     axes.set_axis_off()
-    figure.colorbar(shades, ax=axes, location="bottom", shrink=0.4, label=f"Mean {measure_label(measure)}")
+    figure.colorbar(
+        shades, ax=axes, location="bottom", shrink=0.4, extend="max", label=f"Mean {measure_label(measure)}"
+    )
     return figure
 
 

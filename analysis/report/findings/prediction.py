@@ -33,8 +33,8 @@ def best_models(best: pd.DataFrame, measures: Sequence[str], folds: Folds) -> st
 
 def useful_features(ablation: pd.DataFrame) -> str:
     leaders = ablation.loc[ablation.groupby(TARGET)["increase"].idxmax(), "feature"].value_counts()
-    named = listed(f"{FEATURES[name]} for {count}" for name, count in leaders.items())
-    return f"Of {leaders.sum()} targets, the feature whose removal costs most is {named}."
+    named = listed(f"{FEATURES[name]} for {count} of {leaders.sum()} targets" for name, count in leaders.items())
+    return f"The most useful feature is {named}."
 
 
 def leak(splits: pd.DataFrame, regressor: str = "gbdt") -> str:
@@ -66,3 +66,17 @@ def features_beyond_noise(ablation: pd.DataFrame) -> str:
         f"On unseen sentences, {helps.sum()} of {len(ablation)} ablation values lie clearly above zero: {named}. "
         "The rest cannot be told from noise."
     )
+
+
+def embeddings(gains: pd.DataFrame) -> list[str]:
+    sentences = []
+    for regressor, rows in gains.groupby("regressor", sort=False):
+        shares = (rows["gain"] / (rows["mae"] + rows["gain"])).groupby(rows["split"]).agg(span, ".1%")
+        unseen = rows[rows["split"] == "sentences"]
+        sentences.append(
+            f"Embeddings lower the error of {regressor} by {shares['rows']} on folds of rows, and by "
+            f"{shares['sentences']} on unseen sentences, where they clearly help for "
+            f"{(unseen['gain_low'] > 0).sum()} of {len(unseen)} targets and clearly hurt for "
+            f"{(unseen['gain_high'] < 0).sum()}."
+        )
+    return sentences

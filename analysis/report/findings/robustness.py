@@ -62,8 +62,8 @@ def length_explains(adjusted: pd.DataFrame, shifts: pd.DataFrame, pos: str = "NO
     own, shift = adjusted[adjusted["pos"] == pos], shifts[shifts["pos"] == pos]
     before, after = own[~own["with_length"]], own[own["with_length"]]
     return (
-        f"For {pos}, {own['contrast'].iloc[0]} is {span(before['difference'], '+.2f')} without length and "
-        f"{span(after['difference'], '+.2f')} with it. Length accounts for a significant part in "
+        f"For {pos}, {own['contrast'].iloc[0]} is {span(before['difference'], '.2f', '+')} without length and "
+        f"{span(after['difference'], '.2f', '+')} with it. Length accounts for a significant part in "
         f"{(shift['low'] > 0).sum()} of {len(shift)} comparisons, and a significant difference remains in "
         f"{(after['p'] < ALPHA).sum()}."
     )

@@ -37,6 +37,9 @@ data:
 {% endif %}
 {% endif %}
 
+# To compute frequency, part of speech and other predictors from the words:
+# annotate: {language: en}
+
 # What you compare, with its levels. The first level is the reference. Several factors are crossed.
 factors:
 {% for name, levels in factors.items() %}
