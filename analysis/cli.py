@@ -3,7 +3,8 @@
 import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -28,7 +29,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def run(arguments: Namespace) -> int:
-    from analysis.kernel import environment
     from analysis.runner import build
     from analysis.study import bundled_studies, load_study
 
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
     if len(set(names)) < len(names):
         raise GazeError("Two of the studies have the same name, and would share a folder. Rename one file.")
     skipped = []
-    with environment(GAZE_ANALYSIS_MIRROR=arguments.mirror, GAZE_ANALYSIS_JOBS=arguments.jobs):
+    with _machine(arguments):
         for name, study in studies.items():
             try:
                 print(f"Built {build(study, arguments.out, arguments.only, arguments.exact)}", flush=True)
@@ -53,11 +53,10 @@ def run(arguments: Namespace) -> int:
 
 def verify(arguments: Namespace) -> int:
     from analysis import verification
-    from analysis.kernel import environment
     from analysis.report.ledger import count_verdicts
     from analysis.study import load_study
 
-    with environment(GAZE_ANALYSIS_MIRROR=arguments.mirror, GAZE_ANALYSIS_JOBS=arguments.jobs):
+    with _machine(arguments):
         result = verification.verify(load_study(arguments.study), arguments.out, arguments.cold)
     if result.ledger is not None:
         print(count_verdicts(result.ledger).to_string(index=False))
@@ -68,6 +67,17 @@ def verify(arguments: Namespace) -> int:
     return 1 if result.differences else 0
 
 
+@contextmanager
+def _machine(arguments: Namespace) -> Iterator[None]:
+    """Where data is looked for and fits are run, for this process and its kernels."""
+    from analysis.cache import workers
+    from analysis.kernel import environment
+
+    options = {f"GAZE_ANALYSIS_{name.upper()}": getattr(arguments, name) for name in ("mirror", "jobs", "scheduler")}
+    with environment(**options), workers():  # A scheduler that does not answer fails here, and not minutes later.
+        yield
+
+
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(prog="gaze-analysis", description="From eye movements in reading to reports.")
     parser.add_argument("--version", action="version", version=version("gaze-analysis"))
@@ -76,6 +86,7 @@ def _parser() -> ArgumentParser:
     building = ArgumentParser(add_help=False)
     building.add_argument("--out", type=Path, default=Path("reports"), metavar="DIR", help="default: reports")
     building.add_argument("--jobs", type=_positive, metavar="N", help="parallel fits (default: one per core)")
+    building.add_argument("--scheduler", metavar="ADDRESS", help="run the fits on this Dask cluster")
     building.add_argument("--mirror", type=_folder, metavar="DIR", help="a folder that holds the public data")
 
     command = commands.add_parser("run", parents=[building], help="build studies' reports")
@@ -127,6 +138,12 @@ def _parser() -> ArgumentParser:
     command.add_argument("--column", **_repeatable("NAME=COLUMN", "your column for one of ours"), type=_mapping)
     command.add_argument("--factor", **_repeatable("COLUMN", "a column that tells copies of a text apart"))
     command.set_defaults(command=_from_commands("annotate"))
+
+    command = commands.add_parser("predict", parents=[one_text], help="text -> predicted reading times")
+    command.add_argument("--language", required=True, help="cmn or yue; with --study, the language of that study")
+    command.add_argument("--study", default="mcfix", help="the study to learn from (default: mcfix)")
+    command.add_argument("--html", type=Path, metavar="FILE", help="also write the text, shaded by predicted time")
+    command.set_defaults(command=_from_commands("predict"))
     return parser
 
 

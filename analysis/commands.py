@@ -67,6 +67,30 @@ def annotate(arguments: Namespace) -> int:
     return _done(notes, f"Wrote {len(words):,} words to {arguments.output}")
 
 
+def predict(arguments: Namespace) -> int:
+    from analysis.material import read_shown_words
+    from analysis.pipeline import input_files
+    from analysis.predictor import load_predictor
+    from analysis.report.shaded_page import shaded_page
+    from analysis.study import load_study
+
+    path, study = Path(arguments.file), load_study(arguments.study)
+    for output in filter(None, [arguments.output, arguments.html]):
+        refuse_to_replace([*table_files([path]), study.path, *input_files(study).values()], output)
+    if arguments.html and arguments.html.resolve() == arguments.output.resolve():
+        raise GazeError("The table and the page need different names.")
+    words, notes = read_shown_words(path, arguments.language, arguments.encoding)
+    predictor = load_predictor(study, arguments.language)
+    predicted, more_notes = predictor.predict(words)
+    notes += [*more_notes, predictor.describe()]
+    write_csv(predicted, arguments.output)
+    if arguments.html:
+        page = shaded_page(predicted, list(predictor.measures), arguments.language, path.name, notes)
+        arguments.html.parent.mkdir(parents=True, exist_ok=True)
+        arguments.html.write_text(page, encoding="utf-8")
+    return _done(notes, f"Wrote {len(predicted):,} words to {arguments.output}")
+
+
 def refuse_to_replace(inputs: Iterable[Path], output: Path) -> None:
     if output.is_dir():
         raise GazeError(f"{output} is a folder. Name a file to write.")

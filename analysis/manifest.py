@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError, field_validator
 
 from analysis.errors import GazeError
+from analysis.study import Study
 
 FILE = "manifest.json"
 
@@ -23,6 +24,8 @@ class Page(BaseModel):
 
 class Manifest(BaseModel):
     format: Literal[1]
+    title: str = ""
+    description: str = ""
     pages: dict[str, Page]
     files: list[str]
 
@@ -43,8 +46,9 @@ def read_manifest(folder: Path) -> Manifest:
         raise GazeError(f"{folder / FILE} is not a build's record. Move it, or choose another --out.") from error
 
 
-def write_manifest(folder: Path, pages: dict[str, Page]) -> None:
-    manifest = Manifest(format=1, pages=pages, files=sorted({*files_in(folder), FILE}))
+def write_manifest(folder: Path, study: Study, pages: dict[str, Page]) -> None:
+    files = sorted({*files_in(folder), FILE})
+    manifest = Manifest(format=1, title=study.title, description=study.description, pages=pages, files=files)
     (folder / FILE).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 

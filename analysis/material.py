@@ -14,7 +14,8 @@ from analysis.corpus.treebank import read_conllu
 from analysis.errors import GazeError
 from analysis.features.annotation import annotate, passages
 from analysis.features.embeddings import word_embeddings
-from analysis.features.segmenting import words_of_text
+from analysis.features.script import wrong_writing
+from analysis.features.segmenting import attach_punctuation, number_words, words_of_text
 from analysis.settings import Annotate
 
 LARGEST_TEXT = 2 * 10**7
@@ -62,6 +63,14 @@ def read_prose(path: Path, language: str, encoding: str | None = None) -> tuple[
     return words, notes + ["The text is divided into words already, and stays so."] * (
         is_spaced and language in CHINESE
     )
+
+
+def read_shown_words(path: Path, language: str, encoding: str | None = None) -> tuple[pd.DataFrame, list[str]]:
+    """A text's words with their punctuation attached, as a reader's eye meets them."""
+    words, notes = read_prose(path, language, encoding)
+    if fault := wrong_writing("".join(words["word"]), language):
+        raise GazeError(fault)
+    return number_words([attach_punctuation(list(own)) for _, own in words.groupby("text")["word"]]), notes
 
 
 def _content(path: Path, encoding: str | None) -> tuple[str, str]:

@@ -1,32 +1,30 @@
-"""The one place that joins the stages: a study -> its tables and its prediction problems."""
+"""The one place that joins the stages: a study -> its tables."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 from pooch import file_hash
 
 from analysis.corpus.experiment import Experiment, locate, read_experiment, ready_for_analysis
-from analysis.corpus.mcfix import mcfix_sources, read_features, read_release
+from analysis.corpus.mcfix import read_features, read_release
+from analysis.corpus.meco import read_meco
 from analysis.corpus.normalization import apply_rule, normalize
 from analysis.corpus.regions import select_regions
 from analysis.corpus.scanpaths import Scanpath, pick_scanpath
 from analysis.corpus.schema import WORD_KEY
 from analysis.corpus.simulation import simulate_readings
+from analysis.corpus.ucl import read_ucl
 from analysis.errors import GazeError, did_you_mean
-from analysis.features.annotation import annotate, locate_model, passages
+from analysis.features.annotation import annotate, locate_model
 from analysis.features.context import add_context
-from analysis.features.embeddings import word_embeddings
-from analysis.features.predictors import predictor_table
 from analysis.features.syntactic import add_tree_distances
 from analysis.features.transformer import model_version
-from analysis.prediction.problem import Folds, Problem, Split
 from analysis.settings import Annotate, Data
-from analysis.sources import fetch
-from analysis.stats.frames import split
+from analysis.sources import fetch, sources_in
 from analysis.study import Study
 
-WORD_CORPORA = {"mcfix": read_release, "mcfix-features": read_features}
+WORD_CORPORA = {"mcfix": read_release, "mcfix-features": read_features, "meco": read_meco, "ucl": read_ucl}
 
 
 def load_experiment(study: Study, data: Data | None = None) -> Experiment:
@@ -34,9 +32,12 @@ def load_experiment(study: Study, data: Data | None = None) -> Experiment:
     data = data or study.data
     if data.corpus in WORD_CORPORA:
         return Experiment(words=WORD_CORPORA[data.corpus]())
+    if data.corpus == "sbsat":
+        return Experiment()  # It has pages, and no measures of words.
     if data.corpus:
         return Experiment(readings=simulate_readings(study.seed, data.readers))
     others = [*study.covariates, *(region.column for region in study.regions.values())]
+    others += filter(None, [study.ratings.column, study.ratings.comprehension])
     return ready_for_analysis(read_experiment(data, study.path.parent, study.conditions, others), data)
 
 
@@ -44,8 +45,9 @@ def load_words(study: Study, data: Data | None = None, experiment: Experiment | 
     """The study's words table in reading order, with its context columns and ids."""
     data = data or study.data
     found = experiment or load_experiment(study, data)
-    words = found.words if found.readings is None else found.readings
-    _require(words, [*study.conditions, *(study.graded_measures if found.readings is None else study.measures)])
+    if (words := found.words if found.readings is None else found.readings) is None:
+        raise GazeError(f"{study.name} has no measures of single words, so only 22_ratings can run on it.")
+    require(words, [*study.conditions, *(study.graded_measures if found.readings is None else study.measures)])
     if found.readings is not None:
         words = normalize(found.readings, study.conditions, data.unfixated)
     words = _order_levels(words, study).sort_values([*study.conditions, *WORD_KEY], ignore_index=True)
@@ -58,9 +60,9 @@ def load_words(study: Study, data: Data | None = None, experiment: Experiment | 
     if "head" in words:
         words = add_tree_distances(words, [*study.conditions, "text", "sentence"])
     if study.annotate:
-        words = _annotated(words, study, study.annotate, found.notes)
+        words = annotated(words, study, study.annotate, found.notes)
     words = _add_ids(add_context(words, study.conditions))
-    _require([*words, *([] if found.readings is None else found.readings), *found.names_in_files], study.covariates)
+    require([*words, *([] if found.readings is None else found.readings), *found.names_in_files], study.covariates)
     return words[words["length"] > 0].reset_index(drop=True) if data.drop_zero_length else words
 
 
@@ -82,7 +84,7 @@ def load_readings(study: Study, experiment: Experiment | None = None) -> pd.Data
 
 def load_regions(study: Study, readings: pd.DataFrame) -> pd.DataFrame:
     """The readings of each of the study's regions, or of all words, under a column `region`."""
-    _require(readings, [region.column for region in study.regions.values()])
+    require(readings, [region.column for region in study.regions.values()])
     return select_regions(readings, study.regions)
 
 
@@ -94,67 +96,32 @@ def count_readers(study: Study) -> int | None:
     """The number of readers, if the data has their own rows. Loading everything also checks it."""
     found = load_experiment(study)
     if (readings := load_readings(study, found)) is None:
-        load_words(study, experiment=found)
+        if found.words is not None:
+            load_words(study, experiment=found)
         return None
     load_regions(study, readings)
     return readings["participant"].nunique()
 
 
-def checked_data(study: Study) -> dict[str, str]:
-    """Fetch and check each file that the study reads, and return their SHA-256 checksums."""
-    data = study.data
-    models = [model for named in study.prediction.embeddings.values() for model in named.values()]
-    for model in filter(None, [*models, study.annotate.model if study.annotate else None]):
-        model_version(locate_model(model, study.path.parent))
-    if data.corpus in WORD_CORPORA:
-        return {source.file: file_hash(fetch(source)) for source in mcfix_sources()}
-    names = [*data.files, *data.areas, *data.scanpaths, *filter(None, [data.segmentation])]
+def input_files(study: Study) -> dict[str, Path]:
+    """Each file that the study reads, fetched if need be, under a name that says nothing of this machine."""
+    data, lexicon = study.data, study.annotate.lexicon if study.annotate else None
+    names = [*data.files, *data.areas, *data.scanpaths, *filter(None, [data.segmentation, lexicon])]
     paths = [path for name in names for path in locate([name], study.path.parent)]
     depth = 1 if len({path.name for path in paths}) == len(set(paths)) else 2
-    return {"/".join(path.parts[-depth:]): file_hash(path) for path in paths}
+    public = {source.file: fetch(source) for source in sources_in((data.corpus or "").partition("-")[0])}
+    return public | {"/".join(path.parts[-depth:]): path for path in paths}
 
 
-def prediction_problems(study: Study, data: Data | None = None, embeddings: bool = True) -> list[Problem]:
-    """A problem for each group and each of its surprisals and embeddings, on the data of the prediction experiment by default.
-
-    The targets are the study's measures and their SDs. Labels: `group`, `surprisal` and `embedding`.
-    """
-    words = load_words(study, data or study.prediction.data)
-    targets = [name for measure in study.graded_measures for name in (measure, f"{measure}_sd")]
-    problems = []
-    for labels, rows in split(words, study.groups):
-        group = labels.get(study.group, "all")
-        _require(rows, study.prediction.surprisal.get(group, []))
-        for surprisal in study.prediction.surprisal.get(group) or ["surprisal"]:
-            name = surprisal.removeprefix("surprisal_") if surprisal in rows else "none"
-            problem_labels = {"group": group, "surprisal": name, "embedding": "none"}
-            features = predictor_table(rows, surprisal)
-            problems.append(Problem(features, rows.filter(targets), rows["sentence_id"], problem_labels))
-        plain = {p.labels["surprisal"]: p for p in problems if p.labels["group"] == group}
-        for name, model in study.prediction.embeddings.get(group, {}).items() if embeddings else ():
-            base = plain.get(name, next(iter(plain.values())))  # A model's embeddings go with its own surprisal.
-            texts, order = passages(rows, [*study.conditions, "text", "sentence"], _by_language(rows, study)[0][0])
-            vectors = word_embeddings(texts, locate_model(model, study.path.parent))[order.get_indexer(rows.index)]
-            problems.append(replace(base, labels=base.labels | {"embedding": name}, embeddings=vectors))
-    groups = [problem.labels["group"] for problem in problems]
-    for name in {*study.prediction.surprisal, *study.prediction.embeddings} - set(groups):
-        raise GazeError(f"The study's prediction names the group {name!r}. {did_you_mean(name, groups)}")
-    return problems
+def checked_data(study: Study) -> dict[str, str]:
+    """Make sure that the study's files and models can be had, and return the files' SHA-256 checksums."""
+    models = [model for named in study.prediction.embeddings.values() for model in named.values()]
+    for model in filter(None, [*models, study.ratings.embeddings, study.annotate.model if study.annotate else None]):
+        model_version(locate_model(model, study.path.parent))
+    return {name: file_hash(path) for name, path in input_files(study).items()}
 
 
-def one_per_group(problems: list[Problem]) -> list[Problem]:
-    """Each group's first problem: its first surprisal, without embeddings."""
-    first: dict[str, Problem] = {}
-    for problem in problems:
-        first.setdefault(problem.labels["group"], problem)
-    return list(first.values())
-
-
-def prediction_folds(study: Study, split: Split | None = None) -> Folds:
-    return Folds(split or study.prediction.split, study.prediction.folds, study.seed)
-
-
-def _require(table: Iterable[str], columns: list[str]) -> None:
+def require(table: Iterable[str], columns: list[str]) -> None:
     for name in columns:
         if name not in table:
             raise GazeError(f"The study names {name!r}, which the data lacks. {did_you_mean(name, table)}")
@@ -181,16 +148,16 @@ def _add_language(words: pd.DataFrame, study: Study, data: Data) -> pd.DataFrame
     return words.assign(language=words[study.group].astype(str).map(data.languages))
 
 
-def _annotated(words: pd.DataFrame, study: Study, settings: Annotate, notes: list[str]) -> pd.DataFrame:
+def annotated(words: pd.DataFrame, study: Study, settings: Annotate, notes: list[str]) -> pd.DataFrame:
     parts = []
-    for language, rows in _by_language(words, study):
+    for language, rows in by_language(words, study):
         annotated, own = annotate(rows, study.conditions, language, settings, study.path.parent)
         parts.append(annotated)
         notes += [note for note in own if note not in notes]
     return pd.concat(parts).loc[words.index]
 
 
-def _by_language(words: pd.DataFrame, study: Study) -> list[tuple[str, pd.DataFrame]]:
+def by_language(words: pd.DataFrame, study: Study) -> list[tuple[str, pd.DataFrame]]:
     if "language" in words:
         return list(words.groupby("language", sort=False))
     if not (study.annotate and study.annotate.language):

@@ -4,11 +4,13 @@ import shutil
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import joblib
 import pandas as pd
+from markupsafe import Markup
 
 from analysis.errors import GazeError, did_you_mean
 from analysis.kernel import environment, execute
@@ -18,6 +20,7 @@ from analysis.pipeline import checked_data, count_readers
 from analysis.report.fonts import write_web_font
 from analysis.report.pages import Site
 from analysis.report.provenance import provenance_of
+from analysis.report.templating import render
 from analysis.study import Study
 
 
@@ -47,9 +50,21 @@ def build(study: Study, out: Path, only: Sequence[str] = (), exact: bool = False
         outdated = [name for name, page in pages.items() if page.inputs != inputs]
         site.write_index({name: page.outputs for name, page in pages.items()}, outdated)
         write_web_font(aside)
-        write_manifest(aside, {name: pages[name] for name in site.notebooks})
+        write_manifest(aside, study, {name: pages[name] for name in site.notebooks})
         publish(aside, folder)
+    list_studies(out)
     return folder / "index.html"
+
+
+def list_studies(out: Path) -> None:
+    """Write `out/index.html`, which lists every study built there, unless that file is the user's own."""
+    index, mark = out / "index.html", Markup('<meta name="generator" content="gaze-analysis">')
+    if not index.exists() or mark.encode() in index.read_bytes():
+        studies = {}
+        for folder in sorted(path.parent for path in out.glob("[!.]*/manifest.json")):
+            with suppress(GazeError):  # Someone else's folder.
+                studies[folder.name] = read_manifest(folder)
+        index.write_text(f"{render('studies.html', mark=mark, studies=studies)}\n", encoding="utf-8")
 
 
 def tables_before(notebook: str, study: Study, out: str, exact: bool) -> dict[str, pd.DataFrame]:

@@ -53,7 +53,7 @@ class Clean(Settings):
 
 
 class Data(Settings):
-    corpus: Literal["mcfix", "mcfix-features", "simulation"] | None = None
+    corpus: Literal["mcfix", "mcfix-features", "meco", "ucl", "sbsat", "simulation"] | None = None
     files: Names = []
     areas: Names = []
     scanpaths: Names = []
@@ -62,6 +62,7 @@ class Data(Settings):
     encoding: str | None = None
     unfixated: Literal["drop", "zero"] = "drop"
     clean: Clean = Clean()
+    surprisal_unit: Literal["bits", "nats"] = "bits"
     drop_zero_length: bool = False
     languages: dict[str, str] = {}
     readers: int = Field(24, ge=2, le=1000)
@@ -101,12 +102,20 @@ class Prediction(Settings):
     folds: int = Field(5, ge=2)
     regressors: Names = Field(REGRESSORS, min_length=1)
     surprisal: dict[str, Names] = {}
+    layout: bool = False
     embeddings: dict[str, dict[str, str]] = {}
 
     @field_validator("regressors")
     @classmethod
     def _known_regressors(cls, names: list[str]) -> list[str]:
         return must_be_among(names, REGRESSORS, "regressor")
+
+
+class Rated(Settings):
+    column: str | None = None
+    comprehension: str | None = None
+    full_comprehension: float = 1
+    embeddings: str | None = None
 
 
 class Excerpt(Settings):

@@ -22,13 +22,16 @@ class Source:
 
 def source(file: str) -> Source:
     """The entry of `data/sources.csv` for a file, named by its path in a mirror."""
-    with bundled("data", "sources.csv").open(encoding="utf-8") as registry:
-        rows = {row["file"]: row for row in csv.DictReader(registry)}
+    rows = _registry()
     if file not in rows:
         raise GazeError(f"{file!r} is not a registered data file. {did_you_mean(file, rows)}")
     row = rows[file]
     url = f"https://raw.githubusercontent.com/{row['repository']}/{row['commit']}/{quote(row['path'])}"
     return Source(file, url, row["sha256"])
+
+
+def sources_in(folder: str) -> list[Source]:
+    return [source(file) for file in _registry() if file.startswith(f"{folder}/")]
 
 
 def fetch(wanted: Source) -> Path:
@@ -43,6 +46,11 @@ def fetch(wanted: Source) -> Path:
                 )
             return path
     return _download(wanted)
+
+
+def _registry() -> dict[str, dict[str, str]]:
+    with bundled("data", "sources.csv").open(encoding="utf-8") as registry:
+        return {row["file"]: row for row in csv.DictReader(registry)}
 
 
 def _download(wanted: Source) -> Path:

@@ -11,7 +11,7 @@ from analysis.corpus.schema import BINARY, MEASURES
 from analysis.corpus.tables import read_text
 from analysis.errors import GazeError, did_you_mean
 from analysis.paths import bundled
-from analysis.settings import Annotate, Data, Excerpt, Names, Power, Prediction, Region, Settings, must_be_among
+from analysis.settings import Annotate, Data, Excerpt, Names, Power, Prediction, Rated, Region, Settings, must_be_among
 
 
 class Study(Settings):
@@ -27,6 +27,7 @@ class Study(Settings):
     regions: dict[str, Region] = {}
     excerpt: Excerpt = Excerpt()
     prediction: Prediction = Prediction()
+    ratings: Rated = Rated()
     power: Power = Power()
     seed: int = Field(42, ge=0, lt=2**31)
     published: str | None = None

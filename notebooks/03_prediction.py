@@ -19,10 +19,10 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.pipeline import prediction_folds, prediction_problems
 from analysis.prediction.evaluation import best_models, best_per_regressor, compare_regressors
 from analysis.prediction.problem import feature_sets
 from analysis.prediction.regressors import regressor_settings
+from analysis.problems import prediction_folds, prediction_problems
 from analysis.report.findings import prediction as findings
 from analysis.report.notebook import Report
 from analysis.study import load_study

@@ -19,8 +19,8 @@ settings = "fast"
 
 # %%
 from analysis.features.predictors import FEATURES
-from analysis.pipeline import one_per_group, prediction_folds, prediction_problems
 from analysis.prediction.ablation import ablate
+from analysis.problems import plain_problems, prediction_folds
 from analysis.report.figures import prediction as figures
 from analysis.report.findings import prediction as findings
 from analysis.report.notebook import Report
@@ -28,7 +28,7 @@ from analysis.study import load_study
 
 study = load_study(study)
 report = Report(study, out, settings)
-problems, folds = one_per_group(prediction_problems(study, embeddings=False)), prediction_folds(study)
+problems, folds = plain_problems(study), prediction_folds(study)
 report.say(findings.design(folds, report.exact))
 
 # %%

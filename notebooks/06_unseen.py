@@ -20,9 +20,10 @@ settings = "fast"
 
 # %%
 from analysis.features.predictors import FEATURES
-from analysis.pipeline import load_words, one_per_group, prediction_folds, prediction_problems
+from analysis.pipeline import load_words
 from analysis.prediction.ablation import ablate
 from analysis.prediction.leak import compare_splits
+from analysis.problems import plain_problems, prediction_folds
 from analysis.report.figures import prediction as figures
 from analysis.report.findings import prediction as findings
 from analysis.report.notebook import Report
@@ -32,10 +33,7 @@ from analysis.study import load_study
 study = load_study(study)
 report = Report(study, out, settings)
 words, measures = load_words(study), study.graded_measures
-problems, folds = (
-    one_per_group(prediction_problems(study, study.data, embeddings=False)),
-    prediction_folds(study, "sentences"),
-)
+problems, folds = (plain_problems(study, study.data), prediction_folds(study, "sentences"))
 report.say(findings.design(folds, report.exact))
 report.say(study.data.note)
 

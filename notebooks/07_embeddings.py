@@ -19,8 +19,8 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.pipeline import prediction_folds, prediction_problems
 from analysis.prediction.leak import embedding_gains
+from analysis.problems import prediction_folds, prediction_problems
 from analysis.report.figures import prediction as figures
 from analysis.report.findings import prediction as findings
 from analysis.report.notebook import Report
@@ -42,7 +42,7 @@ if study.prediction.embeddings or report.leave_out("a model under “prediction.
     for sentence in findings.embeddings(gains):
         report.finding(sentence)
     report.figure(
-        figures.embedding_gains(gains),
+        figures.gains(gains.assign(model=gains["regressor"] + " + " + gains["embedding"]), "Fall in MAE (ms)"),
         "embedding_gains",
         "How far embeddings lower the error, with paired 95% intervals.",
         alt="For each target and regressor, the gain from embeddings on folds of rows and of sentences.",

@@ -33,5 +33,5 @@ def test_a_change_in_an_imported_module_changes_the_key(tmp_path, monkeypatch):
     keys = set()
     for source in ("f = 1", "f = 2"):
         (package / "inner.py").write_text(source)
-        keys.add(cache._fingerprint.__wrapped__("analysis.outer"))
+        keys.add(cache.fingerprint.__wrapped__("analysis.outer"))
     assert len(keys) == 2

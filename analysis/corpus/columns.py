@@ -29,6 +29,8 @@ OF_FIXATIONS = {
     "start": ["CURRENT_FIX_START", "onset"],
     "end": ["CURRENT_FIX_END"],
     "fixation": ["CURRENT_FIX_INDEX"],
+    "pupil": ["CURRENT_FIX_PUPIL"],
+    "eye": ["EYE_USED", "EYE_TRACKED"],
     "x": ["CURRENT_FIX_X"],
     "y": ["CURRENT_FIX_Y"],
 }
@@ -88,7 +90,8 @@ def find_columns(path: Path, columns: Iterable[str], mapped: Mapped) -> dict[str
         spellings = sorted([ours, *ALIASES[ours]], key=lambda name: name not in free)  # Exact matches first.
         if match := next(filter(None, (find_column(path, free, name) for name in spellings)), None):
             found[ours] = [match]
-    return found
+    taken = {name for theirs in found.values() for name in theirs}
+    return found | {name: [name] for name in names if name.startswith("surprisal_") and name not in taken}
 
 
 def match_columns(path: Path, names: list[str], mapped: Mapped) -> tuple[Kind, dict[str, list[str]]]:
@@ -97,7 +100,7 @@ def match_columns(path: Path, names: list[str], mapped: Mapped) -> tuple[Kind, d
     is_fixations = ("duration" in found or {"start", "end"} <= found.keys()) and not found.keys() & MEASURES
     kind: Kind = "fixations" if is_fixations else "readings" if "participant" in found else "words"
     other = OF_WORDS if is_fixations else OF_FIXATIONS
-    found = {ours: found[ours] for ours in [*ALIASES, *mapped] if ours in found and ours not in other}
+    found = {ours: found[ours] for ours in [*ALIASES, *found] if ours in found and ours not in other}
     for ours in NEEDED.get(kind, ["word"]):
         if ours not in found:
             raise GazeError(f"{path} has no column for {ours}. {how_to_map(ours, names, mapped)}")

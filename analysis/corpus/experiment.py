@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from analysis.corpus.columns import ALIASES, how_to_map
@@ -47,7 +48,11 @@ def read_experiment(
     mapped = {name: [name] for name in [*factors, *others] if name not in ALIASES} | data.columns
 
     def read(names: Sequence[str]) -> Export:
-        return read_exports(locate(names, folder), mapped, factors, data.encoding, keep_all)
+        export = read_exports(locate(names, folder), mapped, factors, data.encoding, keep_all)
+        if data.surprisal_unit == "nats":
+            in_nats = export.table.filter(regex="^(surprisal|entropy)").select_dtypes("number")
+            export.table[list(in_nats)] = in_nats / np.log(2)
+        return export
 
     main, areas = read(data.files), read(data.areas) if data.areas else None
     for name in [*data.columns, *factors]:

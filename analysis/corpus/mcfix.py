@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.corpus.text import bare
-from analysis.sources import Source, fetch, source
+from analysis.sources import fetch, source
 
 Version = Literal["release", "features"]
 
@@ -39,11 +39,6 @@ COLUMNS = {
 }
 
 
-def mcfix_sources() -> list[Source]:
-    versions: tuple[Version, ...] = ("release", "features")
-    return [_source(version, group, task) for version in versions for group in SCRIPTS for task in TASKS]
-
-
 def read_release() -> pd.DataFrame:
     """The May 2023 release, with the surprisal of the earlier files and the inferred number of readers."""
     words, scored = _read("release"), read_features()
@@ -57,17 +52,13 @@ def read_features() -> pd.DataFrame:
     return _read("features")
 
 
-def _source(version: Version, group: str, task: str) -> Source:
-    return source(f"mcfix/{version}/{SCRIPTS[group]}_{task}_first.csv")
-
-
 def _read(version: Version) -> pd.DataFrame:
     files = [_read_file(version, group, task) for group in SCRIPTS for task in TASKS]
     return pd.concat(files, ignore_index=True)
 
 
 def _read_file(version: Version, group: str, task: str) -> pd.DataFrame:
-    path = fetch(_source(version, group, task))
+    path = fetch(source(f"mcfix/{version}/{SCRIPTS[group]}_{task}_first.csv"))
     table = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
     words = table.filter(COLUMNS).rename(columns=COLUMNS).replace({"pos": {"V": "VERB"}})
     words = words.sort_values("sentence", kind="stable")  # Two files start mid-text.
@@ -78,7 +69,7 @@ def _read_file(version: Version, group: str, task: str) -> pd.DataFrame:
 
 def _carry_surprisal(scored: pd.DataFrame, words: pd.DataFrame) -> pd.DataFrame:
     """Align the two versions sentence by sentence, punctuation aside, trying the same task first."""
-    copies = {key: sentence for key, sentence in _spellings(scored).groupby(["task", "text"])}
+    copies = dict(iter(_spellings(scored).groupby(["task", "text"])))
     origin: dict[int, int] = {}
     for (task, text), sentence in _spellings(words).groupby(["task", "text"]):
         for other_task in sorted(TASKS, key=lambda name: name != task):

@@ -1,5 +1,7 @@
 """The names of the columns in the readings table and the words table."""
 
+import pandas as pd
+
 DURATIONS = {
     "ffd": "first fixation duration",
     "sfd": "second fixation duration",
@@ -22,3 +24,9 @@ WORD_COLUMNS = ["sentence", "word", "pos", "frequency", "length"]
 NUMERIC_PREDICTORS = [
     "frequency", "length", "surprisal", "entropy", "neighbourhood", "strokes", "depth", "head_distance", "root_distance"
 ]  # fmt: skip
+
+
+def surprisal_columns(words: pd.DataFrame) -> dict[str, str]:
+    """Each model's name and its column: `surprisal`, or `surprisal_NAME`."""
+    known = words.filter(regex="^surprisal(_|$)").select_dtypes("number").dropna(axis="columns", how="all")
+    return {column.removeprefix("surprisal_"): column for column in known}

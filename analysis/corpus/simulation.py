@@ -68,7 +68,7 @@ def simulate_readings(seed: int, readers: int = 24, effects: Effects = PLANTED) 
     happened = np.cumprod([rng.random(len(rows)) < chance for chance in chances], axis=0).astype(bool)
     drawn = np.exp(rng.normal(mean, effects.fixation_sd, happened.shape)).round()
     first, second, third = np.where(happened, drawn, np.nan)
-    return rows.assign(
+    readings = rows.assign(
         participant=participant,
         trial=rows["text"] + rows["text"].max() * is_second_task,
         ffd=first,
@@ -76,6 +76,14 @@ def simulate_readings(seed: int, readers: int = 24, effects: Effects = PLANTED) 
         tfd=first + np.nan_to_num(second) + np.nan_to_num(third),
         skipped=(~happened[0]).astype(int),
     )
+    return readings.join(_judgements(readings, rng), on=["participant", "trial"])
+
+
+def _judgements(readings: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """A trial that took longer per word is rated harder, from 1 to 5. Comprehension is chance."""
+    time = readings["tfd"].fillna(0).groupby([readings["participant"], readings["trial"]]).mean()
+    felt = 3 + (time - time.mean()) / time.std() + rng.normal(0, 0.5, len(time))
+    return pd.DataFrame({"rating": felt.round().clip(1, 5), "comprehension": rng.binomial(2, 0.7, len(time)) / 2})
 
 
 def _planted(words: pd.DataFrame, effects: Effects) -> pd.Series:

@@ -1,6 +1,7 @@
 """Words in reading order -> their predictors."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -71,10 +72,7 @@ def passages(words: pd.DataFrame, key: Sequence[str], language: str) -> tuple[li
     for _, own in words.groupby(list(key), observed=True, sort=False):
         shown = own["word"].tolist()
         if language in CHINESE:
-            spaces = [
-                (a[-1:] + b[:1]).isascii() and (a[-1:] + b[:1]).isalnum()
-                for a, b in zip(shown, shown[1:], strict=False)
-            ]
+            spaces = [(a[-1:] + b[:1]).isascii() and (a[-1:] + b[:1]).isalnum() for a, b in pairwise(shown)]
         else:
             spaces = own["space_after"].tolist() if "space_after" in own else [True] * len(own)
         found.append(tuple(" " * space + word for space, word in zip([False, *spaces], shown, strict=False)))

@@ -7,6 +7,16 @@ NAMES = {"cmn": "Mandarin", "yue": "Cantonese"}
 MARKERS = {"cmn": "的了是们們他她这這没沒在", "yue": "嘅咗喺佢哋唔嘢冇啲嚟嗰咁"}
 
 
+def wrong_writing(text: str, language: str) -> str:
+    """Why the text cannot be in that language at all, or the empty string."""
+    han, letters = (len(regex.findall(kind, text)) for kind in (r"\p{Han}", r"\p{L}"))
+    if language in NAMES:
+        return f"The text is mostly not in Chinese characters, so it is hardly {NAMES[language]}." * (
+            4 * han <= letters
+        )
+    return f"The text is mostly Chinese, not {language}." * (2 * han > letters)
+
+
 def language_doubts(text: str, language: str) -> list[str]:
     """
     >>> language_doubts("佢哋唔喺度", "cmn")[0][:40]
@@ -14,11 +24,9 @@ def language_doubts(text: str, language: str) -> list[str]:
     >>> language_doubts("他们不在这里", "cmn"), language_doubts("佢哋講嘢", "yue")
     ([], [])
     """
-    han, letters = regex.findall(r"\p{Han}", text), regex.findall(r"\p{L}", text)
-    if language not in NAMES:
-        return [f"The text is mostly Chinese, not {language}."] * (2 * len(han) > len(letters))
-    if 4 * len(han) <= len(letters):
-        return [f"The text is mostly not in Chinese characters, so it is hardly {NAMES[language]}."]
+    if (fault := wrong_writing(text, language)) or language not in NAMES:
+        return [fault] * bool(fault)
+    han = regex.findall(r"\p{Han}", text)
     (other,) = NAMES.keys() - {language}
     own, foreign = (sum(character in MARKERS[code] for character in han) for code in (language, other))
     doubts = [f"The text looks like {NAMES[other]}, not {NAMES[language]}."] * (foreign > 2 * own + 1)

@@ -18,12 +18,16 @@ def words_of_text(content: str, language: str) -> tuple[pd.DataFrame, bool]:
     lines = [line.split() if is_spaced else segment(line, language) for line in content.splitlines() if line.strip()]
     if not lines:
         raise GazeError("The text is empty.")
+    return number_words(lines), is_spaced
+
+
+def number_words(lines: list[list[str]]) -> pd.DataFrame:
     rows = [
         (text, position, sentence, word)
         for text, words in enumerate(lines, start=1)
         for position, (sentence, word) in enumerate(zip(sentence_numbers(words), words, strict=True), start=1)
     ]
-    return pd.DataFrame(rows, columns=["text", "position", "sentence", "word"]), is_spaced
+    return pd.DataFrame(rows, columns=["text", "position", "sentence", "word"])
 
 
 def segment(line: str, language: str) -> list[str]:

@@ -10,7 +10,7 @@ from sklearn.model_selection import GroupKFold, KFold
 
 from analysis.errors import GazeError
 
-Split = Literal["rows", "sentences"]
+Split = Literal["rows", "sentences", "passages"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Folds:
-    """Shuffled folds of whole sentences, or of rows, which leaks when a word has several rows."""
+    """Shuffled folds of whole sentences; of rows, which leaks when a word has several; or contiguous passages."""
 
     split: Split = "sentences"
     count: int = 5
@@ -34,9 +34,11 @@ class Folds:
 
     def assign(self, sentences: pd.Series) -> np.ndarray:
         """The fold in which each row is held out."""
-        units = pd.factorize(sentences)[0] if self.split == "sentences" else np.arange(len(sentences))
+        units = np.arange(len(sentences)) if self.split == "rows" else pd.factorize(sentences)[0]
         if units.max() + 1 < self.count:
             raise GazeError(f"{self.count} folds need as many {self.split}; the data has {units.max() + 1}.")
+        if self.split == "passages":
+            return units * self.count // (units.max() + 1)
         splitter = GroupKFold if self.split == "sentences" else KFold
         splits = splitter(self.count, shuffle=True, random_state=self.seed)
         folds = np.empty(len(units), dtype=int)
@@ -53,3 +55,21 @@ def feature_sets(problems: Sequence[Problem]) -> pd.DataFrame:
         | {"rows": len(problem.features), "linguistic_features": problem.features.shape[1]}
         for problem in problems
     )
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A problem with more features of the same rows: those of the `text`, those of the experiment's `setting`,
+    and the `places` from which the layout is inferred. A row with no targets only holds its place in the text.
+    """
+
+    problem: Problem
+    text: pd.DataFrame
+    setting: pd.DataFrame
+    places: pd.DataFrame | None
+
+    def fold_of_row(self, folds: Folds) -> np.ndarray:
+        known = self.problem.targets.notna().any(axis="columns").to_numpy()
+        fold = np.full(len(known), -1)
+        fold[known] = folds.assign(self.problem.sentences[known])
+        return fold

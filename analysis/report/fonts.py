@@ -18,8 +18,14 @@ CJK_FACE = 2  # That family's place in the collection.
 def write_web_font(folder: Path) -> None:
     """Write `cjk.woff`, holding only the characters that the folder's pages use."""
     text = "".join(page.read_text(encoding="utf-8") for page in folder.glob("*.html"))
-    if characters := "".join(sorted(set(regex.findall(r"[\u1100-\u11ff⋯\u2e80-\U0003ffff]", text)))):
-        (folder / "cjk.woff").write_bytes(cached(_subset, characters=characters))
+    if font := web_font(text):
+        (folder / "cjk.woff").write_bytes(font)
+
+
+def web_font(text: str) -> bytes:
+    """A font of the text's CJK characters, or nothing if it has none."""
+    characters = "".join(sorted(set(regex.findall(r"[\u1100-\u11ff⋯\u2e80-\U0003ffff]", text))))
+    return cached(_subset, characters=characters) if characters else b""
 
 
 def _subset(characters: str) -> bytes:

@@ -276,10 +276,17 @@ CLAIMS = [
     ),
     Claim(
         "4.2",
-        "The noun difference presumably arises from word length.",
+        "Word length contributes to the noun difference.",
         retest=lambda t: class_side(t, "length_shift", "pos == 'NOUN'"),
         cause="The paper offers this as a guess, and does not test it.",
-        caveat="Tested as: holding length equal shrinks the difference.",
+        caveat="The weak reading of the paper's guess: holding length equal shrinks the difference.",
+    ),
+    Claim(
+        "4.2",
+        "Word length is what the noun difference arises from.",
+        retest=lambda t: -class_side(t, "pos_adjusted", "pos == 'NOUN' and with_length").clip(lower=0),
+        cause="The paper offers this as a guess, and does not test it.",
+        caveat="The strong reading: no difference remains with length held equal.",
     ),
     Claim(
         "4.2",

@@ -11,8 +11,10 @@ from IPython.display import display
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from analysis.corpus.schema import surprisal_columns
 from analysis.corpus.writing import write_csv
 from analysis.errors import GazeError
+from analysis.paths import bundled
 from analysis.report.published import load_paper
 from analysis.report.tables import lay_out
 from analysis.report.templating import render
@@ -55,6 +57,15 @@ class Report:
 
     def has_readers(self, readings: pd.DataFrame | None) -> bool:
         return readings is not None or self.leave_out("each reader's own rows, and this study has word means only")
+
+    def has_surprisal(self, words: pd.DataFrame) -> bool:
+        has_both = bool(surprisal_columns(words)) and "frequency" in words
+        return has_both or self.leave_out("surprisal and frequency, which “annotate” in the study file can add")
+
+    def context(self, topic: str) -> None:
+        """Show what other studies found, on other data."""
+        table = pd.read_csv(bundled("data", "published", "context.csv")).query("topic == @topic").drop(columns="topic")
+        self.table(table, f"context_{topic}", "Results on other data, which ours cannot confirm or refute.")
 
     def has_paper(self) -> bool:
         return bool(self.paper) or self.leave_out("published values, named by “published” in the study file")

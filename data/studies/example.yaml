@@ -17,5 +17,6 @@ factors:
 by: [task]
 measures: [ffd, sfd, tfd]
 covariates: [frequency, pos, length]
+ratings: {column: rating, comprehension: comprehension}
 
 notebooks: [01_data, 02_comparison, 03_prediction, 04_ablation, 05_robustness, 06_unseen, 10_quality, 11_effects, 12_methods]

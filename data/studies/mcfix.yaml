@@ -27,9 +27,10 @@ prediction:
     unfixated: zero
     languages: {Mandarin: cmn, Cantonese: yue}
   split: rows              # As in the paper, although each word has a twin in the other task.
+  layout: true             # The text was shown in lines of equally wide characters.
   surprisal:
     Mandarin: [surprisal_clue]
     Cantonese: [surprisal_clue, surprisal_jed351]
 
 published: li2023
-notebooks: [01_data, 02_comparison, 03_prediction, 04_ablation, 05_robustness, 06_unseen, 09_ledger]
+notebooks: [01_data, 02_comparison, 03_prediction, 04_ablation, 05_robustness, 06_unseen, 08_model, 20_surprisal_power, 21_surprisal_shape, 09_ledger]

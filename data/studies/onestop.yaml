@@ -10,10 +10,14 @@ data:
   scanpaths: public:onestop/fixations.csv   # One reader has no fixation rows, so the measures come from the areas.
   columns:
     item: [article_id, paragraph_id]
+    surprisal: gpt2_surprisal
+  surprisal_unit: nats
+
+annotate: {language: en, parser: none}
 
 factors:
   difficulty_level: [Ele, Adv]
 measures: [ffd, gaze, go_past, tfd]
 excerpt: {texts: 1, reader: l37_1129, trial: 47}
 
-notebooks: [11_effects, 10_quality, 01_data, 12_methods]
+notebooks: [11_effects, 10_quality, 01_data, 21_surprisal_shape, 12_methods]

@@ -56,12 +56,9 @@ def ablation_heatmap(ablation: pd.DataFrame) -> Figure:
     return figure
 
 
-def embedding_gains(gains: pd.DataFrame) -> Figure:
-    named = gains.assign(model=gains["regressor"] + " + " + gains["embedding"])
-    table = named.drop(columns=["mae", "low", "high"]).rename(
-        columns={"gain": "mae", "gain_low": "low", "gain_high": "high"}
-    )
-    figure = errors_by_split(table, "model", "Fall in MAE with embeddings (ms)")
+def gains(table: pd.DataFrame, axis: str) -> Figure:
+    paired = table.assign(mae=table["gain"], low=table["gain_low"], high=table["gain_high"])
+    figure = errors_by_split(paired, "model", axis)
     for axes in figure.axes:
         axes.axvline(0, color="black", lw=0.6)
     return figure

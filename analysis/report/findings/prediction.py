@@ -80,3 +80,39 @@ def embeddings(gains: pd.DataFrame) -> list[str]:
             f"{(unseen['gain_high'] < 0).sum()}."
         )
     return sentences
+
+
+def our_model(unseen: pd.DataFrame) -> list[str]:
+    gains = (
+        (unseen["gain"] / (unseen["mae"] + unseen["gain"])).groupby([unseen["split"], unseen["model"]]).agg(span, ".0%")
+    )
+    ours = unseen[(unseen["model"] == "ours") & (unseen["split"] == "sentences")]
+    return [
+        f"On unseen sentences our model's error is {gains['sentences', 'ours']} below the reference CatBoost's, "
+        f"clearly so for {(ours['gain_low'] > 0).sum()} of {len(ours)} targets. The loss alone gives "
+        f"{gains['sentences', 'loss only']}; with the text's context, {gains['sentences', 'text only']}; with task "
+        f"and place too, {gains['sentences', 'text, task and place']}.",
+        f"With whole passages held out the gain is {gains['passages', 'ours']}, and from the text alone "
+        f"{gains['passages', 'text only']}. The last is what to expect on a new text.",
+    ]
+
+
+def beside_ceiling(unseen: pd.DataFrame, ceilings: pd.DataFrame) -> pd.DataFrame:
+    shown = unseen[unseen["model"].isin(["paper", "text only", "ours"])]
+    r2 = shown.pivot_table("r2", ["split", *TARGET], "model", sort=False).reset_index()
+    ceilings = ceilings.rename(columns=dict.fromkeys(ceilings.columns[:-2], "group"))
+    return r2.merge(ceilings.astype(dict.fromkeys(ceilings.columns[:-1], str)))
+
+
+def beside_published(best: pd.DataFrame, printed: pd.DataFrame) -> pd.DataFrame:
+    ours = best[best["split"] == "rows"].pivot_table("mae", TARGET, "model", sort=False)
+    published = printed.astype({"mae": float}).pivot_table("mae", TARGET, "with_embedding")
+    return ours.join(published.rename(columns={False: "published", True: "published_with_embeddings"})).reset_index()
+
+
+def against_published(beside: pd.DataFrame) -> str:
+    wins = beside[["paper", "published_with_embeddings"]].gt(beside["ours"], axis="index").sum()
+    return (
+        f"On folds of rows, with no embeddings, our model beats the refitted reference on {wins['paper']} of "
+        f"{len(beside)} targets, and the published best with embeddings on {wins['published_with_embeddings']}."
+    )

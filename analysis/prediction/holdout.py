@@ -1,0 +1,50 @@
+"""Our predictor on one fold. Nothing that it learns comes from the held-out rows' targets."""
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import scale
+
+from analysis.prediction.layout import Text, infer_layout
+from analysis.prediction.model import Model
+
+
+def predict_held_out(
+    features: pd.DataFrame, targets: pd.DataFrame, held_out: np.ndarray, places: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """With `places` (each row's `sentence`, `condition`, `width` and `pause`), the layout is inferred too."""
+    targets = targets.mask(pd.Series(held_out, targets.index), axis="index")
+    is_training = targets.notna().any(axis="columns")
+    if places is not None:
+        features = features.join(layout_features(features, targets, places))
+    return Model.fit(features[is_training], targets[is_training]).predict(features[held_out])
+
+
+def layout_features(features: pd.DataFrame, targets: pd.DataFrame, places: pd.DataFrame) -> pd.DataFrame:
+    """What the other sentences' residuals say of each row's place on the page. All conditions share one layout."""
+    means = [name for name in targets if not name.endswith("_sd")]
+    residuals = np.column_stack([_residuals(features, targets[name]) for name in dict.fromkeys([means[0], means[-1]])])
+    sentences = places.groupby("sentence", sort=False)
+    first_copy = places[places["condition"] == sentences["condition"].transform("first")]
+    sizes = first_copy.groupby("sentence", sort=False).size()
+    number = places.groupby(["sentence", "condition"]).cumcount().clip(upper=places["sentence"].map(sizes - 1))
+    word, condition = (
+        (places["sentence"].map(sizes.cumsum() - sizes) + number).to_numpy(),
+        places["condition"].to_numpy(),
+    )
+
+    channels = np.full((len(first_copy), condition.max() + 1, residuals.shape[1]), np.nan)
+    channels[word, condition] = residuals
+    text = Text(*(first_copy[name].to_numpy() for name in ("width", "pause", "sentence")))
+    effects, traits = infer_layout(text, channels.reshape(len(channels), -1))
+    effects = effects.reshape(channels.shape)
+    columns = [effects[word, condition], effects[word].mean(axis=(1, 2)), traits[word]]
+    return pd.DataFrame(np.column_stack(columns), features.index).add_prefix("layout_")
+
+
+def _residuals(features: pd.DataFrame, target: pd.Series) -> np.ndarray:
+    """What a linear model of the features leaves of the target's root, in SDs; empty where the target is."""
+    known, residuals = target.notna().to_numpy(), np.full(len(target), np.nan)
+    matrix, root = scale(features[known].fillna(features[known].mean()).fillna(0)), np.sqrt(target[known])
+    residuals[known] = scale(root - Ridge(10).fit(matrix, root).predict(matrix))
+    return residuals

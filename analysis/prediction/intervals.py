@@ -1,0 +1,36 @@
+"""Prediction intervals from held-out errors, wider where the predicted time is longer."""
+
+import numpy as np
+import pandas as pd
+
+COVERAGE = 0.8
+MOST_BINS = 8
+FEWEST_PER_BIN = 100
+
+
+def calibrate(predicted: pd.Series, observed: pd.Series) -> dict[str, list[float]]:
+    """For bins of the prediction: its median `at`, and the `low` and `high` quantiles of the error there."""
+    error = (observed - predicted).dropna()
+    bins = pd.qcut(predicted[error.index].rank(method="first"), np.clip(len(error) // FEWEST_PER_BIN, 1, MOST_BINS))
+    errors, tail = error.groupby(bins), (1 - COVERAGE) / 2
+    return {
+        "at": predicted[error.index].groupby(bins).median().tolist(),
+        "low": errors.quantile(tail).tolist(),
+        "high": errors.quantile(1 - tail).tolist(),
+    }
+
+
+def limits(predicted: pd.Series, calibration: dict[str, list[float]]) -> tuple[pd.Series, pd.Series]:
+    low, high = (predicted + np.interp(predicted, calibration["at"], calibration[side]) for side in ("low", "high"))
+    return low.clip(0, predicted), high.clip(lower=predicted)
+
+
+def held_out_coverage(predicted: pd.Series, observed: pd.Series, folds: np.ndarray) -> float:
+    """The share of values inside their interval, when each fold's intervals are calibrated on the others."""
+    inside = [
+        observed[folds == fold].between(
+            *limits(predicted[folds == fold], calibrate(predicted[folds != fold], observed))
+        )
+        for fold in np.unique(folds)
+    ]
+    return pd.concat(inside)[observed.notna()].mean()

@@ -1,0 +1,66 @@
+"""Our predictor: the mean of two boosted models whose losses suit skewed durations."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import lightgbm
+import numpy as np
+import pandas as pd
+from catboost import CatBoostRegressor
+
+from analysis.prediction.regressors import REPEATABLE
+
+# One CatBoost for all targets, on their square roots: its trees are shared, so the targets steady each other.
+JOINT = {"iterations": 300, "learning_rate": 0.08, "depth": 5, "rsm": 0.25, "border_count": 32, "bootstrap_type": "No"}
+# One LightGBM for each target, on absolute error.
+SINGLE = {"objective": "l1", "n_estimators": 150, "learning_rate": 0.07, "num_leaves": 15, "min_child_samples": 40}
+SINGLE |= {"colsample_bytree": 0.3, "max_bin": 31}
+
+
+@dataclass(frozen=True)
+class Model:
+    """`scales` has, for each target, the `shift` added before the root is taken, and the roots' `mean` and `sd`."""
+
+    features: list[str]
+    scales: pd.DataFrame
+    joint: Any
+    singles: list[lightgbm.Booster]
+
+    @classmethod
+    def fit(cls, features: pd.DataFrame, targets: pd.DataFrame) -> "Model":
+        """A target may have empty values."""
+        matrix, shift = features.to_numpy(dtype=float), targets.std() / 2
+        roots = np.sqrt(targets + shift)
+        scales = pd.DataFrame({"shift": shift, "mean": roots.mean(), "sd": roots.std().clip(lower=1e-9)})
+        scaled = ((roots - scales["mean"]) / scales["sd"]).to_numpy()
+        loss = "MultiRMSEWithMissingValues" if np.isnan(scaled).any() else "MultiRMSE"
+        joint = CatBoostRegressor(loss_function=loss, **JOINT, **REPEATABLE["gbdt"]).fit(matrix, scaled)
+        singles = [
+            lightgbm.LGBMRegressor(**SINGLE | REPEATABLE["lgb"]).fit(matrix[y.notna()], y.dropna()).booster_
+            for _, y in targets.items()
+        ]
+        return cls(list(features), scales, joint, singles)
+
+    def predict(self, features: pd.DataFrame) -> pd.DataFrame:
+        matrix = features[self.features].to_numpy(dtype=float)
+        shift, mean, sd = self.scales.to_numpy().T
+        joint = (self.joint.predict(matrix).reshape(len(matrix), -1) * sd + mean) ** 2 - shift
+        single = np.column_stack([booster.predict(matrix, num_threads=1) for booster in self.singles])
+        return pd.DataFrame(((joint + single) / 2).clip(min=0), features.index, self.scales.index)
+
+    def save(self, folder: Path) -> None:
+        """In the libraries' own formats and JSON, none of which can hold code."""
+        about = {"features": self.features, "scales": self.scales.to_dict("index")}
+        (folder / "model.json").write_text(json.dumps(about), encoding="utf-8")
+        self.joint.save_model(str(folder / "joint.cbm"))
+        for number, booster in enumerate(self.singles):
+            (folder / f"single{number}.txt").write_text(booster.model_to_string())
+
+    @classmethod
+    def load(cls, folder: Path) -> "Model":
+        about = json.loads((folder / "model.json").read_bytes())
+        scales = pd.DataFrame.from_dict(about["scales"], orient="index")
+        singles = [lightgbm.Booster(model_str=(folder / f"single{n}.txt").read_text()) for n in range(len(scales))]
+        return cls(about["features"], scales, CatBoostRegressor().load_model(str(folder / "joint.cbm")), singles)

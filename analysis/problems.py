@@ -1,0 +1,86 @@
+"""A study -> its prediction problems."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import GazeError, did_you_mean
+from analysis.features.annotation import locate_model, passages
+from analysis.features.embeddings import word_embeddings
+from analysis.features.predictors import predictor_table
+from analysis.features.surroundings import surroundings
+from analysis.pipeline import by_language, load_words, require
+from analysis.prediction.problem import Contest, Folds, Problem, Split
+from analysis.settings import Data
+from analysis.stats.frames import split
+from analysis.study import Study
+
+ONLY_GROUP = "all"
+
+
+def prediction_folds(study: Study, split: Split | None = None) -> Folds:
+    return Folds(split or study.prediction.split, study.prediction.folds, study.seed)
+
+
+def targets_of(words: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """The study's measures, and their SDs where they vary."""
+    targets = words.filter([name for measure in study.graded_measures for name in (measure, f"{measure}_sd")])
+    return targets.loc[:, (targets.nunique() > 1) | targets.columns.isin(study.measures)]
+
+
+def plain_problems(study: Study, data: Data | None = None) -> list[Problem]:
+    """A problem for each group, with its first surprisal and no embeddings."""
+    return [next(iter(_by_surprisal(rows, study, group).values())) for group, rows in _groups(study, data)]
+
+
+def prediction_problems(study: Study) -> list[Problem]:
+    """A problem for each group and each of its surprisals and embeddings. Labels: those three."""
+    problems = []
+    for group, rows in _groups(study, None):
+        plain = _by_surprisal(rows, study, group)
+        problems += plain.values()
+        for name, model in study.prediction.embeddings.get(group, {}).items():
+            base = plain.get(name, next(iter(plain.values())))  # A model's embeddings go with its own surprisal.
+            texts, order = passages(rows, [*study.conditions, "text", "sentence"], by_language(rows, study)[0][0])
+            vectors = word_embeddings(texts, locate_model(model, study.path.parent))[order.get_indexer(rows.index)]
+            problems.append(replace(base, labels=base.labels | {"embedding": name}, embeddings=vectors))
+    return problems
+
+
+def contests(study: Study) -> list[Contest]:
+    """For each group, on the study's own data. Words that the study drops stay, without targets, as context."""
+    found = []
+    for group, rows in _groups(study, study.data.model_copy(update={"drop_zero_length": False})):
+        problem = next(iter(_by_surprisal(rows, study, group).values()))
+        is_dropped = (rows["length"] == 0) & study.data.drop_zero_length
+        text = surroundings(rows, study.conditions)
+        condition = rows.groupby(study.splits, observed=True).ngroup() if study.splits else 0 * rows["sentence_id"]
+        setting = pd.get_dummies(condition, prefix="condition", drop_first=True).assign(
+            place=rows["sentence_id"].groupby(condition).rank(method="first", pct=True),
+            repetitions=np.log1p(rows.groupby([condition, "word_type"]).cumcount()),
+        )
+        pause = np.where(rows["sentence_id"].diff(-1) != 0, 2, text["marks_after"] > 0)
+        places = pd.DataFrame({"sentence": rows["sentence_id"], "condition": condition, "pause": pause})
+        places["width"] = text["width"].astype(int)
+        problem = replace(problem, targets=problem.targets.mask(is_dropped, axis="index"))
+        found.append(Contest(problem, text, setting, places if study.prediction.layout else None))
+    return found
+
+
+def _groups(study: Study, data: Data | None) -> list[tuple[str, pd.DataFrame]]:
+    words = load_words(study, data or study.prediction.data)
+    groups = {labels.get(study.group, ONLY_GROUP): rows for labels, rows in split(words, study.groups)}
+    for name in {*study.prediction.surprisal, *study.prediction.embeddings} - set(groups):
+        raise GazeError(f"The study's prediction names the group {name!r}. {did_you_mean(name, groups)}")
+    return list(groups.items())
+
+
+def _by_surprisal(rows: pd.DataFrame, study: Study, group: str) -> dict[str, Problem]:
+    require(rows, columns := study.prediction.surprisal.get(group, []))
+    problems = {}
+    for column in columns or ["surprisal"]:
+        name = column.removeprefix("surprisal_") if column in rows else "none"
+        labels = {"group": group, "surprisal": name, "embedding": "none"}
+        problems[name] = Problem(predictor_table(rows, column), targets_of(rows, study), rows["sentence_id"], labels)
+    return problems

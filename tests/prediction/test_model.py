@@ -1,0 +1,78 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.cli import main
+from analysis.prediction.contest import inputs
+from analysis.prediction.holdout import layout_features, predict_held_out
+from analysis.prediction.intervals import held_out_coverage
+from analysis.prediction.problem import Folds
+from analysis.problems import contests
+from analysis.study import load_study
+
+
+def page_of_text(seed=0, columns=22):
+    """Sentences of ten words on lines of that many characters. A word at a line's edge gets 80 ms less."""
+    rng = np.random.default_rng(seed)
+    width = rng.integers(1, 3, 1500)
+    start = (np.cumsum(width) - width) % columns
+    at_edge = (start == 0) | (start + width >= columns)
+    pause = np.tile([0] * 9 + [2], 150)
+    places = pd.DataFrame({"sentence": np.arange(1500) // 10, "condition": 0, "width": width, "pause": pause})
+    return places, pd.DataFrame({"ffd": 100 + 40 * width - 80 * at_edge + rng.normal(0, 15, 1500)}), at_edge
+
+
+def test_scrambling_held_out_targets_changes_no_prediction(write_study, tmp_path):
+    contest = contests(load_study(write_study(tmp_path / "s.yaml", prediction={"layout": True})))[0]
+    targets, held_out = contest.problem.targets, contest.fold_of_row(Folds()) == 0
+    scrambled = targets.copy()
+    scrambled[held_out] = 10 * np.random.default_rng(0).permutation(targets[held_out])
+    first, second = (
+        predict_held_out(targets=t, held_out=held_out, **inputs(contest, "ours")) for t in (targets, scrambled)
+    )
+    pd.testing.assert_frame_equal(first, second, check_exact=True)
+    assert first["tfd"].corr(targets["tfd"]) > 0.7
+
+
+def test_the_layout_of_held_out_sentences_is_found_from_their_neighbours():
+    places, targets, at_edge = page_of_text()
+    held_out = places["sentence"] % 5 == 2
+    found = layout_features(places[["width"]], targets.mask(held_out, axis="index"), places)
+    assert np.corrcoef(found["layout_0"][held_out], at_edge[held_out])[0, 1] < -0.8
+
+
+def test_passages_are_contiguous():
+    sentences = pd.Series(np.tile(np.repeat(range(10), 3), 2))
+    assert Folds("passages").assign(sentences).tolist() == (sentences // 2).tolist()
+
+
+def test_intervals_cover_eighty_per_cent_when_errors_grow_with_the_prediction():
+    rng = np.random.default_rng(0)
+    predicted = pd.Series(rng.uniform(20, 400, 5000))
+    observed = predicted * rng.lognormal(0, 0.4, 5000)
+    assert held_out_coverage(predicted, observed, np.arange(5000) % 5) == pytest.approx(0.8, abs=0.015)
+
+
+def test_predict_trains_once_on_a_study_and_shades_a_page(tmp_path, monkeypatch, capsys, public_file):
+    public_file("lexicons/cncorpus_words.xls")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GAZE_ANALYSIS_CACHE", "cache")
+    (tmp_path / "t.txt").write_text("我 看见 了 渡轮 。\n<b> 猫 喜欢 咖啡 。", encoding="utf-8")
+    line = ["predict", "t.txt", "--language", "cmn", "--study", "example", "-o", "out.csv"]
+    assert main([*line, "--html", "page.html"]) == 0
+    words = pd.read_csv("out.csv").set_index("word")
+    assert words.loc["渡轮。", "tfd"] > 1.3 * words.loc["了", "tfd"]
+    assert (words["ffd_low"] <= words["ffd"]).all() and (words["ffd"] <= words["ffd_high"]).all()
+    assert {"sfd", "sfd_sd", "tfd_low"} <= set(words)
+    assert "&lt;b&gt;" in (page := (tmp_path / "page.html").read_text(encoding="utf-8"))
+    assert "simulated" in page
+    assert {path.suffix for path in tmp_path.glob("cache/predictors/*/*")} == {".cbm", ".txt", ".json"}
+
+    capsys.readouterr()
+    (tmp_path / "t.txt").write_text("佢哋講嘅嘢我聽唔明。", encoding="utf-8")
+    assert main(line) == 0
+    assert re.match(r"Note: The text looks like Cantonese", capsys.readouterr().err)
+    (tmp_path / "t.txt").write_text("This is English.")
+    assert main(line) == 2

@@ -1,0 +1,83 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import cohen_kappa_score
+
+from analysis.corpus.experiment import read_experiment
+from analysis.features import documents
+from analysis.features.annotation import annotate
+from analysis.prediction import ratings as learning
+from analysis.rated import load_ratings
+from analysis.settings import Annotate, Data
+from analysis.study import load_study
+
+
+def test_kappa_is_scikit_learns():
+    rating, predicted = (pd.Series(values) for values in np.random.default_rng(0).uniform(0, 3, (2, 200)))
+    predicted = (predicted + 2 * rating.round()) / 3
+    expected = cohen_kappa_score(rating.round(), predicted.round(), weights="quadratic")
+    assert learning.metrics(rating.round(), predicted)["qwk"] == pytest.approx(expected)
+
+
+def test_ratings_planted_on_gaze_are_found_from_gaze_and_not_from_text(write_study, tmp_path):
+    data = {"corpus": "simulation", "readers": 6, "languages": {"Mandarin": "cmn", "Cantonese": "yue"}}
+    ratings = load_ratings(load_study(write_study(tmp_path / "s.yaml", data=data)))
+    for _, fold in ratings.folds.join(ratings.table, on="row").groupby("fold"):
+        train = fold[fold["split"] == "train"]
+        seen = fold["participant"].isin(train["participant"]).astype(str) + fold["text"].isin(train["text"]).astype(str)
+        assert dict(zip(fold["split"], seen, strict=True)) == {
+            "train": "TrueTrue",
+            "readers": "FalseTrue",
+            "texts": "TrueFalse",
+            "both": "FalseFalse",
+        }
+    scores = learning.score_ratings(learning.predict_ratings(ratings)).query("split == 'both'")
+    kappa = scores.groupby("features")["qwk"]
+    assert kappa.min()["gaze"] > 0.6 > 0.4 > kappa.max()["text"]
+
+
+def test_sbsat_has_each_rating_once_and_the_known_baseline(public_file):
+    public_file("sbsat/18sat_labels.csv")
+    ratings = load_ratings(load_study("sbsat"))
+    assert (len(ratings.table), ratings.table["participant"].nunique(), len(ratings.folds)) == (380, 95, 4 * 380)
+    constant = learning.predict_ratings(ratings, {("none", learning.CONSTANT): ["pupil"]})
+    assert learning.score_ratings(constant).set_index("split").loc["all", "rmse"] == pytest.approx(0.72, abs=0.005)
+    assert ratings.benchmark["all"].tolist() == [0.73, 0.77, 0.71]
+
+
+def test_a_revisited_page_adds_time_but_no_words():
+    visits = pd.DataFrame({"participant": "p", "text": "t", "page": [1, 2, 1], "words": 50, "visited": [40, 30, 10]})
+    visits = visits.assign(fixations=[60, 30, 10], dwell=[12_000, 6000, 1000], pupil=[10, 20, 30], saccade_amplitude=1)
+    found = documents.gaze_from_pages(visits).iloc[0]
+    assert found[["gaze_per_word", "fixation_duration", "skimming_ratio", "pupil"]].tolist() == pytest.approx(
+        [190, 190, 0.3, 15]
+    )
+
+
+def test_gaze_features_on_onestop_equal_data_viewers_own(public_file, tmp_path):
+    files = {name: str(public_file(f"onestop/{file}.csv")) for name, file in [("files", "fixations"), ("areas", "ia")]}
+    found = read_experiment(Data(**files), tmp_path)
+    key, theirs = ("l37_1129", 44), pd.read_csv(files["areas"], na_values=".").head(111)
+    ours = documents.gaze_from_readings(found.readings).loc[key]
+    assert ours["gaze_per_document"] == pytest.approx(theirs["IA_DWELL_TIME"].sum())
+    assert ours["skip_rate"] == pytest.approx(theirs["IA_SKIP"].mean())
+    assert ours["regressed_words"] == pytest.approx(theirs["IA_REGRESSION_IN"].mean())
+    sizes = found.readings.groupby(documents.READING).size()
+    order = documents.gaze_from_fixations(found.fixations.astype({"trial": int}), sizes).loc[key]
+    assert 111 * order["regressions_per_word"] == pytest.approx(theirs["IA_REGRESSION_IN_COUNT"].sum())
+    assert 15 < order["saccade_duration"] < 50
+
+
+def test_text_features_by_hand():
+    words = pd.DataFrame({"text": 1, "word": ["The", "cat", "ate", "a", "banana.", "The", "cat", "smiled."]})
+    words, _ = annotate(words.assign(head=[2, 3, 0, 5, 3, 2, 3, 0]), [], "en", Annotate())
+    found = documents.text_features(words, "en", embeddings=np.eye(2)[[0, 0, 0, 0, 0, 1, 1, 1]])
+    expected = {
+        "sentence_length": 4,
+        "vocabulary": 6,
+        "word_length": 28 / 8,
+        "long_words": 2 / 8,
+        "complex_words": 1 / 8,
+    }
+    expected |= {"stop_words": 3 / 8, "tree_depth": 2, "entity_continuity": 1, "sentence_similarity": 0}
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
