@@ -31,7 +31,9 @@ def annotate_file(
     embeddings: str | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """A table keeps its rows and columns; where it has one of our predictors, its own becomes `NAME_given`."""
-    given, conditions, notes = None, [], []
+    given: pd.DataFrame | None = None
+    conditions: list[str] = []
+    notes: list[str] = []
     if path.suffix.lower() in set(SUFFIXES) - {".txt"} or _starts_with_header(path, mapped, encoding):
         given = read_table(path, [*KNOWN, *(name for names in mapped.values() for name in names)], encoding=encoding)
         words, conditions = _words_of_table(

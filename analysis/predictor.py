@@ -52,7 +52,7 @@ class Predictor:
         )
         data = f"{'the simulated readers of ' * self.study.simulated}{self.study.name}"
         rule = "count as 0 ms" if self.study.data.unfixated == "zero" else "are left out"
-        return f"These are means over readers, learnt from {data}; unfixated words {rule}. On its held-out sentences: {errors}."
+        return f"Means over readers, learnt from {data}; unfixated words {rule}. On held-out sentences: {errors}."
 
 
 def load_predictor(study: Study, language: str) -> Predictor:

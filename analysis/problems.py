@@ -36,7 +36,7 @@ def plain_problems(study: Study, data: Data | None = None) -> list[Problem]:
 
 def prediction_problems(study: Study) -> list[Problem]:
     """A problem for each group and each of its surprisals and embeddings. Labels: those three."""
-    problems = []
+    problems: list[Problem] = []
     for group, rows in _groups(study, None):
         plain = _by_surprisal(rows, study, group)
         problems += plain.values()

@@ -15,7 +15,7 @@ DESIGNS = ["between readers", "between texts", "Latin square"]
 
 
 def simulate(design: str, seed: int, readers: int = 24, items: int = 24, words: int = 1) -> pd.DataFrame:
-    """Log durations `y` with no true effect. Readers and items differ in level, and in their response to each factor."""
+    """Log durations `y` with no true effect. Readers and items differ in level, and in response to each factor."""
     rng = np.random.default_rng(seed)
     reader, item, word = np.indices((readers, items, words)).reshape(3, -1)
     cell = {"between readers": reader % 2, "between texts": item % 2, "Latin square": (reader + item) % 4}[design]

@@ -80,7 +80,8 @@ def mixed(folder: Path) -> None:
         random = {"participant": slopes, "item": [], "token": []}
         fit, ours = timed(lambda random=random: fit_mixed(rows, "y", ["a"], random))
         script = (
-            f"suppressMessages(library(lmerTest)); d <- read.csv('{folder}/mixed.csv'); cat(system.time(k <- coef(summary("
+            f"suppressMessages(library(lmerTest)); d <- read.csv('{folder}/mixed.csv');"
+            "cat(system.time(k <- coef(summary("
             f"lmer(y ~ a + ({'+'.join(['1', *slopes])} | participant) + (1 | item) + (1 | token), d))))[[3]], k[2, 2])"
         )
         theirs, se = map(float, subprocess.check_output(["Rscript", "-e", script]).split())

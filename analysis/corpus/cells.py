@@ -29,7 +29,7 @@ class Cells:
 
     def labels(self, column: str, required: bool = False) -> pd.Series:
         """Ids and levels: 12 and 12.0 are the same, and Data Viewer's marks for no value are empty."""
-        labels = recode(self.words(column), lambda cell: re.sub(r"^(-?\d+)\.0+$", r"\1", cell))
+        labels = recode(self.words(column), lambda cell: re.sub(r"^(-?\d+)(\.0+|,00?)$", r"\1", cell))
         labels = labels.mask(labels.isin(["", ".", "UNDEFINED", "UNDEFINEDnull"]))
         if required:
             self.refuse(column, labels.isna(), "a value is needed")
@@ -71,7 +71,7 @@ class Cells:
             self._fail(column, self.table.index[np.argmax(is_bad)], reason)
 
     def _fail(self, column: str, row: int, reason: str) -> NoReturn:
-        raise GazeError(f"{self.path}, row {row}, column {column}: {self.table.at[row, column]!r}: {reason}.")
+        raise GazeError(f"{self.path}, row {row}, column {column}: {self.table.at[row, column][:60]!r}: {reason}.")
 
     def _spellings(self, column: str) -> tuple[pd.Series, np.ndarray]:
         cells = self.table[column].cat

@@ -35,7 +35,7 @@ OF_FIXATIONS = {
     "y": ["CURRENT_FIX_Y"],
 }
 BOUNDS = ["left", "top", "right", "bottom"]
-OF_WORDS = (
+OF_WORDS: dict[str, list[str]] = (
     {"position": ["IA_ID"], "word": ["IA_LABEL"], "sentence": [], "pos": ["universal_pos", "upos"]}
     | {name: [] for name in [*NUMERIC_PREDICTORS, *MEASURES, "skip_rate", "n_readers"]}
     | {f"{name}_{suffix}": [] for name in [*DURATIONS, "fixation_count"] for suffix in ("sd", "n")}

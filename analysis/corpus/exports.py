@@ -14,7 +14,7 @@ from analysis.corpus.schema import BINARY, DURATIONS, MEASURES, NUMERIC_PREDICTO
 from analysis.corpus.tables import read_table, recode, squash
 from analysis.errors import GazeError
 
-AREA_LIST = r"\[?\s*(\d+(\.0+)?(\s*,\s*\d+)*)?\s*\]?"
+AREA_LIST = r"\d*|\[\s*(\d+(\s*,\s*\d+)*)?\s*\]"
 
 
 @dataclass(frozen=True)
@@ -81,15 +81,13 @@ def _typed(cells: Cells, ours: str, theirs: list[str], kind: Kind, factors: Sequ
     if len(theirs) > 1 or ours in [*KEYS, *factors, "sentence", "pos"]:
         return cells.joined(theirs, required=ours in ("participant", "trial", "text", "item", "sentence", *factors))
     if ours in ("word", "label"):
-        if ours == "word" and (cells.table[column] == "").all():
-            cells.refuse(column, cells.table[column] == "", "the words are needed")
-        return cells.words(column)
+        return _words(cells, column, is_needed=ours == "word", is_of_means=kind == "words")
     if ours == "areas":
         areas = cells.labels(column).cat.add_categories("").fillna("")
         areas = recode(areas, lambda cell: "" if cell.lower() in ("na", "nan") else cell)
         is_bad = recode(areas, lambda cell: not re.fullmatch(AREA_LIST, cell)).astype(bool)
         cells.refuse(column, is_bad, "it is not an area's number, or a list of them")
-        return recode(areas, lambda cell: " ".join(dict.fromkeys(re.findall(r"(?<![.\d])\d+", cell))))
+        return recode(areas, lambda cell: " ".join(dict.fromkeys(re.findall(r"\d+", cell))))
     if ours in ("position", "fixation"):
         return cells.numbers(column, least=0, whole=True, required=True).astype("int64")
     if ours in ("duration", "start", "end"):
@@ -100,6 +98,17 @@ def _typed(cells: Cells, ours: str, theirs: list[str], kind: Kind, factors: Sequ
         return cells.numbers(column, least=0)
     # If most cells are numbers, a mistyped one is an error, and does not turn the column into text.
     return cells.numbers(column) if ours in [*BOUNDS, "x", "y"] or cells.holds_numbers(column) else cells.labels(column)
+
+
+def _words(cells: Cells, column: str, is_needed: bool, is_of_means: bool) -> pd.Series:
+    words = cells.words(column)
+    is_blank = words == ""
+    cells.refuse(column, is_blank & (is_needed and is_blank.all()), "the words are needed")
+    is_last = words.index == words.index[-1]
+    cells.refuse(column, is_blank & is_last & is_of_means, "the last row has no word; delete any row of totals")
+    swallowed = recode(words, lambda word: bool(re.search(r"[,;|].*\n.*[,;|]", word, re.DOTALL))).astype(bool)
+    cells.refuse(column, swallowed, "a quotation mark has joined several rows; save the file with tabs")
+    return words
 
 
 def _concat(tables: list[pd.DataFrame]) -> pd.DataFrame:

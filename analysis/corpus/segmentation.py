@@ -21,9 +21,9 @@ def merge_areas(
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """The words, numbered from 1 in each trial, and each area's row among them. A blank area joins the next word."""
     lines: dict[str, list[str]] = {}
-    for line in segmentation:
-        if lines.setdefault("".join(line), line) != line:
-            raise GazeError(f"The segmentation divides one text in two ways: {' '.join(line)[:60]!r}.")
+    for words in segmentation:
+        if lines.setdefault("".join(words), words) != words:
+            raise GazeError(f"The segmentation divides one text in two ways: {' '.join(words)[:60]!r}.")
     labels = areas["word"].astype(str).str.replace(r"\s", "", regex=True)
     spelt: list[str] = []
     word_of_area = []

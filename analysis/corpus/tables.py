@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from analysis.errors import GazeError
 
@@ -173,7 +173,9 @@ def _read_workbook(path: Path, known: Collection[str], wanted: Wanted) -> pd.Dat
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False, preserve_errors=True
+            )
             for name in book.sheet_names
         }
     except CalamineError as error:
@@ -209,4 +211,6 @@ def _read_parquet(path: Path, wanted: Wanted) -> pd.DataFrame:
 
 
 def _as_text(cell: Any) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
     return "" if cell is None else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

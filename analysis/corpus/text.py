@@ -45,7 +45,8 @@ def sentence_numbers(words: Sequence[str]) -> list[int]:
     >>> sentence_numbers(["Dr.", "Li", "left.", "“Why?”", "好。", "」", "走"])
     [1, 1, 1, 2, 3, 3, 4]
     """
-    numbers, is_closed = [], False
+    numbers: list[int] = []
+    is_closed = False
     for word, following in zip_longest(words, words[1:], fillvalue=""):
         numbers.append((numbers[-1] if numbers else 1) + (is_closed and not regex.fullmatch(CLOSING, word)))
         if not (is_closed and regex.fullmatch(CLOSING, word)):

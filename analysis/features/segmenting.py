@@ -1,6 +1,7 @@
 """Running text -> words as a reader sees them, with their punctuation attached."""
 
 import unicodedata
+from importlib import import_module
 
 import pandas as pd
 import regex
@@ -35,10 +36,7 @@ def segment(line: str, language: str) -> list[str]:
     >>> segment("他说：“我早上喝了咖啡。”", "cmn")
     ['他', '说：', '“我', '早上', '喝', '了', '咖啡。”']
     """
-    if language == "yue":
-        from pycantonese import segment as cut
-    else:
-        from rjieba import cut
+    cut = import_module("pycantonese").segment if language == "yue" else import_module("rjieba").cut
     pieces = regex.findall(r"\p{Han}+|[^\p{Han}\W]+(?:[.,:'’-][^\p{Han}\W]+)*|\S", line)
     return attach_punctuation(
         [w for piece in pieces for w in (cut(piece) if regex.match(r"\p{Han}", piece) else [piece])]

@@ -43,7 +43,7 @@ def surroundings(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame
     copy = words.groupby(list(conditions), observed=True).ngroup() if conditions else 0 * own["width"]
     sentence = words.groupby([*conditions, "text", "sentence"], observed=True).ngroup()
     clause = ((own["marks_after"].shift() > 0) | (sentence.diff() != 0)).cumsum()
-    added = {}
+    added: dict[str, pd.Series] = {}
     for step in (*range(-REACH, 0), *range(1, REACH + 1)):
         neighbours = own.filter(OF_NEIGHBOURS).groupby(copy).shift(-step)
         added |= {f"{name}{step:+}": neighbours[name] for name in neighbours}

@@ -15,8 +15,8 @@ from analysis.prediction.regressors import REPEATABLE
 # One CatBoost for all targets, on their square roots: its trees are shared, so the targets steady each other.
 JOINT = {"iterations": 300, "learning_rate": 0.08, "depth": 5, "rsm": 0.25, "border_count": 32, "bootstrap_type": "No"}
 # One LightGBM for each target, on absolute error.
-SINGLE = {"objective": "l1", "n_estimators": 150, "learning_rate": 0.07, "num_leaves": 15, "min_child_samples": 40}
-SINGLE |= {"colsample_bytree": 0.3, "max_bin": 31}
+SINGLE: dict[str, Any] = {"objective": "l1", "n_estimators": 150, "learning_rate": 0.07, "num_leaves": 15}
+SINGLE |= {"min_child_samples": 40, "colsample_bytree": 0.3, "max_bin": 31}
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,7 @@ def by_comprehension(held_out: pd.DataFrame, threshold: float) -> pd.DataFrame:
 def ablate_groups(ratings: Ratings) -> pd.DataFrame:
     """The forest on both kinds of feature, without each group: `left_out`, and the change in `qwk` and `rmse`."""
     columns = ratings.feature_sets["both"]
-    groups = {"nothing": []} | ratings.gaze_groups | ratings.text_groups
+    groups: dict[str, list[str]] = {"nothing": []} | ratings.gaze_groups | ratings.text_groups
     runs = {(name, FOREST): [column for column in columns if column not in own] for name, own in groups.items()}
     scores = (
         score_ratings(predict_ratings(ratings, runs)).query("split == 'all'").set_index("features")[["qwk", "rmse"]]

@@ -34,12 +34,13 @@ AUTHORS: dict[str, tuple[type, dict[str, Any]]] = {
 # Tuned to the error of the settings above, never to a published value. docs/performance.md has the measurements.
 FAST: dict[str, dict[str, Any]] = {
     "elast": {"precompute": True},
-    "gbdt": {"iterations": 300, "learning_rate": 0.17, "border_count": 32, "bootstrap_type": "No"},
-    "mlp": {"batch_size": 800, "learning_rate_init": 0.004},
+    "gbdt": {"iterations": 250, "depth": 7, "learning_rate": 0.12, "border_count": 48, "bootstrap_type": "No"},
+    "mlp": {"batch_size": 1600, "learning_rate_init": 0.02, "shuffle": False},
 }
 FEWEST_ROWS_FOR_LARGE_BATCHES = 4000
-# In the fast settings a tree chooses each split among a sample of about this many columns.
-COLUMNS_PER_SPLIT = {"gbdt": ("rsm", 27), "rf": ("max_features", 38)}
+# In the fast settings a tree chooses each split among a sample of the columns, by these parameters.
+COLUMN_SAMPLING = {"gbdt": "rsm", "rf": "max_features"}
+SHARE_SAMPLED, MOST_SAMPLED = 0.6, 24
 # Seeded, silent and on one thread; none of these changes the method.
 REPEATABLE: dict[str, dict[str, Any]] = {
     "gbdt": {"random_seed": SEED, "thread_count": 1, "verbose": False, "allow_writing_files": False},
@@ -58,9 +59,8 @@ def make_regressor(name: str, exact: bool, rows: int, columns: int) -> Any:
     settings = settings | REPEATABLE.get(name, {}) | ({} if exact else FAST.get(name, {}))
     if name == "plsr":
         settings["n_components"] = min(settings["n_components"], columns)
-    if name in COLUMNS_PER_SPLIT and not exact:
-        parameter, sample = COLUMNS_PER_SPLIT[name]
-        settings[parameter] = min(1.0, sample / columns)
+    if name in COLUMN_SAMPLING and not exact and columns > 5:
+        settings[COLUMN_SAMPLING[name]] = min(SHARE_SAMPLED, MOST_SAMPLED / columns)
     return estimator(**settings)
 
 
@@ -70,7 +70,7 @@ def regressor_settings(names: Sequence[str]) -> pd.DataFrame:
     for name in names:
         estimator, exact = AUTHORS[name]
         fast = exact | FAST.get(name, {})
-        if name in COLUMNS_PER_SPLIT:
-            fast[COLUMNS_PER_SPLIT[name][0]] = f"{COLUMNS_PER_SPLIT[name][1]} columns"
+        if name in COLUMN_SAMPLING:
+            fast[COLUMN_SAMPLING[name]] = f"{SHARE_SAMPLED:.0%} of columns, up to {MOST_SAMPLED}"
         rows += [(name, estimator.__name__, key, str(exact.get(key, "default")), str(fast[key])) for key in fast]
     return pd.DataFrame(rows, columns=["regressor", "estimator", "parameter", "exact", "fast"])

@@ -27,10 +27,11 @@ class Model:
 
     def describe(self) -> str:
         """In lme4's notation."""
-        return " + ".join(
-            f"({' + '.join(['1', *map(term_name, slopes)])} {'|' if self.correlated or not slopes else '||'} {UNITS[unit]})"
-            for unit, slopes in self.random.items()
-        )
+        parts = []
+        for unit, slopes in self.random.items():
+            bar = "|" if self.correlated or not slopes else "||"
+            parts.append(f"({' + '.join(['1', *map(term_name, slopes)])} {bar} {UNITS[unit]})")
+        return " + ".join(parts)
 
 
 def term_name(term: Term) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import median_abs_deviation
+from scipy.stats import median_abs_deviation, pearsonr
 
 from analysis.stats.frames import Columns, as_list
 
@@ -61,6 +61,6 @@ def _reliability(values: np.ndarray, unit: np.ndarray, source: np.ndarray, rng: 
         totals, counts = (np.bincount(cell, weights, size).reshape(-1, 2) for weights in (values[known], None))
         means = totals[counts.all(axis=1)] / counts[counts.all(axis=1)]
         if len(means) >= 5 and np.ptp(means, axis=0).all():
-            correlations.append(np.corrcoef(means.T)[0, 1])
+            correlations.append(pearsonr(*means.T).statistic)
     r = np.mean(correlations) if correlations else np.nan
     return 2 * r / (1 + abs(r))

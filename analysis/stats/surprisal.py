@@ -114,7 +114,7 @@ def unevenness(words: pd.DataFrame, measure: str, group: Columns = ()) -> tuple[
 def shape(
     words: pd.DataFrame, measures: Columns, group: Columns = (), conditions: Columns = ()
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each measure on a cubic spline in surprisal, and on a straight line, for the model with the lowest mean surprisal.
+    """Each measure on a cubic spline in surprisal, and on a straight line, for the model of lowest perplexity.
 
     The controls are splines in log frequency and length, and the word before's three values. The highest 1% of
     surprisals are left out. Returns, by `group` and `measure`:
@@ -158,7 +158,7 @@ def shape(
 def _cells(
     words: pd.DataFrame, measures: Columns, group: Columns
 ) -> Iterator[tuple[dict[str, Any], pd.DataFrame, dict[str, str]]]:
-    """The labels, rows and models of each group and measure. An unlisted word counts as half as frequent as the rarest."""
+    """The labels, rows and models of each group and measure. An unlisted word gets half the lowest frequency."""
     for labels, rows in split(words, group):
         frequency = rows["frequency"].clip(lower=rows["frequency"][rows["frequency"] > 0].min() / 2)
         for measure in as_list(measures) if (models := surprisal_columns(rows)) else ():

@@ -104,6 +104,10 @@ def test_a_word_reached_by_a_regression_is_skipped_and_has_no_gaze(read):
     assert words[["go_past", "regression_out"]].iloc[2].tolist() == [500, 1]
 
 
+def test_an_id_with_a_decimal_comma_is_one_area(read):
+    assert read(fixations('"2,0"'), areas=AREAS).readings["fixation_count"].tolist() == [0, 1, 0]
+
+
 def test_word_0_is_kept(read):
     words = read(fixations(0, 2), areas=AREAS.replace(",3,c", ",0,z")).readings
     assert (words["position"].tolist(), words["tfd"].fillna(0).tolist()) == ([0, 1, 2], [100, 0, 200])

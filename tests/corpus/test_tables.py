@@ -71,6 +71,16 @@ def test_words_stay_as_they_are_there_and_back(read, tmp_path):
     assert read(tmp_path / "out.csv").readings["word"].tolist() == words
 
 
+def test_rows_joined_by_a_quotation_mark_are_refused(read):
+    with pytest.raises(GazeError, match="joined several rows"):
+        read(CLEAN.replace("今天", '"今天').replace("想", '想"'))
+
+
+def test_a_row_of_totals_is_no_word(read):
+    with pytest.raises(GazeError, match="row of totals"):
+        read("text,position,word,tfd\nt,1,a,100\nt,2,b,200\nTotal,3,,300")
+
+
 def test_a_late_missing_value_leaves_the_column_numeric(read):
     rows = [f"p,1,{number},w,{'.' if number == 1001 else 200}" for number in range(1002)]
     tfd = read("\n".join(["participant,trial,position,word,tfd", *rows])).readings["tfd"]

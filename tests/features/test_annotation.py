@@ -83,7 +83,7 @@ def test_a_table_keeps_its_rows_and_columns_and_takes_the_users_lexicon(run):
 
 def test_a_study_annotates_its_words(tmp_path):
     (tmp_path / "w.csv").write_text("text,position,word,tfd\n1,1,The,100\n1,2,cat,200\n")
-    study = "title: t\ndata: {files: w.csv}\nannotate: {language: en}\nmeasures: tfd\ncovariates: frequency\nnotebooks: 01_data"
+    study = "title: t\ndata: {files: w.csv}\nannotate: {language: en}\nmeasures: tfd\nnotebooks: 01_data"
     (tmp_path / "s.yaml").write_text(study)
     assert load_words(load_study(tmp_path / "s.yaml"))["pos"].tolist() == ["DET", "NOUN"]
 

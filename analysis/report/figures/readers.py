@@ -19,7 +19,10 @@ def distributions(readings: pd.DataFrame, measures: Sequence[str]) -> Figure:
     panels = Panels(values, ["measure"], height=2.3)
     for axes, rows in panels:
         axes.hist(
-            rows["value"], np.geomspace(0.95 * rows["value"].min(), 1.05 * rows["value"].max(), 40), color=BLUE, lw=0
+            rows["value"],
+            np.geomspace(0.95 * rows["value"].min(), 1.05 * rows["value"].max(), 40).tolist(),
+            color=BLUE,
+            lw=0,
         )
         axes.set_xscale("log")
         axes.xaxis.set(major_locator=LogLocator(subs=(1, 3)), major_formatter=ScalarFormatter())

@@ -64,6 +64,7 @@ def missing_features(present: list[str], groups: dict[str, list[str]]) -> str:
 
 def agreement(table: pd.DataFrame) -> str:
     return "".join(
-        f"Raters agree with an AC2 of {row.ac2:.2f} (95% interval {row.low:.2f} to {row.high:.2f}) over {row.subjects} texts."
+        f"Raters agree with an AC2 of {row.ac2:.2f} (95% interval {row.low:.2f} to {row.high:.2f}) "
+        f"over {row.subjects} texts."
         for row in table.itertuples()
     )
