@@ -18,6 +18,10 @@ lint: $(READY)
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks
 
+# The peers are the extras lm and bench, and R with lmerTest; a benchmark says so if it lacks one.
+bench: $(READY)
+	$(BIN)/python -m benchmarks.speed
+
 # Needs uv.
 lock:
 	uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock

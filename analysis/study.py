@@ -107,6 +107,16 @@ class Study(Settings):
         return [name for name in self.measures if name not in BINARY]
 
 
+class _Loader(yaml.BaseLoader):
+    """Every value is text, so that levels such as `no` and `01` stay as written; and no key may hide another."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        keys = [key.value for key, _ in node.value]
+        if repeated := [key for key in keys if keys.count(key) > 1]:
+            raise yaml.YAMLError(f"the key {repeated[0]!r} occurs twice.")
+        return super().construct_mapping(node, deep)
+
+
 def bundled_studies() -> list[str]:
     return _stems("data/studies", "*.yaml")
 
@@ -117,8 +127,7 @@ def load_study(name_or_path: "str | Path | Study") -> Study:
         return name_or_path
     path = _locate(str(name_or_path))
     try:
-        # Every value is read as text, so that levels such as `no` and `01` stay as they are written.
-        study = Study.model_validate(yaml.load(read_text(path)[0], yaml.BaseLoader))
+        study = Study.model_validate(yaml.load(read_text(path)[0], _Loader))
     except yaml.YAMLError as error:
         raise GazeError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     except ValidationError as error:

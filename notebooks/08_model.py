@@ -11,7 +11,7 @@
 #
 # Can unseen text be predicted better? The reference, `paper`, is the CatBoost of Li et al. (2023) with its own
 # features and exact settings, refitted here. Ours is the mean of one CatBoost for all targets, on their square
-# roots, and one LightGBM for each, on absolute error. It is built up in steps, all on the same rows and folds:
+# roots, and one LightGBM for each mean, on absolute error. It is built up in steps, all on the same rows and folds:
 #
 # - **loss only**: our learners and losses, on the reference's features.
 # - **text only**: with the width, strokes, frequency, surprisal and punctuation of two words on each side, the
@@ -21,7 +21,8 @@
 #   tell which readers read a passage, which is of no use on a new one.
 # - **ours**: with the layout as well, if the study asks for it. Words at the edge of a line are fixated far less.
 #   A hidden Markov model infers where lines and pages broke from the training sentences' eye movements, and
-#   carries that into a held-out sentence by counting characters. It needs read text nearby.
+#   carries that into a held-out sentence by counting characters; the neighbouring sentences also give the local pace.
+#   This needs read text nearby.
 
 # %% tags=["parameters"]
 study = "mcfix"

@@ -48,7 +48,8 @@ if report.has_paper():
 # %%
 if report.has_paper():
     claims = ledger.judge_claims(report.paper, tables)
-    report.finding(ledger.claims_summary(claims), leading=True)
+    for sentence in ledger.claims_summary(claims):
+        report.finding(sentence, leading=True)
     report.table(claims, "claims", f"The paper's claims. {report.paper.confounds}", on_index=True)
 
 # %% [markdown]

@@ -29,7 +29,9 @@ def test_a_mistake_is_named(write_study, tmp_path, changes, message):
         load_words(load_study(write_study(tmp_path / "s.yaml", **changes)))
 
 
-@pytest.mark.parametrize("text", ["title: [", "", "- a list"])
+@pytest.mark.parametrize(
+    "text", ["title: [", "", "- a list", "title: a\ntitle: b\ndata: {files: x}\nnotebooks: 01_data"]
+)
 def test_a_file_that_is_no_study_is_named(tmp_path, text):
     (tmp_path / "s.yaml").write_text(text)
     with pytest.raises(GazeError, match=r"s\.yaml"):

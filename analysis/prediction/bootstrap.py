@@ -15,8 +15,7 @@ def over_sentences(values: np.ndarray, sentences: pd.Series, per: np.ndarray | N
     """
     codes = pd.factorize(sentences)[0]
     totals, sizes = np.bincount(codes, values), np.bincount(codes, per)
-    rng = np.random.default_rng(SEED)
-    picks = (rng.integers(len(sizes), size=len(sizes)) for _ in range(DRAWS))
-    ratios = np.array([totals[pick].sum() / sizes[pick].sum() for pick in picks])
+    picks = np.random.default_rng(SEED).integers(len(sizes), size=(DRAWS, len(sizes)), dtype=np.int32)
+    ratios = np.concatenate([totals[own].sum(axis=1) / sizes[own].sum(axis=1) for own in np.split(picks, 20)])
     low, high = np.quantile(ratios, [0.025, 0.975])
     return {"se": ratios.std(ddof=1), "low": low, "high": high}

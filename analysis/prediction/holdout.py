@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import convolve1d
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import scale
 
@@ -21,7 +22,10 @@ def predict_held_out(
 
 
 def layout_features(features: pd.DataFrame, targets: pd.DataFrame, places: pd.DataFrame) -> pd.DataFrame:
-    """What the other sentences' residuals say of each row's place on the page. All conditions share one layout."""
+    """What the other sentences' residuals say of each row's place on the page, and of the pace there.
+
+    All conditions share one layout.
+    """
     means = [name for name in targets if not name.endswith("_sd")]
     residuals = np.column_stack([_residuals(features, targets[name]) for name in dict.fromkeys([means[0], means[-1]])])
     sentences = places.groupby("sentence", sort=False)
@@ -39,7 +43,18 @@ def layout_features(features: pd.DataFrame, targets: pd.DataFrame, places: pd.Da
     effects, traits = infer_layout(text, channels.reshape(len(channels), -1))
     effects = effects.reshape(channels.shape)
     columns = [effects[word, condition], effects[word].mean(axis=(1, 2)), traits[word]]
+    number = pd.factorize(text.sentence)[0]
+    columns += [_nearby_mean(channels, number, reach)[number[word], condition] for reach in (1.5, 8)]
     return pd.DataFrame(np.column_stack(columns), features.index).add_prefix("layout_")
+
+
+def _nearby_mean(residuals: np.ndarray, sentence: np.ndarray, reach: float) -> np.ndarray:
+    """For each sentence, the mean of the others' residuals, which count less with distance; shrunk towards zero."""
+    sums = np.zeros((sentence.max() + 1, 2, *residuals.shape[1:]))
+    np.add.at(sums, sentence, np.stack([np.nan_to_num(residuals), ~np.isnan(residuals)], axis=1))
+    distance = np.abs(np.arange(-40, 41))
+    nearby = convolve1d(sums, np.exp(-distance / reach) * (distance > 0), axis=0, mode="constant")
+    return nearby[:, 0] / (nearby[:, 1] + 10)
 
 
 def _residuals(features: pd.DataFrame, target: pd.Series) -> np.ndarray:

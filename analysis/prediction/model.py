@@ -14,7 +14,7 @@ from analysis.prediction.regressors import REPEATABLE
 
 # One CatBoost for all targets, on their square roots: its trees are shared, so the targets steady each other.
 JOINT = {"iterations": 300, "learning_rate": 0.08, "depth": 5, "rsm": 0.25, "border_count": 32, "bootstrap_type": "No"}
-# One LightGBM for each target, on absolute error.
+# One LightGBM for each mean, on absolute error. The SDs, which matter less, make do with the joint model.
 SINGLE: dict[str, Any] = {"objective": "l1", "n_estimators": 150, "learning_rate": 0.07, "num_leaves": 15}
 SINGLE |= {"min_child_samples": 40, "colsample_bytree": 0.3, "max_bin": 31}
 
@@ -26,7 +26,7 @@ class Model:
     features: list[str]
     scales: pd.DataFrame
     joint: Any
-    singles: list[lightgbm.Booster]
+    singles: dict[str, lightgbm.Booster]
 
     @classmethod
     def fit(cls, features: pd.DataFrame, targets: pd.DataFrame) -> "Model":
@@ -37,30 +37,33 @@ class Model:
         scaled = ((roots - scales["mean"]) / scales["sd"]).to_numpy()
         loss = "MultiRMSEWithMissingValues" if np.isnan(scaled).any() else "MultiRMSE"
         joint = CatBoostRegressor(loss_function=loss, **JOINT, **REPEATABLE["gbdt"]).fit(matrix, scaled)
-        singles = [
-            lightgbm.LGBMRegressor(**SINGLE | REPEATABLE["lgb"]).fit(matrix[y.notna()], y.dropna()).booster_
-            for _, y in targets.items()
-        ]
+        singles = {
+            name: lightgbm.LGBMRegressor(**SINGLE | REPEATABLE["lgb"]).fit(matrix[y.notna()], y.dropna()).booster_
+            for name, y in targets.items()
+            if not name.endswith("_sd")
+        }
         return cls(list(features), scales, joint, singles)
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
         matrix = features[self.features].to_numpy(dtype=float)
         shift, mean, sd = self.scales.to_numpy().T
         joint = (self.joint.predict(matrix).reshape(len(matrix), -1) * sd + mean) ** 2 - shift
-        single = np.column_stack([booster.predict(matrix, num_threads=1) for booster in self.singles])
-        return pd.DataFrame(((joint + single) / 2).clip(min=0), features.index, self.scales.index)
+        predicted = pd.DataFrame(joint, features.index, self.scales.index)
+        for name, booster in self.singles.items():
+            predicted[name] = (predicted[name] + booster.predict(matrix, num_threads=1)) / 2
+        return predicted.clip(lower=0)
 
     def save(self, folder: Path) -> None:
         """In the libraries' own formats and JSON, none of which can hold code."""
         about = {"features": self.features, "scales": self.scales.to_dict("index")}
         (folder / "model.json").write_text(json.dumps(about), encoding="utf-8")
         self.joint.save_model(str(folder / "joint.cbm"))
-        for number, booster in enumerate(self.singles):
-            (folder / f"single{number}.txt").write_text(booster.model_to_string())
+        for name, booster in self.singles.items():
+            (folder / f"{name}.txt").write_text(booster.model_to_string())
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
         about = json.loads((folder / "model.json").read_bytes())
         scales = pd.DataFrame.from_dict(about["scales"], orient="index")
-        singles = [lightgbm.Booster(model_str=(folder / f"single{n}.txt").read_text()) for n in range(len(scales))]
+        singles = {path.stem: lightgbm.Booster(model_str=path.read_text()) for path in folder.glob("*.txt")}
         return cls(about["features"], scales, CatBoostRegressor().load_model(str(folder / "joint.cbm")), singles)

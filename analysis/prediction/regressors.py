@@ -34,9 +34,15 @@ AUTHORS: dict[str, tuple[type, dict[str, Any]]] = {
 # Tuned to the error of the settings above, never to a published value. docs/performance.md has the measurements.
 FAST: dict[str, dict[str, Any]] = {
     "elast": {"precompute": True},
-    "gbdt": {"iterations": 250, "depth": 7, "learning_rate": 0.12, "border_count": 48, "bootstrap_type": "No"},
-    "mlp": {"batch_size": 1600, "learning_rate_init": 0.02, "shuffle": False},
+    "gbdt": {"iterations": 250, "depth": 7, "learning_rate": 0.15, "border_count": 64, "bootstrap_type": "No"},
+    "mlp": {"batch_size": 800, "learning_rate_init": 0.004},
 }
+# And with the many columns of interactions or embeddings:
+FAST_IF_WIDE: dict[str, dict[str, Any]] = {
+    "gbdt": {"border_count": 32},
+    "mlp": {"batch_size": 1600, "learning_rate_init": 0.02, "shuffle": False, "n_iter_no_change": 6},
+}
+WIDE = 100
 FEWEST_ROWS_FOR_LARGE_BATCHES = 4000
 # In the fast settings a tree chooses each split among a sample of the columns, by these parameters.
 COLUMN_SAMPLING = {"gbdt": "rsm", "rf": "max_features"}
@@ -55,8 +61,9 @@ def make_regressor(name: str, exact: bool, rows: int, columns: int) -> Any:
     if name == BASELINE:
         return DummyRegressor()
     estimator, settings = AUTHORS[name]
-    exact = exact or (name == "mlp" and rows < FEWEST_ROWS_FOR_LARGE_BATCHES)
-    settings = settings | REPEATABLE.get(name, {}) | ({} if exact else FAST.get(name, {}))
+    settings = settings | REPEATABLE.get(name, {})
+    if not exact and (name != "mlp" or rows >= FEWEST_ROWS_FOR_LARGE_BATCHES):
+        settings |= FAST.get(name, {}) | (FAST_IF_WIDE.get(name, {}) if columns > WIDE else {})
     if name == "plsr":
         settings["n_components"] = min(settings["n_components"], columns)
     if name in COLUMN_SAMPLING and not exact and columns > 5:
@@ -65,12 +72,16 @@ def make_regressor(name: str, exact: bool, rows: int, columns: int) -> Any:
 
 
 def regressor_settings(names: Sequence[str]) -> pd.DataFrame:
-    """Returns `regressor`, `estimator`, `parameter`, and its value in the `exact` and the `fast` settings."""
+    """Returns `regressor`, `estimator`, `parameter`, and its value: `exact`, `fast`, and `fast_with_many_columns`."""
     rows = []
     for name in names:
         estimator, exact = AUTHORS[name]
-        fast = exact | FAST.get(name, {})
-        if name in COLUMN_SAMPLING:
-            fast[COLUMN_SAMPLING[name]] = f"{SHARE_SAMPLED:.0%} of columns, up to {MOST_SAMPLED}"
-        rows += [(name, estimator.__name__, key, str(exact.get(key, "default")), str(fast[key])) for key in fast]
-    return pd.DataFrame(rows, columns=["regressor", "estimator", "parameter", "exact", "fast"])
+        fast, wide = exact | FAST.get(name, {}), FAST_IF_WIDE.get(name, {})
+        if parameter := COLUMN_SAMPLING.get(name):
+            fast, wide = fast | {parameter: SHARE_SAMPLED}, wide | {parameter: f"{MOST_SAMPLED} columns"}
+        for key in fast | wide:
+            values = (str(settings.get(key, "default")) for settings in (exact, fast, fast | wide))
+            rows.append((name, estimator.__name__, key, *values))
+    return pd.DataFrame(
+        rows, columns=["regressor", "estimator", "parameter", "exact", "fast", "fast_with_many_columns"]
+    )

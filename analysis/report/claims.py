@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analysis.corpus.schema import MEASURES
 from analysis.report.labels import listed
 
 Tables = Mapping[str, pd.DataFrame]
@@ -19,6 +20,7 @@ class Claim:
 
     `retest` grades the same comparisons under the stricter analysis: 1 if shown, -1 if the opposite is
     shown, 0 if neither. Either may find nothing to look at, and the claim is then not run or not tested.
+    A claim `about_most` of its comparisons is decided by their majority, and any other by every one.
     """
 
     section: str
@@ -27,6 +29,7 @@ class Claim:
     retest: Callable[[Tables], pd.Series] | None = None
     cause: str = "Cause unknown."
     caveat: str = ""
+    about_most: bool = False
 
     def reproduction(self, tables: Tables) -> dict[str, str]:
         checks = _apply(self.check, tables)
@@ -39,10 +42,17 @@ class Claim:
     def robustness(self, tables: Tables) -> dict[str, str]:
         grades = _apply(self.retest, tables)
         if grades.empty:
-            return {"robustness": "not tested", "evidence": self.caveat}
+            return {
+                "robustness": "not tested",
+                "evidence": self.caveat or self.cause * _apply(self.check, tables).empty,
+            }
         verdict = "fails" if (grades < 0).any() else "holds" if (grades > 0).all() else "inconclusive"
+        if self.about_most:
+            verdict = (
+                "holds" if (grades > 0).mean() > 0.5 else "fails" if (grades < 0).mean() >= 0.5 else "inconclusive"
+            )
         evidence = f"Shown in {(grades > 0).sum()} of {len(grades)} comparisons"
-        if verdict == "fails":
+        if (grades < 0).any():
             evidence += f"; the opposite for {_names(grades[grades < 0])}"
         return {"robustness": verdict, "evidence": f"{evidence}. {self.caveat}".strip()}
 
@@ -71,7 +81,8 @@ def _apply(test: Callable[[Tables], pd.Series] | None, tables: Tables) -> pd.Ser
 
 
 def _names(checks: pd.Series) -> str:
-    names = [" ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in checks.index]
+    labels = [label if isinstance(label, tuple) else (label,) for label in checks.index]
+    names = [" ".join(part.upper() if part in MEASURES else part for part in label) for label in labels]
     return listed(names if len(names) <= 5 else [*names[:4], f"{len(names) - 4} more"])
 
 

@@ -65,16 +65,22 @@ def summary(ledger: pd.DataFrame) -> str:
     )
 
 
-def claims_summary(claims: pd.DataFrame) -> str:
-    reproduced, robust = claims["reproduces"].value_counts(), claims["robustness"].value_counts()
-    counts = listed(f"{reproduced.get(verdict, 0)} {verdict}" for verdict in VERDICTS)
-    text = f"Of the paper's {len(claims)} empirical claims, the verdicts on reproduction are {counts}."
-    if len(tested := claims[claims["robustness"] != "not tested"]):
-        text += (
-            f" Of the {len(tested)} that a stricter analysis can test, {robust.get('holds', 0)} hold, "
-            f"{robust.get('fails', 0)} fail and {robust.get('inconclusive', 0)} are inconclusive."
-        )
-    return text
+def claims_summary(claims: pd.DataFrame) -> list[str]:
+    """The verdicts on the claims, in the claims' own words."""
+    checked = claims[claims["reproduces"] != "not run"]
+    counts = claims["robustness"].value_counts()
+    sentences = [
+        f"Of the {len(checked)} claims that the paper's own methods can check here, "
+        f"{(checked['reproduces'] != 'differs').sum()} come out again. Under a stricter analysis {counts.get('holds', 0)} "
+        f"claims hold, {counts.get('fails', 0)} fail and {counts.get('inconclusive', 0)} are inconclusive."
+    ]
+    for opening, chosen in {
+        "These hold, for these readers and texts": claims["robustness"] == "holds",
+        "These fail the stricter analysis": claims["robustness"] == "fails",
+        "These do not come out again, though that does not refute them": claims["reproduces"] == "differs",
+    }.items():
+        sentences += [f"{opening}: {' '.join(claims.loc[chosen, 'claim'])}"] * bool(chosen.any())
+    return sentences
 
 
 def _name(cell: dict[str, Any], keys: list[str]) -> str:

@@ -17,7 +17,7 @@ SYNTACTIC = ["head_distance", "root_distance", "depth"]
 
 THESE_READERS = "For these readers only."
 LINEAR = "R's lm agrees with our Table 3, whose FFD and TFD rows differ from the printed ones for no known reason."
-SMALL = "The values compared are hundredths of a millisecond apart, and move with the folds and the seed."
+SMALL = "The values compared are hundredths of a millisecond apart, and move with the folds, seed and settings."
 EMBEDDINGS = "Needs embeddings from the paper's two GPT-2 models."
 FITS = "The fits differ: the authors' CatBoost ran on a GPU, on folds that were not recorded."
 
@@ -286,7 +286,7 @@ CLAIMS = [
         "Word length is what the noun difference arises from.",
         retest=lambda t: -class_side(t, "pos_adjusted", "pos == 'NOUN' and with_length").clip(lower=0),
         cause="The paper offers this as a guess, and does not test it.",
-        caveat="The strong reading: no difference remains with length held equal.",
+        caveat="The strong reading, which fails wherever a difference remains with length held equal.",
     ),
     Claim(
         "4.2",
@@ -324,6 +324,7 @@ CLAIMS = [
         catboost_beats_linear,
         cause=FITS,
         caveat="Tested as: it beats linear regression on unseen sentences.",
+        about_most=True,
     ),
     Claim(
         "6.1",

@@ -39,11 +39,10 @@ class Site:
 
     def write_index(self, outputs: dict[str, list[Output]], outdated: list[str]) -> None:
         in_order = [(page, output) for page in self.notebooks for output in outputs[page]]
-        findings = [(page, output) for page, output in in_order if output["kind"] == "finding"]
         self._write(
             "index",
             "index.html",
-            findings=sorted(findings, key=lambda pair: not pair[1]["leading"]),
+            findings=[output | {"page": page} for page, output in in_order if output["kind"] == "finding"],
             outputs=[(page, output) for page, output in in_order if "anchor" in output],
             paper=self.study.published and load_paper(self.study.published),
             outdated=[_title(name) for name in outdated],

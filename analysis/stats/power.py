@@ -24,11 +24,11 @@ def simulate_null(
     designs = [("reader-level mixed", words), ("word-level", words), ("word-level", more_words)]
     calls = [
         {"model": model, "readers": size, "words": length}
-        for (model, length), size in product(dict.fromkeys(designs), readers)
+        for (model, length), size in product(dict.fromkeys(designs), sorted(readers, reverse=True))
     ]
     shared = {"sds": sds, "repeats": repeats, "seed": seed}
     results = map_cached(_experiments, [call | shared for call in calls], "simulated designs")
-    return stack(list(zip(calls, results, strict=True)))
+    return stack(list(zip(calls, results, strict=True))).sort_values(["model", "words", "readers"], kind="stable")
 
 
 def false_positives(experiments: pd.DataFrame) -> pd.DataFrame:

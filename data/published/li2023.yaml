@@ -97,7 +97,7 @@ items:
     causes:
       - note: >-
           A small difference between two CatBoost fits, which moves with the folds, the seed and the
-          settings. The authors' fits ran on a GPU.
+          settings. The fast settings add to that noise, and the authors' fits ran on a GPU.
   - item: Figure 5
     output: tukey
     title: Tukey tests by part of speech

@@ -11,7 +11,8 @@ CELL = ["group", "measure"]
 def predictive_power(power: pd.DataFrame, ranks: pd.DataFrame) -> str:
     text = (
         f"Surprisal improves the prediction of held-out reading times significantly in {(power['p'] < ALPHA).sum()} of "
-        f"{len(power)} combinations of group, measure and model, by {span(power['delta_loglik'], '.3f')} nats per word."
+        f"{len(power)} combinations of group, measure and model. The gain is "
+        f"{span(power['delta_loglik'], '.3f')} nats per word."
     )
     if len(ranks):
         agree = (ranks["lowest_perplexity"] == ranks["most_power"]).sum()
