@@ -71,7 +71,8 @@ def claims_summary(claims: pd.DataFrame) -> list[str]:
     counts = claims["robustness"].value_counts()
     sentences = [
         f"Of the {len(checked)} claims that the paper's own methods can check here, "
-        f"{(checked['reproduces'] != 'differs').sum()} come out again. Under a stricter analysis {counts.get('holds', 0)} "
+        f"{(checked['reproduces'] != 'differs').sum()} come out again. "
+        f"Under a stricter analysis {counts.get('holds', 0)} "
         f"claims hold, {counts.get('fails', 0)} fail and {counts.get('inconclusive', 0)} are inconclusive."
     ]
     for opening, chosen in {

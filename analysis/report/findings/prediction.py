@@ -26,7 +26,8 @@ def best_models(best: pd.DataFrame, measures: Sequence[str], folds: Folds) -> st
     means = plain[plain["measure"].isin(measures)]
     top = means.loc[means["r2"].idxmax()]
     return (
-        f"On folds of {folds.split}, {wins.index[0].replace('gbdt', 'CatBoost')} is the best regressor for {wins.iloc[0]} of {len(plain)} "
+        f"On folds of {folds.split}, {wins.index[0].replace('gbdt', 'CatBoost')} is the best "
+        f"regressor for {wins.iloc[0]} of {len(plain)} "
         f"targets. R² for word means is {span(means['r2'], '.2f')}, and highest for {row_label(top, TARGET)}."
     )
 
