@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -126,6 +126,9 @@ def _parser() -> ArgumentParser:
     one_text.add_argument("file", metavar="FILE")
     one_text.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
     one_text.add_argument("--encoding", help="such as gbk or big5 (default: detected)")
+    one_text.add_argument("--segmented", action=BooleanOptionalAction, help="whether spaces divide Chinese words")
+    one_text.add_argument("--column", **_repeatable("NAME=COLUMN", "your column for one of ours"), type=_mapping)
+    one_text.add_argument("--factor", **_repeatable("COLUMN", "a column that tells copies of a text apart"))
 
     command = commands.add_parser("annotate", parents=[one_text], help="text, CoNLL-U or a words table -> predictors")
     command.add_argument("--language", required=True, help="cmn, yue, en, or another of wordfreq's codes")
@@ -135,8 +138,6 @@ def _parser() -> ArgumentParser:
     command.add_argument("--context", choices=["sentence", "passage"], default="sentence", help="default: sentence")
     command.add_argument("--boundary-correction", action="store_true", help="count a space with the word before")
     command.add_argument("--embeddings", metavar="NAME", help="any Hugging Face model or folder")
-    command.add_argument("--column", **_repeatable("NAME=COLUMN", "your column for one of ours"), type=_mapping)
-    command.add_argument("--factor", **_repeatable("COLUMN", "a column that tells copies of a text apart"))
     command.set_defaults(command=_from_commands("annotate"))
 
     command = commands.add_parser("predict", parents=[one_text], help="text -> predicted reading times")

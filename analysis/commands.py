@@ -4,9 +4,10 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from analysis.corpus.columns import free_name
-from analysis.corpus.experiment import read_experiment, ready_for_analysis
+from analysis.corpus.experiment import NO_FIRST_PASS, read_experiment, ready_for_analysis
 from analysis.corpus.normalization import normalize as normalize_readings
 from analysis.corpus.schema import MEASURES
 from analysis.corpus.tables import table_files
@@ -32,6 +33,7 @@ def measures(arguments: Namespace) -> int:
         raise GazeError(
             "These are word means, not single readers' rows. If they are, name --column participant=COLUMN."
         )
+    found.notes += [NO_FIRST_PASS] * ("skipped" not in found.readings)
     write_csv(found.readings, arguments.output)
     return _done(found.notes, f"Wrote {len(found.readings):,} readings to {arguments.output}")
 
@@ -50,25 +52,17 @@ def normalize(arguments: Namespace) -> int:
 
 
 def annotate(arguments: Namespace) -> int:
-    from analysis.material import annotate_file
+    from analysis.material import annotate_material
 
     refuse_to_replace(table_files(map(Path, filter(None, [arguments.file, arguments.lexicon]))), arguments.output)
     settings = Annotate(**{name: getattr(arguments, name) for name in Annotate.model_fields})
-    words, notes = annotate_file(
-        Path(arguments.file),
-        arguments.language,
-        settings,
-        dict(arguments.column),
-        _factors(arguments),
-        arguments.encoding,
-        arguments.embeddings,
-    )
+    words, notes = annotate_material(_material(arguments), arguments.language, settings, arguments.embeddings)
     write_csv(words, arguments.output)
     return _done(notes, f"Wrote {len(words):,} words to {arguments.output}")
 
 
 def predict(arguments: Namespace) -> int:
-    from analysis.material import read_shown_words
+    from analysis.material import as_seen
     from analysis.pipeline import input_files
     from analysis.predictor import load_predictor
     from analysis.report.shaded_page import shaded_page
@@ -79,10 +73,11 @@ def predict(arguments: Namespace) -> int:
         refuse_to_replace([*table_files([path]), study.path, *input_files(study).values()], output)
     if arguments.html and arguments.html.resolve() == arguments.output.resolve():
         raise GazeError("The table and the page need different names.")
-    words, notes = read_shown_words(path, arguments.language, arguments.encoding)
+    material = _material(arguments)
+    words = as_seen(material, arguments.language)
     predictor = load_predictor(study, arguments.language)
-    predicted, more_notes = predictor.predict(words)
-    notes += [*more_notes, predictor.describe()]
+    predicted, notes = predictor.predict(words)
+    notes = [*material.notes, *notes, predictor.describe()]
     write_csv(predicted, arguments.output)
     if arguments.html:
         page = shaded_page(predicted, list(predictor.measures), arguments.language, path.name, notes)
@@ -108,6 +103,15 @@ def _data(arguments: Namespace) -> Data:
         segmentation=arguments.segmentation,
         columns=dict(arguments.column),
         encoding=arguments.encoding,
+    )
+
+
+def _material(arguments: Namespace) -> Any:
+    from analysis.material import read_material
+
+    mapped, factors = dict(arguments.column), _factors(arguments)
+    return read_material(
+        Path(arguments.file), arguments.language, mapped, factors, arguments.encoding, arguments.segmented
     )
 
 

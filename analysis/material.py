@@ -1,7 +1,8 @@
-"""A file of text, CoNLL-U or words -> the same words with their predictors."""
+"""A file of text, CoNLL-U or words -> its words in reading order, and the same words with their predictors."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +10,6 @@ import pandas as pd
 from analysis.corpus.cells import Cells
 from analysis.corpus.columns import KEYS, KNOWN, Mapped, find_columns, how_to_map
 from analysis.corpus.tables import SUFFIXES, read_table, read_text, squash
-from analysis.corpus.text import CHINESE
 from analysis.corpus.treebank import read_conllu
 from analysis.errors import GazeError
 from analysis.features.annotation import annotate, passages
@@ -21,94 +21,92 @@ from analysis.settings import Annotate
 LARGEST_TEXT = 2 * 10**7
 
 
-def annotate_file(
-    path: Path,
-    language: str,
-    settings: Annotate,
-    mapped: Mapped,
-    factors: Sequence[str] = (),
-    encoding: str | None = None,
-    embeddings: str | None = None,
+@dataclass(frozen=True)
+class Material:
+    """`conditions` tell copies of a text apart. `table` is the user's own, if the words came from one."""
+
+    words: pd.DataFrame
+    notes: list[str]
+    conditions: list[str] = field(default_factory=list)
+    table: pd.DataFrame | None = None
+
+
+def read_material(
+    path: Path, language: str, mapped: Mapped, factors: Sequence[str], encoding: str | None, segmented: bool | None
+) -> Material:
+    mapped = {name: [name] for name in factors} | dict(mapped)
+    if path.suffix.lower() not in set(SUFFIXES) - {".txt"}:
+        if path.stat().st_size > LARGEST_TEXT:
+            raise GazeError(f"{path} is above the limit of {LARGEST_TEXT / 1e6:g} MB for a text. Divide it.")
+        content, read_as = read_text(path, encoding)
+        notes = [f"{path.name} was read as {read_as}."] * (
+            not (encoding or content.isascii() or "utf" in read_as.lower())
+        )
+        if path.suffix.lower() == ".conllu" or re.search(r"^1(\t[^\t\n]+){9}$", content[:10_000], re.MULTILINE):
+            return Material(read_conllu(content), notes)
+        if not _starts_with_header(content, mapped):
+            words, more_notes = words_of_text(content, language, segmented)
+            return Material(words, notes + more_notes)
+    table = read_table(path, [*KNOWN, *(name for names in mapped.values() for name in names)], encoding=encoding)
+    return _from_table(Cells(table, path), mapped, factors)
+
+
+def annotate_material(
+    material: Material, language: str, settings: Annotate, embeddings: str | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """A table keeps its rows and columns; where it has one of our predictors, its own becomes `NAME_given`."""
-    given: pd.DataFrame | None = None
-    conditions: list[str] = []
-    notes: list[str] = []
-    if path.suffix.lower() in set(SUFFIXES) - {".txt"} or _starts_with_header(path, mapped, encoding):
-        given = read_table(path, [*KNOWN, *(name for names in mapped.values() for name in names)], encoding=encoding)
-        words, conditions = _words_of_table(
-            Cells(given, path), {name: [name] for name in factors} | dict(mapped), factors
-        )
-    else:
-        words, notes = read_prose(path, language, encoding)
-    annotated, more_notes = annotate(words, conditions, language, settings)
+    annotated, notes = annotate(material.words, material.conditions, language, settings)
     if embeddings:
-        texts, rows = passages(annotated, [*conditions, "text", "sentence"], language)
+        texts, rows = passages(annotated, [*material.conditions, "text", "sentence"], language)
         annotated = annotated.join(pd.DataFrame(word_embeddings(texts, embeddings), rows).add_prefix("embedding_"))
-    annotated = annotated.drop(columns=["word_type", "space_after"], errors="ignore")
-    if given is not None:
-        new = annotated.drop(columns=list(words))
-        clashes = {name: f"{name}_given" for name in given if squash(name) in map(squash, new)}
-        kept = pd.DataFrame({name: Cells(given, path).words(name) for name in given}).rename(columns=clashes)
+    annotated = annotated.drop(columns=["word_type", "space_after", "surface"], errors="ignore")
+    if material.table is not None:
+        new = annotated.drop(columns=list(material.words))
+        clashes = {name: f"{name}_given" for name in material.table if squash(name) in map(squash, new)}
         notes += [f"The table's own {', '.join(clashes)} now end in _given."] * bool(clashes)
-        annotated = kept.join(new)
-    return annotated, notes + more_notes
+        annotated = material.table.rename(columns=clashes).join(new)
+    return annotated, material.notes + notes
 
 
-def read_prose(path: Path, language: str, encoding: str | None = None) -> tuple[pd.DataFrame, list[str]]:
-    """The words of a file of running text, segmented text or CoNLL-U."""
-    content, read_as = _content(path, encoding)
-    notes = [f"{path.name} was read as {read_as}."] * (not (encoding or content.isascii() or "utf" in read_as.lower()))
-    if path.suffix.lower() == ".conllu" or re.search(r"^1(\t[^\t\n]+){9}$", content[:10_000], re.MULTILINE):
-        return read_conllu(content), notes
-    words, is_spaced = words_of_text(content, language)
-    return words, notes + ["The text is divided into words already, and stays so."] * (
-        is_spaced and language in CHINESE
-    )
-
-
-def read_shown_words(path: Path, language: str, encoding: str | None = None) -> tuple[pd.DataFrame, list[str]]:
-    """A text's words with their punctuation attached, as a reader's eye meets them."""
-    words, notes = read_prose(path, language, encoding)
-    if fault := wrong_writing("".join(words["word"]), language):
+def as_seen(material: Material, language: str) -> pd.DataFrame:
+    """The words with their punctuation attached, as a reader's eye meets them."""
+    if fault := wrong_writing("".join(material.words["word"]), language):
         raise GazeError(fault)
-    return number_words([attach_punctuation(list(own)) for _, own in words.groupby("text")["word"]]), notes
+    texts = material.words.groupby([*material.conditions, "text"], sort=False)["word"]
+    return number_words([attach_punctuation(list(own)) for _, own in texts])
 
 
-def _content(path: Path, encoding: str | None) -> tuple[str, str]:
-    if path.stat().st_size > LARGEST_TEXT:
-        raise GazeError(f"{path} is above the limit of {LARGEST_TEXT / 1e6:g} MB for a text. Divide it.")
-    return read_text(path, encoding)
-
-
-def _starts_with_header(path: Path, mapped: Mapped, encoding: str | None) -> bool:
+def _starts_with_header(content: str, mapped: Mapped) -> bool:
     """Data Viewer's tables are often called .txt."""
     names = {squash(name) for name in ["word", "IA_LABEL", *mapped.get("word", [])]}
-    top = read_text(path, encoding)[0][:100_000].splitlines()[:30]
-    return any("\t" in line and not line[0].isdigit() and names & set(map(squash, line.split("\t"))) for line in top)
+    top = content[:100_000].splitlines()[:30]
+    return any("\t" in line and names & set(map(squash, line.split("\t"))) for line in top)
 
 
-def _words_of_table(cells: Cells, mapped: Mapped, factors: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
-    """The columns that annotation reads, in reading order, and those that tell copies of a text apart."""
+def _from_table(cells: Cells, mapped: Mapped, factors: Sequence[str]) -> Material:
     columns = find_columns(cells.path, cells.table, mapped)
     for name in ["word", *mapped]:
         if name not in columns:
             raise GazeError(f"{cells.path} has no column for {name}. {how_to_map(name, list(cells.table), mapped)}")
-    words = pd.DataFrame({"word": cells.words(columns["word"][0]).astype(str)})
-    for name in [*KEYS, *factors, "sentence", "pos"]:
-        if name in columns:
-            words[name] = cells.joined(columns[name]).astype(str).fillna("")
+    words = pd.DataFrame({"word": cells.words(columns["word"][0]).astype(str), "text": ""})
+    for name in columns.keys() & [*KEYS, *factors, "sentence", "pos"]:
+        words[name] = cells.joined(columns[name]).astype(str).fillna("")
+    if "head" in columns:
+        words["head"] = cells.numbers(columns["head"][0], least=0, whole=True, required=True).astype(int)
     conditions = [name for name in dict.fromkeys([*KEYS, *factors]) if name in words and name != "text"]
-    if "text" not in words:
-        # Positions that start again in each sentence make each sentence a text.
-        words["text"] = words["sentence"] if "sentence" in words and "position" in columns else ""
-    key = [*conditions, "text"]
-    order = cells.numbers(columns["position"][0], required=True) if "position" in columns else words.index.to_series()
-    if "sentence" in words and words.assign(position=order).duplicated([*key, "position"]).any():
-        first_row = words.index.to_series().groupby([words[name] for name in [*key, "sentence"]]).transform("min")
-        order = order + first_row * (order.max() + 1)
+    key, row = [*conditions, "text"], words.index.to_series()
+
+    words["position"] = cells.numbers(columns["position"][0], required=True) if "position" in columns else row
+    within = [*key, "sentence"] if "sentence" in words and words.duplicated([*key, "position"]).any() else key
     reason = "this place in the text occurs twice; name what tells the copies apart with --factor"
-    cells.refuse(
-        columns.get("position", columns["word"])[0], words.assign(position=order).duplicated([*key, "position"]), reason
-    )
-    return words.assign(position=order).sort_values([*key, "position"]), conditions
+    cells.refuse(columns.get("position", columns["word"])[0], words.duplicated([*within, "position"]), reason)
+    words = words.loc[
+        words.assign(start=row.groupby([words[name] for name in within]).transform("min"))
+        .sort_values(["start", "position"])
+        .index
+    ]
+    if "sentence" in words:  # A number that comes back later belongs to another sentence.
+        words["sentence"] = (words["sentence"] != words["sentence"].shift()).cumsum()
+    gaps = (words.groupby(within)["position"].diff() > 1).sum() if "position" in columns else 0
+    notes = [f"Words on either side of a gap in the positions count as neighbours ({gaps})."] * bool(gaps)
+    return Material(words, notes, conditions, pd.DataFrame({name: cells.words(name) for name in cells.table}))

@@ -1,12 +1,12 @@
 """The one place that joins the stages: a study -> its tables."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
 from pooch import file_hash
 
-from analysis.corpus.experiment import Experiment, locate, read_experiment, ready_for_analysis
+from analysis.corpus.experiment import Experiment, listed_levels_only, locate, read_experiment, ready_for_analysis
 from analysis.corpus.mcfix import read_features, read_release
 from analysis.corpus.meco import read_meco
 from analysis.corpus.normalization import apply_rule, normalize
@@ -38,7 +38,8 @@ def load_experiment(study: Study, data: Data | None = None) -> Experiment:
         return Experiment(readings=simulate_readings(study.seed, data.readers))
     others = [*study.covariates, *(region.column for region in study.regions.values())]
     others += filter(None, [study.ratings.column, study.ratings.comprehension])
-    return ready_for_analysis(read_experiment(data, study.path.parent, study.conditions, others), data)
+    found = ready_for_analysis(read_experiment(data, study.path.parent, study.conditions, others), data)
+    return listed_levels_only(found, study.factors)
 
 
 def load_words(study: Study, data: Data | None = None, experiment: Experiment | None = None) -> pd.DataFrame:
@@ -56,12 +57,13 @@ def load_words(study: Study, data: Data | None = None, experiment: Experiment | 
             f"{repeated:,} words share a text and position. List what sets them apart under `factors` or `by`, "
             "or, if the rows are single readers', name the column for participant."
         )
-    words = _add_language(words, study, data)
-    if "head" in words:
-        words = add_tree_distances(words, [*study.conditions, "text", "sentence"])
+    copies = _copies(words, study.conditions)
+    words = _add_language(words, study, data).sort_values([*copies, *WORD_KEY])
+    if "head" in words and "sentence" in words and "depth" not in words:
+        words = add_tree_distances(words, [*copies, "text", "sentence"])
     if study.annotate:
-        words = annotated(words, study, study.annotate, found.notes)
-    words = _add_ids(add_context(words, study.conditions))
+        words = annotated(words, study, study.annotate, found.notes, copies)
+    words = _add_ids(add_context(words, copies).sort_index())
     require([*words, *([] if found.readings is None else found.readings), *found.names_in_files], study.covariates)
     return words[words["length"] > 0].reset_index(drop=True) if data.drop_zero_length else words
 
@@ -113,11 +115,16 @@ def input_files(study: Study) -> dict[str, Path]:
     return public | {"/".join(path.parts[-depth:]): path for path in paths}
 
 
+def model_versions(study: Study) -> list[str]:
+    """What identifies each language model that the study names. It fails if one cannot be had."""
+    models = [model for named in study.prediction.embeddings.values() for model in named.values()]
+    models += filter(None, [study.ratings.embeddings, study.annotate.model if study.annotate else None])
+    return [model_version(locate_model(model, study.path.parent)) for model in models]
+
+
 def checked_data(study: Study) -> dict[str, str]:
     """Make sure that the study's files and models can be had, and return the files' SHA-256 checksums."""
-    models = [model for named in study.prediction.embeddings.values() for model in named.values()]
-    for model in filter(None, [*models, study.ratings.embeddings, study.annotate.model if study.annotate else None]):
-        model_version(locate_model(model, study.path.parent))
+    model_versions(study)
     return {name: file_hash(path) for name, path in input_files(study).items()}
 
 
@@ -130,6 +137,9 @@ def require(table: Iterable[str], columns: list[str]) -> None:
 def _order_levels(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     """Make each factor categorical, in the study file's order."""
     ordered = {}
+    for name in study.conditions:
+        if empty := table[name].isna().sum():
+            raise GazeError(f"{name} is empty in {empty:,} rows. To leave out such trials, list the factor's levels.")
     for factor, levels in study.factors.items():
         found = sorted(table[factor].astype(str).unique())
         if levels and sorted(levels) != found:
@@ -140,6 +150,15 @@ def _order_levels(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     return table.assign(**ordered)
 
 
+def _copies(words: pd.DataFrame, conditions: list[str]) -> list[str]:
+    """The conditions that tell copies of a text apart. A factor of words within a text does not divide it."""
+    needed = list(conditions)
+    for name in conditions:
+        if not words.duplicated([*(other for other in needed if other != name), *WORD_KEY]).any():
+            needed.remove(name)
+    return needed
+
+
 def _add_language(words: pd.DataFrame, study: Study, data: Data) -> pd.DataFrame:
     if not data.languages:
         return words
@@ -148,10 +167,12 @@ def _add_language(words: pd.DataFrame, study: Study, data: Data) -> pd.DataFrame
     return words.assign(language=words[study.group].astype(str).map(data.languages))
 
 
-def annotated(words: pd.DataFrame, study: Study, settings: Annotate, notes: list[str]) -> pd.DataFrame:
+def annotated(
+    words: pd.DataFrame, study: Study, settings: Annotate, notes: list[str], copies: Sequence[str] = ()
+) -> pd.DataFrame:
     parts = []
     for language, rows in by_language(words, study):
-        annotated, own = annotate(rows, study.conditions, language, settings, study.path.parent)
+        annotated, own = annotate(rows, copies, language, settings, study.path.parent)
         parts.append(annotated)
         notes += [note for note in own if note not in notes]
     return pd.concat(parts).loc[words.index]
@@ -166,9 +187,12 @@ def by_language(words: pd.DataFrame, study: Study) -> list[tuple[str, pd.DataFra
 
 
 def _add_ids(words: pd.DataFrame) -> pd.DataFrame:
-    """Number the sentences and the word types. Groups that read different languages share neither."""
+    """Number the sentences and the word types. Groups that read different languages share neither.
+
+    The versions of an item share their sentences' numbers, and so are held out together.
+    """
     language = list(words.filter(["language"]))
     return words.assign(
-        sentence_id=words.groupby([*language, "text", "sentence"], sort=False).ngroup(),
+        sentence_id=words.groupby([*language, "item" if "item" in words else "text", "sentence"], sort=False).ngroup(),
         type_id=words.groupby([*language, "word_type"], sort=False).ngroup(),
     )

@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,10 +16,10 @@ from analysis.corpus.tables import read_text
 from analysis.errors import GazeError
 from analysis.features.annotation import annotate
 from analysis.features.parsing import find_parser
-from analysis.features.script import wrong_writing
+from analysis.features.script import language_doubts
 from analysis.features.surroundings import surroundings
 from analysis.paths import cache_folder
-from analysis.pipeline import checked_data, load_words
+from analysis.pipeline import checked_data, load_words, model_versions
 from analysis.prediction.holdout import predict_held_out
 from analysis.prediction.intervals import calibrate, held_out_coverage, limits
 from analysis.prediction.model import Model
@@ -57,7 +58,9 @@ class Predictor:
 
 def load_predictor(study: Study, language: str) -> Predictor:
     """The cached model of this study's data, settings and code, trained first if there is none."""
-    inputs = (read_text(study.path)[0], checked_data(study), language, find_parser(language, _settings(study).parser))
+    parser = find_parser(language, _settings(study).parser)
+    tools = (model_versions(study), parser and (parser, version(parser)))
+    inputs = (read_text(study.path)[0], checked_data(study), language, tools)
     folder = cache_folder() / "predictors" / joblib.hash((inputs, fingerprint(__name__)))
     if not folder.is_dir():
         print(f"Training on {study.name}, once.", file=sys.stderr, flush=True)
@@ -76,8 +79,8 @@ def _train(study: Study, language: str, folder: Path) -> None:
     if (words := words[languages == language]).empty:
         raise GazeError(f"The study {study.name} has no text in {language}, only in {', '.join(languages.unique())}.")
     features, _ = _features(words, study.conditions, study, language)
-    if fault := wrong_writing("".join(words["word"]), language):
-        raise GazeError(f"The study {study.name} cannot train a model for {language}. {fault}")
+    if doubts := language_doubts("".join(words["word"]), language):
+        raise GazeError(f"The study {study.name} cannot train a model for {language}. {doubts[0]}")
     targets = targets_of(words, study)
     folds = prediction_folds(study, "sentences").assign(words["sentence_id"])
     calls = [{"features": features, "targets": targets, "held_out": folds == fold} for fold in range(folds.max() + 1)]

@@ -40,9 +40,8 @@ def load_ratings(study: Study) -> Ratings | None:
         )
         table = table.join(documents.gaze_from_fixations(fixations, trials.size()))
     table = table.reset_index().merge(_of_texts(load_words(study, experiment=found), study))
-    table = table.assign(text=table["item"]).dropna(
-        subset="rating", ignore_index=True
-    )  # Versions are held out together.
+    table = table.assign(text=table.groupby([*study.conditions, "text"], observed=True).ngroup())
+    table = table.dropna(subset="rating", ignore_index=True)
     return _ratings(table, crossed_folds(table, study.seed))
 
 

@@ -28,6 +28,9 @@ def draft_study(data: Data, target: Path, factors: Sequence[str]) -> tuple[str, 
     assert table is not None
     candidates = _candidates(found)
     chosen = [*factors] or [name for name in ("group", "condition") if name in candidates]
+    for name in candidates if found.words is not None else ():  # What a table of means repeats its words for.
+        key = [*chosen, *table.filter(["task"]), "text", "position"]
+        chosen += [name] * bool(table.duplicated([*key, name]).sum() < table.duplicated(key).sum())
     present = [name for name in MEASURES if name in table and name not in BINARY and table[name].notna().any()]
     if not present:
         raise GazeError("The data has no reading measure. Name one, such as --column tfd=COLUMN.")

@@ -13,10 +13,10 @@
 # features and exact settings, refitted here. Ours is the mean of one CatBoost for all targets, on their square
 # roots, and one LightGBM for each mean, on absolute error. It is built up in steps, all on the same rows and folds:
 #
-# - **loss only**: our learners and losses, on the reference's features.
-# - **text only**: with the width, strokes, frequency, surprisal and punctuation of two words on each side, the
+# - **loss only**: the reference itself, on the square root of its target.
+# - **text only**: our model, with the width, strokes, frequency, surprisal and punctuation of two words each side, the
 #   distances to the edges of the clause and the sentence, and how long ago the word last came. *This is what
-#   carries over to a new text.*
+#   carries over to a new text*, if that is annotated as this one is.
 # - **text, task and place**: with the condition, the place in the text and the number of repetitions. These can
 #   tell which readers read a passage, which is of no use on a new one.
 # - **ours**: with the layout as well, if the study asks for it. Words at the edge of a line are fixated far less.

@@ -10,8 +10,9 @@
 # # Effects
 #
 # Do the effects hold for readers and items in general? Each measure gets a mixed model of single readings.
-# Unfixated words are left out of durations, first fixations come from first pass, and skipping has a logistic
-# model of its own. Durations and counts are logged, so an estimate of 0.05 is about 5%, and zeros are left out.
+# Unfixated words are left out of durations, first fixations come from first pass where the data shows it, and
+# skipping has a logistic model of its own.
+# Durations and counts are logged, so an estimate of 0.05 is about 5%, and zeros are left out.
 
 # %% tags=["parameters"]
 study = "mcfix"

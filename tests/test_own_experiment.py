@@ -73,6 +73,7 @@ def test_regions_and_items(folder):
     regions = load_regions(study, load_readings(study))
     assert regions.groupby("region")["position"].unique().to_dict() == {"target": [2], "spillover": [3]}
     assert (regions["item"].nunique(), regions["text"].nunique()) == (12, 24)
+    assert load_words(study)["sentence_id"].nunique() == 12  # Versions are held out together.
 
 
 def test_cleaning_says_what_it_removed(folder):
@@ -85,7 +86,7 @@ def test_cleaning_says_what_it_removed(folder):
 
 def test_normalize_gives_a_words_table_that_is_a_study_in_turn(folder):
     assert main(["normalize", "data", "--factor", "a b)", "--unfixated", "zero", "-o", "w.csv"]) == 0
-    assert main(["init", "w.csv", "--factor", "a b)", "-o", "means/study.yaml"]) == 0
+    assert main(["init", "w.csv", "-o", "means/study.yaml"]) == 0
     words = load_words(load_study("means/study.yaml"))
     assert (len(words), words["n_readers"].max()) == (12 * 4 * 4, 3)
 

@@ -35,6 +35,11 @@ class Cells:
             self.refuse(column, labels.isna(), "a value is needed")
         return labels.cat.remove_unused_categories()
 
+    def levels(self, column: str) -> pd.Series:
+        """Labels among which R's and pandas' marks for no value are empty too. As an id, NA may be initials."""
+        labels = self.labels(column)
+        return labels.mask(labels.isin(["NA", "N/A", "NaN", "nan"])).cat.remove_unused_categories()
+
     def joined(self, columns: list[str], required: bool = False) -> pd.Series:
         """One label from those of several columns."""
         if len(columns) == 1:

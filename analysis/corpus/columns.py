@@ -36,7 +36,7 @@ OF_FIXATIONS = {
 }
 BOUNDS = ["left", "top", "right", "bottom"]
 OF_WORDS: dict[str, list[str]] = (
-    {"position": ["IA_ID"], "word": ["IA_LABEL"], "sentence": [], "pos": ["universal_pos", "upos"]}
+    {"position": ["IA_ID"], "word": ["IA_LABEL"], "sentence": [], "head": [], "pos": ["universal_pos", "upos"]}
     | {name: [] for name in [*NUMERIC_PREDICTORS, *MEASURES, "skip_rate", "n_readers"]}
     | {f"{name}_{suffix}": [] for name in [*DURATIONS, "fixation_count"] for suffix in ("sd", "n")}
     | {name: [f"IA_{name.upper()}"] for name in BOUNDS}
@@ -87,9 +87,13 @@ def find_columns(path: Path, columns: Iterable[str], mapped: Mapped) -> dict[str
     # A column may serve as several keys, but one that the user gave another meaning is not also guessed at.
     free = [name for name in names if not any(name in found[ours] for ours in found.keys() - KEYS)]
     for ours in (name for name in ALIASES if name not in mapped):
-        spellings = sorted([ours, *ALIASES[ours]], key=lambda name: name not in free)  # Exact matches first.
+        # Exact matches first. Beside Data Viewer's own column, one called `word` or `duration` is a trial variable.
+        spellings = sorted([ours, *ALIASES[ours]], key=lambda name: (name not in free, not is_data_viewers(name)))
         if match := next(filter(None, (find_column(path, free, name) for name in spellings)), None):
             found[ours] = [match]
+    for ours, rival in {"duration": "CURRENT_FIX_END", "label": "CURRENT_FIX_INTEREST_AREA_ID"}.items():
+        if ours in found.keys() - mapped.keys() and rival in names and found[ours][0] in ("duration", "word"):
+            del found[ours]
     taken = {name for theirs in found.values() for name in theirs}
     return found | {name: [name] for name in names if name.startswith("surprisal_") and name not in taken}
 

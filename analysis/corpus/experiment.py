@@ -1,6 +1,6 @@
 """A researcher's own files -> the readings table or the words table, cleaned as the study file asks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from analysis.corpus.columns import ALIASES, how_to_map
 from analysis.corpus.exports import Export, read_exports
 from analysis.corpus.joining import in_time_order, readings_from_fixations
 from analysis.corpus.measures import is_fixated
-from analysis.corpus.readings import TRIAL, finish_readings, keep_trials, natural, tidy_measures
+from analysis.corpus.readings import TRIAL, finish_readings, natural, tidy_measures, without_lost_trials
 from analysis.corpus.segmentation import parse_segmentation
 from analysis.corpus.tables import read_text, table_files
 from analysis.errors import GazeError, did_you_mean
@@ -19,6 +19,10 @@ from analysis.settings import Data
 from analysis.sources import fetch, source
 
 PUBLIC = "public:"
+NO_FIRST_PASS = (
+    "The data does not say what was skipped in first pass (IA_SKIP), so only words that were never fixated count as "
+    "skipped, and first fixations include those reached by a regression."
+)
 
 
 @dataclass
@@ -68,12 +72,12 @@ def read_experiment(
             raise GazeError("Cleaning needs readers' own rows, but this is a table of word means.")
         found.words = _words(main.table)
     elif main.kind == "readings":
-        rows, notes = tidy_measures(main.table, is_export=main.columns["position"][0].upper().startswith("IA"))
+        rows, notes = tidy_measures(main.table)
         found.readings, found.notes = finish_readings(rows), found.notes + notes
     else:
         found.fixations = _within_limits(in_time_order(main.table), data.clean.fixations, found.notes)
         lines = parse_segmentation(read_text(folder / data.segmentation)[0]) if data.segmentation else None
-        rows, notes = readings_from_fixations(found.fixations, areas and areas.table, lines)
+        rows, notes = readings_from_fixations(found.fixations, areas and areas.table, lines, factors)
         found.readings, found.notes = finish_readings(rows, is_whole=bool(areas)), found.notes + notes
     return found
 
@@ -82,7 +86,7 @@ def ready_for_analysis(found: Experiment, data: Data) -> Experiment:
     """Without excluded readers, values beyond the limits, and trials in which the eye was lost."""
     if (readings := found.readings) is None:
         return found
-    _refuse_fixated_words_only(readings)
+    _refuse_fixated_words_only(readings, lacks_areas=found.fixations is not None and not data.areas)
     notes, readers = list(found.notes), readings["participant"].astype(str)
     if excluded := data.clean.readers:
         for reader in set(excluded) - set(readers):
@@ -91,10 +95,11 @@ def ready_for_analysis(found: Experiment, data: Data) -> Experiment:
             raise GazeError("Every reader is excluded.")
         notes.append(f"Excluding {', '.join(excluded)} removed {is_excluded.sum():,} readings.")
         readings = readings[~is_excluded]
-    # In a table of a few target words, a trial without fixations is a reader who skipped them.
-    is_short = readings.groupby(TRIAL, observed=True)["position"].transform("size") <= 3
-    readings, lost = keep_trials(readings, is_fixated(readings) | is_short)
-    notes += [f"Trials with no fixation on any word were left out as missing data ({lost})."] * bool(lost)
+    readings, lost = without_lost_trials(readings)
+    notes += lost
+    if "skipped" not in readings:
+        readings = readings.assign(skipped=(~is_fixated(readings)).astype(float))
+        notes.append(NO_FIRST_PASS)
     for measure, (least, most) in data.clean.limits.items():
         if measure not in readings:
             raise GazeError(f"There are limits for {measure}, which the data lacks.")
@@ -103,6 +108,22 @@ def ready_for_analysis(found: Experiment, data: Data) -> Experiment:
         notes.append(f"{count} values of {measure} lay outside {least:g}–{most:g} ms, and were removed.")
         readings = readings.assign(**{measure: readings[measure].mask(outside)})
     return replace(found, readings=_plain(readings).reset_index(drop=True), notes=notes)
+
+
+def listed_levels_only(found: Experiment, factors: Mapping[str, list[str]]) -> Experiment:
+    """Leave out whole trials, or texts, at a level that the study does not list, such as fillers."""
+    kind = "words" if found.readings is None else "readings"
+    table, notes = getattr(found, kind), list(found.notes)
+    for factor, levels in factors.items():
+        values = table[factor].fillna("(empty)")
+        is_listed = values.str.casefold().isin([level.casefold() for level in levels])
+        keep = is_listed.groupby([table[name] for name in (["text"] if kind == "words" else TRIAL)]).transform("any")
+        if set(levels) <= set(values) and keep.any() and not keep.all():
+            notes.append(
+                f"Where {factor} is {', '.join(sorted(set(values[~keep])))}, {(~keep).sum():,} rows were left out."
+            )
+            table = table[keep].reset_index(drop=True)
+    return replace(found, notes=notes, **{kind: table})
 
 
 def _within_limits(fixations: pd.DataFrame, limits: tuple[float, float] | None, notes: list[str]) -> pd.DataFrame:
@@ -128,10 +149,10 @@ def _plain(table: pd.DataFrame) -> pd.DataFrame:
     return table.astype(dict.fromkeys(table.select_dtypes("category"), str))
 
 
-def _refuse_fixated_words_only(readings: pd.DataFrame) -> None:
+def _refuse_fixated_words_only(readings: pd.DataFrame, lacks_areas: bool) -> None:
     spans = readings.groupby(TRIAL, observed=True)["position"].agg(["min", "max", "size"])
     has_gaps = (spans["max"] - spans["min"] >= spans["size"]).any()
-    if (readings["text"] == "").any() or (has_gaps and is_fixated(readings).all() and spans["size"].max() > 3):
+    if lacks_areas or (has_gaps and is_fixated(readings).all()):
         raise GazeError(
             "Only the fixated words are listed, so skipping is unknown. Give fixation reports with their "
             "interest areas (--areas, or data.areas in the study file), or a table with a row for every word."

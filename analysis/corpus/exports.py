@@ -61,14 +61,18 @@ def _read_export(path: Path, mapped: Mapped, factors: Sequence[str], encoding: s
     typed = {ours: _typed(cells, ours, theirs, kind, factors) for ours, theirs in columns.items()}
     if keep_others:
         used = {name for theirs in columns.values() if len(theirs) == 1 for name in theirs}
-        others = [name for name in table if name not in {*used, *typed} and not is_data_viewers(name)]
-        typed |= {name: cells.words(name) for name in others if squash(name) not in map(squash, used)}
-    for name in typed.keys() & {"ffd", "tfd", "gaze", "duration"}:
-        if 0 < typed[name].max() < 10:
-            raise GazeError(f"{path}, column {columns[name][0]}: durations must be in milliseconds, not seconds.")
+        others = [name for name in table if name not in used and not is_data_viewers(name)]
+        typed |= {
+            free_name(name): cells.words(name)
+            for name in others
+            if squash(name) not in map(squash, used) and free_name(name) not in typed
+        }
     if "duration" not in typed and kind == "fixations":
         typed["duration"] = typed["end"] - typed["start"] + 1
         cells.refuse(columns["end"][0], typed["duration"] < 1, "it is before the fixation's start")
+    for name in typed.keys() & {"ffd", "tfd", "gaze", "duration"}:
+        if 0 < typed[name].max() < 10:
+            raise GazeError(f"{path}: its times ({name}) must be in milliseconds, not seconds.")
     read_as = table.attrs.get("encoding", "utf-8")
     is_guess = not encoding and not read_as.lower().startswith("utf")
     notes = [f"{path.name} was read as {read_as}. If its words look wrong, name its encoding."] * is_guess
@@ -78,8 +82,10 @@ def _read_export(path: Path, mapped: Mapped, factors: Sequence[str], encoding: s
 
 def _typed(cells: Cells, ours: str, theirs: list[str], kind: Kind, factors: Sequence[str]) -> pd.Series:
     column = theirs[0]
-    if len(theirs) > 1 or ours in [*KEYS, *factors, "sentence", "pos"]:
-        return cells.joined(theirs, required=ours in ("participant", "trial", "text", "item", "sentence", *factors))
+    if len(theirs) > 1 or ours in ("participant", "trial", "text", "item", "sentence"):
+        return cells.joined(theirs, required=True)
+    if ours in [*KEYS, *factors, "pos"]:
+        return cells.levels(column)
     if ours in ("word", "label"):
         return _words(cells, column, is_needed=ours == "word", is_of_means=kind == "words")
     if ours == "areas":
@@ -97,7 +103,7 @@ def _typed(cells: Cells, ours: str, theirs: list[str], kind: Kind, factors: Sequ
     if ours in [*MEASURES, "frequency", "length", "trial_fixations"] or ours.removesuffix("_sd") in DURATIONS:
         return cells.numbers(column, least=0)
     # If most cells are numbers, a mistyped one is an error, and does not turn the column into text.
-    return cells.numbers(column) if ours in [*BOUNDS, "x", "y"] or cells.holds_numbers(column) else cells.labels(column)
+    return cells.numbers(column) if ours in [*BOUNDS, "x", "y"] or cells.holds_numbers(column) else cells.levels(column)
 
 
 def _words(cells: Cells, column: str, is_needed: bool, is_of_means: bool) -> pd.Series:

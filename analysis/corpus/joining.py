@@ -1,9 +1,11 @@
 """Fixations and the areas that they name -> a row of measures for each word of each trial."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from analysis.corpus.columns import OF_FIXATIONS
+from analysis.corpus.columns import KEYS, OF_FIXATIONS
 from analysis.corpus.measures import measures_from_hits
 from analysis.corpus.normalization import name_row
 from analysis.corpus.schema import MEASURES
@@ -28,7 +30,10 @@ def in_time_order(fixations: pd.DataFrame) -> pd.DataFrame:
 
 
 def readings_from_fixations(
-    fixations: pd.DataFrame, areas: pd.DataFrame | None, segmentation: list[list[str]] | None = None
+    fixations: pd.DataFrame,
+    areas: pd.DataFrame | None,
+    segmentation: list[list[str]] | None = None,
+    factors: Sequence[str] = (),
 ) -> tuple[pd.DataFrame, list[str]]:
     """The readings of fixations in time order, and what the user should know. Without areas, only fixated words."""
     trials, hits = _trials(fixations), _hits(fixations)
@@ -40,12 +45,15 @@ def readings_from_fixations(
         words, notes = _fixated_areas(hits), ["With no --areas, words that nobody fixated have no rows."]
     else:
         words, notes = _areas_of(trials, areas)
+        _refuse_other_trials(words, trials, [*KEYS, *factors])
     hits["word"], shift = _locate(hits, words, trials)
     if shift:
         notes.append(
             f"The fixations' area ids are 1 {'above' if shift < 0 else 'below'} the interest areas' ids. "
             "They were matched by their labels, and the interest areas' ids are kept."
         )
+    elif "label" not in hits and words["position"].min() == 0 < hits["position"].min():
+        notes.append("The areas count from 0, and the fixations have no labels to show that they do too.")
     if segmentation is not None:
         words, word_of_area = merge_areas(words, segmentation, trials)
         hits = hits.assign(word=word_of_area[hits["word"]]).drop_duplicates(["fixation", "word"])
@@ -106,6 +114,18 @@ def _areas_of(trials: pd.DataFrame, areas: pd.DataFrame) -> tuple[pd.DataFrame, 
     unread = len(listed) - len(match) if key == TRIAL else 0
     notes = [f"Trials with no fixation rows were left out as missing data ({unread})."] * bool(unread)
     return areas.iloc[order[rows]].reset_index(drop=True).assign(trial_id=trial), notes
+
+
+def _refuse_other_trials(words: pd.DataFrame, trials: pd.DataFrame, names: Sequence[str]) -> None:
+    """What both files say of a trial must agree, or its number means different trials in the two."""
+    first = words.drop_duplicates("trial_id").reset_index(drop=True)
+    for name in (name for name in names if name in first and name in trials):
+        ours, theirs = (table[name].astype(str).fillna("") for table in (trials, first))
+        if (differs := ours != theirs).any():
+            raise GazeError(
+                f"The files disagree on {name} for {name_row(trials[differs], TRIAL)}: {ours[differs].iloc[0]!r} in "
+                f"the fixations and {theirs[differs].iloc[0]!r} in the areas."
+            )
 
 
 def _locate(hits: pd.DataFrame, words: pd.DataFrame, trials: pd.DataFrame) -> tuple[np.ndarray, int]:

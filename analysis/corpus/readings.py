@@ -15,18 +15,19 @@ FIRST_COLUMNS = [*TRIAL, "text", "position", "word", "sentence", "item", "group"
 INTERNAL = ["file", "progressive", "trial_fixations"]
 
 
-def tidy_measures(rows: pd.DataFrame, is_export: bool) -> tuple[pd.DataFrame, list[str]]:
+def tidy_measures(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Measures that another program computed, by our conventions, and what the user should know."""
     if not len(rows.filter([*DURATIONS, "fixation_count", "skipped"]).columns):
         raise GazeError("The table has no reading measure. Name one, such as --column tfd=COLUMN.")
     if "trial" not in rows:
-        if "text" not in rows:
-            raise GazeError("The table needs a column for trial or for text. Name it with --column trial=COLUMN.")
-        rows = rows.assign(trial=rows.groupby(list(rows.filter(["task", "text"])), observed=True).ngroup() + 1)
-    rows, notes = rows.copy(), []
+        if not (stimulus := list(rows.filter(["text", "item"]))):
+            raise GazeError("The table needs a column for trial, text or item. Name it with --column trial=COLUMN.")
+        rows = rows.assign(trial=rows.groupby([*rows.filter(["task"]), *stimulus], observed=True).ngroup() + 1)
+    rows = rows.copy()
     for name in rows.filter(DURATIONS.keys() - {"rereading"}):
         rows[name] = rows[name].mask(rows[name] == 0)
-    unfixated = rows["fixation_count"] == 0 if "fixation_count" in rows else ~is_fixated(rows)
+    unfixated = ~is_fixated(rows) | (rows.get("fixation_count", np.nan) == 0)
+    rows.loc[unfixated, list(rows.filter(["fixation_count"]))] = 0
     rows.loc[unfixated, list(rows.filter([*DURATIONS, "regression_in", "regression_out"]))] = np.nan
     if {"ffd", "sfd"} <= set(rows) and rows["sfd"].count() > 2 and not (rows["sfd"] - rows["ffd"]).abs().max():
         raise GazeError(
@@ -39,25 +40,24 @@ def tidy_measures(rows: pd.DataFrame, is_export: bool) -> tuple[pd.DataFrame, li
         rows["skipped"] = rows["gaze"].isna().astype(float)
     if "skipped" in rows:
         rows = add_first_pass(rows.assign(skipped=rows["skipped"].mask(unfixated, 1)))
-    else:
-        rows["skipped"] = unfixated.astype(float)
-        notes.append(
-            "The data does not say what was skipped in first pass (IA_SKIP), so only words that were never "
-            "fixated count as skipped, and first fixations include those reached by a regression."
-        )
-    if is_export or "trial_fixations" in rows:
-        has_fixations = rows["trial_fixations"] != 0 if "trial_fixations" in rows else ~unfixated
-        rows, dropped = keep_trials(rows, has_fixations)
-        notes += [f"Trials with no fixations were left out as missing data ({dropped})."] * bool(dropped)
-    return rows, notes
+    return without_lost_trials(rows)
 
 
-def keep_trials(rows: pd.DataFrame, is_evidence: pd.Series) -> tuple[pd.DataFrame, int]:
-    """The trials in which some row is evidence of reading, and the number of the others."""
-    keep = is_evidence.groupby([rows[name] for name in rows.filter(["task", *TRIAL])], observed=True).transform("any")
-    if not keep.any():
+def without_lost_trials(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Leave out trials with no fixation on any word, and say so.
+
+    Where only a few words from the middle of a text are listed, such a trial is a reader who skipped them, unless
+    Data Viewer's count of the trial's fixations is 0.
+    """
+    trial = rows.groupby(list(rows.filter(["task", *TRIAL])), observed=True, dropna=False).ngroup()
+    positions = rows["position"].groupby(trial)
+    size = positions.transform("size")
+    is_whole = (size > 3) | ((size > 1) & (positions.transform("min") <= 1))
+    lost = ~is_fixated(rows).groupby(trial).transform("any") & (is_whole | (rows.get("trial_fixations", 1) == 0))
+    if lost.all():
         raise GazeError("No word was fixated in any trial.")
-    return rows[keep], len(rows[~keep].filter(["task", *TRIAL]).drop_duplicates())
+    count = trial[lost].nunique()
+    return rows[~lost], [f"Trials with no fixation on any word were left out as missing data ({count})."] * bool(count)
 
 
 def finish_readings(rows: pd.DataFrame, is_whole: bool = True) -> pd.DataFrame:
@@ -88,9 +88,11 @@ def natural(ids: pd.Series) -> pd.Series:
 
 
 def _texts(rows: pd.DataFrame, trial: np.ndarray) -> pd.Categorical:
-    """A name that depends on the trial's words alone, and so is the same in every file."""
+    """A name that depends on the trial's item and words alone, and so is the same in every file."""
     words = rows["word"].astype("category").cat
     hashes = np.array([sha256(word.encode()).digest()[:8] for word in words.categories.tolist()], dtype="S8")
     sequences = np.split(hashes[words.codes], np.flatnonzero(np.diff(trial)) + 1)
-    names = pd.Categorical([f"text-{sha256(sequence.tobytes()).hexdigest()[:12]}" for sequence in sequences])
+    items = rows.get("item", pd.Series("", rows.index)).iloc[np.flatnonzero(np.diff(trial, prepend=-1))]
+    contents = (str(item).encode() + sequence.tobytes() for item, sequence in zip(items, sequences, strict=True))
+    names = pd.Categorical([f"text-{sha256(content).hexdigest()[:12]}" for content in contents])
     return names[trial]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from analysis.errors import GazeError
@@ -28,9 +29,11 @@ def _members(readings: pd.DataFrame, name: str, region: Region) -> pd.Series:
     else:
         inside = column == region.value
     if region.offset:
-        trial = [readings[key] for key in readings.filter(["participant", "trial", "task"])]
-        edge = readings["position"].where(inside).groupby(trial).transform("max" if region.offset > 0 else "min")
-        inside = readings["position"] == edge + region.offset
+        trial = readings.groupby(list(readings.filter(["participant", "trial", "task"]))).ngroup()
+        place = trial * (readings["position"].max() + 2 * abs(region.offset) + 1) + readings["position"]
+        members = place[inside]
+        edges = members[~(members + np.sign(region.offset)).isin(members)]  # Of each unbroken run.
+        inside = place.isin(edges + region.offset)
     if not inside.any():
         values = ", ".join(map(str, column.dropna().unique()[:8]))
         raise GazeError(f"No word lies in the region {name!r}. Values of {region.column!r} include {values}.")

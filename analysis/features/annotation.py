@@ -70,7 +70,7 @@ def passages(words: pd.DataFrame, key: Sequence[str], language: str) -> tuple[li
     """
     found, rows = [], []
     for _, own in words.groupby(list(key), observed=True, sort=False):
-        shown = own["word"].tolist()
+        shown = own.get("surface", own["word"]).tolist()
         if language in CHINESE:
             spaces = [(a[-1:] + b[:1]).isascii() and (a[-1:] + b[:1]).isalnum() for a, b in pairwise(shown)]
         else:

@@ -19,6 +19,8 @@ def find_parser(language: str, choice: str) -> str | None:
     if choice == "auto":
         names = [f"{MODELS[language]}_{size}" for size in ("sm", "md", "lg")] if language in MODELS else []
         return next((name for name in names if find_spec("spacy") and find_spec(name)), None)
+    if choice.partition("_")[0] != {"cmn": "zh"}.get(language, language):
+        raise GazeError(f"The parser {choice} is for another language than {language}.")
     if not (find_spec("spacy") and find_spec(choice)):
         raise GazeError(f"The parser {choice} is not installed. conda-forge has it as spacy-model-{choice}.")
     return choice

@@ -30,6 +30,8 @@ def language_doubts(text: str, language: str) -> list[str]:
     (other,) = NAMES.keys() - {language}
     own, foreign = (sum(character in MARKERS[code] for character in han) for code in (language, other))
     doubts = [f"The text looks like {NAMES[other]}, not {NAMES[language]}."] * (foreign > 2 * own + 1)
+    if len(han) < 0.7 * len(regex.findall(r"\p{L}", text)):
+        doubts.append(f"Much of the text is not in Chinese characters, and so not {NAMES[language]}.")
     simplified, traditional = (len("".join(han).encode(code, "ignore")) for code in ("gb2312", "big5hkscs"))
     if (traditional - simplified if language == "cmn" else simplified - traditional) > 0.1 * len(han):
         found, expected = ("traditional", "simplified") if language == "cmn" else ("simplified", "traditional")

@@ -2,24 +2,42 @@
 
 import unicodedata
 from importlib import import_module
+from itertools import groupby
 
 import pandas as pd
 import regex
 
-from analysis.corpus.text import CHINESE, MARK, sentence_numbers
+from analysis.corpus.text import CHINESE, CLOSING, MARK, sentence_numbers
 from analysis.errors import GazeError
 
 OPENING = r"[\p{Ps}\p{Pi}$£¥€]+"
 
 
-def words_of_text(content: str, language: str) -> tuple[pd.DataFrame, bool]:
-    """Returns `text` (a line each), `position`, `sentence` and `word`; and whether spaces gave the words."""
-    content = unicodedata.normalize("NFC", content)
-    is_spaced = language not in CHINESE or _is_segmented(content)
-    lines = [line.split() if is_spaced else segment(line, language) for line in content.splitlines() if line.strip()]
-    if not lines:
+def words_of_text(content: str, language: str, segmented: bool | None = None) -> tuple[pd.DataFrame, list[str]]:
+    """Returns `text`, `position`, `sentence` and `word`, and what the user should know.
+
+    A line is a text, unless its paragraph was wrapped. Whether spaces divide Chinese into words is guessed if not said.
+    """
+    content, notes = unicodedata.normalize("NFC", content), []
+    if language in CHINESE and segmented is None and regex.search(r"\p{Han}[^\S\r\n]+\p{Han}", content):
+        segmented = 4 * len(regex.findall(r"\S[^\S\r\n]+(?=\S)", content)) >= len(regex.findall(r"\p{Han}", content))
+        taken, other = ("divide the text into words", "--no-segmented") if segmented else ("are ignored", "--segmented")
+        notes.append(f"The spaces {taken}. If that is wrong, pass {other}.")
+    is_spaced = language not in CHINESE or bool(segmented)
+    texts, wrapped = [], 0
+    for has_text, own in groupby(map(str.strip, content.splitlines()), bool):
+        lines = list(own) if has_text else []
+        is_closed = [bool(regex.search(rf"[.!?。！？…⋯:：]\s*{CLOSING}$", line)) for line in lines]
+        if lines and is_closed[-1] and not all(is_closed):
+            lines, wrapped = [(" " * is_spaced).join(lines)], wrapped + 1
+        texts += [line.split() if is_spaced else segment(line, language) for line in lines]
+    if not texts:
         raise GazeError("The text is empty.")
-    return number_words(lines), is_spaced
+    if wrapped:
+        notes.append(
+            f"Paragraphs with line breaks inside sentences were joined ({wrapped}). A blank line keeps a heading apart."
+        )
+    return number_words(texts), notes
 
 
 def number_words(lines: list[list[str]]) -> pd.DataFrame:
@@ -57,10 +75,3 @@ def attach_punctuation(tokens: list[str]) -> list[str]:
             words[-1] += token
         quotes += token.count('"')
     return [*words[:-1], "".join([*words[-1:], waiting])]
-
-
-def _is_segmented(content: str) -> bool:
-    """Chinese with a space between characters at least once in five is taken as divided into words."""
-    return 5 * len(regex.findall(r"(?<=\p{Han})[^\S\r\n]+(?=\p{Han})", content)) >= len(
-        regex.findall(r"\p{Han}", content)
-    )

@@ -29,4 +29,6 @@ def tree_distances(heads: Sequence[int]) -> pd.DataFrame:
 def add_tree_distances(words: pd.DataFrame, sentence: Sequence[str]) -> pd.DataFrame:
     """Add the distances from the column `head`. The `sentence` columns identify one copy of a sentence."""
     trees = words.groupby(list(sentence), observed=True)["head"]
-    return words.join(pd.concat(tree_distances(heads.tolist()).set_axis(heads.index) for _, heads in trees))
+    return words.join(
+        pd.concat(tree_distances(heads.fillna(-1).astype(int).tolist()).set_axis(heads.index) for _, heads in trees)
+    )

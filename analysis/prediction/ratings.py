@@ -47,9 +47,9 @@ class Ratings:
 
 
 def crossed_folds(table: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """In each fold a quarter of the readers and a quarter of the texts are new, and training has neither."""
+    """In each fold a quarter of the readers and a quarter of the items are new, and training has neither."""
     rng, parts = np.random.default_rng(seed), []
-    for unit in ("participant", "text"):
+    for unit in ("participant", "item"):
         codes, units = pd.factorize(table[unit], sort=True)
         if len(units) < 3:
             raise GazeError(f"Predicting ratings needs at least three of each {unit}; the data has {len(units)}.")

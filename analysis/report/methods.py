@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 import pandas as pd
 
-from analysis.corpus.experiment import Experiment
+from analysis.corpus.experiment import NO_FIRST_PASS, Experiment
 from analysis.corpus.schema import BINARY, MEASURES
 from analysis.report.labels import listed, row_label
 from analysis.report.provenance import UNFIXATED
@@ -28,7 +28,7 @@ WORD_LEVEL = {
 def methods_paragraph(study: Study, experiment: Experiment, tables: Mapping[str, pd.DataFrame]) -> str:
     sentences = [_data(study, experiment), *experiment.notes]
     if "models" in tables:
-        sentences += _models(study, tables["models"])
+        sentences += _models(study, tables["models"], NO_FIRST_PASS not in experiment.notes)
     if word_level := [sentence for name, sentence in WORD_LEVEL.items() if name in tables]:
         if experiment.readings is not None:
             sentences.append(f"For analyses of word means, unfixated words {UNFIXATED[study.data.unfixated]}.")
@@ -49,15 +49,16 @@ def _data(study: Study, experiment: Experiment) -> str:
     )
 
 
-def _models(study: Study, models: pd.DataFrame) -> list[str]:
+def _models(study: Study, models: pd.DataFrame, knows_first_pass: bool) -> list[str]:
     fitted = models[~models["status"].str.startswith("not fitted")]
     if fitted.empty:
         return ["No mixed model could be fitted."]
     sentences = [f"The regions were {listed(study.regions)}, analysed word by word."] * bool(study.regions)
     if not fitted["measure"].isin(BINARY).all():
+        first_pass = ", and first fixations come from first pass" * knows_first_pass
         sentences.append(
-            "Unfixated words were left out of durations, and first fixations come from first pass. Values above zero "
-            "were log-transformed and analysed by linear mixed models (REML, Satterthwaite's degrees of freedom)."
+            f"Unfixated words were left out of durations{first_pass}. Values above zero were log-transformed and "
+            "analysed by linear mixed models (REML, Satterthwaite's degrees of freedom)."
         )
     if binary := [BINARY[name] for name in fitted["measure"].unique() if name in BINARY]:
         sentences.append(f"Logistic mixed models (Laplace approximation, Wald tests) were used for {listed(binary)}.")

@@ -11,7 +11,7 @@ from analysis.study import Study
 FEWEST_READERS = 10
 UNFIXATED = {
     "zero": "count as 0 ms in word means",
-    "drop": "are left out of durations, and first fixations come from first pass only",
+    "drop": "are left out of durations, and first fixations come from first pass only, where the data shows it",
 }
 
 

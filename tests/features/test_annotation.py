@@ -106,3 +106,27 @@ def test_spacy_parses_the_words_as_given(run):
         pytest.skip("spaCy's English model is not installed.")
     words = run("t.txt", "The old dog didn't bark, sadly.", "en")
     assert (words["head"].tolist(), words["depth"].tolist()) == ([3, 3, 5, 5, 0, 5], [2, 2, 1, 1, 0, 1])
+
+
+def test_long_segmented_words_are_kept_and_the_guess_can_be_overridden(run):
+    text = "小王子 看着 那朵花， 心里 很难过。 他不知道 该说什么， 只好 走开了。"
+    assert run("t.txt", text, "cmn")["word"].tolist() == text.split()
+    assert len(run("t.txt", text, "cmn", "--no-segmented")) > len(text.split())
+
+
+def test_wrapped_lines_are_one_text_and_a_list_of_sentences_is_not(run):
+    words = run("t.txt", "The keys to the\ncabinet rust.\n\nOne.\nTwo.\n\nno stop\nhere", "en", "--parser", "none")
+    assert words.groupby("text").size().tolist() == [6, 1, 1, 2, 1]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "sentence,word,head\n1,我,2\n1,飲,0\n2,佢,2\n2,走,0\n1,你,2\n1,嚟,0",
+        "sentence,position,word,head\n1,1,我,2\n1,2,飲,0\n2,1,佢,2\n2,2,走,0\n3,1,你,2\n3,2,嚟,0",
+        "sentence,position,word,head\n1,1,我,2\n1,2,飲,0\n2,3,佢,2\n2,4,走,0\n3,5,你,2\n3,6,嚟,0",
+    ],
+)
+def test_a_tables_sentences_and_trees_however_they_are_numbered(run, table):
+    words = run("t.csv", table, "yue")
+    assert (words["relative_position"].tolist(), words["depth"].tolist()) == ([0.5, 1] * 3, [1, 0] * 3)

@@ -24,7 +24,7 @@ def test_ratings_planted_on_gaze_are_found_from_gaze_and_not_from_text(write_stu
     ratings = load_ratings(load_study(write_study(tmp_path / "s.yaml", data=data)))
     for _, fold in ratings.folds.join(ratings.table, on="row").groupby("fold"):
         train = fold[fold["split"] == "train"]
-        seen = fold["participant"].isin(train["participant"]).astype(str) + fold["text"].isin(train["text"]).astype(str)
+        seen = fold["participant"].isin(train["participant"]).astype(str) + fold["item"].isin(train["item"]).astype(str)
         assert dict(zip(fold["split"], seen, strict=True)) == {
             "train": "TrueTrue",
             "readers": "FalseTrue",
@@ -41,7 +41,7 @@ def test_sbsat_has_each_rating_once_and_the_known_baseline(public_file):
     ratings = load_ratings(load_study("sbsat"))
     assert (len(ratings.table), ratings.table["participant"].nunique(), len(ratings.folds)) == (380, 95, 4 * 380)
     constant = learning.predict_ratings(ratings, {("none", learning.CONSTANT): ["pupil"]})
-    assert learning.score_ratings(constant).set_index("split").loc["all", "rmse"] == pytest.approx(0.72, abs=0.005)
+    assert learning.metrics(constant["rating"], constant["predicted"])["rmse"] == pytest.approx(0.72, abs=0.005)
     assert ratings.benchmark["all"].tolist() == [0.73, 0.77, 0.71]
 
 

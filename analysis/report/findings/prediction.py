@@ -91,10 +91,10 @@ def our_model(unseen: pd.DataFrame) -> list[str]:
     return [
         f"On unseen sentences our model's error is {gains['sentences', 'ours']} below the reference CatBoost's, "
         f"clearly so for {(ours['gain_low'] > 0).sum()} of {len(ours)} targets. The loss alone gives "
-        f"{gains['sentences', 'loss only']}; with the text's context, {gains['sentences', 'text only']}; with task "
+        f"{gains['sentences', 'loss only']}; our model on the text alone, {gains['sentences', 'text only']}; with task "
         f"and place too, {gains['sentences', 'text, task and place']}.",
         f"With whole passages held out the gain is {gains['passages', 'ours']}, and from the text alone "
-        f"{gains['passages', 'text only']}. The last is what to expect on a new text.",
+        f"{gains['passages', 'text only']}. Only the last carries over to a new text.",
     ]
 
 
