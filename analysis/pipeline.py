@@ -21,7 +21,7 @@ from analysis.features.context import add_context
 from analysis.features.syntactic import add_tree_distances
 from analysis.features.transformer import model_version
 from analysis.settings import Annotate, Data
-from analysis.sources import fetch, sources_in
+from analysis.sources import fetch_folder
 from analysis.study import Study
 
 WORD_CORPORA = {"mcfix": read_release, "mcfix-features": read_features, "meco": read_meco, "ucl": read_ucl}
@@ -111,7 +111,7 @@ def input_files(study: Study) -> dict[str, Path]:
     names = [*data.files, *data.areas, *data.scanpaths, *filter(None, [data.segmentation, lexicon])]
     paths = [path for name in names for path in locate([name], study.path.parent)]
     depth = 1 if len({path.name for path in paths}) == len(set(paths)) else 2
-    public = {source.file: fetch(source) for source in sources_in((data.corpus or "").partition("-")[0])}
+    public = fetch_folder((data.corpus or "").partition("-")[0])
     return public | {"/".join(path.parts[-depth:]): path for path in paths}
 
 

@@ -30,8 +30,14 @@ def source(file: str) -> Source:
     return Source(file, url, row["sha256"])
 
 
-def sources_in(folder: str) -> list[Source]:
-    return [source(file) for file in _registry() if file.startswith(f"{folder}/")]
+def fetch_folder(folder: str) -> dict[str, Path]:
+    """Every registered file under it. Local copies are checked first, so that a missing file hides no damaged one."""
+    files = [file for file in _registry() if file.startswith(f"{folder}/")]
+    is_remote = {
+        file: not any((own / file).is_file() for own in (downloads_folder(), mirror_folder())) for file in files
+    }
+    paths = {file: fetch(source(file)) for file in sorted(files, key=is_remote.__getitem__)}
+    return {file: paths[file] for file in files}
 
 
 def fetch(wanted: Source) -> Path:

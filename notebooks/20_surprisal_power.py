@@ -37,6 +37,7 @@ report.say(study.data.note)
 # The gain in log-likelihood per word, on ten folds of held-out sentences, when the surprisal of a word and the two
 # before it joins their frequency and length. The p-value flips the signs of whole sentences. Within a group all
 # models are scored on the same words, as is their perplexity. Perplexities do not compare across languages.
+# A sentence's last word is left out, since readers linger there whatever it is.
 
 # %%
 if report.has_surprisal(words):

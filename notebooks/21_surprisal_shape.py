@@ -33,7 +33,8 @@ words, readings, measures = load_words(study), load_readings(study), study.grade
 # ## Word means
 #
 # A cubic spline in surprisal beside a straight line, from the model with the lowest perplexity. Both control for
-# frequency and length, themselves as splines, and for the word before. The highest 1% of surprisals are left out.
+# frequency and length, themselves as splines, and for the word before. Sentences' last words and the
+# highest 1% of surprisals are left out.
 # The two are compared on held-out sentences, where a needless curve loses; the p-values are not corrected for their
 # number. Where unfixated words count as zero, skipping is part of the curve.
 

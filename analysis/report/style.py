@@ -27,7 +27,13 @@ sns.set_theme(
     style="ticks",
     palette=PALETTE,
     font_scale=1.1,
-    rc={"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False, "text.parse_math": False},
+    rc={
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        "text.parse_math": False,
+        "savefig.bbox": "tight",
+    },
 )
 matplotlib.rcParams["font.family"] = ["DejaVu Sans", CJK_FAMILY]
 

@@ -1,4 +1,7 @@
-"""How much surprisal says about reading times, and in what shape."""
+"""How much surprisal says about reading times, and in what shape.
+
+A sentence's last word is left out. Readers linger there, and a model that scores the full stop with it would gain.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -35,6 +38,7 @@ def predictive_power(
         known = (
             pd.concat([rows[labels["measure"]], lexical, *scores.values()], axis="columns").notna().all(axis="columns")
         )
+        known &= rows["relative_position"] < 1
         if not _is_enough(rows := rows[known]):
             continue
         baseline = np.hstack([lexical[known], model_matrix(rows, conditions).iloc[:, 1:]])
@@ -127,7 +131,9 @@ def shape(
     for labels, rows, models in _cells(words, measures, group):
         model = min(models, key=lambda name: rows[list(models.values())].dropna()[models[name]].mean())
         before = _with_earlier(rows, ["log_frequency", "length", models[model]], conditions, reach=1)
-        rows = rows[before.notna().all(axis="columns") & rows[labels["measure"]].notna()]
+        rows = rows[
+            before.notna().all(axis="columns") & rows[labels["measure"]].notna() & (rows["relative_position"] < 1)
+        ]
         if not _is_enough(rows := rows[rows[models[model]] <= rows[models[model]].quantile(0.99)]):
             continue
         x, y, sentences = rows[[models[model]]].to_numpy(), rows[labels["measure"]].to_numpy(), rows["sentence_id"]

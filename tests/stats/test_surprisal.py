@@ -28,7 +28,7 @@ def test_predictive_power_is_what_the_planted_effect_implies_on_shared_words():
     words = corpus(lambda bits: 6 * bits)
     words.loc[words["text"] < 20, "surprisal_noise"] = np.nan
     true, noise = predictive_power(words, "gaze").itertuples()
-    assert (true.n, noise.n) == (1800, 1800)
+    assert (true.n, noise.n) == (1620, 1620)
     assert true.delta_loglik == pytest.approx(0.5 * np.log(1 + 6**2 * (100 / 12) / 30**2), abs=0.03)
     assert (true.p, true.perplexity) == (1e-4, pytest.approx(2**7, rel=0.15))
     assert noise.p > 0.05

@@ -60,7 +60,7 @@ def ratings(scores: pd.DataFrame) -> list[str]:
 
 def missing_features(present: list[str], groups: dict[str, list[str]]) -> str:
     absent = [name.replace("_", " ") for names in groups.values() for name in names if name not in present]
-    return f"The data gives {len(present)} features." + f" It cannot give: {listed(absent)}." * bool(absent)
+    return f"The data gives {len(present)} features." + f" Not available: {listed(absent)}." * bool(absent)
 
 
 def agreement(table: pd.DataFrame) -> str:
