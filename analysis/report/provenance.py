@@ -25,8 +25,10 @@ class Provenance:
 
 def provenance_of(study: Study, checksums: dict[str, str], exact: bool, readers: int | None) -> Provenance:
     versions = {"gaze-analysis": version("gaze-analysis"), "Python": platform.python_version()}
+    is_known = readers is not None or "unfixated" in study.data.model_fields_set
     facts = {
-        "Unfixated words": UNFIXATED[study.data.unfixated] + ".",
+        "Unfixated words": (UNFIXATED[study.data.unfixated] if is_known else "are as the data's own means have them")
+        + ".",
         "Regressor settings": "exact." if exact else "fast.",
         "Seeds": f"{study.seed} for folds and simulations, 10 for regressors, 0 for resampling.",
         "Versions": ", ".join(f"{name} {number}" for name, number in (versions | library_versions()).items()),
