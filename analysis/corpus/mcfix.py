@@ -69,20 +69,27 @@ def _read_file(version: Version, group: str, task: str) -> pd.DataFrame:
 
 def _carry_surprisal(scored: pd.DataFrame, words: pd.DataFrame) -> pd.DataFrame:
     """Align the two versions sentence by sentence, punctuation aside, trying the same task first."""
-    copies = dict(iter(_spellings(scored).groupby(["task", "text"])))
+    copies = _sentences(scored)
     origin: dict[int, int] = {}
-    for (task, text), sentence in _spellings(words).groupby(["task", "text"]):
+    for (task, text), sentence in _sentences(words).items():
         for other_task in sorted(TASKS, key=lambda name: name != task):
-            if (copy := copies.get((other_task, text))) is not None:
-                matcher = SequenceMatcher(None, list(sentence["bare"]), list(copy["bare"]), autojunk=False)
-                for ours, theirs, size in matcher.get_matching_blocks():
-                    pairs = zip(sentence.index[ours:][:size], copy.index[theirs:][:size], strict=True)
-                    origin.update((row, match) for row, match in pairs if row not in origin)
+            copy = copies.get((other_task, text), {})
+            matcher = SequenceMatcher(None, list(sentence.values()), list(copy.values()), autojunk=False)
+            for ours, theirs, size in matcher.get_matching_blocks():
+                pairs = zip(list(sentence)[ours:][:size], list(copy)[theirs:][:size], strict=True)
+                origin.update((row, match) for row, match in pairs if row not in origin)
     return scored.loc[list(origin.values()), SURPRISALS].set_axis(list(origin)).reindex(words.index)
 
 
-def _spellings(words: pd.DataFrame) -> pd.DataFrame:
-    return words[["task", "text"]].assign(bare=words["word"].map(bare))
+def _sentences(words: pd.DataFrame) -> dict[tuple[str, int], dict[int, str]]:
+    """For each task and text, its rows' words without punctuation."""
+    spellings = {word: bare(word) for word in words["word"].unique()}
+    sentences: dict[tuple[str, int], dict[int, str]] = {}
+    for row, task, text, word in zip(
+        words.index, *(words[name].tolist() for name in ("task", "text", "word")), strict=True
+    ):
+        sentences.setdefault((task, text), {})[row] = spellings[word]
+    return sentences
 
 
 def _count_readers(words: pd.DataFrame) -> pd.Series:

@@ -11,7 +11,7 @@ from analysis.cache import map_cached
 from analysis.prediction.evaluation import assess
 from analysis.prediction.fitting import held_out_predictions
 from analysis.prediction.holdout import predict_held_out
-from analysis.prediction.problem import Contest, Folds, Problem, Split
+from analysis.prediction.problem import Contest, Folds, Split
 
 REFERENCE, LOSS_ONLY = "paper", "loss only"
 SHIFT = 25  # In ms, added before the root is taken, as our model adds about as much.
@@ -22,57 +22,69 @@ VARIANTS: dict[str, list[Split]] = {
     "ours": ["rows", "sentences", "passages"],
 }
 
+Cell = tuple[int, Split, str]  # A contest's number, a split and a target.
+FoldsOfRows = dict[tuple[int, Split], np.ndarray]
+Predictions = dict[tuple[str, Cell], np.ndarray]
+
 
 def compare_models(contests: Sequence[Contest], measures: Sequence[str], folds: Folds) -> pd.DataFrame:
     """Returns `group`, `measure`, `split`, `model` and the columns of `assess`, whose `gain` is over `paper`.
 
     The SDs are scored on folds of rows only, where there are published values to set them beside.
     """
+    splits = list(product(range(len(contests)), VARIANTS["ours"]))
+    fold_of = {(number, split): contests[number].fold_of_row(replace(folds, split=split)) for number, split in splits}
+    cells = [
+        (n, split, name)
+        for n, split in splits
+        for name in (contests[n].problem.targets if split == "rows" else measures)
+    ]
+    predictions = _reference_predictions(contests, cells, fold_of) | _our_predictions(contests, fold_of, folds.count)
     rows = []
-    for contest in contests:
-        problem = contest.problem
-        fold_of = {split: contest.fold_of_row(replace(folds, split=split)) for split in VARIANTS["ours"]}
-        cells = [(split, name) for split in fold_of for name in (problem.targets if split == "rows" else measures)]
-        theirs: list[tuple[str, Split, str]] = [(REFERENCE, *cell) for cell in cells]
-        theirs += [(LOSS_ONLY, "sentences", name) for name in measures]
-        predictions = dict(zip(theirs, _reference_predictions(problem, theirs, fold_of), strict=True))
-        for (variant, split), table in _our_predictions(contest, fold_of).items():
-            predictions |= {
-                (variant, split, name): table[name][problem.targets[name].dropna().index].to_numpy() for name in table
-            }
-        for (split, measure), model in product(cells, [REFERENCE, LOSS_ONLY, *VARIANTS]):
-            if (predicted := predictions.get((model, split, measure))) is not None:
-                known, reference = problem.targets[measure].dropna(), predictions[REFERENCE, split, measure]
-                labels = {"group": problem.labels["group"], "measure": measure, "split": split, "model": model}
-                rows.append(labels | assess(known.to_numpy(), predicted, reference, problem.sentences[known.index]))
+    for (number, split, measure), model in product(cells, [REFERENCE, LOSS_ONLY, *VARIANTS]):
+        if (predicted := predictions.get((model, (number, split, measure)))) is not None:
+            problem, reference = contests[number].problem, predictions[REFERENCE, (number, split, measure)]
+            known = problem.targets[measure].dropna()
+            labels = {"group": problem.labels["group"], "measure": measure, "split": split, "model": model}
+            rows.append(labels | assess(known.to_numpy(), predicted, reference, problem.sentences[known.index]))
     return pd.DataFrame(rows)
 
 
-def _our_predictions(contest: Contest, fold_of: dict[Split, np.ndarray]) -> dict[tuple[str, Split], pd.DataFrame]:
-    runs = [(variant, split) for variant, splits in VARIANTS.items() for split in splits]
-    count = fold_of["rows"].max() + 1
-    calls = [
-        inputs(contest, variant) | {"targets": contest.problem.targets, "held_out": fold_of[split] == fold}
-        for (variant, split), fold in product(runs, range(count))
+def _our_predictions(contests: Sequence[Contest], fold_of: FoldsOfRows, count: int) -> Predictions:
+    # The slowest variant goes first, so that no core waits long at the end.
+    runs = [
+        (variant, number, split)
+        for variant in reversed(VARIANTS)
+        for number, split in fold_of
+        if split in VARIANTS[variant]
     ]
-    results = map_cached(predict_held_out, calls, f"our model, {contest.problem.labels['group']}")
-    return {run: pd.concat(results[number * count :][:count]) for number, run in enumerate(runs)}
+    calls = [
+        inputs(contests[number], variant)
+        | {"targets": contests[number].problem.targets, "held_out": fold_of[number, split] == fold}
+        for (variant, number, split), fold in product(runs, range(count))
+    ]
+    results, predictions = map_cached(predict_held_out, calls, "our model"), {}
+    for place, (variant, number, split) in enumerate(runs):
+        table = pd.concat(results[place * count :][:count])
+        for name, target in contests[number].problem.targets.items():
+            predictions[variant, (number, split, name)] = table.loc[target.dropna().index, name].to_numpy()
+    return predictions
 
 
-def _reference_predictions(
-    problem: Problem, runs: Sequence[tuple[str, Split, str]], fold_of: dict[Split, np.ndarray]
-) -> list[np.ndarray]:
+def _reference_predictions(contests: Sequence[Contest], cells: list[Cell], fold_of: FoldsOfRows) -> Predictions:
     """The authors' CatBoost. For `loss only` nothing changes but that its squared error is of the target's root."""
+    runs = [(REFERENCE, cell) for cell in cells] + [(LOSS_ONLY, cell) for cell in cells if cell[1] == "sentences"]
     calls = []
-    for model, split, measure in runs:
+    for model, (number, split, measure) in runs:
+        problem = contests[number].problem
         known, target = problem.targets[measure].notna().to_numpy(), problem.targets[measure].dropna().to_numpy()
         calls.append(
             {"regressor": "gbdt", "exact": True, "interactions": False, "embeddings": None}
-            | {"features": problem.features[known], "folds": fold_of[split][known]}
+            | {"features": problem.features[known], "folds": fold_of[number, split][known]}
             | {"target": np.sqrt(target + SHIFT) if model == LOSS_ONLY else target}
         )
-    results = map_cached(held_out_predictions, calls, f"the reference model, {problem.labels['group']}")
-    return [own**2 - SHIFT if model == LOSS_ONLY else own for (model, _, _), own in zip(runs, results, strict=True)]
+    results = map_cached(held_out_predictions, calls, "the reference model")
+    return {run: own**2 - SHIFT if run[0] == LOSS_ONLY else own for run, own in zip(runs, results, strict=True)}
 
 
 def inputs(contest: Contest, variant: str) -> dict[str, pd.DataFrame | None]:

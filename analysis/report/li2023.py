@@ -242,7 +242,7 @@ CLAIMS = [
     ),
     Claim(
         "4.1",
-        "The shorter words of Cantonese offset its longer fixations.",
+        "The shorter words of Cantonese lower its fixation times against Mandarin's.",
         offset_by_length,
         lambda t: class_side(t, "length_shift", "pos == 'all'"),
     ),
@@ -311,7 +311,7 @@ CLAIMS = [
     ),
     Claim(
         "4.2",
-        "Mandarin durations rise there, except for FFD in TSR.",
+        "Mandarin durations rise in the final quarter, except for FFD in TSR.",
         lambda t: final_quarter(t, "Mandarin").drop(("TSR", "ffd")) > 0,
         lambda t: final_side(t, "Mandarin").drop(("TSR", "ffd")),
         cause="The paper says “almost the opposite” of the Cantonese fall, which we read as a rise.",
