@@ -65,7 +65,6 @@ def predict(arguments: Namespace) -> int:
     from analysis.material import as_seen
     from analysis.pipeline import input_files
     from analysis.predictor import load_predictor
-    from analysis.report.shaded_page import shaded_page
     from analysis.study import load_study
 
     path, study = Path(arguments.file), load_study(arguments.study)
@@ -80,6 +79,8 @@ def predict(arguments: Namespace) -> int:
     notes = [*material.notes, *notes, predictor.describe()]
     write_csv(predicted, arguments.output)
     if arguments.html:
+        from analysis.report.shaded_page import shaded_page
+
         page = shaded_page(predicted, list(predictor.measures), arguments.language, path.name, notes)
         arguments.html.parent.mkdir(parents=True, exist_ok=True)
         arguments.html.write_text(page, encoding="utf-8")

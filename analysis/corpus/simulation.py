@@ -14,11 +14,11 @@ from analysis.paths import bundled
 class Effects:
     """What is planted, on the log of every fixation's duration."""
 
-    cantonese: float = 0.10
+    cantonese: float = 0.30
     task_specific: float = -0.08
     per_syllable: float = 0.12
     per_bit: float = 0.015
-    mandarin_noun: float = 0.25
+    mandarin_noun: float = 0.40
     cantonese_sentence_end: float = -0.40  # Reached at the last word, rising from 0 at three quarters.
     reader_sd: float = 0.08
     word_sd: float = 0.04

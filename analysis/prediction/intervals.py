@@ -9,15 +9,17 @@ FEWEST_PER_BIN = 100
 
 
 def calibrate(predicted: pd.Series, observed: pd.Series) -> dict[str, list[float]]:
-    """For bins of the prediction: its median `at`, and the `low` and `high` quantiles of the error there."""
+    """For bins of the prediction: its median `at`, and how far off the `low` and `high` limits lie there.
+
+    A tenth of the values lie beyond each limit, except that where the lower is 0, the upper takes up its share.
+    """
     error = (observed - predicted).dropna()
-    bins = pd.qcut(predicted[error.index].rank(method="first"), np.clip(len(error) // FEWEST_PER_BIN, 1, MOST_BINS))
-    errors, tail = error.groupby(bins), (1 - COVERAGE) / 2
-    return {
-        "at": predicted[error.index].groupby(bins).median().tolist(),
-        "low": errors.quantile(tail).tolist(),
-        "high": errors.quantile(1 - tail).tolist(),
-    }
+    predicted = predicted[error.index]
+    bins = pd.qcut(predicted.rank(method="first"), np.clip(len(error) // FEWEST_PER_BIN, 1, MOST_BINS))
+    at, low = predicted.groupby(bins).median(), error.groupby(bins).quantile((1 - COVERAGE) / 2)
+    below = (error < np.interp(predicted, at, low)).groupby(bins).mean()
+    high = [own.quantile(min(COVERAGE + below[name], 1)) for name, own in error.groupby(bins)]
+    return {"at": at.tolist(), "low": low.tolist(), "high": high}
 
 
 def limits(predicted: pd.Series, calibration: dict[str, list[float]]) -> tuple[pd.Series, pd.Series]:

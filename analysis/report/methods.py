@@ -31,7 +31,7 @@ def methods_paragraph(study: Study, experiment: Experiment, tables: Mapping[str,
         sentences += _models(study, tables["models"], NO_FIRST_PASS not in experiment.notes)
     if word_level := [sentence for name, sentence in WORD_LEVEL.items() if name in tables]:
         if experiment.readings is not None:
-            sentences.append(f"For analyses of word means, unfixated words {UNFIXATED[study.data.unfixated]}.")
+            sentences.append(f"Word means were analysed too. Unfixated words {UNFIXATED[study.data.unfixated]}.")
         sentences += word_level
     software = f"gaze-analysis {version('gaze-analysis')}, with mixedlm {version('mixedlm')}"
     return " ".join([*sentences, f"The analyses ran in {software} and statsmodels {version('statsmodels')}."])

@@ -3,8 +3,9 @@ title: An example on simulated readers
 description: >-
   Simulated readers of twenty parallel Mandarin and Cantonese sentences, to show the analyses at work where
   the truth is known. Planted: longer fixations in Cantonese, on longer and more surprising words and on
-  Mandarin nouns; shorter ones in the task TSR and in the last quarter of Cantonese sentences. The word
-  classes and trees are model-labelled; frequency, neighbourhood and surprisal are made up.
+  Mandarin nouns; shorter ones in the task TSR and in the last quarter of Cantonese sentences. Nouns and
+  sentence ends take back over half of the Cantonese effect, so the overall difference is the smaller.
+  The word classes and trees are model-labelled; frequency, neighbourhood and surprisal are made up.
 
 data:
   corpus: simulation

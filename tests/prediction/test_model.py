@@ -48,10 +48,11 @@ def test_passages_are_contiguous():
     assert Folds("passages").assign(sentences).tolist() == (sentences // 2).tolist()
 
 
-def test_intervals_cover_eighty_per_cent_when_errors_grow_with_the_prediction():
+@pytest.mark.parametrize("zeros", [0, 0.25])
+def test_intervals_cover_eighty_per_cent_when_errors_grow_with_the_prediction(zeros):
     rng = np.random.default_rng(0)
     predicted = pd.Series(rng.uniform(20, 400, 5000))
-    observed = predicted * rng.lognormal(0, 0.4, 5000)
+    observed = predicted * rng.lognormal(0, 0.4, 5000) * (rng.random(5000) >= zeros)
     assert held_out_coverage(predicted, observed, np.arange(5000) % 5) == pytest.approx(0.8, abs=0.015)
 
 

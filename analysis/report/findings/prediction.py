@@ -42,11 +42,11 @@ def leak(splits: pd.DataFrame, regressor: str = "gbdt") -> str:
     own = splits[splits["regressor"] == regressor]
     if own.empty:
         return ""
-    gains = (own["gain"] / (own["mae"] + own["gain"])).groupby(own["split"]).agg(span, ".1%")
+    changes = (-own["gain"] / (own["mae"] + own["gain"])).groupby(own["split"]).agg(span, ".1%", "+")
     unseen = own[own["split"] == "sentences"]
     return (
-        f"CatBoost's error is {gains['rows']} below linear regression's on folds of rows, and "
-        f"{gains['sentences']} below it on unseen sentences, where it is clearly better for "
+        f"Against linear regression, CatBoost changes the error by {changes['rows']} on folds of rows, and by "
+        f"{changes['sentences']} on unseen sentences, where it is clearly better for "
         f"{(unseen['gain_low'] > 0).sum()} of {len(unseen)} targets and clearly worse for "
         f"{(unseen['gain_high'] < 0).sum()}."
     )

@@ -32,7 +32,9 @@ def effects(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
             f"{signed(row['percent'], '.1f')}%, {p_label(row['p'])}{', unconverged' * ('converged' in row['status'])})"
             for row in rows[rows["p"] < ALPHA].to_dict("records")
         ]
-        subject = f"Each unit of {'log ' * (name == 'frequency')}{name}" if ":" not in name else f"The contrast {name}"
+        subject = (
+            f"Each unit of {'log ' * (name == 'frequency')}{name}" if ":" not in name else f"The contrast “{name}”"
+        )
         count = f"{len(found) or 'none'} of {len(rows)} mixed models"
         sentences.append(f"{subject} has a significant effect in {count}{': ' + listed(found) if found else ''}.")
     return sentences
