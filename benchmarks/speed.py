@@ -5,7 +5,9 @@ import shutil
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -50,7 +52,7 @@ def grid(folder: Path) -> None:
     """Nine regressors, with and without interactions, on Mandarin FFD and TFD; the loop's libraries use every core."""
     study = load_study("mcfix")
     problem, folds = plain_problems(study)[0], prediction_folds(study)
-    problem.targets.drop(columns=problem.targets.columns.difference(["ffd", "tfd"]), inplace=True)
+    problem = replace(problem, targets=problem.targets[["ffd", "tfd"]])
     fold = folds.assign(problem.sentences)
 
     def plain(measure: str, name: str, interactions: bool) -> float:
@@ -199,6 +201,7 @@ def scale(folder: Path) -> None:
 BENCHMARKS = {function.__name__: function for function in (grid, mixed, measures, surprisal, scale)}
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", module="sklearn")
     for name in sys.argv[1:] or BENCHMARKS:
         with TemporaryDirectory() as temporary:
             os.environ["GAZE_ANALYSIS_CACHE"] = temporary
