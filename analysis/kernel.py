@@ -41,7 +41,7 @@ def execute(notebook: Path, parameters: Mapping[str, str]) -> Any:
                 stderr_file=sys.stderr,
                 kernel_manager_class=OwnKernel,
                 shutdown_kernel="immediate",
-                extra_arguments=["--IPKernelApp.log_level=ERROR"],
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
             )
         except papermill.PapermillExecutionError as error:
             cause = error.evalue if error.ename == "GazeError" else f"{error.ename}: {error.evalue}"
