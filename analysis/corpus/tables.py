@@ -172,7 +172,7 @@ def _read_workbook(path: Path, known: Collection[str], wanted: Wanted) -> pd.Dat
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        sheets = {
+        sheets: dict[str, Any] = {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                 skip_empty_area=False, preserve_errors=True
             )
