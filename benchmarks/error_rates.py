@@ -5,7 +5,6 @@ import sys
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.special import expit
 from scipy.stats import binomtest
 
 from analysis.stats.effects import analyse
@@ -26,7 +25,7 @@ def simulate(design: str, seed: int, readers: int = 24, items: int = 24, words: 
         y += own[:, 0] + own[:, 1] * (a - 0.5) + own[:, 2] * (b - 0.5) + own[:, 3] * (a - 0.5) * (b - 0.5)
     table = {"participant": reader, "item": item, "token": token, "position": word + 1, "y": y}
     factors = {"a": np.array(["a1", "a2"])[a]} | ({"b": np.array(["b1", "b2"])[b]} if b.any() else {})
-    return pd.DataFrame(table | factors).assign(skipped=rng.binomial(1, expit(2 * (5 - y))))
+    return pd.DataFrame(table | factors).assign(skipped=rng.binomial(1, 1 / (1 + np.exp(2 * (y - 5)))))
 
 
 def p_values(design: str, seed: int, words: int = 1) -> dict[str, float]:

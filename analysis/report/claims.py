@@ -82,7 +82,7 @@ def _apply(test: Callable[[Tables], pd.Series] | None, tables: Tables) -> pd.Ser
 
 def _names(checks: pd.Series) -> str:
     labels = [label if isinstance(label, tuple) else (label,) for label in checks.index]
-    names = [" ".join(part.upper() if part in MEASURES else part for part in label) for label in labels]
+    names = [" ".join(part.upper() if part in MEASURES else str(part) for part in label) for label in labels]
     return listed(names if len(names) <= 5 else [*names[:4], f"{len(names) - 4} more"])
 
 

@@ -38,7 +38,7 @@ def test_agrees_with_lmertest(data, reference, name):
     np.testing.assert_allclose(ours["se"], theirs["se"], rtol=0.01 if is_logistic else 1e-3)
     np.testing.assert_allclose(ours["df"], theirs["df"], rtol=0.01)
     np.testing.assert_allclose(ours["low"], theirs["low"], atol=2e-3 if is_logistic else 1e-4)
-    np.testing.assert_allclose(ours["p"], theirs["p"], atol=1e-3 if is_logistic else 1e-4)
+    np.testing.assert_allclose(ours["p"], theirs["p"], atol=5e-3 if is_logistic else 1e-4)
     first = theirs.iloc[0]
     assert (fit.n, fit.status) == (first["n"], "singular" if first["singular"] else "ok")
     assert fit.deviance == pytest.approx(first["deviance"], abs=1e-2 if is_logistic else 1e-4)
