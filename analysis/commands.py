@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from analysis.corpus.columns import free_name
+from analysis.corpus.columns import BOUNDS, free_name
 from analysis.corpus.experiment import NO_FIRST_PASS, read_experiment, ready_for_analysis
 from analysis.corpus.normalization import normalize as normalize_readings
-from analysis.corpus.schema import MEASURES
+from analysis.corpus.schema import MEASURES, TRIAL
 from analysis.corpus.tables import table_files
 from analysis.corpus.writing import write_csv
 from analysis.errors import GazeError
@@ -45,7 +45,7 @@ def normalize(arguments: Namespace) -> int:
         raise GazeError("These are word means already. If they are not, name --column participant=COLUMN.")
     known = [name for name in readings.filter(["group", "task", "condition"]) if readings[name].notna().any()]
     words = normalize_readings(readings, list(dict.fromkeys([*known, *_factors(arguments)])), arguments.unfixated)
-    pooled = readings.columns.difference([*words, *MEASURES, "participant", "trial", "left", "top", "right", "bottom"])
+    pooled = readings.columns.difference([*words, *MEASURES, *TRIAL, *BOUNDS])
     notes = [f"Pooled over {', '.join(pooled)}. To keep one apart, name it with --factor."] * bool(len(pooled))
     write_csv(words, arguments.output)
     return _done([*found.notes, *notes], f"Wrote {len(words):,} words to {arguments.output}")

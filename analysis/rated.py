@@ -3,6 +3,7 @@
 import pandas as pd
 
 from analysis.corpus import sbsat
+from analysis.corpus.schema import TRIAL
 from analysis.errors import GazeError
 from analysis.features import documents
 from analysis.features.annotation import locate_model, passages
@@ -25,19 +26,17 @@ def load_ratings(study: Study) -> Ratings | None:
     if not study.ratings.column or (readings := load_readings(study, found)) is None:
         return None
     named = {"rating": study.ratings.column, "comprehension": study.ratings.comprehension}
-    trials = readings.groupby(documents.READING, observed=True)
+    trials = readings.groupby(TRIAL, observed=True)
     table = trials[list(dict.fromkeys([*study.conditions, "text", "item"]))].first()
     for ours, theirs in ((ours, theirs) for ours, theirs in named.items() if theirs):
         require(readings, [theirs])
         values = readings[theirs].replace({"True": 1, "False": 0, "TRUE": 1, "FALSE": 0}).infer_objects()
         if not pd.api.types.is_numeric_dtype(values) or trials[theirs].nunique().max() > 1:
             raise GazeError(f"The {ours} in {theirs!r} must be a number, and the same throughout each trial.")
-        table[ours] = values.groupby([readings[name] for name in documents.READING]).first()
+        table[ours] = values.groupby([readings[name] for name in TRIAL]).first()
     table = table.join(documents.gaze_from_readings(readings))
     if found.fixations is not None:
-        fixations = found.fixations.astype(dict.fromkeys(documents.READING, str)).astype(
-            readings.dtypes[documents.READING].to_dict()
-        )
+        fixations = found.fixations.astype(dict.fromkeys(TRIAL, str)).astype(readings.dtypes[TRIAL].to_dict())
         table = table.join(documents.gaze_from_fixations(fixations, trials.size()))
     table = table.reset_index().merge(_of_texts(load_words(study, experiment=found), study))
     table = table.assign(text=table.groupby([*study.conditions, "text"], observed=True).ngroup())

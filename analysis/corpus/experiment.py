@@ -11,7 +11,8 @@ from analysis.corpus.columns import ALIASES, how_to_map
 from analysis.corpus.exports import Export, read_exports
 from analysis.corpus.joining import in_time_order, readings_from_fixations
 from analysis.corpus.measures import is_fixated
-from analysis.corpus.readings import TRIAL, finish_readings, natural, tidy_measures, without_lost_trials
+from analysis.corpus.readings import finish_readings, natural, tidy_measures, without_lost_trials
+from analysis.corpus.schema import TRIAL
 from analysis.corpus.segmentation import parse_segmentation
 from analysis.corpus.tables import read_text, table_files
 from analysis.errors import GazeError, did_you_mean

@@ -8,11 +8,9 @@ import pandas as pd
 from analysis.corpus.columns import KEYS, OF_FIXATIONS
 from analysis.corpus.measures import measures_from_hits
 from analysis.corpus.normalization import name_row
-from analysis.corpus.schema import MEASURES
+from analysis.corpus.schema import MEASURES, TRIAL
 from analysis.corpus.segmentation import merge_areas
 from analysis.errors import GazeError
-
-TRIAL = ["participant", "trial"]
 
 
 def in_time_order(fixations: pd.DataFrame) -> pd.DataFrame:

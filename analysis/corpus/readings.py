@@ -7,10 +7,9 @@ import pandas as pd
 
 from analysis.corpus.measures import add_first_pass, is_fixated
 from analysis.corpus.normalization import name_row
-from analysis.corpus.schema import BINARY, DURATIONS, MEASURES
+from analysis.corpus.schema import BINARY, DURATIONS, MEASURES, TRIAL
 from analysis.errors import GazeError
 
-TRIAL = ["participant", "trial"]
 FIRST_COLUMNS = [*TRIAL, "text", "position", "word", "sentence", "item", "group", "task"]
 INTERNAL = ["file", "progressive", "trial_fixations"]
 

@@ -8,7 +8,8 @@ import pandas as pd
 from analysis.corpus.columns import BOUNDS
 from analysis.corpus.experiment import Experiment, locate
 from analysis.corpus.exports import read_exports
-from analysis.corpus.joining import TRIAL, in_time_order
+from analysis.corpus.joining import in_time_order
+from analysis.corpus.schema import TRIAL
 from analysis.errors import GazeError
 from analysis.settings import Data, Excerpt
 

@@ -18,7 +18,8 @@ DURATIONS = {
 BINARY = {"skipped": "skipping", "regression_in": "regression in", "regression_out": "regression out"}
 MEASURES = DURATIONS | {"fixation_count": "fixation count"} | BINARY
 
-READING_KEY = ["participant", "trial", "position"]
+TRIAL = ["participant", "trial"]
+READING_KEY = [*TRIAL, "position"]
 WORD_KEY = ["text", "position"]
 WORD_COLUMNS = ["sentence", "word", "pos", "frequency", "length"]
 NUMERIC_PREDICTORS = [

@@ -8,6 +8,8 @@ import pandas as pd
 from scipy.stats import entropy
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from analysis.corpus.schema import TRIAL
+
 FUNCTION_TAGS = ["ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"]
 STYLE_TAGS = ["ADJ", "ADP", "NOUN", "VERB"]
 TEXT_GROUPS = {
@@ -33,7 +35,6 @@ GAZE_GROUPS = {
     "interest area": ["skimming_ratio", "skip_rate", "runs_per_word"],
     "pupil and saccade": ["pupil", "pupil_left", "pupil_right", "saccade_duration", "saccade_amplitude"],
 }
-READING = ["participant", "trial"]
 
 
 def text_features(words: pd.DataFrame, language: str = "", embeddings: np.ndarray | None = None) -> dict[str, float]:
@@ -74,7 +75,7 @@ def text_features(words: pd.DataFrame, language: str = "", embeddings: np.ndarra
     return found
 
 
-def gaze_from_readings(readings: pd.DataFrame, key: Sequence[str] = READING) -> pd.DataFrame:
+def gaze_from_readings(readings: pd.DataFrame, key: Sequence[str] = TRIAL) -> pd.DataFrame:
     """A row for each reading of a text. Durations are means over the words that have them."""
     absent = ["tfd", "fixation_count", "ffd", "sfd", "last_fixation", "gaze", "go_past", "regression_in"]
     rows = readings.assign(**{name: np.nan for name in absent if name not in readings})
@@ -97,12 +98,12 @@ def gaze_from_fixations(fixations: pd.DataFrame, words: pd.Series) -> pd.DataFra
     """What only the order of fixations tells. `words` gives each reading's number of words."""
     inside = fixations[fixations["areas"] != ""]
     area = inside["areas"].astype(str).str.split().str[0].astype(int)
-    step = area.groupby([inside[name] for name in READING], observed=True).diff()
-    moves = inside.assign(runs_per_word=step != 0, regressions_per_word=step < 0).groupby(READING, observed=True)
+    step = area.groupby([inside[name] for name in TRIAL], observed=True).diff()
+    moves = inside.assign(runs_per_word=step != 0, regressions_per_word=step < 0).groupby(TRIAL, observed=True)
     table = moves[["runs_per_word", "regressions_per_word"]].sum().reindex(words.index).div(words, axis="index")
     columns = {}
     if "start" in fixations:
-        following = fixations.groupby(READING, observed=True)["start"].shift(-1)
+        following = fixations.groupby(TRIAL, observed=True)["start"].shift(-1)
         gap = following - fixations["start"] - fixations["duration"]
         columns["saccade_duration"] = gap.where(gap < 150)  # A longer gap holds a blink.
     if "pupil" in fixations:
@@ -110,7 +111,7 @@ def gaze_from_fixations(fixations: pd.DataFrame, words: pd.Series) -> pd.DataFra
         columns |= {
             f"pupil_{side}".rstrip("_"): fixations["pupil"].where(eye == side) for side in ("left", "right", "")
         }
-    means = fixations[READING].assign(**columns).groupby(READING, observed=True).mean()
+    means = fixations[TRIAL].assign(**columns).groupby(TRIAL, observed=True).mean()
     return table.join(means).dropna(axis="columns", how="all")
 
 

@@ -4,6 +4,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from analysis.corpus.experiment import read_experiment
+from analysis.corpus.schema import TRIAL
 from analysis.features import documents
 from analysis.features.annotation import annotate
 from analysis.prediction import ratings as learning
@@ -62,7 +63,7 @@ def test_gaze_features_on_onestop_equal_data_viewers_own(public_file, tmp_path):
     assert ours["gaze_per_document"] == pytest.approx(theirs["IA_DWELL_TIME"].sum())
     assert ours["skip_rate"] == pytest.approx(theirs["IA_SKIP"].mean())
     assert ours["regressed_words"] == pytest.approx(theirs["IA_REGRESSION_IN"].mean())
-    sizes = found.readings.groupby(documents.READING).size()
+    sizes = found.readings.groupby(TRIAL).size()
     order = documents.gaze_from_fixations(found.fixations.astype({"trial": int}), sizes).loc[key]
     assert 111 * order["regressions_per_word"] == pytest.approx(theirs["IA_REGRESSION_IN_COUNT"].sum())
     assert 15 < order["saccade_duration"] < 50
