@@ -12,7 +12,7 @@ from typing import Any
 
 from analysis.errors import DataUnavailable, GazeError
 
-DEFAULT_STUDIES = ["example", "mcfix"]
+DEFAULT_STUDIES = ["mcfix", "example"]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -17,7 +17,7 @@ from analysis.corpus.simulation import simulate_readings
 from analysis.corpus.ucl import read_ucl
 from analysis.errors import GazeError, did_you_mean
 from analysis.features.annotation import annotate, locate_model
-from analysis.features.context import add_context
+from analysis.features.context import add_context, add_marks
 from analysis.features.syntactic import add_tree_distances
 from analysis.features.transformer import model_version
 from analysis.settings import Annotate, Data
@@ -63,7 +63,7 @@ def load_words(study: Study, data: Data | None = None, experiment: Experiment | 
         words = add_tree_distances(words, [*copies, "text", "sentence"])
     if study.annotate:
         words = annotated(words, study, study.annotate, found.notes, copies)
-    words = _add_ids(add_context(words, copies).sort_index())
+    words = _add_ids(add_marks(add_context(words, copies), copies).sort_index())
     require([*words, *([] if found.readings is None else found.readings), *found.names_in_files], study.covariates)
     return words[words["length"] > 0].reset_index(drop=True) if data.drop_zero_length else words
 

@@ -5,12 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from analysis.cache import map_cached
+from analysis.corpus.schema import WORD_KEY
 from analysis.errors import GazeError, did_you_mean
 from analysis.features.annotation import locate_model, passages
 from analysis.features.embeddings import word_embeddings
 from analysis.features.predictors import predictor_table
 from analysis.features.surroundings import surroundings
 from analysis.pipeline import by_language, load_words, require
+from analysis.prediction.holdout import layout_features
+from analysis.prediction.layout import EDGES
 from analysis.prediction.problem import Contest, Folds, Problem, Split
 from analysis.settings import Data
 from analysis.stats.frames import split
@@ -49,23 +53,46 @@ def prediction_problems(study: Study) -> list[Problem]:
 
 
 def contests(study: Study) -> list[Contest]:
-    """For each group, on the study's own data. Words that the study drops stay, without targets, as context."""
-    found = []
-    for group, rows in _groups(study, study.data.model_copy(update={"drop_zero_length": False})):
-        problem = next(iter(_by_surprisal(rows, study, group).values()))
-        is_dropped = (rows["length"] == 0) & study.data.drop_zero_length
-        text = surroundings(rows, study.conditions)
-        condition = rows.groupby(study.splits, observed=True).ngroup() if study.splits else 0 * rows["sentence_id"]
-        setting = pd.get_dummies(condition, prefix="condition", drop_first=True).assign(
-            place=rows["sentence_id"].groupby(condition).rank(method="first", pct=True),
-            repetitions=np.log1p(rows.groupby([condition, "word_type"]).cumcount()),
-        )
-        pause = np.where(rows["sentence_id"].diff(-1) != 0, 2, text["marks_after"] > 0)
-        places = pd.DataFrame({"sentence": rows["sentence_id"], "condition": condition, "pause": pause})
-        places["width"] = text["width"].astype(int)
-        problem = replace(problem, targets=problem.targets.mask(is_dropped, axis="index"))
-        found.append(Contest(problem, text, setting, places if study.prediction.layout else None))
-    return found
+    """For each group, on the study's own data."""
+    return [_contest(rows, study, group) for group, rows in _whole_groups(study)]
+
+
+def line_edges(study: Study, words: pd.DataFrame) -> pd.DataFrame:
+    """For each of the words, its chances of lying at the start or end of a line, or ending a paragraph or a page.
+
+    They are inferred from the eye movements on other sentences.
+    """
+    key = [*study.conditions, *WORD_KEY]
+    columns = [f"layout_{name}" for name in EDGES]
+    groups = _whole_groups(study)
+    calls = [
+        {"features": contest.text.join(contest.setting), "targets": contest.problem.targets, "places": contest.places}
+        for contest in (_contest(rows, study, group) for group, rows in groups)
+    ]
+    layouts = pd.concat(map_cached(layout_features, calls, "layouts"))
+    edges = pd.concat(rows[key] for _, rows in groups).join(layouts[columns])
+    return words[key].merge(edges, how="left")[columns].set_axis(words.index)
+
+
+def _whole_groups(study: Study) -> list[tuple[str, pd.DataFrame]]:
+    """Words that the study drops stay, since they take up room in the text."""
+    return _groups(study, study.data.model_copy(update={"drop_zero_length": False}))
+
+
+def _contest(rows: pd.DataFrame, study: Study, group: str) -> Contest:
+    problem = next(iter(_by_surprisal(rows, study, group).values()))
+    is_dropped = (rows["length"] == 0) & study.data.drop_zero_length
+    text = surroundings(rows, study.conditions)
+    condition = rows.groupby(study.splits, observed=True).ngroup() if study.splits else 0 * rows["sentence_id"]
+    setting = pd.get_dummies(condition, prefix="condition", drop_first=True).assign(
+        place=rows["sentence_id"].groupby(condition).rank(method="first", pct=True),
+        repetitions=np.log1p(rows.groupby([condition, "word_type"]).cumcount()),
+    )
+    pause = np.where(rows["sentence_id"].diff(-1) != 0, 2, text["marks_after"] > 0)
+    places = pd.DataFrame({"sentence": rows["sentence_id"], "condition": condition, "pause": pause})
+    places["width"] = text["width"].astype(int)
+    problem = replace(problem, targets=problem.targets.mask(is_dropped, axis="index"))
+    return Contest(problem, text, setting, places if study.prediction.layout else None)
 
 
 def _groups(study: Study, data: Data | None) -> list[tuple[str, pd.DataFrame]]:

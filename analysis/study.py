@@ -24,6 +24,7 @@ class Study(Settings):
     by: Names = []
     measures: Names = Field(["ffd", "sfd", "tfd"], min_length=1)
     covariates: Names = []
+    trim: bool = False
     regions: dict[str, Region] = {}
     excerpt: Excerpt = Excerpt()
     prediction: Prediction = Prediction()

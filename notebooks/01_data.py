@@ -23,7 +23,7 @@ from analysis.report.excerpts import annotation_example, opening_texts
 from analysis.report.figures import words as figures
 from analysis.report.findings import comparison as findings
 from analysis.report.notebook import Report
-from analysis.stats.descriptives import data_checks, describe, length_by_pos
+from analysis.stats.descriptives import data_checks, describe, length_by_pos, share_of_shortest
 from analysis.study import load_study
 
 study = load_study(study)
@@ -67,7 +67,9 @@ report.table(annotation_example(words, study), "annotation", "A few words with t
 # %%
 if report.has(words, "pos", "length"):
     counts = length_by_pos(words, by=study.groups)
-    report.say(findings.shortest_words(counts, by=study.groups))
+    shortest = share_of_shortest(words, by=study.groups)
+    report.say(findings.shortest_words(shortest, by=study.groups))
+    report.table(shortest, "shortest_words", "The share of words of length 1.")
     report.figure(
         figures.length_by_pos(counts, by=study.groups),
         "length_by_pos",

@@ -11,7 +11,8 @@
 #
 # Do the groups differ overall, by part of speech, or by a word's place in its sentence? Each analysis works on
 # log(1 + mean), so a difference of 0.05 is about 5%. All three treat words as independent and leave readers
-# out, so their p-values describe these readers on this text, and are too small for anything more.
+# out, so their p-values describe these readers on this text, and are too small for anything more. Every
+# contrast is a group minus the first, which is the reference.
 
 # %% tags=["parameters"]
 study = "mcfix"
@@ -41,9 +42,19 @@ measures, covariates, by = study.graded_measures, list(words.filter(study.covari
 
 # %%
 if report.has(words, "group"):
-    effects = group_effect(words, measures, covariates, by, study.group)
-    report.finding(findings.linear_effects(effects, by))
-    report.table(effects, "linear", "The difference between the groups in log duration.")
+    effects = group_effect(words, measures, covariates, by, study.group, trim=study.trim)
+    if study.trim and len(effects):
+        untrimmed = group_effect(words, measures, covariates, by, study.group)
+        keys = [*by, "measure", "with_length", "contrast"]
+        effects = effects.merge(untrimmed[[*keys, "n", "estimate", "p"]], on=keys, suffixes=("", "_untrimmed"))
+        report.say(findings.trimming(effects))
+        report.finding(findings.linear_effects(effects, by, "the linear model of trimmed word means"))
+        report.finding(findings.linear_effects(untrimmed, by, "the model without trimming"))
+        report.download(untrimmed, "linear_untrimmed", "The untrimmed result in full")
+    else:
+        report.finding(findings.linear_effects(effects, by))
+    shown = [name for name in effects if name not in ("low", "high")] if study.trim else None
+    report.table(effects, "linear", "The difference between the groups in log duration.", shown)
 
 # %% [markdown]
 # ## By part of speech
@@ -55,12 +66,17 @@ if report.has(words, "group"):
 if report.has(words, "group", "pos"):
     contrasts = tukey_within(words, measures, "pos", by, study.group)
     report.finding(findings.word_classes(contrasts, by))
-    report.figure(
-        figures.differences_by_pos(contrasts, by),
-        "tukey",
-        "Differences between the groups in each part of speech, with simultaneous 95% intervals.",
-        alt="Points with intervals, one per part of speech; orange diamonds mark significant differences.",
-    )
+    if len(contrasts):
+        # The scale is set by the classes whose intervals are at most three times as wide as is usual.
+        width = (contrasts["high"] - contrasts["low"]).groupby(contrasts["pos"]).transform("mean")
+        is_rare = width > 3 * width.median()
+        report.figure(
+            figures.differences_by_pos(contrasts[~is_rare], by),
+            "tukey",
+            "Differences between the groups in each part of speech, with simultaneous 95% intervals."
+            + findings.rare_classes(contrasts[is_rare]),
+            alt="Points with intervals, one per part of speech; orange diamonds mark significant differences.",
+        )
     report.table(contrasts, "tukey", "Tukey's contrasts, with Hedges' g as the effect size.", folded=True)
 
 # %% [markdown]

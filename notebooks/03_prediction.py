@@ -31,6 +31,7 @@ study = load_study(study)
 report = Report(study, out, settings)
 problems, folds = prediction_problems(study), prediction_folds(study)
 report.say(findings.design(folds, report.exact))
+report.say((study.prediction.data or study.data).note)
 
 # %% [markdown]
 # ## Features and regressors
@@ -54,7 +55,7 @@ grid = compare_regressors(problems, study.prediction.regressors, folds, report.e
 report.table(
     best_per_regressor(grid, study.graded_measures),
     "regressors",
-    "MAE of each regressor.",
+    f"MAE of each regressor, with the {report.settings} settings.",
     show=["measure", "group", "embedding", "mae"],
     across="regressor",
 )
@@ -68,10 +69,11 @@ report.download(grid, "regressor_grid", "Every fit")
 
 # %%
 best = best_models(grid)
-report.finding(findings.best_models(best, study.graded_measures, folds))
+for sentence in findings.best_models(best, study.graded_measures, folds):
+    report.finding(sentence)
 report.table(
     best,
     "best_models",
-    "The best model for each target.",
+    f"The best model for each target, with the {report.settings} settings.",
     show=["measure", "group", "with_embedding", "model", "embedding", "mae", "mse", "r2", "pearson", "spearman"],
 )

@@ -29,10 +29,12 @@ from analysis.study import load_study
 study = load_study(study)
 report = Report(study, out, settings)
 problems, folds = plain_problems(study), prediction_folds(study)
-report.say(findings.design(folds, report.exact))
+exact = report.exact or bool(study.published)  # A verdict on a paper needs its authors' settings.
+report.say(findings.design(folds, exact))
+report.say((study.prediction.data or study.data).note)
 
 # %%
-ablation = ablate(problems, FEATURES, study.graded_measures, folds, report.exact)
+ablation = ablate(problems, FEATURES, study.graded_measures, folds, exact)
 report.finding(findings.useful_features(ablation))
 report.figure(
     figures.ablation_heatmap(ablation),

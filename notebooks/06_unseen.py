@@ -34,19 +34,23 @@ study = load_study(study)
 report = Report(study, out, settings)
 words, measures = load_words(study), study.graded_measures
 problems, folds = (plain_problems(study, study.data), prediction_folds(study, "sentences"))
-report.say(findings.design(folds, report.exact))
+exact = report.exact or bool(study.published)  # A verdict on a paper needs its authors' settings.
+report.say(findings.design(folds, exact))
 report.say(study.data.note)
 
 # %% [markdown]
 # ## Rows against sentences
 #
 # Each regressor, without interactions, beside the training mean. The intervals resample sentences. They share
-# their sentences, so two models can differ clearly although their intervals overlap; the CSV has each model's
-# paired gain over linear regression.
+# their sentences, so two models can differ clearly although their intervals overlap. The paired gain over
+# linear regression is the test.
 
 # %%
-splits = compare_splits(problems, measures, study.prediction.regressors, folds, report.exact)
-report.finding(findings.leak(splits))
+splits = compare_splits(problems, measures, study.prediction.regressors, folds, exact)
+catboost = findings.with_percent_gain(splits.query("regressor == 'gbdt'"))
+report.finding(findings.leak(catboost))
+shown = ["group", "measure", "split", "percent_gain", "gain", "gain_low", "gain_high"]
+report.table(catboost[shown], "catboost_gain", "CatBoost's gain over linear regression, in ms.", optional=True)
 report.figure(
     figures.errors_by_split(splits),
     "splits",
@@ -63,9 +67,9 @@ report.table(splits, "splits", "MAE on both kinds of fold.", ["group", "measure"
 
 # %%
 if report.has(words, "n_readers", f"{measures[0]}_sd"):
-    ceilings = noise_ceiling(words, measures, study.groups)
-    report.finding(findings.ceiling(splits, ceilings))
-    report.table(ceilings, "ceiling", "The noise ceiling of R².")
+    ceilings = findings.beside_best(noise_ceiling(words, measures, study.groups), splits)
+    report.finding(findings.ceiling(ceilings))
+    report.table(ceilings, "ceiling", "The noise ceiling of R², and the best regressor's R² on unseen sentences.")
 
 # %% [markdown]
 # ## Which features help on new text
@@ -74,7 +78,7 @@ if report.has(words, "n_readers", f"{measures[0]}_sd"):
 # number, so they understate the noise if anything.
 
 # %%
-ablation = ablate(problems, FEATURES, measures, folds, report.exact)
+ablation = ablate(problems, FEATURES, measures, folds, exact)
 report.finding(findings.features_beyond_noise(ablation))
 report.figure(
     figures.ablation_intervals(ablation),

@@ -28,6 +28,7 @@ from analysis.study import load_study
 
 study = load_study(study)
 report = Report(study, out, settings)
+report.say((study.prediction.data or study.data).note)
 
 # %% [markdown]
 # ## The gain on each kind of fold
@@ -39,6 +40,7 @@ report = Report(study, out, settings)
 if study.prediction.embeddings or report.leave_out("a model under “prediction.embeddings” in the study file"):
     problems, folds = prediction_problems(study), prediction_folds(study)
     gains = embedding_gains(problems, study.graded_measures, ["gbdt", "brr"], folds, report.exact)
+    gains = findings.with_percent_gain(gains)
     for sentence in findings.embeddings(gains):
         report.finding(sentence)
     report.figure(
@@ -47,5 +49,11 @@ if study.prediction.embeddings or report.leave_out("a model under “prediction.
         "How far embeddings lower the error, with paired 95% intervals.",
         alt="For each target and regressor, the gain from embeddings on folds of rows and of sentences.",
     )
-    shown = ["group", "embedding", "measure", "regressor", "split", "mae", "r2", "gain", "gain_low", "gain_high"]
-    report.table(gains, "embedding_gains", "The error with embeddings, and the gain from them.", shown)
+    shown = ["group", "embedding", "measure", "regressor", "split", "mae", "r2", "percent_gain"]
+    shown += ["gain", "gain_low", "gain_high"]
+    report.table(
+        gains,
+        "embedding_gains",
+        f"The error with embeddings, and the gain from them ({report.settings} settings).",
+        shown,
+    )

@@ -54,7 +54,7 @@ report.say(study.data.note)
 # folds, so the errors are a little optimistic. The gains are paired, with intervals over sentences.
 
 # %%
-unseen = best.query("split != 'rows'")
+unseen = findings.with_percent_gain(best.query("split != 'rows'"))
 for sentence in findings.our_model(unseen):
     report.finding(sentence)
 report.figure(
@@ -63,6 +63,9 @@ report.figure(
     "What each step gains over the reference, with paired 95% intervals.",
     alt="For each target, the gain of each variant of our model on folds of sentences and of passages.",
 )
+shown = ["split", "group", "measure", "percent_gain"]
+steps = unseen.query("model != 'paper'")
+report.table(steps, "best_gains", "The fall in MAE from the reference model, in per cent.", shown, across="model")
 report.table(
     best, "best", "MAE of each model. The CSV adds R² and intervals.", ["split", "group", "measure", "mae"], "model"
 )

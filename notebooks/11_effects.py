@@ -96,7 +96,10 @@ if report.has_readers(readings):
 
 # %%
 if report.has_readers(readings) and (len(results.residuals) or report.leave_out("a fitted linear model")):
-    report.say(findings.tails(results.residuals))
+    is_far = results.residuals["residual"].abs() > 3
+    tails = (100 * is_far).groupby(results.residuals["measure"], sort=False).mean().reset_index(name="percent_beyond")
+    report.say(findings.tails(tails))
+    report.table(tails, "tails", "The share of residuals beyond three SDs.", folded=True)
     report.figure(
         figures.residuals(results.residuals, by),
         "residuals",

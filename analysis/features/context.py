@@ -8,6 +8,7 @@ import regex
 from analysis.corpus.text import MARK, bare, sentence_numbers, word_length
 
 OF_NEIGHBOURS = ["frequency", "length", "strokes", "surprisal"]
+VISIBLE_MARK = r"[\p{P}\p{S}]"
 
 
 def add_sentences(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
@@ -16,6 +17,22 @@ def add_sentences(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFram
         return words
     texts = words.groupby([*conditions, "text"], observed=True)["word"]
     return words.assign(sentence=texts.transform(lambda text: sentence_numbers(text.tolist())).astype(int))
+
+
+def add_marks(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
+    """Add `follows_mark`, `precedes_mark` and `opens_sentence`. Rows must be in reading order.
+
+    A mark lies between two words whichever of them it is shown with. Each end of the whole text counts as one.
+    """
+    shown = words["word"].str.replace("\u200b", "")
+    opens = shown.map(lambda word: bool(regex.match(VISIBLE_MARK, word)))
+    closes = shown.map(lambda word: bool(regex.match(VISIBLE_MARK, word[-1:])))
+    copy = [words[name] for name in conditions] or pd.Series(0, words.index)
+    return words.assign(
+        follows_mark=opens | closes.groupby(copy, observed=True).shift(1, fill_value=True),
+        precedes_mark=closes | opens.groupby(copy, observed=True).shift(-1, fill_value=True),
+        opens_sentence=~words.duplicated([*conditions, "text", "sentence"]),
+    )
 
 
 def add_context(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:

@@ -16,7 +16,8 @@ def ablate(
     """Refit CatBoost, with no interactions, without each of the features in turn.
 
     Returns the problems' labels, `measure`, `feature`, the `increase` in MAE, and its `se`, `low` and `high`
-    from resampling sentences. Features that stand in for each other all look useless.
+    from resampling sentences, and the `settings` that ran.
+    Features that stand in for each other all look useless.
     """
     names = list(features)
     trials = {
@@ -33,4 +34,4 @@ def ablate(
             loss = np.abs(trial.target - predicted[number, measure, feature]) - with_all
             labels = trial.problem.labels | {"measure": measure, "feature": feature}
             rows.append(labels | {"increase": loss.mean()} | over_sentences(loss, trial.sentences))
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).assign(settings="exact" if exact else "fast")

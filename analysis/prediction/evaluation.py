@@ -70,7 +70,7 @@ def compare_regressors(
 ) -> pd.DataFrame:
     """Every regressor on every target, with and without interactions.
 
-    Returns the problems' labels, `measure`, `regressor`, `interactions` and the columns of `score`.
+    Returns the problems' labels, `measure`, `regressor`, `interactions`, the columns of `score`, and `settings`.
     """
     trials = [
         Trial(problem, measure, regressor, folds, interactions)
@@ -81,6 +81,7 @@ def compare_regressors(
         trial.problem.labels
         | {"measure": trial.measure, "regressor": trial.regressor, "interactions": trial.interactions}
         | score(trial.target, predicted, trial.fold_of_row)
+        | {"settings": "exact" if exact else "fast"}
         for trial, predicted in zip(trials, run_trials(trials, exact, "regressors"), strict=True)
     )
 

@@ -6,7 +6,7 @@ from scipy.ndimage import convolve1d
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import scale
 
-from analysis.prediction.layout import Text, infer_layout
+from analysis.prediction.layout import TRAITS, Text, infer_layout
 from analysis.prediction.model import Model
 
 
@@ -45,7 +45,10 @@ def layout_features(features: pd.DataFrame, targets: pd.DataFrame, places: pd.Da
     columns = [effects[word, condition], effects[word].mean(axis=(1, 2)), traits[word]]
     number = pd.factorize(text.sentence)[0]
     columns += [_nearby_mean(channels, number, reach)[number[word], condition] for reach in (1.5, 8)]
-    return pd.DataFrame(np.column_stack(columns), features.index).add_prefix("layout_")
+    channel = range(residuals.shape[1])
+    names = [*(f"effect_{n}" for n in channel), "effect", *TRAITS]
+    names += [f"{pace}_{n}" for pace in ("pace_near", "pace_far") for n in channel]
+    return pd.DataFrame(np.column_stack(columns), features.index, names).add_prefix("layout_")
 
 
 def _nearby_mean(residuals: np.ndarray, sentence: np.ndarray, reach: float) -> np.ndarray:

@@ -19,6 +19,12 @@ GOES_ON, ENDS_PARAGRAPH, ENDS_PAGE = ENDINGS = range(3)
 # The chance of each ending after a word without punctuation, with it, and at a sentence's end.
 FIRST_CHANCES = np.array([[0.998, 0.001, 0.001], [0.96, 0.02, 0.02], [0.55, 0.25, 0.2]])
 
+LINE_START = [f"column_{column}" for column in (1, 2, 3)]
+LINE_END = [f"room_{room}" for room in range(4)]
+BREAKS = ["ends_paragraph", "ends_page"]
+TRAITS = [*LINE_START, "column", *LINE_END, *(f"line_{line + 1}" for line in range(LINES)), *BREAKS]
+EDGES = [*LINE_START, *LINE_END, *BREAKS]
+
 
 @dataclass(frozen=True)
 class Text:
@@ -31,8 +37,7 @@ class Text:
 
 def infer_layout(text: Text, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """From standardised residuals (words × channels; NaN where not to be seen), for each word: the expected
-    effect of its place on each channel, and what is expected of that place: the first
-    three columns, the column's number, the room left on the line, the line, and the ending.
+    effect of its place on each channel, and the TRAITS expected of that place.
     """
     page = Page(line_width(text, residuals), text)
     effects = np.zeros((page.traits.shape[-1], residuals.shape[1]))

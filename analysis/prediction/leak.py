@@ -21,7 +21,7 @@ def compare_splits(
     """Each regressor and the training mean, without interactions, on both kinds of fold.
 
     Returns `group`, `measure`, `split`, `regressor` and the columns of `assess`, whose `gain` is over linear
-    regression on the same folds.
+    regression on the same folds; and the `settings` that ran.
     """
     names = list(dict.fromkeys([BASELINE, REFERENCE, *regressors]))
     keys = list(product(range(len(problems)), measures, SPLITS, names))
@@ -30,6 +30,7 @@ def compare_splits(
     return pd.DataFrame(
         {"group": trial.problem.labels["group"], "measure": key[1], "split": key[2], "regressor": key[3]}
         | assess(trial.target, predicted[key], predicted[(*key[:3], REFERENCE)], trial.sentences)
+        | {"settings": "exact" if exact else "fast"}
         for key, trial in zip(keys, trials, strict=True)
     )
 

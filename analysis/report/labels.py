@@ -35,6 +35,44 @@ HEADINGS = FEATURES | {
     "sfd_zero": "SFD = 0",
     "tfd_zero": "TFD = 0",
     "tfd_too_small": "TFD < FFD + SFD",
+    "rho": "Rank correlation",
+    "n_untrimmed": "n, untrimmed",
+    "estimate_untrimmed": "Estimate, untrimmed",
+    "p_untrimmed": "p, untrimmed",
+    "estimate_no_marks": "Estimate away from marks",
+    "f_no_marks": "F away from marks",
+    "p_no_marks": "p away from marks",
+    "p_change": "p that it changes",
+    "percent_gain": "Fall in MAE (%)",
+    "percent_length_1": "Length 1 (%)",
+    "percent_beyond": "Beyond three SDs (%)",
+    "best_r2": "Best R²",
+}
+CLASSES = {
+    "ADJ": "adjectives",
+    "ADP": "adpositions",
+    "ADV": "adverbs",
+    "AUX": "auxiliaries",
+    "CCONJ": "conjunctions",
+    "DET": "determiners",
+    "INTJ": "interjections",
+    "NOUN": "nouns",
+    "NUM": "numerals",
+    "PART": "particles",
+    "PRON": "pronouns",
+    "PROPN": "proper nouns",
+    "VERB": "verbs",
+}
+REGRESSORS = {
+    "brr": "Bayesian ridge",
+    "elast": "elastic net",
+    "gbdt": "CatBoost",
+    "lgb": "LightGBM",
+    "lr": "linear regression",
+    "mlp": "MLP",
+    "plsr": "partial least squares",
+    "rf": "random forest",
+    "rr": "ridge regression",
 }
 
 
@@ -53,9 +91,39 @@ def measure_label(name: str) -> str:
     return name.upper() if name in ("ffd", "sfd", "tfd") else MEASURES.get(name, name)
 
 
+def class_label(pos: str) -> str:
+    return CLASSES.get(pos, pos)
+
+
+def model_label(model: str) -> str:
+    """
+    >>> model_label("gbdt+"), model_label("rf-")
+    ('CatBoost with interactions', 'random forest')
+    """
+    name = REGRESSORS[model.rstrip("+-")]
+    return f"{name} with interactions" if model.endswith("+") else name
+
+
+def in_words(code: Any) -> str:
+    """A measure, feature, word class or regressor by its name.
+
+    >>> [in_words(code) for code in ("tfd_sd", "root_distance", "NOUN", "gbdt", "NR")]
+    ['SD of TFD', 'distance to root', 'nouns', 'CatBoost', 'NR']
+    """
+    code = str(code)
+    if code.removesuffix("_sd") in MEASURES:
+        return measure_label(code)
+    if code in FEATURES:
+        return "part of speech" if code == "pos" else FEATURES[code].lower()
+    return (CLASSES | REGRESSORS).get(code, code.replace("_", " "))
+
+
 def value_label(column: str, value: Any) -> str:
     if column == "measure":
         return measure_label(value)
+    if column == "test":
+        name = "overall" if value == "all" else class_label(value)
+        return name[:1].upper() + name[1:]
     if column == "feature":
         return FEATURES.get(value, value)
     return ("yes" if value else "no") if isinstance(value, bool | np.bool_) else str(value)

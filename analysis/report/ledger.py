@@ -5,24 +5,26 @@ from typing import Any
 import pandas as pd
 
 from analysis.report import li2023
-from analysis.report.claims import RULE, BuiltTables, Tables
-from analysis.report.labels import listed
-from analysis.report.published import RULES, VERDICTS, Paper, decimals
+from analysis.report.claims import BuiltTables, Tables
+from analysis.report.labels import heading, in_words, model_label
+from analysis.report.published import CLOSE_SHARE, RULES, VERDICTS, Item, Paper, decimals, rank_agreements
 
 CLAIMS = {"li2023": li2023.CLAIMS}
 COLUMNS = ["item", "cell", "published", "rebuilt", "verdict", "note"]
+CLAIM = "Claim"
+EXACTLY, CLOSELY, PARTLY, DIFFERS, NOT_RUN = "reproduces exactly", "reproduces", "in part", "differs", "not run"
 
 
 def build_ledger(paper: Paper, tables: Tables) -> pd.DataFrame:
     """Returns `item`, `cell`, `published`, `rebuilt`, `verdict` and `note`."""
     rows = [
-        cell | {"item": item.item, "cell": _name(cell, item.keys), "rebuilt": _rounded(cell)}
+        cell | {"item": item.item, "cell": _name(cell, item.keys)} | _values(cell)
         for item in paper.items
         if item.keys
         for cell in paper.compare(item, tables.get(item.output)).to_dict("records")
     ]
     rows += [
-        {"item": "Claim", "cell": f"{claim.text} ({claim.section})", "published": "stated"}
+        {"item": CLAIM, "cell": f"{claim.text} ({claim.section})", "published": "stated"}
         | claim.reproduction(BuiltTables(tables))
         for claim in CLAIMS[paper.name]
     ]
@@ -30,13 +32,41 @@ def build_ledger(paper: Paper, tables: Tables) -> pd.DataFrame:
 
 
 def judge_claims(paper: Paper, tables: Tables) -> pd.DataFrame:
-    """Returns `section`, `claim`, whether it `reproduces`, its `robustness`, and the `evidence` for that."""
+    """Returns `section`, `item`, `claim` and its `topic`; whether it `reproduces`, in how many `checks`, and a
+    `note` on that; its `robustness`, and the `evidence` for that.
+    """
     built = BuiltTables(tables)
-    return pd.DataFrame(
-        {"section": claim.section, "claim": claim.text, "reproduces": claim.reproduction(built)["verdict"]}
-        | claim.robustness(built)
-        for claim in CLAIMS[paper.name]
-    )
+    rows = []
+    for claim in CLAIMS[paper.name]:
+        again = claim.reproduction(built)
+        rows.append(
+            {"section": claim.section, "item": claim.item, "claim": claim.text, "topic": claim.topic}
+            | {"reproduces": again["verdict"], "checks": again["rebuilt"], "note": again["note"]}
+            | claim.robustness(built)
+        )
+    return pd.DataFrame(rows)
+
+
+def judge_items(paper: Paper, tables: Tables, ledger: pd.DataFrame, claims: pd.DataFrame) -> pd.DataFrame:
+    """Returns each `item` with its `title`, a plain `verdict`, the `evidence`, and what that is `given`.
+
+    A figure with no printed values goes by the claims that describe it.
+    """
+    rows = []
+    for item in sorted(paper.items, key=lambda item: (item.item.startswith("Figure"), item.item)):
+        if item.keys:
+            entries = ledger[ledger["item"] == item.item]
+            verdicts = entries["verdict"]
+            evidence = _count_values(entries) + _rank_evidence(paper, item, tables)
+        else:
+            verdicts = claims.loc[(claims["item"] == item.item) & (claims["reproduces"] != NOT_RUN), "reproduces"]
+            verdicts = verdicts.replace("exact", "close")  # Only printed values can be matched exactly.
+            again = (verdicts == "close").sum()
+            evidence = f"{again} of the {len(verdicts)} claims about it come out." if len(verdicts) else item.not_run
+        verdict = _item_verdict(verdicts)
+        given = item.given if verdict in (EXACTLY, CLOSELY) else ""
+        rows.append({"item": item.item, "title": item.title, "verdict": verdict, "evidence": evidence, "given": given})
+    return pd.DataFrame(rows)
 
 
 def count_verdicts(ledger: pd.DataFrame) -> pd.DataFrame:
@@ -44,57 +74,74 @@ def count_verdicts(ledger: pd.DataFrame) -> pd.DataFrame:
     return counts.fillna(0).astype(int).rename_axis(index="item", columns=None).reset_index()
 
 
+def not_run(ledger: pd.DataFrame) -> pd.DataFrame:
+    """Returns each `reason` why something was not run, and the numbers of printed `values` and `claims`."""
+    missing = ledger[ledger["verdict"] == NOT_RUN]
+    is_claim = missing["item"] == CLAIM
+    counts = pd.DataFrame({"values": ~is_claim, "claims": is_claim}).groupby(missing["note"].rename("reason")).sum()
+    return counts.sort_values(["values", "claims"], ascending=False).reset_index()
+
+
 def rules() -> pd.DataFrame:
-    models = "Names of models: close if only the sign for interactions differs. Other labels and settings: never."
-    return pd.DataFrame({"when_close": [*(text for text, _ in RULES.values()), models, RULE]})
-
-
-def summary(ledger: pd.DataFrame) -> str:
-    """What reproduces, item by item."""
-    counts = count_verdicts(ledger[ledger["item"] != "Claim"]).set_index("item")
-    ran = counts.drop(columns="not run").sum(axis="columns")
-    whole = counts.index[counts["exact"] == counts.sum(axis="columns")]
-    parts = [
-        f"{item}: {row['exact'] + row['close']} of {ran[item]}"
-        for item, row in counts.drop(whole).iterrows()
-        if ran[item]
+    others = [
+        "Names of models: if only the use of interactions differs. Other labels and settings: never.",
+        "Claims: if three in four of their checks come out as stated, and exact if all do.",
     ]
-    return (
-        f"Reproduced exactly: {listed(whole)}. Values that are exact or close, of those rebuilt: {'; '.join(parts)}. "
-        f"{counts['not run'].sum()} printed values were not run."
-    )
+    return pd.DataFrame({"when_close": [*(text for text, _ in RULES.values()), *others]})
 
 
-def claims_summary(claims: pd.DataFrame) -> list[str]:
-    """The verdicts on the claims, in the claims' own words."""
-    checked = claims[claims["reproduces"] != "not run"]
-    counts = claims["robustness"].value_counts()
-    sentences = [
-        f"Of the {len(checked)} claims that the paper's own methods can check here, "
-        f"{(checked['reproduces'] != 'differs').sum()} come out again. "
-        f"Under a stricter analysis {counts.get('holds', 0)} "
-        f"claims hold, {counts.get('fails', 0)} fail and {counts.get('inconclusive', 0)} are inconclusive."
-    ]
-    for opening, chosen in {
-        "These hold, for these readers and texts": claims["robustness"] == "holds",
-        "These fail the stricter analysis": claims["robustness"] == "fails",
-        "These do not come out again, though that does not refute them": claims["reproduces"] == "differs",
-    }.items():
-        sentences += [f"{opening}: {' '.join(claims.loc[chosen, 'claim'])}"] * bool(chosen.any())
-    return sentences
+def _item_verdict(verdicts: pd.Series) -> str:
+    ran = verdicts[verdicts != NOT_RUN]
+    if ran.empty:
+        return NOT_RUN
+    if (ran == "exact").all():
+        return EXACTLY
+    share = (ran != "differs").mean()
+    if share >= CLOSE_SHARE:
+        return CLOSELY
+    return PARTLY if share > 0.5 else DIFFERS
+
+
+def _count_values(entries: pd.DataFrame) -> str:
+    counts = entries["verdict"].value_counts().reindex(VERDICTS, fill_value=0)
+    ran = len(entries) - counts[NOT_RUN]
+    sentences = []
+    if ran:
+        parts = {"exact": counts["exact"], "close": counts["close"], "different": counts["differs"]}
+        sentences.append(f"Of {ran} values, {', '.join(f'{n} {name}' for name, n in parts.items() if n)}.")
+    if entries["note"].str.contains("fast settings").any():
+        sentences.append("Ours are from the fast settings.")
+    if counts[NOT_RUN]:
+        sentences.append(f"{counts[NOT_RUN]} more were not run." if ran else entries["note"].iloc[0])
+    return " ".join(sentences)
+
+
+def _rank_evidence(paper: Paper, item: Item, tables: Tables) -> str:
+    if not (item.ranked and item.output in tables):
+        return ""
+    everything, others = rank_agreements(item, paper.compare(item, tables[item.output])).itertuples()
+    return f" The ranks correlate {everything.rho:.2f} with the paper's, and {others.rho:.2f} {others.values}."
 
 
 def _name(cell: dict[str, Any], keys: list[str]) -> str:
-    parts = [
-        (key if cell[key] else key.replace("with", "without")) if isinstance(cell[key], bool) else str(cell[key])
-        for key in keys
-    ]
-    return " ".join([*parts, cell["column"]])
+    parts = []
+    for key in keys:
+        if isinstance(cell[key], bool):
+            parts.append(key.replace("with_", "with " if cell[key] else "without "))
+        elif key in ("embedding", "surprisal", "position"):
+            parts.append(f"no {key}" if cell[key] == "none" else f"{key} {cell[key]}")
+        else:
+            parts.append(in_words(cell[key]))
+    what = {"exact": "setting", "increase": "usefulness"}.get(cell["column"]) or heading(cell["column"])
+    return f"{', '.join(parts)}: {what if what[1:2].isupper() or what == 'R²' else what.lower()}"
 
 
-def _rounded(cell: dict[str, Any]) -> str:
-    """Ours, to two more places than were printed."""
-    value = cell["rebuilt"]
-    if pd.isna(value) or isinstance(value, str):
-        return "" if pd.isna(value) else value
-    return f"{value:z.{decimals(cell['published']) + 2}f}" if value % 1 else f"{value:z.0f}"
+def _values(cell: dict[str, Any]) -> dict[str, str]:
+    """Both as text, ours to two more places than were printed."""
+    published, rebuilt = cell["published"], cell["rebuilt"]
+    if cell["column"] == "model":
+        return {"published": model_label(published), "rebuilt": "" if pd.isna(rebuilt) else model_label(rebuilt)}
+    if pd.isna(rebuilt) or isinstance(rebuilt, str):
+        return {"published": published, "rebuilt": "" if pd.isna(rebuilt) else rebuilt}
+    places = decimals(published) + 2 if rebuilt % 1 else 0
+    return {"published": published, "rebuilt": f"{rebuilt:z.{places}f}"}

@@ -21,6 +21,7 @@ WORD_LEVEL = {
         "which does not generalise to other readers."
     ),
     "specifications": "A specification curve varied the covariates and the error structure.",
+    "punctuation": "The tests were repeated without the words beside a punctuation mark.",
     "splits": "Regressors were cross-validated on folds of whole sentences.",
 }
 
@@ -33,6 +34,8 @@ def methods_paragraph(study: Study, experiment: Experiment, tables: Mapping[str,
         if experiment.readings is not None:
             sentences.append(f"Word means were analysed too. Unfixated words {UNFIXATED[study.data.unfixated]}.")
         sentences += word_level
+        if "linear_untrimmed" in tables:
+            sentences.append("The least-squares comparison left out log values beyond the box plot's fences.")
     software = f"gaze-analysis {version('gaze-analysis')}, with mixedlm {version('mixedlm')}"
     return " ".join([*sentences, f"The analyses ran in {software} and statsmodels {version('statsmodels')}."])
 

@@ -32,6 +32,7 @@ class Report:
         if settings not in ("fast", "exact"):
             raise GazeError(f"settings must be 'fast' or 'exact', not {settings!r}.")
         self.study = study
+        self.settings = settings
         self.exact = settings == "exact"
         self.folder = Path(out) if out else None
         self.paper = load_paper(study.published) if study.published else None
@@ -104,7 +105,6 @@ class Report:
         show: Sequence[str] | None = None,
         across: str | None = None,
         folded: bool = False,
-        on_index: bool = False,
         optional: bool = False,
     ) -> None:
         """Save the whole frame, and display the columns in `show` beside any published values."""
@@ -119,9 +119,10 @@ class Report:
             (self.folder / files[1]).write_text(table.latex(caption), encoding="utf-8")
         about = self._about(name, caption, files, "Table")
         html = render("captioned.html", **about, table=table.html(), folded=folded, compared=compared is not None)
-        return self._show(html, kind="table", **about, html=str(html) if on_index else "")
+        return self._show(html, kind="table", **about)
 
-    def figure(self, figure: Figure, name: str, caption: str, alt: str) -> None:
+    def figure(self, figure: Figure, name: str, caption: str, alt: str, leading: bool = False) -> None:
+        """Save and display a figure. A `leading` one also opens the index page of a paper's study."""
         image = BytesIO()
         figure.savefig(image, format="png", dpi=150, metadata={"Software": None})
         files = [f"figures/{name}.png", f"figures/{name}.pdf"]
@@ -131,7 +132,15 @@ class Report:
             figure.savefig(self.folder / files[1], metadata={"CreationDate": None})
         about = self._about(name, caption, files, "Figure")
         source = f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"
-        self._show(render("captioned.html", **about, source=source, alt=alt), kind="figure", **about, alt=alt)
+        html = render("captioned.html", **about, source=source, alt=alt)
+        self._show(html, kind="figure", **about, alt=alt, leading=leading)
+
+    def overview(self, **parts: Any) -> None:
+        """Hand the verdicts on a paper to the index page, and to the pages that rebuild its items."""
+        plain = {
+            name: part.to_dict("records") if isinstance(part, pd.DataFrame) else part for name, part in parts.items()
+        }
+        self._show(Markup(), kind="overview", **plain)
 
     def _about(self, name: str, caption: str, files: list[str], noun: str) -> dict[str, Any]:
         item = self.paper.item(name) if self.paper else None

@@ -1,5 +1,6 @@
 """Executed notebooks -> self-contained HTML pages and their index."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from analysis.paths import bundled
 from analysis.report.notebook import METADATA_KEY
 from analysis.report.provenance import Provenance
 from analysis.report.published import load_paper
-from analysis.report.templating import render
+from analysis.report.templating import macros, render
 from analysis.study import Study
 
 Output = dict[str, Any]
@@ -39,11 +40,16 @@ class Site:
 
     def write_index(self, outputs: dict[str, list[Output]], outdated: list[str]) -> None:
         in_order = [(page, output) for page in self.notebooks for output in outputs[page]]
+        overviews = [output | {"page": page} for page, output in in_order if output["kind"] == "overview"]
+        overview = overviews[0] if overviews else None
+        for page in self.notebooks:
+            _add_verdicts(self.folder / f"{page}.html", overview)
         self._write(
             "index",
             "index.html",
             findings=[output | {"page": page} for page, output in in_order if output["kind"] == "finding"],
             outputs=[(page, output) for page, output in in_order if "anchor" in output],
+            overview=overview,
             paper=self.study.published and load_paper(self.study.published),
             outdated=[_title(name) for name in outdated],
         )
@@ -53,6 +59,21 @@ class Site:
         shared = {"study": self.study, "provenance": self.provenance, "code_style": CODE_STYLE}
         html = render(template, current=name, titles=titles, **shared, **values)
         (self.folder / f"{name}.html").write_text(f"{html}\n", encoding="utf-8")
+
+
+def _add_verdicts(page: Path, overview: Output | None) -> None:
+    """The verdicts come last in a build, and go back into the places that earlier pages keep for them."""
+
+    def verdicts_on(place: re.Match[str]) -> str:
+        html = ""
+        if overview:
+            item = next(item for item in overview["items"] if item["item"] == place["item"])
+            claims = [claim for claim in overview["claims"] if claim["item"] == place["item"]]
+            html = macros("verdicts.html").beside(item, claims)
+        return f"<!--verdicts on {place['item']}-->{html}<!--/verdicts-->"
+
+    places = re.compile("<!--verdicts on (?P<item>.*?)-->.*?<!--/verdicts-->", re.DOTALL)
+    page.write_text(places.sub(verdicts_on, page.read_text(encoding="utf-8")), encoding="utf-8")
 
 
 def _title(notebook: str) -> str:

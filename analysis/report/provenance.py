@@ -29,7 +29,7 @@ def provenance_of(study: Study, checksums: dict[str, str], exact: bool, readers:
     facts = {
         "Unfixated words": (UNFIXATED[study.data.unfixated] if is_known else "are as the data's own means have them")
         + ".",
-        "Regressor settings": "exact." if exact else "fast.",
+        "Regressor settings": _settings(study, exact),
         "Seeds": f"{study.seed} for folds and simulations, 10 for regressors, 0 for resampling.",
         "Versions": ", ".join(f"{name} {number}" for name, number in (versions | library_versions()).items()),
     }
@@ -40,3 +40,11 @@ def provenance_of(study: Study, checksums: dict[str, str], exact: bool, readers:
             "Its estimates and p-values support no conclusion about readers in general."
         )
     return Provenance(facts, read_text(study.path)[0], checksums, caution)
+
+
+def _settings(study: Study, exact: bool) -> str:
+    if exact:
+        return "exact."
+    return (
+        "fast for the grid of regressors, and exact wherever a verdict rests on them." if study.published else "fast."
+    )

@@ -86,14 +86,17 @@ def _cell(column: pd.Series, value: Any, printed: dict[str, Any] | None) -> Cell
         text = "not run" if printed else ""
     elif not is_number:
         text = value_label(name, value)
+    elif name.startswith("percent_"):
+        text = f"{value:z.1f}".replace("-", "−")
     elif value == float("inf"):
         text = "∞"
-    elif name == "p":
+    elif name == "p" or name.startswith("p_"):
         text = "<0.001" if value < 0.001 else f"{value:.3f}"
     else:
         places = decimals(printed["published"]) if printed else _places(column)
         text = f"{value:z,.{places}f}".replace("-", "−")
-    if printed:
+    # A value that was rebuilt yet not compared comes from another model than the published one.
+    if printed and (pd.isna(value) or printed["verdict"] != "not run"):
         shown = printed["published"].replace("-", "−") if is_number else printed["published"]
         return Cell(text, is_number, shown, printed["verdict"])
     return Cell(text, is_number, verdict=text if name in VERDICT_COLUMNS else "")

@@ -16,3 +16,7 @@ _templates = Environment(
 
 def render(template: str, **values: Any) -> Markup:
     return Markup(_templates.get_template(template).render(**values))
+
+
+def macros(template: str) -> Any:
+    return _templates.get_template(template).module

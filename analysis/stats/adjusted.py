@@ -1,15 +1,16 @@
 """Group differences by word class and by position, adjusted for covariates, with errors clustered by sentence.
 
-Each group is set against the first. Frequency enters as log(1 + f).
+Each contrast is a group minus the first. Frequency enters as log(1 + f).
 """
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import block_diag
 
+from analysis.stats.clustered import FEWEST_SENTENCES, Design, between_designs
 from analysis.stats.frames import (
     ALPHA,
     Columns,
@@ -21,145 +22,207 @@ from analysis.stats.frames import (
     per_measure,
     stack,
 )
-from analysis.stats.linear import clustered_fit, linear_combinations
 from analysis.stats.polynomial import GRID, cubic_basis
 
-FEWEST_SENTENCES = 10  # Below this, clustered errors are too small.
 BAND_DRAWS = 20_000
+OVERALL = "all"
+FINAL_QUARTER = "final quarter"
+GAP = [f"gap {power}" for power in range(4)]  # The coefficients of the second group's cubic minus the first's.
+BASE = [f"base {power}" for power in range(4)]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """The words of the first group and of one other, with their log durations."""
+
+    rows: pd.DataFrame
+    y: pd.Series
+    is_other: pd.Series
+    first: str
+    other: str
+
+    @property
+    def contrast(self) -> str:
+        return f"{self.other} − {self.first}"
+
+    @property
+    def sentences(self) -> pd.Series:
+        return self.rows["sentence_id"]
+
+    def where(self, keep: pd.Series) -> "Pair":
+        return Pair(self.rows[keep], self.y[keep], self.is_other[keep], self.first, self.other)
+
+
+class Curves(NamedTuple):
+    """The tables of `compare_curves`."""
+
+    band: pd.DataFrame
+    tests: pd.DataFrame
+    changes: pd.DataFrame
+
+
+def per_pair(
+    words: pd.DataFrame,
+    measures: Columns,
+    covariates: Columns,
+    by: Columns,
+    group: str,
+    analyse: Callable[[Pair], pd.DataFrame],
+) -> pd.DataFrame:
+    """Stack `analyse` over `by`, the measures, and each group's `contrast` with the first."""
+
+    def each_pair(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
+        first, *others = levels(rows[group])
+        everyone = [Pair(rows, y, rows[group] == other, first, other) for other in others]
+        pairs = [pair.where(rows[group].isin([first, pair.other])) for pair in everyone]
+        return stack([({"contrast": pair.contrast}, analyse(pair)) for pair in pairs])
+
+    return per_measure(logged(words).dropna(subset=as_list(covariates)), measures, by, each_pair)
 
 
 def class_differences(
     words: pd.DataFrame, measures: Columns, covariates: Columns = (), by: Columns = (), group: str = "group"
 ) -> pd.DataFrame:
-    """The first group minus another within each part of speech that both use in enough sentences.
+    """The difference within each part of speech that both groups use in enough sentences.
 
     Returns `by`, `measure`, `contrast`, `with_length`, `pos`, `difference`, `se`, and `low`, `high` and `p`,
     which are Bonferroni-corrected for the classes of one measure and condition.
     """
+    names = as_list(covariates)
+    models = {"length" in names: names, False: _without_length(names)}
 
-    def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
+    def analyse(pair: Pair) -> pd.DataFrame:
         parts = []
-        for labels, pair, is_first in _pairs(rows, group):
-            for with_length, names in _with_and_without_length(covariates).items():
-                matrix, classes = _class_matrix(pair, is_first, names)
-                if classes:
-                    fit = clustered_fit(y[pair.index], matrix, pair["sentence_id"])
-                    table = linear_combinations(fit, _picks(matrix, classes), family=len(classes))
-                    parts.append((labels | {"with_length": with_length}, _by_class(table, classes, "difference")))
+        for with_length, terms in models.items():
+            table = class_design(pair, terms).test(pair.y, pair.sentences, corrected=True)
+            parts.append(({"with_length": with_length}, _by_class(table, "difference")))
         return stack(parts)
 
-    return per_measure(logged(words).dropna(subset=["pos", *as_list(covariates)]), measures, by, analyse)
+    return per_pair(words, measures, ["pos", *names], by, group, analyse)
 
 
 def shift_by_length(
     words: pd.DataFrame, measures: Columns, covariates: Columns, by: Columns = (), group: str = "group"
 ) -> pd.DataFrame:
-    """How much of the first group's lead goes when length is held equal, in each class and in `all`.
+    """How much of the difference goes when length is held equal, in `all` words and in each class.
 
     Returns `by`, `measure`, `contrast`, `pos`, the `shift` (the difference without length minus that with it),
-    and its `se`, `low`, `high` and `p`. Both models are fitted as one, which gives their covariance.
+    and its `se`, `low`, `high` and `p`.
     """
+    names = as_list(covariates)
 
-    def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
-        parts = []
-        for (labels, pair, is_first), overall in ((p, o) for p in _pairs(rows, group) for o in (True, False)):
-            models = _with_and_without_length(covariates)
-            (full, classes), (short, _) = (_class_matrix(pair, is_first, models[key], overall) for key in (True, False))
-            if classes:
-                twice = pd.concat([pair.assign(y=y)] * 2, ignore_index=True)
-                fit = clustered_fit(twice["y"], block_diag(short, full), twice["sentence_id"])
-                table = linear_combinations(fit, np.hstack([_picks(short, classes), -_picks(full, classes)]))
-                parts.append((labels, _by_class(table, classes, "shift")))
-        return stack(parts)
+    def analyse(pair: Pair) -> pd.DataFrame:
+        tables = []
+        for design in (overall_design, class_design):
+            without_length = design(pair, _without_length(names))
+            tables.append(between_designs(without_length, design(pair, names), pair.y, pair.sentences))
+        return _by_class(pd.concat(tables), "shift")
 
-    return per_measure(logged(words).dropna(subset=["pos", *as_list(covariates)]), measures, by, analyse)
+    return per_pair(words, measures, ["pos", *names], by, group, analyse)
 
 
 def compare_curves(
     words: pd.DataFrame, measures: Columns, covariates: Columns = (), by: Columns = (), group: str = "group"
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """Cubics in `relative_position` for two groups in one model. Returns three tables, by `by` and `measure`:
+) -> Curves:
+    """Cubics in `relative_position` for two groups in one model. Each table has `by`, `measure` and `contrast`.
 
-    - a group's curve minus the first's: `contrast`, `position`, `difference`, and `low` and `high`, a 95% band
-      that covers the whole curve at once;
-    - the joint test that the curves are parallel: `contrast`, `f`, `df` and `p`;
-    - each `group`'s `change` from position 0.75 to 1, with `se`, `low`, `high` and `p`.
+    - `band`: the `difference` between the curves at each `position`, and `low` and `high`, a 95% band that covers
+      the whole curve at once;
+    - `tests`: the joint test that the curves are parallel, with `f`, `df` and `p`;
+    - `changes`: the `change` from position 0.75 to 1 for each `group` and for their contrast, with `se`, `low`,
+      `high` and `p`.
     """
 
-    def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
-        parts: list[tuple[dict[str, Any], pd.DataFrame]] = []
-        for number, (_, pair, is_first) in enumerate(_pairs(rows, group)):
-            first, other = levels(pair[group])
-            basis = cubic_basis(pair["relative_position"])
-            curves = pd.DataFrame(np.hstack([basis * ~is_first.to_numpy()[:, None], basis]), pair.index)
-            matrix, dropped = drop_collinear(curves.join(model_matrix(pair, covariates)))
-            if set(dropped) & set(curves) or pair["sentence_id"].nunique() < FEWEST_SENTENCES:
-                continue
-            fit = clustered_fit(y[pair.index], matrix, pair["sentence_id"])
-            gap, own = np.eye(matrix.shape[1])[:4], np.eye(matrix.shape[1])[4:8]
-            test = fit.f_test(gap[1:])
-            labels = {"contrast": f"{other} − {first}"}
-            parts.append((labels | {"table": "band"}, _band(fit, gap, pair["relative_position"].min())))
-            parts.append(
-                (labels | {"table": "test"}, pd.DataFrame({"f": [test.fvalue], "df": test.df_denom, "p": test.pvalue}))
-            )
-            last_quarter = np.diff(cubic_basis(np.array([0.75, 1])), axis=0)
-            for name, picks in [(first, own), (other, own + gap)][bool(number) :]:
-                change = linear_combinations(fit, last_quarter @ picks).rename(columns={"estimate": "change"})
-                parts.append(({"table": "change", "group": name}, change))
-        return stack(parts)
+    def analyse(pair: Pair) -> pd.DataFrame:
+        design = curve_design(pair, as_list(covariates))
+        if design.contrasts.empty:
+            return pd.DataFrame()
+        fit = design.fit(pair.y, pair.sentences)
+        gap = Design.picking(design.matrix, GAP).contrasts.to_numpy()
+        parallel = fit.f_test(gap[1:])
+        tables = {
+            "band": _band(fit, gap, pair.rows["relative_position"].min()),
+            "tests": pd.DataFrame({"f": [parallel.fvalue], "df": parallel.df_denom, "p": parallel.pvalue}),
+            "changes": _changes(pair, design),
+        }
+        return stack([({"table": name}, table) for name, table in tables.items()])
 
-    found = per_measure(logged(words).dropna(subset=as_list(covariates)), measures, by, analyse)
-    columns = {
-        "band": ["contrast", "position", "difference", "low", "high"],
-        "test": ["contrast", "f", "df", "p"],
-        "change": ["group", "change", "se", "low", "high", "p"],
-    }
-    band, test, change = (
-        found.loc[found["table"] == kind, [*as_list(by), "measure", *names]] if len(found) else found
-        for kind, names in columns.items()
+    stacked = per_pair(words, measures, covariates, by, group, analyse)
+
+    def table(name: str, columns: list[str]) -> pd.DataFrame:
+        if stacked.empty:
+            return stacked
+        return stacked.loc[stacked["table"] == name, [*as_list(by), "measure", "contrast", *columns]]
+
+    return Curves(
+        band=table("band", ["position", "difference", "low", "high"]),
+        tests=table("tests", ["f", "df", "p"]),
+        changes=table("changes", ["group", "change", "se", "low", "high", "p"]),
     )
-    return band, test, change
 
 
-def _pairs(rows: pd.DataFrame, group: str) -> Iterator[tuple[dict[str, str], pd.DataFrame, pd.Series]]:
-    first, *others = levels(rows[group])
-    for other in others:
-        pair = rows[rows[group].isin([first, other])]
-        yield {"contrast": f"{first} − {other}"}, pair, pair[group] == first
+def overall_design(pair: Pair, covariates: list[str]) -> Design:
+    """One difference for all words, with the part of speech held equal where it is known."""
+    return _differences_within(pair, pd.Series(OVERALL, pair.rows.index), covariates)
 
 
-def _with_and_without_length(covariates: Columns) -> dict[bool, list[str]]:
-    names = [name for name in as_list(covariates) if name != "pos"]
-    return {"length" in names: names, False: [name for name in names if name != "length"]}
+def class_design(pair: Pair, covariates: list[str]) -> Design:
+    """A difference for each part of speech."""
+    return _differences_within(pair, pair.rows["pos"], covariates)
 
 
-def _class_matrix(
-    pair: pd.DataFrame, is_first: pd.Series, covariates: list[str], overall: bool = False
-) -> tuple[pd.DataFrame, list[str]]:
-    """The model matrix, whose columns named after classes are the group differences, and the classes to test."""
-    classes = pd.Series("all", pair.index) if overall else pair["pos"]
-    leads = pd.get_dummies(classes, dtype=float).mul(is_first, axis="index")
-    matrix, dropped = drop_collinear(model_matrix(pair, ["pos", *covariates]).join(leads))
-    sentences = pair.groupby([classes, is_first])["sentence_id"].nunique().unstack(fill_value=0)
+def curve_design(pair: Pair, covariates: list[str]) -> Design:
+    """A cubic for each group. The contrast is the difference in their change over the sentence's last quarter."""
+    basis = cubic_basis(pair.rows["relative_position"])
+    columns = np.hstack([basis * pair.is_other.to_numpy()[:, None], basis])
+    curves = pd.DataFrame(columns, pair.rows.index, [*GAP, *BASE])
+    matrix, dropped = drop_collinear(curves.join(model_matrix(pair.rows, covariates)))
+    if set(dropped) & set(curves) or pair.sentences.nunique() < FEWEST_SENTENCES:
+        return Design.picking(matrix, [])
+    return Design(matrix, _last_quarter(matrix, GAP).to_frame(FINAL_QUARTER).T)
+
+
+def _differences_within(pair: Pair, classes: pd.Series, covariates: list[str]) -> Design:
+    terms = list(dict.fromkeys([*pair.rows.filter(["pos"]), *covariates]))
+    differences = pd.get_dummies(classes, dtype=float).mul(pair.is_other, axis="index")
+    matrix, dropped = drop_collinear(model_matrix(pair.rows, terms).join(differences))
+    sentences = pair.sentences.groupby([classes, pair.is_other]).nunique().unstack(fill_value=0)
     enough = sentences.index[sentences.min(axis="columns") >= FEWEST_SENTENCES]
-    return matrix, [name for name in enough if name not in dropped]
+    return Design.picking(matrix, [name for name in enough if name not in dropped])
 
 
-def _picks(matrix: pd.DataFrame, names: list[str]) -> np.ndarray:
-    return np.eye(matrix.shape[1])[matrix.columns.get_indexer(names)]
+def _without_length(covariates: list[str]) -> list[str]:
+    return [name for name in covariates if name != "length"]
 
 
-def _by_class(table: pd.DataFrame, classes: list[str], value: str) -> pd.DataFrame:
-    return table.set_axis(classes).reset_index(names="pos").rename(columns={"estimate": value})
+def _by_class(table: pd.DataFrame, value: str) -> pd.DataFrame:
+    return table.reset_index(names="pos").rename(columns={"estimate": value})
+
+
+def _last_quarter(matrix: pd.DataFrame, cubic: list[str]) -> pd.Series:
+    """The weights that give a cubic's change from position 0.75 to 1."""
+    start, end = cubic_basis(np.array([0.75, 1]))
+    return pd.Series(end - start, cubic).reindex(matrix.columns, fill_value=0)
+
+
+def _changes(pair: Pair, design: Design) -> pd.DataFrame:
+    base = _last_quarter(design.matrix, BASE)
+    gap = _last_quarter(design.matrix, GAP)
+    weights = pd.DataFrame({pair.first: base, pair.other: base + gap, pair.contrast: gap}).T
+    table = Design(design.matrix, weights).test(pair.y, pair.sentences)
+    return table.reset_index(names="group").rename(columns={"estimate": "change"})
 
 
 def _band(fit: Any, picks: np.ndarray, start: float) -> pd.DataFrame:
     """The sup-t band: wide enough that 95% of curves drawn from the estimates' distribution stay inside."""
     grid = GRID[start - 1e-9 <= GRID]
-    basis, covariance = cubic_basis(grid), picks @ fit.cov_params() @ picks.T
-    difference, se = basis @ picks @ fit.params, np.sqrt(((basis @ covariance) * basis).sum(axis=1))
-    rng, df = np.random.default_rng(0), fit.df_resid_inference
+    basis = cubic_basis(grid)
+    covariance = picks @ fit.cov_params() @ picks.T
+    difference = basis @ picks @ fit.params
+    se = np.sqrt(((basis @ covariance) * basis).sum(axis=1))
+
+    rng = np.random.default_rng(0)
+    df = fit.df_resid_inference
     draws = rng.multivariate_normal(np.zeros(4), covariance, BAND_DRAWS, method="cholesky")
     largest = np.abs(draws @ basis.T / se).max(axis=1) / np.sqrt(rng.chisquare(df, BAND_DRAWS) / df)
     margin = np.quantile(largest, 1 - ALPHA) * se

@@ -23,6 +23,14 @@ def length_by_pos(words: pd.DataFrame, by: Columns = (), longest: int = 4) -> pd
     return counts.assign(share=counts["n"] / counts.groupby(classes, observed=True)["n"].transform("sum"))
 
 
+def share_of_shortest(words: pd.DataFrame, by: Columns = ()) -> pd.DataFrame:
+    """Returns `by`, the number of `words`, and `percent_length_1`."""
+    return pd.DataFrame(
+        labels | {"words": len(rows), "percent_length_1": 100 * (rows["length"] == 1).mean()}
+        for labels, rows in split(words, by)
+    )
+
+
 def data_checks(words: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.DataFrame:
     """Returns `by`, the numbers of `words` and `sentences`, the range of readers per word where known, the
     share of means that are zero, and how often `tfd` is below `ffd` + `sfd`, which zero-filled means rule out.

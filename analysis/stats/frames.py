@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 Columns = str | Sequence[str]
 Term = str | tuple[str, ...]  # A column, or the interaction of several.
@@ -36,8 +37,8 @@ def per_measure(
 ) -> pd.DataFrame:
     """Stack `analyse(rows, log(1 + measure))` over `by` and the measures, without rows that lack a value."""
     parts = []
-    for labels, rows in split(data, by):
-        for measure in as_list(measures):
+    with threadpool_limits(1):  # Threads slow matrices this small, tenfold on a busy machine.
+        for (labels, rows), measure in product(split(data, by), as_list(measures)):
             if len(known := rows.dropna(subset=measure)):
                 parts.append((labels | {"measure": measure}, analyse(known, np.log1p(known[measure]))))
     return stack(parts)
@@ -51,6 +52,17 @@ def levels(column: pd.Series) -> list[Any]:
 def logged(data: pd.DataFrame) -> pd.DataFrame:
     """The frame with log(1 + f) for `frequency`, if it has that column."""
     return data.assign(**np.log1p(data.filter(["frequency"])))
+
+
+def within_fences(values: pd.Series) -> pd.Series:
+    """Whether each value lies within a box plot's fences: 1.5 interquartile ranges beyond the quartiles.
+
+    >>> within_fences(pd.Series([0, 10, 11, 12, 15])).tolist()
+    [False, True, True, True, True]
+    """
+    lower, upper = values.quantile([0.25, 0.75])
+    reach = 1.5 * (upper - lower)
+    return values.between(lower - reach, upper + reach)
 
 
 def columns_of(terms: Sequence[Term]) -> list[str]:

@@ -6,14 +6,30 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
-from analysis.stats.frames import ALPHA, Columns, as_list, drop_collinear, levels, model_matrix, per_measure, stack
+from analysis.stats.frames import (
+    ALPHA,
+    Columns,
+    as_list,
+    drop_collinear,
+    levels,
+    model_matrix,
+    per_measure,
+    stack,
+    within_fences,
+)
 
 
 def group_effect(
-    words: pd.DataFrame, measures: Columns, covariates: Columns = (), by: Columns = (), group: str = "group"
+    words: pd.DataFrame,
+    measures: Columns,
+    covariates: Columns = (),
+    by: Columns = (),
+    group: str = "group",
+    trim: bool = False,
 ) -> pd.DataFrame:
     """The difference of each group from the first in log(1 + measure), by least squares.
 
+    With `trim`, log values beyond the box plot's fences are left out first, with the groups pooled.
     Returns `by`, `measure`, `with_length` (if length is a covariate, the model is also fitted without it),
     and the columns of `group_contrasts`. Words count as independent: the p-values are too small if words
     of a sentence go together, and say nothing about other readers.
@@ -22,6 +38,9 @@ def group_effect(
     models = {"length" in adjusted: adjusted, False: [name for name in adjusted if name != "length"]}
 
     def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
+        if trim:
+            y = y[within_fences(y)]
+            rows = rows.loc[y.index]
         return stack([({"with_length": key}, group_contrasts(rows, y, group, models[key])) for key in models])
 
     return per_measure(words.dropna(subset=adjusted), measures, by, analyse)
@@ -36,7 +55,7 @@ def group_contrasts(
     A contrast that the covariates determine has no estimate.
     """
     matrix, dropped = drop_collinear(model_matrix(rows, [*as_list(covariates), group]))
-    if len(matrix) <= matrix.shape[1]:
+    if len(matrix) <= matrix.shape[1] or rows[group].nunique() < 2:
         return pd.DataFrame()
     fit = clustered_fit(y, matrix, rows[cluster]) if cluster else OLS(y, matrix).fit()
     table = linear_combinations(fit, np.eye(matrix.shape[1])).set_axis(matrix.columns)

@@ -7,23 +7,29 @@ import numpy as np
 import pandas as pd
 
 from analysis.cache import map_cached
-from analysis.stats.frames import ALPHA, Columns, as_list, levels, logged, per_measure, split, stack
+from analysis.stats.clustered import FEWEST_SENTENCES
+from analysis.stats.frames import ALPHA, Columns, as_list, levels, logged, per_measure, split, stack, within_fences
 from analysis.stats.linear import group_contrasts
 from analysis.stats.mixed import fit_mixed
 
-CHOICES = ["zeros", "frequency", "with_length", "with_pos", "errors"]
+CHOICES = ["zeros", "trimmed", "frequency", "with_length", "with_pos", "errors"]
 UNITS = {"sentence_id": "sentence", "type_id": "word"}
 
 
 def mixed_effect(
-    words: pd.DataFrame, measures: Columns, covariates: Columns = (), by: Columns = (), group: str = "group"
+    words: pd.DataFrame,
+    measures: Columns,
+    covariates: Columns = (),
+    by: Columns = (),
+    group: str = "group",
+    trim: bool = False,
 ) -> pd.DataFrame:
     """The group difference in log(1 + measure), with log frequency and intercepts for sentence and word type.
 
     Returns `by`, `measure`, `contrast`, `n`, `estimate`, `se`, `df`, `t`, `p`, `low`, `high`, `sd_sentence`,
     `sd_word`, `sd_residual`, `reml` and `status`. It generalises to other sentences, but not to other readers.
     """
-    model = {"zeros": "kept", "frequency": "log", "errors": "mixed"}
+    model = {"zeros": "kept", "trimmed": trim, "frequency": "log", "errors": "mixed"}
     return _fit_all(words, measures, by, group, [({}, model, as_list(covariates))])
 
 
@@ -32,13 +38,15 @@ def specification_curve(
 ) -> pd.DataFrame:
     """The group difference under every combination of the choices that the data and covariates allow.
 
-    Returns `by`, `measure`, the choices `zeros` (kept or dropped), `frequency` (raw or log), `with_length`,
-    `with_pos` and `errors` (plain, clustered by sentence, or mixed), then `contrast`, `n`, `estimate`, `se`,
-    `low`, `high`, `p` and `status`. The models share their data, so counting them is no test.
+    Returns `by`, `measure`, the choices `zeros` (kept or dropped), `trimmed` (at the box plot's fences),
+    `frequency` (raw or log), `with_length`, `with_pos` and `errors` (plain, clustered by sentence, or mixed), then
+    `contrast`, `n`, `estimate`, `se`, `low`, `high`, `p` and `status`.
+    The models share their data, so counting them is no test.
     """
     adjusted = as_list(covariates)
     options: list[list[Any]] = [
         ["kept", "dropped"] if (words[as_list(measures)] == 0).any(axis=None) else ["kept"],
+        [False, True],
         ["raw", "log"] if "frequency" in adjusted else ["none"],
         [True, False] if "length" in adjusted else [False],
         [True, False] if "pos" in adjusted else [False],
@@ -53,13 +61,13 @@ def specification_curve(
     return table.filter([*as_list(by), "measure", *CHOICES, *results])
 
 
-def count_support(curve: pd.DataFrame, by: Columns = ()) -> pd.DataFrame:
-    """Returns `by`, `measure`, `contrast`, the number of `specifications`, how many are significantly
+def count_support(curve: pd.DataFrame, per: Columns = "measure") -> pd.DataFrame:
+    """Returns `per`, `contrast`, the number of `specifications`, how many are significantly
     `above_zero` and `below_zero`, and the `lowest`, `median` and `highest` estimate.
     """
     sides = curve.assign(side=np.sign(curve["estimate"]) * (curve["p"] < ALPHA))
     return (
-        sides.groupby([*as_list(by), "measure", "contrast"], sort=False)
+        sides.groupby([*as_list(per), "contrast"], sort=False)
         .agg(
             specifications=("side", "count"),
             above_zero=("side", lambda side: int((side > 0).sum())),
@@ -70,6 +78,21 @@ def count_support(curve: pd.DataFrame, by: Columns = ()) -> pd.DataFrame:
         )
         .reset_index()
     )
+
+
+def raw_differences(words: pd.DataFrame, measures: Columns, by: Columns = (), group: str = "group") -> pd.DataFrame:
+    """The difference between the groups' plain means, with errors clustered by sentence.
+
+    Returns `by`, `measure`, the first group's `reference_mean`, and the columns of `group_contrasts`.
+    """
+    parts = []
+    for (cell, rows), measure in product(split(words, by), as_list(measures)):
+        known = rows.dropna(subset=measure)
+        if known["sentence_id"].nunique() >= FEWEST_SENTENCES:
+            reference_mean = known.loc[known[group] == levels(known[group])[0], measure].mean()
+            table = group_contrasts(known, known[measure], group, cluster="sentence_id")
+            parts.append((cell | {"measure": measure, "reference_mean": reference_mean}, table))
+    return stack(parts)
 
 
 def along_text(
@@ -102,6 +125,7 @@ def _fit_all(
     for (cell, rows), measure, (name, model, covariates) in product(split(words, by), as_list(measures), models):
         own = rows[[group, *covariates, *UNITS]].assign(y=np.log1p(rows[measure])).dropna()
         own = own[own["y"] > 0] if model["zeros"] == "dropped" else own
+        own = own[within_fences(own["y"])] if model["trimmed"] else own
         own = logged(own) if model["frequency"] == "log" else own
         if own[group].nunique() > 1:
             labels.append(cell | {"measure": measure} | name)

@@ -64,7 +64,7 @@ def perplexity_against_power(power: pd.DataFrame) -> pd.DataFrame:
                 "most_power": rows.loc[rows["delta_loglik"].idxmax(), "model"],
                 "rho": spearmanr(rows["perplexity"], rows["delta_loglik"]).statistic,
             }]))
-            for labels, rows in split(power, ["group", "measure"])
+            for labels, rows in split(power.dropna(subset="delta_loglik"), ["group", "measure"])
             if len(rows) > 1
         ]
     )  # fmt: skip
@@ -123,7 +123,8 @@ def shape(
     The controls are splines in log frequency and length, and the word before's three values. The highest 1% of
     surprisals are left out. Returns, by `group` and `measure`:
 
-    - `model`, `n`, the line's `slope` per bit, the spline's held-out gain `delta_loglik`, and its one-sided `p`;
+    - `model`, `n`, the line's `slope` per bit, the spline's held-out gain `delta_loglik`, and its one-sided `p`,
+      both empty if a held-out fit broke down;
     - over `surprisal`: the spline's `effect` from the median, its pointwise 95% band from resampling sentences,
       and the `line`.
     """
@@ -137,7 +138,7 @@ def shape(
         if not _is_enough(rows := rows[rows[models[model]] <= rows[models[model]].quantile(0.99)]):
             continue
         x, y, sentences = rows[[models[model]]].to_numpy(), rows[labels["measure"]].to_numpy(), rows["sentence_id"]
-        lexical = SplineTransformer(3, include_bias=False).fit_transform(rows[["log_frequency", "length"]])
+        lexical = _lexical_splines(rows[["log_frequency", "length"]])
         controls = np.hstack([lexical, before.loc[rows.index].iloc[:, 3:], model_matrix(rows, conditions)])
         spline = SplineTransformer(KNOTS - 1, knots="quantile", include_bias=False).fit(x)
         straight, curved = np.hstack([x, controls]), np.hstack([spline.transform(x), controls])
@@ -182,6 +183,13 @@ def _with_earlier(
         for lag in range(reach + 1)
     ]
     return pd.concat(lags, axis="columns")
+
+
+def _lexical_splines(values: pd.DataFrame) -> np.ndarray:
+    """Curved over the bulk of the words, and straight beyond it, where a curve would hang on a single word."""
+    lowest, highest = values.quantile([0.01, 0.99]).to_numpy()
+    bulk = values.clip(lowest, highest, axis="columns")
+    return np.hstack([SplineTransformer(3, include_bias=False).fit_transform(bulk), values])
 
 
 def _is_enough(rows: pd.DataFrame) -> bool:

@@ -18,8 +18,8 @@ def tukey_within(
     """Compare the groups on log(1 + measure) within each level of `within`.
 
     The family is every pair of group × `within` cells, as in R's `TukeyHSD`, although only the pairs that
-    share a level are computed. Returns `by`, `measure`, `within`, `contrast`, `n`, `difference` (the earlier
-    group minus the later), its simultaneous 95% limits `low` and `high`, `p`, `hedges_g` and the number of
+    share a level are computed. Returns `by`, `measure`, `within`, `contrast`, `n`, `difference` (the later
+    group minus the earlier), its simultaneous 95% limits `low` and `high`, `p`, `hedges_g` and the number of
     `cells` in the family. It assumes independent words with one variance, and adjusts for nothing.
     """
 
@@ -34,14 +34,14 @@ def tukey_within(
         found = []
         for level in levels(rows[within]):
             for first, second in combinations([g for g in levels(rows[group]) if (level, g) in cells], 2):
-                a, b = cells[level, first], cells[level, second]
+                a, b = cells[level, second], cells[level, first]
                 difference = a.mean() - b.mean()
                 scale = np.sqrt(variance / 2 * (1 / len(a) + 1 / len(b)))
                 has_spread = min(len(a), len(b)) > 1 and a.std() + b.std() > 0
                 found.append(
                     {
                         within: level,
-                        "contrast": f"{first} − {second}",
+                        "contrast": f"{second} − {first}",
                         "n": len(a) + len(b),
                         "difference": difference,
                         "low": difference - critical * scale,

@@ -1,19 +1,21 @@
 # Each item of the paper, and the output that rebuilds it. The printed values of an output are in
 # li2023_<output>.csv, where `keys` identify a row and `rules` say how each other column is judged.
 # A cell that is not exact gets the first of the `causes` whose `where` fits it.
+# `only` limits the rebuilt rows that are compared. `ranked` names the key whose order must agree with the paper's.
+# `given` is what it takes for the item to reproduce.
 citation: >-
   Junlin Li, Bo Peng, Yu-Yin Hsu and Emmanuele Chersoni (2023). Comparing and Predicting Eye-tracking Data in
   Mandarin and Cantonese. Data: github.com/CN-Eyetk/MCFIX.
 confounds: >-
-  “Holds” means that a stricter analysis shows every comparison that the claim covers, and “fails” that it shows
-  the opposite for one. “Inconclusive” is not refuted. By design, variety goes together with script, translation,
-  the readers' age and the readers themselves, whom the published means average away. A difference that holds is
-  therefore one between these two groups on these two texts; the data cannot say which of those causes it has.
+  By design, variety goes together with script, translation, the readers' age and the readers themselves, whom the
+  published means average away. Even a difference that holds is therefore one between these two groups on these two
+  texts; the data cannot say which of those causes it has.
 items:
   - item: Figure 1
     output: shaded_text
     title: Fixation heatmaps
     remark: The paper shows two single readers, whose raw fixations were never published. These are mean durations.
+    not_run: Its two readers' raw fixations were never published, so we shade the text by its means instead.
   - item: Table 1
     output: annotation
     title: Annotation example
@@ -30,18 +32,19 @@ items:
   - item: Table 3
     output: linear
     title: The effect of Cantonese on fixation durations
-    remark: The paper's caption speaks of random effects, but its models are plain linear ones, as here.
+    remark: >-
+      The paper does not mention trimming. We inferred the step, by trying rules until the printed values came out.
+      Its two estimates for NR FFD look misprinted. Its caption speaks of random effects, but its models are plain
+      linear ones, as here.
+    given: once outliers are trimmed, a step that we inferred
     keys: [task, measure, with_length]
     rules: {estimate: estimate, p: p}
     causes:
-      - where: {task: [NR], measure: [ffd], with_length: [true]}
+      - where: {task: [NR], measure: [ffd]}
         note: >-
-          Cause unknown. The printed estimate and p-value imply a standard error about a fifth of the one
-          that these data give, so one of them may be a misprint.
-      - where: {measure: [ffd, tfd]}
-        note: >-
-          Cause unknown. The same model gives the printed SFD values, and R's lm agrees with ours. Leaving out
-          zeros comes nearer for TSR, but no specification tried matches every cell.
+          The two estimates for NR FFD look misprinted. On trimmed values both of their p-values come out, and the
+          estimate printed for the model with length is the one that the model without it gives.
+      - note: The printed values come out only if log durations beyond the box plot's fences are trimmed.
   - item: Figure 3
     output: cubic
     title: Cubic fits over word position
@@ -50,16 +53,19 @@ items:
     title: Compositions of features
     keys: [group, embedding, surprisal]
     rules: {features: label}
-    not_run: &embeddings Needs embeddings from the paper's two GPT-2 models, which this study does not load.
+    not_run: &embeddings It needs embeddings from the paper's two GPT-2 models, which this study does not load.
   - item: Table 5
     output: regressor_settings
     title: Regressor settings
     remark: The exact settings follow the authors' script where their printed table departs from it.
     keys: [regressor, parameter]
     rules: {exact: label}
-    not_run: The authors' script does not set it.
+    not_run: Table 5 prints a setting that the authors' script does not make.
     causes:
-      - note: The authors' script has two layers of five.
+      - where: {regressor: [mlp]}
+        note: The authors' script gives the MLP two layers of five, where the table prints one.
+      - where: {regressor: [gbdt]}
+        note: The authors' script leaves CatBoost to choose its own learning rate.
   - item: Table 6
     output: regressors
     title: MAE of nine regressors
@@ -68,7 +74,7 @@ items:
     not_run: *embeddings
     causes:
       - where: {regressor: [gbdt]}
-        note: &catboost >-
+        note: >-
           The authors trained CatBoost on a GPU, whose defaults and arithmetic differ from the CPU's, and
           their folds depend on a row order that is not recorded.
       - where: {regressor: [rf]}
@@ -84,6 +90,7 @@ items:
     remark: The paper names MSE among its metrics but prints none.
     keys: [group, measure, with_embedding]
     rules: {model: model, embedding: label, mae: mae, r2: fit, pearson: fit, spearman: fit}
+    only: {embedding: [none, clue, jed351]}
     not_run: *embeddings
     causes:
       - note: >-
@@ -93,11 +100,13 @@ items:
     output: ablation
     title: Usefulness of each feature
     keys: [group, measure, feature]
-    rules: {increase: increase}
+    rules: {increase: noisy}
+    ranked: feature
     causes:
       - note: >-
-          A small difference between two CatBoost fits, which moves with the folds, the seed and the
-          settings. The fast settings add to that noise, and the authors' fits ran on a GPU.
+          Each value is the difference between two CatBoost fits, and moves with the folds and the seed. The
+          authors' fits ran on a GPU, on folds that were not recorded.
   - item: Figure 5
     output: tukey
     title: Tukey tests by part of speech
+    remark: The paper draws Mandarin minus Cantonese; here, as in Table 3, it is Cantonese minus Mandarin.

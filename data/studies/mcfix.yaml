@@ -19,11 +19,16 @@ factors:
 by: [task]
 measures: [ffd, sfd, tfd]
 covariates: [frequency, pos, length]
+trim: true                 # The paper does not mention it, but its Table 3 comes out only so.
 excerpt: {texts: 2, first_word: 13, words: 7}   # The words of the paper's Table 1.
 
 prediction:
   data:                    # The authors' script read these earlier files, and kept every row.
     corpus: mcfix-features
+    note: >-
+      This page uses the authors' earlier files, of February 2023, as their prediction experiment did. These have
+      a few more rows than the May release behind Tables 2 and 3, and often show a Cantonese punctuation mark with
+      the word after it.
     unfixated: zero
     languages: {Mandarin: cmn, Cantonese: yue}
   split: rows              # As in the paper, although each word has a twin in the other task.

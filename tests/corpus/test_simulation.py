@@ -42,6 +42,6 @@ def test_the_word_level_analyses_find_the_planted_pattern(example):
     effects = group_effect(middle, "ffd", ["length", "surprisal"]).query("with_length")
     assert effects["estimate"].item() == pytest.approx(PLANTED.cantonese, abs=0.06)
     nouns = tukey_within(example, "ffd").query("pos == 'NOUN'")
-    assert nouns["low"].item() > 0
+    assert nouns["high"].item() < 0
     ends = cubic_fits(example, "ffd").query("position == 1").set_index("group")
     assert ends.loc["Cantonese", "high"] < ends.loc["Mandarin", "low"]

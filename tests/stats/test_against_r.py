@@ -27,14 +27,25 @@ def test_table_2_is_exact(mcfix):
     assert compared["verdict"].tolist() == ["exact"] * 28
 
 
-def test_linear(mcfix, reference):
-    ours = group_effect(mcfix, MEASURES, COVARIATES, "task")
-    assert_agree(ours, reference("linear"), ["with_length"], n=0, estimate=1e-6, se=1e-6, p=1e-6)
+@pytest.mark.parametrize(("trim", "name"), [(True, "linear"), (False, "linear_untrimmed")])
+def test_linear(mcfix, reference, trim, name):
+    ours = group_effect(mcfix, MEASURES, COVARIATES, "task", trim=trim)
+    assert_agree(ours, reference(name), ["with_length"], n=0, estimate=1e-6, se=1e-6, p=1e-6)
+
+
+def test_trimmed_table_3_is_exact_but_for_two_estimates(mcfix):
+    paper = load_paper("li2023")
+    compared = paper.compare(paper.item("linear"), group_effect(mcfix, MEASURES, COVARIATES, "task", trim=True))
+    others = compared.query("verdict != 'exact'")
+    assert others[["task", "measure", "column"]].to_numpy().tolist() == [["NR", "ffd", "estimate"]] * 2
 
 
 def test_tukey(mcfix, reference):
     ours = tukey_within(mcfix, MEASURES, by="task")
-    assert_agree(ours, reference("tukey"), ["pos"], difference=1e-6, low=1e-4, high=1e-4, p=1e-4)
+    theirs = reference("tukey")  # Mandarin minus Cantonese, as in the paper.
+    theirs = theirs.assign(difference=-theirs["difference"], low=-theirs["high"], high=-theirs["low"])
+    assert set(ours["contrast"]) == {"Cantonese − Mandarin"}
+    assert_agree(ours, theirs, ["pos"], difference=1e-6, low=1e-4, high=1e-4, p=1e-4)
 
 
 def test_cubic(mcfix, reference):

@@ -35,11 +35,11 @@ def test_a_contrasts_label_and_sign_follow_the_order_of_the_levels():
 def test_a_noun_effect_that_is_due_to_length_goes_when_length_is_held_equal():
     words = corpus(1, lambda words: 0.3 * ((words["group"] == "z") & (words["pos"] == "VERB")))
     found = class_differences(words, "tfd", "length").set_index(["pos", "with_length"])
-    for key, planted in {("NOUN", False): 0.2, ("NOUN", True): 0, ("VERB", True): 0.3}.items():
+    for key, planted in {("NOUN", False): -0.2, ("NOUN", True): 0, ("VERB", True): -0.3}.items():
         assert found.loc[key, "low"] < planted < found.loc[key, "high"]
     shifts = shift_by_length(words, "tfd", "length").set_index("pos")
     assert shifts.loc["NOUN", "shift"] == pytest.approx(-found.loc["NOUN", "difference"].sort_index().diff().iloc[1])
-    assert shifts.loc["NOUN", "low"] > 0.1
+    assert shifts.loc["NOUN", "high"] < -0.1
     assert shifts.loc["VERB", "p"] > 0.05
 
 
@@ -54,19 +54,23 @@ def test_a_planted_curve_is_found():
     band, test, change = compare_curves(words, "tfd", "length")
     assert (-0.4 * band["position"] ** 3).between(band["low"], band["high"]).all()
     assert test["p"].item() < 1e-6
-    assert change["change"].tolist() == pytest.approx([0, -0.4 * (1 - 0.75**3)], abs=0.04)
+    fall = -0.4 * (1 - 0.75**3)
+    assert change["group"].tolist() == ["z", "a", "a − z"]
+    assert change["change"].tolist() == pytest.approx([0, fall, fall], abs=0.04)
 
 
 def test_each_specification_is_the_model_that_it_names():
     words = corpus(3, lambda words: 0.5 * (words["group"] == "a")).assign(frequency=lambda w: w["type_id"] ** 2)
     words.loc[::50, "tfd"] = 0
     curve = specification_curve(words, "tfd", ["frequency", "pos", "length"])
-    ours = curve.query("zeros == 'dropped' and frequency == 'log' and with_length and not with_pos")
+    ours = curve.query("zeros == 'dropped' and not trimmed and frequency == 'log' and with_length and not with_pos")
     rows = words.query("tfd > 0")
     model = ols("np.log1p(tfd) ~ group + np.log1p(frequency) + length", rows)
     theirs = model.fit(), model.fit(cov_type="cluster", cov_kwds={"groups": rows["sentence_id"]})
     assert ours["se"].tolist()[:2] == pytest.approx([fit.bse["group[T.a]"] for fit in theirs])
-    assert count_support(curve)[["specifications", "above_zero", "below_zero"]].to_numpy().tolist() == [[48, 48, 0]]
+    trimmed = curve.query("zeros == 'kept' and trimmed")
+    assert set(trimmed["n"]) == {len(rows)}  # Here the zeros are the only outliers.
+    assert count_support(curve)[["specifications", "above_zero", "below_zero"]].to_numpy().tolist() == [[96, 96, 0]]
 
 
 def test_only_the_reader_level_model_keeps_to_five_per_cent_and_its_power_is_the_t_tests():

@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 
 from analysis.pipeline import load_words
+from analysis.report.findings import companions as findings
 from analysis.stats.agreement import gwet_ac2
 from analysis.stats.heldout import sign_flip_p
-from analysis.stats.surprisal import in_sample_gain, predictive_power, shape, unevenness
+from analysis.stats.surprisal import in_sample_gain, perplexity_against_power, predictive_power, shape, unevenness
 from analysis.study import load_study
 
 
@@ -47,6 +48,24 @@ def test_a_linear_effect_is_told_from_a_curved_one():
     assert (0.8 * (curve["surprisal"] - 7) ** 2).between(curve["low"] - 0.5, curve["high"] + 0.5).mean() > 0.9
 
 
+def test_one_very_long_word_does_not_blow_up_the_spline():
+    words = corpus(lambda bits: 5 * bits)
+    words["length"] = words["length"].clip(upper=6)
+    words.loc[[5, 305], "length"] = [30, 16]
+    tests, _ = shape(words, "gaze")
+    assert abs(tests["delta_loglik"].item()) < 0.01
+
+
+def test_a_broken_fit_is_no_result():
+    words = corpus(lambda bits: 5 * bits)
+    words.loc[5, "surprisal_true"] = 1e5
+    power = predictive_power(words, "gaze")
+    assert power[["delta_loglik", "p"]].isna().to_numpy().tolist() == [[True, True], [False, False]]
+    sentence = findings.predictive_power(power, perplexity_against_power(power))
+    assert "in 0 of 1 combinations" in sentence
+    assert "broke down" in sentence
+
+
 def test_unevenness_finds_a_rise_over_the_sentence():
     words = corpus(lambda bits: 0).assign(gaze=lambda w: np.where(w["relative_position"] > 0.8, 300, 100))
     spread, _ = unevenness(words, "gaze")
@@ -64,6 +83,7 @@ def test_meco_has_no_false_zeros(public_file):
     public_file("meco/ru.csv")
     words = load_words(load_study("meco"))
     assert words["group"].nunique() == 11
+    assert shape(words.query("group == 'Korean'"), ["gaze", "tfd"])[0]["delta_loglik"].abs().max() < 0.02
     assert words.filter(regex="^surprisal").min().min() > 0
     assert words.query("position == 1").filter(regex="^surprisal").isna().all(axis=None)
 

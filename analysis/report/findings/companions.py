@@ -9,10 +9,13 @@ CELL = ["group", "measure"]
 
 
 def predictive_power(power: pd.DataFrame, ranks: pd.DataFrame) -> str:
+    sound = power.dropna(subset="p")
+    if sound.empty:
+        return _broken(power)
     text = (
-        f"Surprisal improves the prediction of held-out reading times significantly in {(power['p'] < ALPHA).sum()} of "
-        f"{len(power)} combinations of group, measure and model. The gain is "
-        f"{span(power['delta_loglik'], '.3f')} nats per word."
+        f"Surprisal improves the prediction of held-out reading times significantly in {(sound['p'] < ALPHA).sum()} of "
+        f"{len(sound)} combinations of group, measure and model. The gain is "
+        f"{span(sound['delta_loglik'], '.3f')} nats per word."
     )
     if len(ranks):
         agree = (ranks["lowest_perplexity"] == ranks["most_power"]).sum()
@@ -20,7 +23,7 @@ def predictive_power(power: pd.DataFrame, ranks: pd.DataFrame) -> str:
             f" The model with the lowest perplexity is the most predictive in {agree} of {len(ranks)} cases; "
             f"lower perplexity goes with more power in {(ranks['rho'] < 0).sum()}."
         )
-    return text
+    return f"{text} {_broken(power)}".strip()
 
 
 def unevenness(table: pd.DataFrame, measure: str) -> str:
@@ -35,12 +38,21 @@ def unevenness(table: pd.DataFrame, measure: str) -> str:
 
 
 def shapes(tests: pd.DataFrame, unit: str) -> str:
-    curved = [row_label(row, CELL) for row in tests[tests["p"] < ALPHA].to_dict("records")]
+    sound = tests.dropna(subset="p")
+    if sound.empty:
+        return _broken(tests)
+    curved = [row_label(row, CELL) for row in sound[sound["p"] < ALPHA].to_dict("records")]
     return (
-        f"For {unit}, a bit of surprisal costs {span(tests['slope'], '.1f')} ms. A spline predicts held-out sentences "
-        f"significantly better than a straight line in {len(curved) or 'none'} of {len(tests)} comparisons"
-        f"{': ' + listed(curved) if curved else ''}. Where it does not, a slight curve may still have been missed."
-    )
+        f"For {unit}, a bit of surprisal costs {span(sound['slope'], '.1f')} ms. A spline predicts held-out sentences "
+        f"significantly better than a straight line in {len(curved) or 'none'} of {len(sound)} comparisons"
+        f"{': ' + listed(curved) if curved else ''}. Where it does not, a slight curve may still have been missed. "
+        f"{_broken(tests)}"
+    ).strip()
+
+
+def _broken(tests: pd.DataFrame) -> str:
+    cells = [row_label(row, CELL) for row in tests[tests["p"].isna()].drop_duplicates(CELL).to_dict("records")]
+    return f"A fit broke down on held-out sentences, and is not counted, for {listed(cells)}." if cells else ""
 
 
 def ratings(scores: pd.DataFrame) -> list[str]:

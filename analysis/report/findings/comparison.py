@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.report.labels import listed, p_label, row_label, signed
-from analysis.stats.frames import ALPHA, split
+from analysis.report.labels import class_label, listed, p_label, row_label, signed, span
+from analysis.stats.frames import ALPHA
 
 
 def corpus_size(checks: pd.DataFrame) -> str:
@@ -18,13 +18,12 @@ def corpus_size(checks: pd.DataFrame) -> str:
     return text
 
 
-def shortest_words(counts: pd.DataFrame, by: Sequence[str]) -> str:
-    shares = [
-        f"{rows.loc[rows['length'] == 1, 'n'].sum() / rows['n'].sum():.0%}"
-        + (f" in {row_label(labels, list(labels))}" if labels else "")
-        for labels, rows in split(counts, by)
+def shortest_words(shares: pd.DataFrame, by: Sequence[str]) -> str:
+    parts = [
+        f"{row['percent_length_1']:.1f}%" + (f" in {row_label(row, list(by))}" if by else "")
+        for row in shares.to_dict("records")
     ]
-    return f"Words of length 1 make up {listed(shares)}."
+    return f"Words of length 1 make up {listed(parts)}."
 
 
 def group_effects(effects: pd.DataFrame, by: Sequence[str], model: str = "the linear model") -> str:
@@ -42,12 +41,21 @@ def group_effects(effects: pd.DataFrame, by: Sequence[str], model: str = "the li
     return f"In {model}, {subject} significantly in {count}{': ' + listed(found) if found else ''}."
 
 
-def linear_effects(effects: pd.DataFrame, by: Sequence[str]) -> str:
+def linear_effects(effects: pd.DataFrame, by: Sequence[str], model: str = "the word-level linear model") -> str:
     if effects.empty or effects["with_length"].nunique() == 1:
-        return group_effects(effects, by, "the word-level linear model")
-    adjusted, unadjusted = effects[effects["with_length"]], effects[~effects["with_length"]]
-    first = group_effects(adjusted, by, "the word-level linear model")
-    return f"{first} {group_effects(unadjusted, by, 'the model without length')}"
+        return group_effects(effects, by, model)
+    adjusted = group_effects(effects[effects["with_length"]], by, model)
+    return f"{adjusted} {group_effects(effects[~effects['with_length']], by, 'the same without length')}"
+
+
+def trimming(effects: pd.DataFrame) -> str:
+    if effects.empty:
+        return ""
+    return (
+        "Log values beyond the box plot's fences, 1.5 interquartile ranges outside the quartiles of both groups "
+        f"together, are left out first: {span(effects['n_untrimmed'] - effects['n'], ',.0f')} words for each model. "
+        "The last three columns give the result with them."
+    )
 
 
 def word_classes(contrasts: pd.DataFrame, by: Sequence[str], method: str = "Tukey's test") -> str:
@@ -58,8 +66,15 @@ def word_classes(contrasts: pd.DataFrame, by: Sequence[str], method: str = "Tuke
     for (pos, contrast, is_positive), rows in significant.groupby(["pos", "contrast", significant["difference"] > 0]):
         longer = contrast.split(" − ")[0 if is_positive else -1]
         cells = listed(row_label(row, [*by, "measure"]) for row in rows.to_dict("records"))
-        found.append(f"{pos} is higher in {longer} for {cells}")
+        found.append(f"{class_label(pos)} are higher in {longer} for {cells}")
     return f"By {method}, {'; '.join(found) or 'no word class differs between the groups'}."
+
+
+def rare_classes(rare: pd.DataFrame) -> str:
+    if rare.empty:
+        return ""
+    names = listed(class_label(pos) for pos in rare["pos"].unique())
+    return f" The rare classes ({names}), whose intervals would set the scale, are in the table only."
 
 
 def bands(apart: pd.DataFrame, curves: pd.DataFrame, by: Sequence[str]) -> str:

@@ -45,7 +45,6 @@ def unfitted(models: pd.DataFrame, by: Sequence[str]) -> str:
     return " ".join(f"The model of {row_label(row, [*by, 'measure'])} was {row['status']}." for row in failed)
 
 
-def tails(residuals: pd.DataFrame) -> str:
-    share = (residuals["residual"].abs() > 3).groupby(residuals["measure"], sort=False).mean()
-    named = listed(f"{value:.1%} for {measure_label(name)}" for name, value in share.items())
+def tails(shares: pd.DataFrame) -> str:
+    named = listed(f"{row.percent_beyond:.1f}% for {measure_label(row.measure)}" for row in shares.itertuples())
     return f"Of normal residuals, 0.3% would lie beyond three SDs. Here the share is {named}."

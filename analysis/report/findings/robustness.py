@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.report.findings.comparison import group_effects
-from analysis.report.labels import listed, row_label, signed, span
+from analysis.report.labels import class_label, listed, row_label, signed, span
 from analysis.stats.frames import ALPHA, split
 
 
@@ -26,17 +26,25 @@ def faults(fits: pd.DataFrame) -> str:
     return f"{count} of {len(fits)} estimates come from a fit with a fault; see Status." if count else ""
 
 
-def support(counts: pd.DataFrame, by: Sequence[str]) -> str:
-    if counts.empty:
+def support(counts: pd.DataFrame) -> list[str]:
+    """From the counts for each kind of error."""
+    sentences = []
+    for contrast, rows in counts.groupby("contrast", sort=False) if len(counts) else ():
+        higher, _, lower = contrast.partition(" − ")
+        kinds = [
+            f"{row.above_zero} and {row.below_zero} of {row.specifications} with {row.errors} errors"
+            for row in rows.itertuples()
+        ]
+        sentences.append(f"The models that find {higher} significantly higher, and {lower}, number {listed(kinds)}.")
+    return sentences
+
+
+def flips(counts: pd.DataFrame, by: Sequence[str]) -> str:
+    both_ways = counts.query("above_zero > 0 and below_zero > 0").to_dict("records") if len(counts) else []
+    if not both_ways:
         return ""
-    flips = counts[(counts["above_zero"] > 0) & (counts["below_zero"] > 0)]
-    text = (
-        f"Over {counts['specifications'].max()} specifications, the difference is significantly positive in "
-        f"{span(counts['above_zero'], '.0f')} of them and significantly negative in "
-        f"{span(counts['below_zero'], '.0f')}, depending on the measure and condition."
-    )
-    cells = listed(row_label(row, [*by, "measure"]) for row in flips.to_dict("records"))
-    return text + f" It is significant in both directions for {cells}." * bool(len(flips))
+    cells = listed(row_label(row, [*by, "measure"]) for row in both_ways)
+    return f"For {cells}, the choice of model decides which way the difference is significant."
 
 
 def reversals(halves: pd.DataFrame, by: Sequence[str]) -> str:
@@ -44,7 +52,7 @@ def reversals(halves: pd.DataFrame, by: Sequence[str]) -> str:
         return ""
     cells = list(split(halves, ["contrast", *by, "measure"]))
     reversed_in = [
-        f"{row_label(labels, [*by, 'measure'])} ({' then '.join(signed(e, '.2f') for e in rows['estimate'])})"
+        f"{row_label(labels, [*by, 'measure'])} ({' then '.join(signed(e) for e in rows['estimate'])})"
         for labels, rows in cells
         if (rows["p"] < ALPHA).all() and np.sign(rows["estimate"]).nunique() == 2
     ]
@@ -57,15 +65,17 @@ def reversals(halves: pd.DataFrame, by: Sequence[str]) -> str:
 
 
 def length_explains(adjusted: pd.DataFrame, shifts: pd.DataFrame, pos: str = "NOUN") -> str:
-    if adjusted.empty or shifts.empty or pos not in set(shifts["pos"]):
+    if adjusted.empty or shifts.empty or pos not in set(shifts["pos"]) or adjusted["contrast"].nunique() > 1:
         return ""
-    own, shift = adjusted[adjusted["pos"] == pos], shifts[shifts["pos"] == pos]
-    before, after = own[~own["with_length"]], own[own["with_length"]]
+    rows = adjusted[adjusted["pos"] == pos]
+    before, after = rows[~rows["with_length"]], rows[rows["with_length"]]
+    paired = before.merge(shifts, on=list(shifts.loc[:, :"pos"]), suffixes=("_before", ""))
+    shrinks = (paired["p"] < ALPHA) & (paired["shift"] * paired["difference"] > 0)
     return (
-        f"For {pos}, {own['contrast'].iloc[0]} is {span(before['difference'], '.2f', '+')} without length and "
-        f"{span(after['difference'], '.2f', '+')} with it. Length accounts for a significant part in "
-        f"{(shift['low'] > 0).sum()} of {len(shift)} comparisons, and a significant difference remains in "
-        f"{(after['p'] < ALPHA).sum()}."
+        f"For {class_label(pos)}, {rows['contrast'].iloc[0]} is {span(before['difference'], '.3f', '+')} "
+        f"without length and {span(after['difference'], '.3f', '+')} with it. Length accounts for a "
+        f"significant part in {shrinks.sum()} of {len(paired)} comparisons, and a significant difference "
+        f"remains in {(after['p'] < ALPHA).sum()}."
     )
 
 
@@ -74,16 +84,19 @@ def curves(tests: pd.DataFrame, by: Sequence[str]) -> str:
         return ""
     found = [row_label(row, [*by, "measure"]) for row in tests[tests["p"] < ALPHA].to_dict("records")]
     count = f"{len(found) or 'none'} of {len(tests)} comparisons{': ' + listed(found) if found else ''}"
-    return f"By a joint test, the curves over word position differ in shape in {count}."
+    return f"By a joint test on all words, the curves over word position differ in shape in {count}."
 
 
-def false_positives(rates: pd.DataFrame) -> str:
-    pooled = rates.groupby(["model", "words"], sort=False)["rate"].mean()
-    word_level = listed(f"{rate:.0%} with {words:,} words" for words, rate in pooled["word-level"].items())
+def false_positives(rates: pd.DataFrame, readers: int, words: int) -> str:
+    """At the simulated size that is nearest to the study's own."""
+    nearest = min(rates["readers"], key=lambda size: abs(size - readers))
+    at_size = rates[rates["readers"] == nearest]
+    word_level = at_size[(at_size["model"] == "word-level") & (at_size["words"] == words)].iloc[0]
+    mixed = at_size[at_size["model"] != "word-level"].iloc[0]
     return (
-        f"In simulated experiments with no true difference between groups of readers, a word-level test finds "
-        f"one in {word_level}; the reader-level mixed model does in {pooled['reader-level mixed'].iloc[0]:.1%}. "
-        "No test on word means says anything about new readers."
+        f"With {nearest} simulated readers a group and no true difference, a test on the means of {words:,} words "
+        f"finds one in {word_level['rate']:.1%} of experiments. A mixed model of single readings, on "
+        f"{mixed['words']} words, does in {mixed['rate']:.1%}. No test on word means says anything about new readers."
     )
 
 

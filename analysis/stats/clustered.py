@@ -1,0 +1,52 @@
+"""Contrasts in a linear model whose errors may go together within a sentence."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import block_diag
+
+from analysis.stats.linear import clustered_fit, linear_combinations
+
+FEWEST_SENTENCES = 10  # Below this, clustered errors are too small.
+
+
+@dataclass(frozen=True)
+class Design:
+    """A model `matrix` for some rows, and `contrasts`: named rows of weights on its columns."""
+
+    matrix: pd.DataFrame
+    contrasts: pd.DataFrame
+
+    @classmethod
+    def picking(cls, matrix: pd.DataFrame, names: list[str]) -> "Design":
+        """The design whose contrasts are the coefficients of those columns."""
+        identity = pd.DataFrame(np.eye(matrix.shape[1]), matrix.columns, matrix.columns)
+        return cls(matrix, identity.loc[names])
+
+    def fit(self, y: pd.Series, sentences: pd.Series) -> Any:
+        rows = self.matrix.index
+        return clustered_fit(y[rows], self.matrix, sentences[rows])
+
+    def test(self, y: pd.Series, sentences: pd.Series, corrected: bool = False) -> pd.DataFrame:
+        """Each contrast's `estimate`, `se`, `low`, `high` and `p`; `corrected` is Bonferroni's for their number."""
+        if self.contrasts.empty:
+            return pd.DataFrame()
+        family = len(self.contrasts) if corrected else 1
+        table = linear_combinations(self.fit(y, sentences), self.contrasts.to_numpy(), family)
+        return table.set_axis(self.contrasts.index)
+
+
+def between_designs(first: Design, second: Design, y: pd.Series, sentences: pd.Series) -> pd.DataFrame:
+    """Each shared contrast in the first design minus the same in the second, with the columns of `Design.test`.
+
+    The two are fitted as one model, which gives the covariance of their estimates.
+    """
+    shared = first.contrasts.index.intersection(second.contrasts.index, sort=False)
+    if shared.empty:
+        return pd.DataFrame()
+    rows = first.matrix.index.append(second.matrix.index)
+    fit = clustered_fit(y[rows], block_diag(first.matrix, second.matrix), sentences[rows])
+    weights = np.hstack([first.contrasts.loc[shared], -second.contrasts.loc[shared]])
+    return linear_combinations(fit, weights).set_axis(shared)
