@@ -1,12 +1,12 @@
 """Slow calls, run in parallel and stored under a hash of their arguments, code and library versions."""
 
-import ast
 import os
+import pickle
 import sys
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from hashlib import sha256
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,38 +17,45 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from analysis.errors import GazeError
-from analysis.paths import PACKAGE, cache_folder
+from analysis.fingerprint import fingerprint
+from analysis.paths import cache_folder
+from analysis.progress import Progress
 
 T = TypeVar("T")
 
 LIBRARIES = ["numpy", "pandas", "scipy", "statsmodels", "mixedlm", "scikit-learn", "catboost", "lightgbm"]
 LIBRARIES += ["rjieba", "pycantonese", "textblob", "wordfreq"]
-SECONDS_BETWEEN_PROGRESS_LINES = 15
 SECONDS_TO_CONNECT = 10
+CHECKSUM_BYTES = 32
 
 
-def cached(function: Callable[..., T], **arguments: Any) -> T:
+def cached(function: Callable[..., T], /, **arguments: Any) -> T:
     """`function(**arguments)`, computed once."""
-    path = _path_of(function, arguments)
-    if not path.exists():
-        _store(path, function(**arguments))
-    return joblib.load(path)
+    (path,) = _paths_of(function, [arguments])
+    results = _load([path])
+    if path not in results:
+        results[path] = _store(path, function(**arguments))
+    return results[path]
 
 
 def map_cached(function: Callable[..., T], calls: Sequence[Mapping[str, Any]], label: str) -> list[T]:
     """The results of many calls, in order. Each is stored as it finishes, so an interrupted run resumes."""
-    paths = [_path_of(function, call) for call in calls]
-    missing = {path: call for path, call in zip(paths, calls, strict=True) if not path.exists()}
+    paths = _paths_of(function, calls)
+    results = _load(paths)
+    missing = {path: call for path, call in zip(paths, calls, strict=True) if path not in results}
     if missing:
+        progress = Progress(label, len(missing))
         tasks = (joblib.delayed(_on_one_thread)(path, function, call) for path, call in missing.items())
-        last_line = time.monotonic()
         with workers():
-            for done, (path, result) in enumerate(joblib.Parallel(return_as="generator_unordered")(tasks), start=1):
-                _store(path, result)
-                if time.monotonic() - last_line > SECONDS_BETWEEN_PROGRESS_LINES:
-                    print(f"    {label}: {done} of {len(missing)}", file=sys.stderr, flush=True)
-                    last_line = time.monotonic()
-    return [joblib.load(path) for path in paths]
+            for path, result in joblib.Parallel(return_as="generator_unordered")(tasks):
+                results[path] = _store(path, result)
+                progress.advance()
+    return [results[path] for path in paths]
+
+
+def code_key(function: Callable[..., Any]) -> str:
+    """A hash of the function, all that it needs, and the versions of Python and the libraries."""
+    return joblib.hash((fingerprint(function), sys.version_info[:2], library_versions()))
 
 
 @contextmanager
@@ -70,6 +77,7 @@ def workers() -> Iterator[None]:
         yield
 
 
+@cache
 def library_versions() -> dict[str, str]:
     return {name: version(name) for name in LIBRARIES}
 
@@ -80,28 +88,29 @@ def _on_one_thread(path: Path, function: Callable[..., T], call: Mapping[str, An
         return path, function(**call)
 
 
-def _path_of(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Path:
-    key = joblib.hash((fingerprint(function.__module__), dict(arguments)))
-    return cache_folder() / function.__name__.strip("_") / f"{key}.joblib"
+def _paths_of(function: Callable[..., Any], calls: Sequence[Mapping[str, Any]]) -> list[Path]:
+    folder = cache_folder() / getattr(function, "__name__", "function").strip("_<>")
+    code = code_key(function)
+    return [folder / f"{fingerprint([code, sorted(call.items())])}.pickle" for call in calls]
 
 
-@cache
-def fingerprint(module: str) -> str:
-    """A hash of the libraries, the module's code, and every module of ours that it imports in turn."""
-    sources: dict[str, str] = {}
-    pending = [module]
-    while pending:
-        name = pending.pop()
-        file = PACKAGE.parent.joinpath(*name.split(".")).with_suffix(".py")
-        if name not in sources and file.is_file():
-            tree = ast.parse(file.read_text(encoding="utf-8"))
-            sources[name] = ast.dump(tree)
-            pending += [node.module or "" for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
-    return joblib.hash((sources, library_versions()))
+def _load(paths: Sequence[Path]) -> dict[Path, Any]:
+    """The results that are stored whole, and whose classes still exist."""
+    results = {}
+    for path in filter(Path.is_file, paths):
+        content = path.read_bytes()
+        checksum, pickled = content[:CHECKSUM_BYTES], content[CHECKSUM_BYTES:]
+        if sha256(pickled).digest() == checksum:
+            with suppress(ImportError, AttributeError):
+                results[path] = pickle.loads(pickled)
+    return results
 
 
-def _store(path: Path, result: Any) -> None:
+def _store(path: Path, result: T) -> T:
+    """The result comes back as a later run will load it, so that the two cannot differ."""
+    pickled = pickle.dumps(result)
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_suffix(f".{uuid4().hex}")
-    joblib.dump(result, unfinished)
+    unfinished.write_bytes(sha256(pickled).digest() + pickled)
     unfinished.replace(path)
+    return pickle.loads(pickled)

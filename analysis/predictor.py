@@ -1,6 +1,7 @@
 """A study -> a model of reading times for new text, trained once and kept in the cache."""
 
 import json
+import shutil
 import sys
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -10,9 +11,9 @@ from typing import Any
 
 import joblib
 import pandas as pd
+from pooch import file_hash
 
-from analysis.cache import fingerprint, map_cached
-from analysis.corpus.tables import read_text
+from analysis.cache import code_key, map_cached
 from analysis.errors import GazeError
 from analysis.features.annotation import annotate
 from analysis.features.parsing import find_parser
@@ -26,6 +27,11 @@ from analysis.prediction.model import Model
 from analysis.problems import prediction_folds, targets_of
 from analysis.settings import Annotate
 from analysis.study import Study
+
+# What a study says of itself, and which pages it builds, changes no model.
+CAPTIONS: dict[str, Any] = dict.fromkeys(["title", "description", "notebooks", "excerpt", "published"], True)
+CAPTIONS |= {"data": {"note"}, "prediction": {"data": {"note"}}}
+CHECKSUMS = "checksums.json"
 
 
 @dataclass(frozen=True)
@@ -60,17 +66,29 @@ def load_predictor(study: Study, language: str) -> Predictor:
     """The cached model of this study's data, settings and code, trained first if there is none."""
     parser = find_parser(language, _settings(study).parser)
     tools = (model_versions(study), parser and (parser, version(parser)))
-    inputs = (read_text(study.path)[0], checked_data(study), language, tools)
-    folder = cache_folder() / "predictors" / joblib.hash((inputs, fingerprint(__name__)))
+    settings = study.model_dump_json(exclude=CAPTIONS)
+    inputs = (settings, _settings(study).model_dump_json(), checked_data(study), language, tools)
+    folder = cache_folder() / "predictors" / joblib.hash((inputs, code_key(_train)))
+    if folder.is_dir() and not _is_whole(folder):
+        shutil.rmtree(folder)
     if not folder.is_dir():
         print(f"Training on {study.name}, once.", file=sys.stderr, flush=True)
         folder.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder.parent) as temporary:
             (unfinished := Path(temporary, "model")).mkdir()
             _train(study, language, unfinished)
+            (unfinished / CHECKSUMS).write_text(_checksums(unfinished))
             if not folder.is_dir():  # Another run may have finished first.
                 unfinished.rename(folder)
     return Predictor(study, language, Model.load(folder), json.loads((folder / "measures.json").read_bytes()))
+
+
+def _checksums(folder: Path) -> str:
+    return json.dumps({path.name: file_hash(path) for path in sorted(folder.iterdir()) if path.name != CHECKSUMS})
+
+
+def _is_whole(folder: Path) -> bool:
+    return (folder / CHECKSUMS).is_file() and (folder / CHECKSUMS).read_bytes() == _checksums(folder).encode()
 
 
 def _train(study: Study, language: str, folder: Path) -> None:

@@ -1,37 +1,127 @@
+import importlib
+import subprocess
+import sys
+
+import numpy as np
 import pytest
 
 from analysis import cache
+from analysis.features import tagging
+from analysis.predictor import _train
 
-calls = []
+SOURCES = {
+    "__init__": "",
+    "outer": """
+from mine import inner
+from mine.inner import Scale
 
+def result(x):
+    from mine import late
+    return Scale().of(inner.double(x)) + late.OFFSET
 
-def square(x):
-    calls.append(x)
-    if x == "fails":
-        raise ValueError(x)
-    return x * x
+def caption():
+    return "A caption"
+""",
+    "inner": """
+FACTORS = {"double": 2}
+
+def double(x, power=1):
+    "A docstring."
+    return FACTORS["double"] * x**power  # A comment.
+
+def unused():
+    return 7
+
+class Scale:
+    size = 10
+
+    def of(self, x):
+        return x * self.size
+""",
+    "late": "OFFSET = 100",
+}
 
 
 @pytest.fixture(autouse=True)
 def empty_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("GAZE_ANALYSIS_CACHE", str(tmp_path))
-    calls.clear()
+    monkeypatch.setenv("GAZE_ANALYSIS_CACHE", str(tmp_path / "cache"))
 
 
-def test_an_interrupted_grid_resumes_from_its_finished_fits():
+def square(x, log):
+    with log.open("a") as file:
+        file.write(f"{x} ")
+    if x == "fails":
+        raise ValueError(x)
+    return np.full(100, x * x)
+
+
+def test_an_interrupted_grid_resumes_from_its_finished_fits(tmp_path):
+    def squares(*values):
+        return cache.map_cached(square, [{"x": x, "log": tmp_path / "log"} for x in values], "test")
+
     with pytest.raises(ValueError, match="fails"):
-        cache.map_cached(square, [{"x": 2}, {"x": 3}, {"x": "fails"}], "test")
-    assert cache.map_cached(square, [{"x": 4}, {"x": 3}, {"x": 2}], "test") == [16, 9, 4]
-    assert calls == [2, 3, "fails", 4]
+        squares(2, 3, "fails")
+    assert [result[0] for result in squares(4, 3, 2)] == [16, 9, 4]
+    assert (tmp_path / "log").read_text() == "2 3 fails 4 "
 
 
-def test_a_change_in_an_imported_module_changes_the_key(tmp_path, monkeypatch):
-    package = tmp_path / "analysis"
-    package.mkdir()
-    (package / "outer.py").write_text("from analysis.inner import f")
-    monkeypatch.setattr(cache, "PACKAGE", package)
-    keys = set()
-    for source in ("f = 1", "f = 2"):
-        (package / "inner.py").write_text(source)
-        keys.add(cache.fingerprint.__wrapped__("analysis.outer"))
-    assert len(keys) == 2
+@pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:200], lambda old: old.replace(b"\x09", b"\x08")])
+def test_a_damaged_entry_is_recomputed(tmp_path, damage):
+    cache.cached(square, x=3, log=tmp_path / "log")
+    (entry,) = (tmp_path / "cache" / "square").iterdir()
+    entry.write_bytes(damage(entry.read_bytes()))
+    for _ in range(2):
+        assert set(cache.cached(square, x=3, log=tmp_path / "log")) == {9}
+    assert (tmp_path / "log").read_text() == "3 3 "
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changes"),
+    [
+        ('"double": 2', '"double": 3', True),
+        ("x**power", "x**power + 1", True),
+        ("power=1", "power=2", True),
+        ("size = 10", "size = 20", True),
+        ("x * self.size", "x / self.size", True),
+        ("OFFSET = 100", "OFFSET = 101", True),
+        ("A caption", "Another caption", False),
+        ("A docstring", "Another docstring", False),
+        ("  # A comment.", "\n\n", False),
+        ("return 7", "return 8", False),
+    ],
+)
+def test_the_key_follows_what_the_function_needs_and_nothing_else(tmp_path, monkeypatch, old, new, changes):
+    keys = []
+    for version, edit in {"before": (old, old), "after": (old, new)}.items():
+        (tmp_path / version / "mine").mkdir(parents=True)
+        for name, source in SOURCES.items():
+            (tmp_path / version / "mine" / f"{name}.py").write_text(source.replace(*edit))
+        monkeypatch.syspath_prepend(tmp_path / version)
+        keys.append(cache.code_key(importlib.import_module("mine.outer").result))
+        for name in [name for name in sys.modules if name.partition(".")[0] == "mine"]:
+            del sys.modules[name]
+    assert (keys[0] != keys[1]) == changes
+
+
+def test_a_notebooks_function_is_recomputed_after_an_edit_to_it_or_to_what_it_uses():
+    cells = {"__name__": "__main__"}
+    results = []
+    for cell in ["k = 1\ndef g(x): return x + k\ndef f(x): return g(x)", "def f(x): return -g(x)", "k = 5", "g = abs"]:
+        exec(cell, cells)
+        results.append(cache.cached(cells["f"], x=1))
+    assert results == [2, -2, -6, -1]
+
+
+def test_a_function_given_as_an_argument_counts_by_its_code():
+    def apply(function):
+        return function()
+
+    assert [cache.cached(apply, function=function) for function in (lambda: 1, lambda: 2)] == [1, 2]
+
+
+def test_the_predictors_key_has_the_tagger_and_is_the_same_in_another_process(monkeypatch):
+    key = cache.code_key(_train)
+    program = "from analysis import cache, predictor; print(cache.code_key(predictor._train))"
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.strip() == key
+    monkeypatch.setitem(tagging.JIEBA, "q", "DET")
+    assert cache.code_key(_train) != key

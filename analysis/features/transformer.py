@@ -1,7 +1,5 @@
 """What surprisal and embeddings share: loading a Hugging Face model, aligning its tokens, and batching them."""
 
-import sys
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -12,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from analysis.errors import DataUnavailable, GazeError
+from analysis.progress import Progress
 
 TOKENS_PER_BATCH = 768
 LONGEST_WINDOW = 2048
-SECONDS_BETWEEN_PROGRESS_LINES = 10
 
 # A sentence or passage as its words, each with any space before it.
 Passage = tuple[str, ...]
@@ -108,14 +106,13 @@ def windows(lengths: Sequence[int], size: int) -> list[Window]:
 def batches(pending: list[Window], tokens: int, label: str) -> Iterator[list[Window]]:
     """Windows of like length together, so that little is padding. Progress goes to the terminal."""
     pending = sorted(pending, key=lambda window: window.start - window.end)
-    done, last_line = 0, time.monotonic()
-    while done < len(pending):
-        batch = pending[done : done + max(tokens // (pending[done].end - pending[done].start), 1)]
+    progress = Progress(label, len(pending))
+    while progress.done < len(pending):
+        longest = pending[progress.done]
+        size = max(tokens // (longest.end - longest.start), 1)
+        batch = pending[progress.done : progress.done + size]
         yield batch
-        done += len(batch)
-        if time.monotonic() - last_line > SECONDS_BETWEEN_PROGRESS_LINES:
-            print(f"    {label}: {done} of {len(pending)}", file=sys.stderr, flush=True)
-            last_line = time.monotonic()
+        progress.advance(len(batch))
 
 
 def padded(rows: Sequence[Sequence[int]], device: Any) -> dict[str, Any]:

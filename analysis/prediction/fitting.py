@@ -1,4 +1,4 @@
-"""One regressor, cross-validated. Its results are cached, so any change here or in its imports refits them all."""
+"""One regressor, cross-validated."""
 
 import warnings
 from itertools import combinations
