@@ -47,6 +47,7 @@ if report.has(words, "group"):
         untrimmed = group_effect(words, measures, covariates, by, study.group)
         keys = [*by, "measure", "with_length", "contrast"]
         effects = effects.merge(untrimmed[[*keys, "n", "estimate", "p"]], on=keys, suffixes=("", "_untrimmed"))
+        effects.insert(len(untrimmed.columns), "trimmed_words", effects.pop("n_untrimmed") - effects["n"])
         report.say(findings.trimming(effects))
         report.finding(findings.linear_effects(effects, by, "the linear model of trimmed word means"))
         report.finding(findings.linear_effects(untrimmed, by, "the model without trimming"))

@@ -155,7 +155,8 @@ if report.has(words, "group"):
         )
     report.download(band, "curve_difference", "The values of the figure")
     report.table(tests, "curve_tests", "Joint tests that the curves are parallel.")
-    report.table(changes, "final_quarter", "Each group's change over the last quarter of the sentence.")
+    shown = [*by, "measure", "group", "change", "low", "high", "p"]
+    report.table(changes, "final_quarter", "Each group's change over the last quarter of the sentence.", shown)
 
 # %% [markdown]
 # ## Punctuation
@@ -167,7 +168,7 @@ if report.has(words, "group"):
 #
 # Its sign is a mirror image: one group is higher before a mark, and the other after it. Word means cannot prove
 # how the areas were drawn, and the groups may really differ at the ends of clauses. Either way, a difference that
-# goes when these words are left out is one about punctuation.
+# shrinks when these words are left out is in that part one about punctuation.
 
 # %%
 has_marks = report.has(words, "group") and (
@@ -218,8 +219,9 @@ if has_marks:
         report.finding(mark_findings.curves(side_by_side))
         shown = [*by, "measure", "contrast", "f", "p", "f_no_marks", "p_no_marks"]
         report.table(side_by_side, "curves_and_marks", "Joint tests that the curves are parallel.", shown)
+    shown = [*by, "measure", "group", "change", "low", "high", "p"]
     caption = "Each group's change over the last quarter of the sentence, away from marks."
-    report.table(curves_away.changes, "final_quarter_no_marks", caption, folded=True)
+    report.table(curves_away.changes, "final_quarter_no_marks", caption, shown, folded=True)
     report.download(curves_away.tests, "curve_tests_no_marks", "Away from marks, the joint tests")
     report.download(curves_away.band, "curve_difference_no_marks", "The difference between the curves")
     report.download(mixed_effect(away, covariates=covariates, **compared), "mixed_no_marks", "The mixed model")
@@ -244,8 +246,7 @@ if report.has(words, "group") and (
     placed = pd.concat([words, edges], axis="columns")
     everywhere = compare_curves(placed, covariates=[*lexical, *edges], **compared)
     unmarked = compare_curves(placed[~is_beside_mark(placed)], covariates=[*lexical, *edges], **compared)
-    if len(everywhere.changes):
-        report.finding(" ".join(mark_findings.line_edges(everywhere.changes, unmarked.changes)))
+    report.finding(mark_findings.line_edges(everywhere.changes, unmarked.changes))
     shown = [*by, "measure", "group", "change", "low", "high", "p"]
     caption = "The change over the final quarter, with line edges held equal."
     report.table(everywhere.changes, "final_quarter_edges", caption, shown)

@@ -57,7 +57,8 @@ if report.has_paper():
     items = ledger.judge_items(paper, tables, entries, claims)
     report.table(items, "items", "The verdict on each item.", ["item", "title", "verdict", "evidence"])
     report.table(ledger.count_verdicts(entries), "verdicts", "The verdicts on single values and claims, counted.")
-    report.table(ledger.not_run(entries), "not_run", "What was not run, and why.", optional=True)
+    not_run = ledger.not_run(entries)
+    report.table(not_run, "not_run", "What was not run, and why.", optional=True)
 
 # %% [markdown]
 # ## The claims
@@ -84,9 +85,9 @@ if report.has_paper():
             leading=True,
         )
     report.overview(
-        answer=findings.answer(items, claims),
+        answer=findings.answer(items, claims, not_run),
         items=items,
-        not_run=ledger.not_run(entries),
+        not_run=not_run,
         counts=findings.claim_counts(claims),
         meanings=MEANINGS,
         claims=claims,

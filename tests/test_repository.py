@@ -42,6 +42,13 @@ def test_committed_tables_of_the_paper_meet_the_published_values():
     assert ledger.query("verdict in ['differs', 'not run']")["note"].notna().all()
 
 
+def test_the_papers_index_opens_with_one_figure_and_150_words():
+    page = bundled("reports", "mcfix", "index.html").read_text(encoding="utf-8")
+    opening = page[page.index("<h1>") : page.index("<h2>")]
+    assert opening.count("<img") == 1
+    assert len(re.sub("<[^>]+>", " ", opening).split()) <= 150
+
+
 def test_the_wheel_builds_reports_outside_the_checkout(tmp_path, monkeypatch):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=bundled(), check=True, capture_output=True)

@@ -36,7 +36,6 @@ HEADINGS = FEATURES | {
     "tfd_zero": "TFD = 0",
     "tfd_too_small": "TFD < FFD + SFD",
     "rho": "Rank correlation",
-    "n_untrimmed": "n, untrimmed",
     "estimate_untrimmed": "Estimate, untrimmed",
     "p_untrimmed": "p, untrimmed",
     "estimate_no_marks": "Estimate away from marks",

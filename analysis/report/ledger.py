@@ -6,11 +6,13 @@ import pandas as pd
 
 from analysis.report import li2023
 from analysis.report.claims import BuiltTables, Tables
-from analysis.report.labels import heading, in_words, model_label
-from analysis.report.published import CLOSE_SHARE, RULES, VERDICTS, Item, Paper, decimals, rank_agreements
+from analysis.report.labels import in_words, model_label
+from analysis.report.published import CLOSE_SHARE, RULES, VERDICTS, Paper, decimals, rank_agreements
 
 CLAIMS = {"li2023": li2023.CLAIMS}
 COLUMNS = ["item", "cell", "published", "rebuilt", "verdict", "note"]
+QUANTITIES = {"exact": "setting", "increase": "usefulness", "mae": "MAE", "r2": "R²", "sd": "SD"}
+QUANTITIES |= {"pearson": "Pearson's correlation", "spearman": "Spearman's correlation", "p": "p-value"}
 CLAIM = "Claim"
 EXACTLY, CLOSELY, PARTLY, DIFFERS, NOT_RUN = "reproduces exactly", "reproduces", "in part", "differs", "not run"
 
@@ -50,20 +52,26 @@ def judge_claims(paper: Paper, tables: Tables) -> pd.DataFrame:
 def judge_items(paper: Paper, tables: Tables, ledger: pd.DataFrame, claims: pd.DataFrame) -> pd.DataFrame:
     """Returns each `item` with its `title`, a plain `verdict`, the `evidence`, and what that is `given`.
 
-    A figure with no printed values goes by the claims that describe it.
+    A figure with no printed values goes by the claims that describe it. One that is ranked does no better
+    than its rank correlation.
     """
     rows = []
     for item in sorted(paper.items, key=lambda item: (item.item.startswith("Figure"), item.item)):
+        agreement = 1.0
         if item.keys:
             entries = ledger[ledger["item"] == item.item]
             verdicts = entries["verdict"]
-            evidence = _count_values(entries) + _rank_evidence(paper, item, tables)
+            evidence = _count_values(entries)
+            if item.ranked and item.output in tables:
+                everything, others = rank_agreements(item, paper.compare(item, tables[item.output])).itertuples()
+                agreement = everything.rho
+                evidence += f" The ranks correlate {agreement:.2f}, and {others.rho:.2f} {others.values}."
         else:
             verdicts = claims.loc[(claims["item"] == item.item) & (claims["reproduces"] != NOT_RUN), "reproduces"]
             verdicts = verdicts.replace("exact", "close")  # Only printed values can be matched exactly.
             again = (verdicts == "close").sum()
             evidence = f"{again} of the {len(verdicts)} claims about it come out." if len(verdicts) else item.not_run
-        verdict = _item_verdict(verdicts)
+        verdict = _item_verdict(verdicts, agreement)
         given = item.given if verdict in (EXACTLY, CLOSELY) else ""
         rows.append({"item": item.item, "title": item.title, "verdict": verdict, "evidence": evidence, "given": given})
     return pd.DataFrame(rows)
@@ -90,13 +98,13 @@ def rules() -> pd.DataFrame:
     return pd.DataFrame({"when_close": [*(text for text, _ in RULES.values()), *others]})
 
 
-def _item_verdict(verdicts: pd.Series) -> str:
+def _item_verdict(verdicts: pd.Series, agreement: float) -> str:
     ran = verdicts[verdicts != NOT_RUN]
     if ran.empty:
         return NOT_RUN
     if (ran == "exact").all():
         return EXACTLY
-    share = (ran != "differs").mean()
+    share = min((ran != "differs").mean(), agreement)
     if share >= CLOSE_SHARE:
         return CLOSELY
     return PARTLY if share > 0.5 else DIFFERS
@@ -116,13 +124,6 @@ def _count_values(entries: pd.DataFrame) -> str:
     return " ".join(sentences)
 
 
-def _rank_evidence(paper: Paper, item: Item, tables: Tables) -> str:
-    if not (item.ranked and item.output in tables):
-        return ""
-    everything, others = rank_agreements(item, paper.compare(item, tables[item.output])).itertuples()
-    return f" The ranks correlate {everything.rho:.2f} with the paper's, and {others.rho:.2f} {others.values}."
-
-
 def _name(cell: dict[str, Any], keys: list[str]) -> str:
     parts = []
     for key in keys:
@@ -132,8 +133,7 @@ def _name(cell: dict[str, Any], keys: list[str]) -> str:
             parts.append(f"no {key}" if cell[key] == "none" else f"{key} {cell[key]}")
         else:
             parts.append(in_words(cell[key]))
-    what = {"exact": "setting", "increase": "usefulness"}.get(cell["column"]) or heading(cell["column"])
-    return f"{', '.join(parts)}: {what if what[1:2].isupper() or what == 'R²' else what.lower()}"
+    return f"{', '.join(parts)}: {QUANTITIES.get(cell['column']) or in_words(cell['column'])}"
 
 
 def _values(cell: dict[str, Any]) -> dict[str, str]:

@@ -94,6 +94,8 @@ def _cell(column: pd.Series, value: Any, printed: dict[str, Any] | None) -> Cell
         text = "<0.001" if value < 0.001 else f"{value:.3f}"
     else:
         places = decimals(printed["published"]) if printed else _places(column)
+        if printed and printed["verdict"] == "differs":
+            places = max(places, _places(column))
         text = f"{value:z,.{places}f}".replace("-", "−")
     # A value that was rebuilt yet not compared comes from another model than the published one.
     if printed and (pd.isna(value) or printed["verdict"] != "not run"):

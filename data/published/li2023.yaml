@@ -9,7 +9,9 @@ citation: >-
 confounds: >-
   By design, variety goes together with script, translation, the readers' age and the readers themselves, whom the
   published means average away. Even a difference that holds is therefore one between these two groups on these two
-  texts; the data cannot say which of those causes it has.
+  texts; the data cannot say which of those causes it has. The authors' earlier files show most Cantonese punctuation
+  with the word after it and Mandarin punctuation with the word before, so the two texts' areas were probably
+  divided differently. The files cannot prove that.
 items:
   - item: Figure 1
     output: shaded_text

@@ -8,7 +8,7 @@ import pytest
 
 from analysis.report.claims import BuiltTables, NotRun
 from analysis.report.findings.ledger import answer
-from analysis.report.ledger import build_ledger, judge_claims, judge_items
+from analysis.report.ledger import build_ledger, judge_claims, judge_items, not_run
 from analysis.report.li2023 import CLAIMS, comparison
 from analysis.report.li2023.prediction import TRADITIONAL
 from analysis.report.published import load_paper
@@ -152,7 +152,8 @@ def test_the_answer_follows_the_verdicts():
     def answer_in(tables):
         claims = judge_claims(PAPER, tables)
         printed = {name: tables[name] for name in ("ablation", "best_models")}
-        return answer(judge_items(PAPER, printed, build_ledger(PAPER, printed), claims), claims)
+        ledger = build_ledger(PAPER, printed)
+        return answer(judge_items(PAPER, printed, ledger, claims), claims, not_run(ledger))
 
     right, wrong = answer_in(RIGHT), answer_in(WORLDS[1])
     assert "nouns" in right["What holds"]

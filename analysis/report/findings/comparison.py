@@ -53,8 +53,8 @@ def trimming(effects: pd.DataFrame) -> str:
         return ""
     return (
         "Log values beyond the box plot's fences, 1.5 interquartile ranges outside the quartiles of both groups "
-        f"together, are left out first: {span(effects['n_untrimmed'] - effects['n'], ',.0f')} words for each model. "
-        "The last three columns give the result with them."
+        f"together, are left out first: {span(effects['trimmed_words'], ',.0f')} words for each model. "
+        "The last two columns give the result with those words."
     )
 
 

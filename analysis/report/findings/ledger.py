@@ -7,7 +7,7 @@ from analysis.report.labels import listed
 from analysis.report.ledger import CLAIM, CLOSELY, DIFFERS, EXACTLY, NOT_RUN, PARTLY
 
 
-def answer(items: pd.DataFrame, claims: pd.DataFrame) -> dict[str, str]:
+def answer(items: pd.DataFrame, claims: pd.DataFrame, not_run: pd.DataFrame) -> dict[str, str]:
     """Three short paragraphs under their headings. A topic whose claims disagree is inconclusive."""
     verdicts = claims[claims["topic"] != ""].groupby("topic", sort=False)["robustness"]
     topics = verdicts.first().where(verdicts.nunique() == 1, "inconclusive")
@@ -17,17 +17,16 @@ def answer(items: pd.DataFrame, claims: pd.DataFrame) -> dict[str, str]:
 
     doubts = []
     if those("confounded"):
-        doubts.append(
-            f"That {_joined(those('confounded'))} is confounded: it goes away without the words beside punctuation."
-        )
+        doubts.append(f"The findings that {_joined(those('confounded'))} are confounded with punctuation.")
+        doubts.append("They go away without the words beside a mark.")
     if those("fails"):
-        doubts.append(f"It is not so that {_joined(those('fails'))}.")
+        doubts.append(f"It is not so {listed(f'that {topic}' for topic in those('fails'))}.")
     if those("inconclusive"):
-        doubts.append(f"It remains inconclusive whether {_joined(those('inconclusive'))}.")
-    holds = _joined(those("holds")) if those("holds") else "none of the main claims was shown to"
+        doubts.append(f"It is inconclusive {listed(f'whether {topic}' for topic in those('inconclusive'))}.")
+    holds = [f"{topic[:1].upper()}{topic[1:]}." for topic in those("holds")]
     return {
-        "What reproduces": _reproduces(items),
-        "What holds": f"{holds[:1].upper()}{holds[1:]}.",
+        "What reproduces": _reproduces(items, not_run["values"].sum()),
+        "What holds": " ".join(holds) or "None of the main claims was shown to.",
         "What does not": " ".join(doubts) or "None of the main claims was put in doubt.",
     }
 
@@ -37,7 +36,7 @@ def claim_counts(claims: pd.DataFrame) -> str:
     stricter = claims["robustness"].value_counts()
     verdicts = ", ".join(f"{name} {stricter.get(name, 0)}" for name in MEANINGS)
     return (
-        f"The paper makes {len(claims)} claims. By its own methods {again.get('exact', 0) + again.get('close', 0)} "
+        f"We count {len(claims)} claims. By the paper's methods {again.get('exact', 0) + again.get('close', 0)} "
         f"come out again, {again.get('differs', 0)} do not, and {again.get(NOT_RUN, 0)} were not run. "
         f"The verdicts on the same {len(claims)} under a stricter analysis: {verdicts}."
     )
@@ -63,7 +62,7 @@ def ranks(agreement: pd.DataFrame) -> str:
     )
 
 
-def _reproduces(items: pd.DataFrame) -> str:
+def _reproduces(items: pd.DataFrame, values_not_run: int) -> str:
     plain = items[items["given"] == ""]
     sentences = []
     for verdict, phrase in {EXACTLY: "exactly", CLOSELY: "closely"}.items():
@@ -73,7 +72,12 @@ def _reproduces(items: pd.DataFrame) -> str:
     for verdict, phrase in {PARTLY: "only in part", DIFFERS: "not"}.items():
         if len(names := items.loc[items["verdict"] == verdict, "item"]):
             sentences.append(f"{_items(names)} {phrase}.")
-    return " ".join(sentences) or "Nothing was rebuilt."
+    missing = list(items.loc[items["verdict"] == NOT_RUN, "item"])
+    if values_not_run:
+        missing.append(f"{values_not_run} printed values")
+    if missing:
+        sentences.append(f"Not run: {listed(missing)}.")
+    return " ".join(sentences)
 
 
 def _items(names: pd.Series) -> str:

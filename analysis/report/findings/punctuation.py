@@ -37,10 +37,10 @@ def with_and_without(tests: pd.DataFrame, by: Sequence[str]) -> list[str]:
         after = rows["p_no_marks"] < ALPHA
         text = (
             f"{value_label('test', test)}: {_fate(rows, before, after)}. {contrast} is "
-            f"{span(rows['estimate'], '.3f', '+')} with all words, significant in {before.sum()} of {len(rows)} "
-            f"comparisons, and {span(rows['estimate_no_marks'], '.3f', '+')} away from marks, significant in "
-            f"{after.sum()}{_which(rows[after & ~before], by) if not before.any() else ''}. "
-            f"The estimate itself changes significantly in {(rows['p_change'] < ALPHA).sum()}."
+            f"{span(rows['estimate'], '.3f', '+')} with all words, significant in {before.sum() or 'none'} of "
+            f"{len(rows)} comparisons, and {span(rows['estimate_no_marks'], '.3f', '+')} away from marks, "
+            f"significant in {after.sum() or 'none'}{_which(rows[after & ~before], by) if not before.any() else ''}. "
+            f"The estimate itself changes significantly in {(rows['p_change'] < ALPHA).sum() or 'none'}."
         )
         sentences.append(text)
     return sentences
@@ -51,19 +51,20 @@ def curves(tests: pd.DataFrame) -> str:
         return ""
     return (
         f"The curves over word position differ in shape in {(tests['p'] < ALPHA).sum()} of {len(tests)} comparisons "
-        f"with all words, and in {(tests['p_no_marks'] < ALPHA).sum()} away from marks, where p is "
+        f"with all words, and in {(tests['p_no_marks'] < ALPHA).sum() or 'none'} away from marks, where p is "
         f"{span(tests['p_no_marks'], '.3f')}."
     )
 
 
-def line_edges(changes: pd.DataFrame, away: pd.DataFrame) -> list[str]:
+def line_edges(changes: pd.DataFrame, away: pd.DataFrame) -> str:
     """Where each group's durations, and their difference, rise or fall over the sentence's last quarter."""
-    return [
-        f"With line edges held equal, {group} {_rises_and_falls(rows)} over the final quarter. "
-        f"Away from marks it {_rises_and_falls(away[away['group'] == group])}."
-        for group, rows in changes.groupby("group", sort=False)
-        if len(away)
-    ]
+    if changes.empty or away.empty:
+        return ""
+    everywhere, unmarked = (
+        "; ".join(f"{group} {_rises_and_falls(rows)}" for group, rows in table.groupby("group", sort=False))
+        for table in (changes, away)
+    )
+    return f"Over the final quarter, with line edges held equal: {everywhere}. Away from marks: {unmarked}."
 
 
 def _fate(rows: pd.DataFrame, before: pd.Series, after: pd.Series) -> str:
@@ -86,6 +87,6 @@ def _which(rows: pd.DataFrame, by: Sequence[str]) -> str:
 
 
 def _rises_and_falls(rows: pd.DataFrame) -> str:
-    rises = (rows["low"] > 0).sum()
-    falls = (rows["high"] < 0).sum()
-    return f"rises significantly in {rises} and falls in {falls} of {len(rows)} comparisons"
+    counts = {"rises": (rows["low"] > 0).sum(), "falls": (rows["high"] < 0).sum()}
+    moves = [f"{verb} significantly in {count} of {len(rows)}" for verb, count in counts.items() if count]
+    return " and ".join(moves) or "shows no significant change"

@@ -31,11 +31,11 @@ def support(counts: pd.DataFrame) -> list[str]:
     sentences = []
     for contrast, rows in counts.groupby("contrast", sort=False) if len(counts) else ():
         higher, _, lower = contrast.partition(" − ")
-        kinds = [
-            f"{row.above_zero} and {row.below_zero} of {row.specifications} with {row.errors} errors"
+        sentences += [
+            f"Of {row.specifications} models with {row.errors} errors, {row.above_zero or 'none'} find {higher} "
+            f"significantly higher and {row.below_zero or 'none'} {lower}."
             for row in rows.itertuples()
         ]
-        sentences.append(f"The models that find {higher} significantly higher, and {lower}, number {listed(kinds)}.")
     return sentences
 
 

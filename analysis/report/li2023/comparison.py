@@ -195,6 +195,13 @@ def ends_with_edges(tables: Tables) -> str:
     )
 
 
+def cantonese_alone(tables: Tables) -> str:
+    if f"final_quarter{NO_MARKS}" not in tables:
+        return ""
+    falls = side_of_zero(final_quarter(tables, "Cantonese", NO_MARKS)) < 0
+    return f"Taken alone, the Cantonese curve still falls without those words, in {falls.sum()} of {len(falls)}."
+
+
 CLAIMS = [
     Claim(
         section="Abstract",
@@ -335,7 +342,7 @@ CLAIMS = [
         check=lambda tables: cubic_change(tables, "Cantonese") < cubic_change(tables, "Mandarin").clip(upper=0),
         retest=cantonese_falls_further,
         stricter=ALSO_EDGES,
-        aside=ends_with_edges,
+        aside=cantonese_alone,
     ),
     Claim(
         section="4.2",

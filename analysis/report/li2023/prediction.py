@@ -108,7 +108,7 @@ def about_ablation(section: str, text: str, contrasts: Callable[[pd.DataFrame], 
         retest=lambda tables: weakest_part(beyond_noise(of(tables, "ablation_sentences"))),
         stricter=UNSEEN,
         cause=f"Each value is the difference between two fits, and moves with the folds and the seed. {OTHER_FITS}",
-        topic="some features matter more than others as it says",
+        topic="the features rank as the paper says",
     )
 
 
