@@ -23,7 +23,16 @@ from analysis.progress import Progress
 
 T = TypeVar("T")
 
-LIBRARIES = ["numpy", "pandas", "scipy", "statsmodels", "mixedlm", "scikit-learn", "catboost", "lightgbm"]
+LIBRARIES = [
+    "numpy",
+    "pandas",
+    "scipy",
+    "statsmodels",
+    "mixedlm",
+    "scikit-learn",
+    "catboost",
+    "lightgbm",
+]
 LIBRARIES += ["rjieba", "pycantonese", "textblob", "wordfreq"]
 SECONDS_TO_CONNECT = 10
 CHECKSUM_BYTES = 32
@@ -38,14 +47,18 @@ def cached(function: Callable[..., T], /, **arguments: Any) -> T:
     return results[path]
 
 
-def map_cached(function: Callable[..., T], calls: Sequence[Mapping[str, Any]], label: str) -> list[T]:
+def map_cached(
+    function: Callable[..., T], calls: Sequence[Mapping[str, Any]], label: str
+) -> list[T]:
     """The results of many calls, in order. Each is stored as it finishes, so an interrupted run resumes."""
     paths = _paths_of(function, calls)
     results = _load(paths)
     missing = {path: call for path, call in zip(paths, calls, strict=True) if path not in results}
     if missing:
         progress = Progress(label, len(missing))
-        tasks = (joblib.delayed(_on_one_thread)(path, function, call) for path, call in missing.items())
+        tasks = (
+            joblib.delayed(_on_one_thread)(path, function, call) for path, call in missing.items()
+        )
         with workers():
             for path, result in joblib.Parallel(return_as="generator_unordered")(tasks):
                 results[path] = _store(path, result)
@@ -62,11 +75,15 @@ def code_key(function: Callable[..., Any]) -> str:
 def workers() -> Iterator[None]:
     """Within this, joblib uses the Dask cluster if one is named, and else this machine's cores."""
     if not (address := os.environ.get("GAZE_ANALYSIS_SCHEDULER")):
-        with joblib.parallel_config(n_jobs=int(os.environ.get("GAZE_ANALYSIS_JOBS") or -1), max_nbytes=None):
+        with joblib.parallel_config(
+            n_jobs=int(os.environ.get("GAZE_ANALYSIS_JOBS") or -1), max_nbytes=None
+        ):
             yield
         return
     if not find_spec("distributed"):
-        raise GazeError("--scheduler needs the extra `dask`. In the project's folder: pip install '.[dask]'")
+        raise GazeError(
+            "--scheduler needs the extra `dask`. In the project's folder: pip install '.[dask]'"
+        )
     from distributed import Client
 
     try:
@@ -82,7 +99,9 @@ def library_versions() -> dict[str, str]:
     return {name: version(name) for name in LIBRARIES}
 
 
-def _on_one_thread(path: Path, function: Callable[..., T], call: Mapping[str, Any]) -> tuple[Path, T]:
+def _on_one_thread(
+    path: Path, function: Callable[..., T], call: Mapping[str, Any]
+) -> tuple[Path, T]:
     # Sums over several threads round differently, which would make results depend on --jobs.
     with threadpool_limits(1), joblib.parallel_config(backend="sequential", n_jobs=1):
         return path, function(**call)

@@ -12,6 +12,15 @@ class DataUnavailable(GazeError):
     """A study's data is in no local folder and could not be downloaded."""
 
 
+def require(columns: Iterable[str], wanted: Iterable[str]) -> None:
+    """Refuse a table that lacks one of the wanted columns."""
+    present = list(columns)
+    for name in wanted:
+        if name not in present:
+            advice = did_you_mean(str(name), map(str, present))
+            raise GazeError(f"The data has no column {name!r}. {advice}")
+
+
 def did_you_mean(name: str, choices: Iterable[str]) -> str:
     """The nearest choice as a question, or else the list of choices.
 

@@ -61,7 +61,10 @@ class _Tracer:
             return self._definition(value)
         if _is_library(type(value).__module__):
             return _hash(value)
-        return [self.describe(type(value)), self.describe(getattr(value, "__dict__", None) or _hash(value))]
+        return [
+            self.describe(type(value)),
+            self.describe(getattr(value, "__dict__", None) or _hash(value)),
+        ]
 
     def _definition(self, value: Any) -> Any:
         module = getattr(value, "__module__", None) or "builtins"
@@ -71,7 +74,9 @@ class _Tracer:
             return self.seen[value]
         self.seen[value] = len(self.seen)
         if isclass(value):
-            members = {name: member for name, member in vars(value).items() if _is_written(name, member)}
+            members = {
+                name: member for name, member in vars(value).items() if _is_written(name, member)
+            }
             return [value.__name__, self.describe(value.__bases__), self.describe(members)]
         wrapped = self.describe(getattr(value, "__wrapped__", None))
         return [self._function(value), wrapped] if isinstance(value, FunctionType) else wrapped
@@ -82,7 +87,11 @@ class _Tracer:
         enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
         needs = [*enclosed, *_globals_and_imports(function, codes)]
         defaults = self.describe([function.__defaults__, function.__kwdefaults__])
-        return [self._code(function.__code__), defaults, [self._need(need, names, ()) for need in needs]]
+        return [
+            self._code(function.__code__),
+            defaults,
+            [self._need(need, names, ()) for need in needs],
+        ]
 
     def _need(self, value: Any, names: list[str], parents: tuple[ModuleType, ...]) -> Any:
         """Of a module that is no library, only the members that the code names."""
@@ -111,7 +120,9 @@ def _globals_and_imports(function: FunctionType, codes: list[CodeType]) -> list[
                 needs.append(function.__globals__[step.argval])
             elif step.opname == "IMPORT_NAME":
                 level, members = steps[place - 2].argval, steps[place - 1].argval
-                name = resolve_name("." * level + step.argval, function.__globals__.get("__package__"))
+                name = resolve_name(
+                    "." * level + step.argval, function.__globals__.get("__package__")
+                )
                 if not _is_library(name):
                     __import__(name, fromlist=members)
                     needs.append(import_module(name))
@@ -146,4 +157,6 @@ def _hash(value: Any) -> str:
     try:
         return joblib.hash(value)
     except (PicklingError, TypeError) as error:
-        raise GazeError(f"A result that depends on a {type(value).__name__} cannot be cached.") from error
+        raise GazeError(
+            f"A result that depends on a {type(value).__name__} cannot be cached."
+        ) from error

@@ -2,10 +2,18 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
-from analysis.corpus.schema import DURATIONS
 from analysis.errors import did_you_mean
+from analysis.schema import DURATIONS
 
 REGRESSORS = ["brr", "elast", "gbdt", "lgb", "lr", "mlp", "plsr", "rf", "rr"]
 
@@ -24,7 +32,10 @@ def _rising(limits: tuple[float, float]) -> tuple[float, float]:
 
 
 # One name may stand without brackets.
-Names = Annotated[list[str], BeforeValidator(lambda given: [given] * bool(given) if isinstance(given, str) else given)]
+Names = Annotated[
+    list[str],
+    BeforeValidator(lambda given: [given] * bool(given) if isinstance(given, str) else given),
+]
 Limits = Annotated[tuple[float, float], AfterValidator(_rising)]
 
 
@@ -75,7 +86,9 @@ class Data(Settings):
         if self.corpus and self.clean != Clean():
             raise ValueError("`clean` applies to `files` only.")
         if self.clean.limits and self.unfixated == "zero":
-            raise ValueError("With `unfixated: zero`, a value beyond `clean.limits` would count as 0 ms. Choose one.")
+            raise ValueError(
+                "With `unfixated: zero`, a value beyond `clean.limits` would count as 0 ms. Choose one."
+            )
         return self
 
 

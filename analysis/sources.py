@@ -34,7 +34,8 @@ def fetch_folder(folder: str) -> dict[str, Path]:
     """Every registered file under it. Local copies are checked first, so that a missing file hides no damaged one."""
     files = [file for file in _registry() if file.startswith(f"{folder}/")]
     is_remote = {
-        file: not any((own / file).is_file() for own in (downloads_folder(), mirror_folder())) for file in files
+        file: not any((own / file).is_file() for own in (downloads_folder(), mirror_folder()))
+        for file in files
     }
     paths = {file: fetch(source(file)) for file in sorted(files, key=is_remote.__getitem__)}
     return {file: paths[file] for file in files}
@@ -66,7 +67,9 @@ def _download(wanted: Source) -> Path:
     try:
         pooch.retrieve(wanted.url, wanted.sha256, path.name, path.parent, downloader=downloader)
     except ValueError as error:
-        raise GazeError(f"{wanted.url} has the wrong SHA-256 checksum, so it was not kept.") from error
+        raise GazeError(
+            f"{wanted.url} has the wrong SHA-256 checksum, so it was not kept."
+        ) from error
     except OSError as error:
         raise DataUnavailable(
             f"{wanted.file} could not be downloaded from {wanted.url} ({type(error).__name__}). "

@@ -6,12 +6,23 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import Field, PrivateAttr, ValidationError, field_validator, model_validator
 
-from analysis.corpus.columns import free_name
-from analysis.corpus.schema import BINARY, MEASURES
-from analysis.corpus.tables import read_text
 from analysis.errors import GazeError, did_you_mean
+from analysis.io.columns import free_name
+from analysis.io.files import read_text
 from analysis.paths import bundled
-from analysis.settings import Annotate, Data, Excerpt, Names, Power, Prediction, Rated, Region, Settings, must_be_among
+from analysis.schema import BINARY, MEASURES
+from analysis.settings import (
+    Annotate,
+    Data,
+    Excerpt,
+    Names,
+    Power,
+    Prediction,
+    Rated,
+    Region,
+    Settings,
+    must_be_among,
+)
 
 
 class Study(Settings):
@@ -67,7 +78,9 @@ class Study(Settings):
     def _one_role_per_column(self) -> Self:
         columns = [*self.factors, *self.by, *self.covariates, *self.measures]
         if repeated := [name for name in columns if columns.count(name) > 1]:
-            raise ValueError(f"{repeated[0]!r} is named twice among factors, by, covariates and measures.")
+            raise ValueError(
+                f"{repeated[0]!r} is named twice among factors, by, covariates and measures."
+            )
         return self
 
     @property
@@ -142,7 +155,9 @@ def _locate(name: str) -> Path:
         return bundled("data", "studies", f"{name}.yaml")
     if Path(name).is_file():
         return Path(name)
-    raise GazeError(f"{name!r} is neither a study file nor a bundled study. {did_you_mean(name, bundled_studies())}")
+    raise GazeError(
+        f"{name!r} is neither a study file nor a bundled study. {did_you_mean(name, bundled_studies())}"
+    )
 
 
 def _explain(error: Any) -> str:

@@ -17,11 +17,11 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from analysis.pipeline import load_words
+from analysis.experiment import load_words
 from analysis.prediction.evaluation import compare_regressors, score
 from analysis.prediction.fitting import encode
+from analysis.prediction.preparation import plain_problems, prediction_folds
 from analysis.prediction.regressors import AUTHORS, REPEATABLE
-from analysis.problems import plain_problems, prediction_folds
 from analysis.stats.mixed import fit_mixed
 from analysis.study import load_study
 from benchmarks.error_rates import simulate
@@ -37,10 +37,15 @@ def timed(function: Callable[[], Any]) -> tuple[Any, float]:
 def command(*arguments: Any) -> str:
     """The wall time of the command, and the peak memory of all its processes together."""
     started, peak = time.perf_counter(), 0
-    process = psutil.Popen([Path(sys.executable).with_name("gaze-analysis"), *arguments], stdout=subprocess.DEVNULL)
+    process = psutil.Popen(
+        [Path(sys.executable).with_name("gaze-analysis"), *arguments], stdout=subprocess.DEVNULL
+    )
     while process.poll() is None:
         try:
-            peak = max(peak, sum(own.memory_info().rss for own in [process, *process.children(recursive=True)]))
+            peak = max(
+                peak,
+                sum(own.memory_info().rss for own in [process, *process.children(recursive=True)]),
+            )
         except psutil.NoSuchProcess:
             continue
         time.sleep(0.05)
@@ -56,8 +61,16 @@ def grid(folder: Path) -> None:
     fold = folds.assign(problem.sentences)
 
     def plain(measure: str, name: str, interactions: bool) -> float:
-        x, y, predicted = encode(problem.features, interactions), problem.targets[measure].to_numpy(), 0.0 * fold
-        seeds = {key: value for key, value in REPEATABLE.get(name, {}).items() if key not in ("thread_count", "n_jobs")}
+        x, y, predicted = (
+            encode(problem.features, interactions),
+            problem.targets[measure].to_numpy(),
+            0.0 * fold,
+        )
+        seeds = {
+            key: value
+            for key, value in REPEATABLE.get(name, {}).items()
+            if key not in ("thread_count", "n_jobs")
+        }
         for k in range(folds.count):
             model = AUTHORS[name][0](**AUTHORS[name][1] | seeds).fit(x[fold != k], y[fold != k])
             predicted[fold == k] = model.predict(x[fold == k]).ravel()
@@ -68,8 +81,12 @@ def grid(folder: Path) -> None:
         lambda: [plain(row.measure, row.regressor, row.interactions) for row in ours.itertuples()]
     )
     best = ours.assign(theirs=theirs).groupby(["measure", "regressor"])[["mae", "theirs"]].min()
-    print(f"grid: {our_time:.0f} s against {their_time:.0f} s for the plain loop: {their_time / our_time:.1f} times")
-    print(f"  largest difference in Table 6's MAE: {(best['mae'] / best['theirs'] - 1).abs().max():.2%}")
+    print(
+        f"grid: {our_time:.0f} s against {their_time:.0f} s for the plain loop: {their_time / our_time:.1f} times"
+    )
+    print(
+        f"  largest difference in Table 6's MAE: {(best['mae'] / best['theirs'] - 1).abs().max():.2%}"
+    )
 
 
 def mixed(folder: Path) -> None:
@@ -77,7 +94,9 @@ def mixed(folder: Path) -> None:
         return print("mixed: skipped, since R is not on PATH")
     rows = simulate("between texts", 0, readers=85, items=100, words=10)
     rows.to_csv(folder / "mixed.csv")
-    fit_mixed(rows.head(3000), "y", ["a"], {"participant": []})  # Loads the libraries, as R does outside its timer.
+    fit_mixed(
+        rows.head(3000), "y", ["a"], {"participant": []}
+    )  # Loads the libraries, as R does outside its timer.
     for slopes in ([], ["a"]):
         random = {"participant": slopes, "item": [], "token": []}
         fit, ours = timed(lambda random=random: fit_mixed(rows, "y", ["a"], random))
@@ -96,19 +115,32 @@ def mixed(folder: Path) -> None:
 
 def write_exports(folder: Path, fixations: int) -> pd.DataFrame:
     rng = np.random.default_rng(0)
-    trial, number = np.indices((fixations // FIXATIONS_PER_TRIAL, FIXATIONS_PER_TRIAL)).reshape(2, -1)
-    steps = rng.choice([-3, -1, 0, 1, 2], (trial.max() + 1, FIXATIONS_PER_TRIAL), p=[0.04, 0.08, 0.13, 0.5, 0.25])
+    trial, number = np.indices((fixations // FIXATIONS_PER_TRIAL, FIXATIONS_PER_TRIAL)).reshape(
+        2, -1
+    )
+    steps = rng.choice(
+        [-3, -1, 0, 1, 2], (trial.max() + 1, FIXATIONS_PER_TRIAL), p=[0.04, 0.08, 0.13, 0.5, 0.25]
+    )
     area = steps.cumsum(axis=1).ravel() % WORDS_PER_TRIAL + 1
     labels = pd.Index([f"word{n}" for n in range(100 * WORDS_PER_TRIAL + 1)])
 
-    def keys(trial: np.ndarray, area: np.ndarray, id_column: str, label_column: str) -> pd.DataFrame:
+    def keys(
+        trial: np.ndarray, area: np.ndarray, id_column: str, label_column: str
+    ) -> pd.DataFrame:
         label = pd.Categorical.from_codes(trial % 100 * WORDS_PER_TRIAL + area, labels)
         return pd.DataFrame(
-            {"RECORDING_SESSION_LABEL": trial // 100, "TRIAL_INDEX": trial % 100, id_column: area, label_column: label}
+            {
+                "RECORDING_SESSION_LABEL": trial // 100,
+                "TRIAL_INDEX": trial % 100,
+                id_column: area,
+                label_column: label,
+            }
         )
 
     table = keys(trial, area, "CURRENT_FIX_INTEREST_AREA_ID", "CURRENT_FIX_INTEREST_AREA_LABEL")
-    table = table.assign(CURRENT_FIX_INDEX=number + 1, CURRENT_FIX_DURATION=rng.integers(80, 400, len(trial)))
+    table = table.assign(
+        CURRENT_FIX_INDEX=number + 1, CURRENT_FIX_DURATION=rng.integers(80, 400, len(trial))
+    )
     table.to_csv(folder / "fixations.tsv", sep="\t", index=False)
     trial, area = np.indices((trial.max() + 1, WORDS_PER_TRIAL)).reshape(2, -1)
     keys(trial, area + 1, "IA_ID", "IA_LABEL").to_csv(folder / "areas.tsv", sep="\t", index=False)
@@ -116,31 +148,55 @@ def write_exports(folder: Path, fixations: int) -> pd.DataFrame:
 
 
 def measures(folder: Path) -> None:
-    files = ["measures", folder / "fixations.tsv", "--areas", folder / "areas.tsv", "-o", folder / "out.csv"]
+    files = [
+        "measures",
+        folder / "fixations.tsv",
+        "--areas",
+        folder / "areas.tsv",
+        "-o",
+        folder / "out.csv",
+    ]
     for fixations in (10**7, 10**6):
         table = write_exports(folder, fixations)
-        print(f"measures, {fixations:,} fixations, from files to a file: {(ours := command(*files))}")
+        print(
+            f"measures, {fixations:,} fixations, from files to a file: {(ours := command(*files))}"
+        )
     if not find_spec("eyekit"):
         return print("  eyekit is not installed")
     import eyekit
 
     block = eyekit.TextBlock(
-        " ".join(["word"] * WORDS_PER_TRIAL), position=(0, 50), font_face="Courier New", font_size=20
+        " ".join(["word"] * WORDS_PER_TRIAL),
+        position=(0, 50),
+        font_face="Courier New",
+        font_size=20,
     )
     words, sample = list(block.words()), table.head(200 * FIXATIONS_PER_TRIAL)
-    kinds = ["initial_fixation_duration", "total_fixation_duration", "gaze_duration", "go_past_duration"]
+    kinds = [
+        "initial_fixation_duration",
+        "total_fixation_duration",
+        "gaze_duration",
+        "go_past_duration",
+    ]
     kinds += ["number_of_fixations", "second_pass_duration", "number_of_regressions_in"]
 
     def with_eyekit(rows: pd.DataFrame) -> list[Any]:
-        places = zip(rows["CURRENT_FIX_INTEREST_AREA_ID"], rows["CURRENT_FIX_DURATION"], strict=True)
+        places = zip(
+            rows["CURRENT_FIX_INTEREST_AREA_ID"], rows["CURRENT_FIX_DURATION"], strict=True
+        )
         path = eyekit.FixationSequence(
             [(*words[a - 1].center, 500 * n, 500 * n + d) for n, (a, d) in enumerate(places)]
         )
-        return [[getattr(eyekit.measure, kind)(word, path) or 0 for kind in kinds] for word in words]
+        return [
+            [getattr(eyekit.measure, kind)(word, path) or 0 for kind in kinds] for word in words
+        ]
 
-    theirs, seconds = timed(lambda: [with_eyekit(rows) for _, rows in sample.groupby(list(sample)[:2])])
+    theirs, seconds = timed(
+        lambda: [with_eyekit(rows) for _, rows in sample.groupby(list(sample)[:2])]
+    )
     same = (
-        pd.read_csv(folder / "out.csv", nrows=200 * WORDS_PER_TRIAL)["tfd"].fillna(0) == np.vstack(theirs)[:, 1]
+        pd.read_csv(folder / "out.csv", nrows=200 * WORDS_PER_TRIAL)["tfd"].fillna(0)
+        == np.vstack(theirs)[:, 1]
     ).mean()
     seconds *= len(table) / len(sample)
     ratio = seconds / float(ours.split()[0])
@@ -154,13 +210,18 @@ def surprisal(folder: Path) -> None:
         return print("surprisal: skipped, since minicons is not installed")
     from minicons.scorer import IncrementalLMScorer
 
-    from analysis.features.annotation import passages
-    from analysis.features.surprisal import load_causal
-    from analysis.features.surprisal import score as our_scores
+    from analysis.text.annotation import passages
+    from analysis.text.surprisal import load_causal
+    from analysis.text.surprisal import score as our_scores
 
-    texts = list(dict.fromkeys(passages(load_words(load_study("onestop")), ["text", "sentence"], "en")[0]))
+    texts = list(
+        dict.fromkeys(passages(load_words(load_study("onestop")), ["text", "sentence"], "en")[0])
+    )
     texts += passages(load_words(load_study("ucl")), ["text"], "en")[0]
-    model, peer = load_causal("openai-community/gpt2"), IncrementalLMScorer("openai-community/gpt2", "cpu")
+    model, peer = (
+        load_causal("openai-community/gpt2"),
+        IncrementalLMScorer("openai-community/gpt2", "cpu"),
+    )
     ours, our_time = timed(lambda: our_scores(texts, *model))
     count = sum(map(len, texts))
     for order, indices in {
@@ -172,7 +233,9 @@ def surprisal(folder: Path) -> None:
             lambda sentences=sentences: [
                 -sum(value for _, value in tokens)
                 for start in range(0, len(sentences), 32)
-                for tokens in peer.token_score(sentences[start : start + 32], base_two=True, bos_token=True)
+                for tokens in peer.token_score(
+                    sentences[start : start + 32], base_two=True, bos_token=True
+                )
             ]
         )
         difference = np.abs(np.array([ours[index][:, 0].sum() for index in indices]) - theirs).max()
@@ -195,7 +258,9 @@ def scale(folder: Path) -> None:
             "covariates: [frequency, pos, length]\nprediction: {regressors: [lr, gbdt, lgb]}\n"
             "notebooks: [01_data, 02_comparison, 03_prediction]\n"
         )
-        print(f"scale, {copies * len(words):,} words: {command('run', folder / 'scale.yaml', '--out', folder)}")
+        print(
+            f"scale, {copies * len(words):,} words: {command('run', folder / 'scale.yaml', '--out', folder)}"
+        )
 
 
 BENCHMARKS = {function.__name__: function for function in (grid, mixed, measures, surprisal, scale)}

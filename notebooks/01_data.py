@@ -18,7 +18,7 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.pipeline import load_experiment, load_words
+from analysis.experiment import load_experiment, load_words
 from analysis.report.excerpts import annotation_example, opening_texts
 from analysis.report.figures import words as figures
 from analysis.report.findings import comparison as findings
@@ -34,7 +34,9 @@ conditions, measures = [*study.splits, *study.groups], study.graded_measures
 
 checks = data_checks(words, measures, by=conditions)
 report.say(" ".join([findings.corpus_size(checks), *experiment.notes]))
-report.table(checks, "data_checks", "The size of the data, and the share of word means that are zero.")
+report.table(
+    checks, "data_checks", "The size of the data, and the share of word means that are zero."
+)
 
 # %% [markdown]
 # ## The text as it was read
@@ -85,4 +87,6 @@ if report.has(words, "pos", "length"):
 # changes every mean here.
 
 # %%
-report.table(describe(words, measures, by=conditions), "descriptives", "Word means in each condition.")
+report.table(
+    describe(words, measures, by=conditions), "descriptives", "Word means in each condition."
+)

@@ -20,7 +20,7 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.pipeline import load_words
+from analysis.experiment import load_words
 from analysis.report.figures import words as figures
 from analysis.report.findings import comparison as findings
 from analysis.report.notebook import Report
@@ -46,10 +46,16 @@ if report.has(words, "group"):
     if study.trim and len(effects):
         untrimmed = group_effect(words, measures, covariates, by, study.group)
         keys = [*by, "measure", "with_length", "contrast"]
-        effects = effects.merge(untrimmed[[*keys, "n", "estimate", "p"]], on=keys, suffixes=("", "_untrimmed"))
-        effects.insert(len(untrimmed.columns), "trimmed_words", effects.pop("n_untrimmed") - effects["n"])
+        effects = effects.merge(
+            untrimmed[[*keys, "n", "estimate", "p"]], on=keys, suffixes=("", "_untrimmed")
+        )
+        effects.insert(
+            len(untrimmed.columns), "trimmed_words", effects.pop("n_untrimmed") - effects["n"]
+        )
         report.say(findings.trimming(effects))
-        report.finding(findings.linear_effects(effects, by, "the linear model of trimmed word means"))
+        report.finding(
+            findings.linear_effects(effects, by, "the linear model of trimmed word means")
+        )
         report.finding(findings.linear_effects(untrimmed, by, "the model without trimming"))
         report.download(untrimmed, "linear_untrimmed", "The untrimmed result in full")
     else:
@@ -78,7 +84,9 @@ if report.has(words, "group", "pos"):
             + findings.rare_classes(contrasts[is_rare]),
             alt="Points with intervals, one per part of speech; orange diamonds mark significant differences.",
         )
-    report.table(contrasts, "tukey", "Tukey's contrasts, with Hedges' g as the effect size.", folded=True)
+    report.table(
+        contrasts, "tukey", "Tukey's contrasts, with Hedges' g as the effect size.", folded=True
+    )
 
 # %% [markdown]
 # ## By position in the sentence

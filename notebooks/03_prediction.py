@@ -20,10 +20,10 @@ settings = "fast"
 
 # %%
 from analysis.prediction.evaluation import best_models, best_per_regressor, compare_regressors
+from analysis.prediction.preparation import prediction_folds, prediction_problems
 from analysis.prediction.problem import feature_sets
 from analysis.prediction.regressors import regressor_settings
-from analysis.problems import prediction_folds, prediction_problems
-from analysis.report.findings import prediction as findings
+from analysis.report.findings import accuracy as findings
 from analysis.report.notebook import Report
 from analysis.study import load_study
 
@@ -42,7 +42,11 @@ report.say((study.prediction.data or study.data).note)
 
 # %%
 report.table(feature_sets(problems), "feature_sets", "The sets of features.")
-report.table(regressor_settings(study.prediction.regressors), "regressor_settings", "The regressors' settings.")
+report.table(
+    regressor_settings(study.prediction.regressors),
+    "regressor_settings",
+    "The regressors' settings.",
+)
 
 # %% [markdown]
 # ## Each regressor
@@ -75,5 +79,16 @@ report.table(
     best,
     "best_models",
     f"The best model for each target, with the {report.settings} settings.",
-    show=["measure", "group", "with_embedding", "model", "embedding", "mae", "mse", "r2", "pearson", "spearman"],
+    show=[
+        "measure",
+        "group",
+        "with_embedding",
+        "model",
+        "embedding",
+        "mae",
+        "mse",
+        "r2",
+        "pearson",
+        "spearman",
+    ],
 )

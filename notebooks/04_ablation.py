@@ -18,12 +18,12 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.features.predictors import FEATURES
 from analysis.prediction.ablation import ablate
-from analysis.problems import plain_problems, prediction_folds
+from analysis.prediction.preparation import plain_problems, prediction_folds
 from analysis.report.figures import prediction as figures
-from analysis.report.findings import prediction as findings
+from analysis.report.findings import accuracy as findings
 from analysis.report.notebook import Report
+from analysis.schema import FEATURES
 from analysis.study import load_study
 
 study = load_study(study)
@@ -42,7 +42,9 @@ report.figure(
     "The increase in MAE, in ms, when a feature is left out.",
     alt="A grid of targets by features, in which deeper blue marks a more useful feature.",
 )
-report.table(ablation, "ablation", "The values of the figure.", ["group", "measure", "increase"], "feature")
+report.table(
+    ablation, "ablation", "The values of the figure.", ["group", "measure", "increase"], "feature"
+)
 
 # %% [markdown]
 # Each value is the difference between two fits that have chance in them, so the small ones change with the

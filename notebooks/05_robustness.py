@@ -21,20 +21,31 @@ settings = "fast"
 # %%
 import pandas as pd
 
-from analysis.pipeline import load_words
-from analysis.problems import line_edges
+from analysis.experiment import load_words
+from analysis.prediction.preparation import line_edges
 from analysis.report.figures import punctuation as mark_figures
 from analysis.report.figures import robustness as figures
 from analysis.report.figures.words import differences_by_pos
-from analysis.report.findings import punctuation as mark_findings
+from analysis.report.findings import marks as mark_findings
 from analysis.report.findings import robustness as findings
 from analysis.report.findings.comparison import group_effects, word_classes
 from analysis.report.notebook import Report
 from analysis.stats.adjusted import class_differences, compare_curves, shift_by_length
 from analysis.stats.frames import split
 from analysis.stats.power import false_positives, power, simulate_null
-from analysis.stats.punctuation import can_be_checked, is_beside_mark, means_around_marks, with_and_without_marks
-from analysis.stats.specifications import along_text, count_support, mixed_effect, raw_differences, specification_curve
+from analysis.stats.punctuation import (
+    can_be_checked,
+    is_beside_mark,
+    means_around_marks,
+    with_and_without_marks,
+)
+from analysis.stats.specifications import (
+    along_text,
+    count_support,
+    mixed_effect,
+    raw_differences,
+    specification_curve,
+)
 from analysis.study import load_study
 
 study = load_study(study)
@@ -57,13 +68,25 @@ if report.has(words, "group"):
     mixed = mixed_effect(words, covariates=covariates, **compared)
     report.finding(findings.mixed_effects(mixed, by, published))
     shown = [*by, "measure", "contrast", "estimate", "se", "df", "low", "high", "p", "status"]
-    report.table(mixed, "mixed", "The difference between the groups in the mixed model, with no trimming.", shown)
+    report.table(
+        mixed,
+        "mixed",
+        "The difference between the groups in the mixed model, with no trimming.",
+        shown,
+    )
     if study.trim:
         trimmed = mixed_effect(words, covariates=covariates, trim=True, **compared)
         report.say(group_effects(trimmed, by, "the same model of trimmed values"))
-        report.table(trimmed, "mixed_trimmed", "The same without values beyond the box plot's fences.", shown)
+        report.table(
+            trimmed, "mixed_trimmed", "The same without values beyond the box plot's fences.", shown
+        )
     raw = raw_differences(words, **compared)
-    report.table(raw, "raw_means", "The plain difference in means, with errors clustered by sentence.", folded=True)
+    report.table(
+        raw,
+        "raw_means",
+        "The plain difference in means, with errors clustered by sentence.",
+        folded=True,
+    )
 
 # %% [markdown]
 # ## Every defensible model
@@ -77,7 +100,9 @@ if report.has(words, "group"):
     curve = specification_curve(words, covariates=covariates, **compared)
     support = count_support(curve, per=[*by, "measure"])
     support_by_errors = count_support(curve, per="errors")
-    report.finding(" ".join([*findings.support(support_by_errors), findings.flips(support, by)]).strip())
+    report.finding(
+        " ".join([*findings.support(support_by_errors), findings.flips(support, by)]).strip()
+    )
     report.figure(
         figures.specifications(curve, by, published),
         "specifications",
@@ -85,7 +110,9 @@ if report.has(words, "group"):
         alt="Rising rows of estimates with intervals, above a grid that marks each model's choices.",
     )
     report.table(
-        support_by_errors, "support_by_errors", "How many models find a significant difference, and which way."
+        support_by_errors,
+        "support_by_errors",
+        "How many models find a significant difference, and which way.",
     )
     report.table(support, "support", "The same for each measure.")
     report.say(findings.faults(curve))
@@ -102,7 +129,11 @@ if report.has(words, "group"):
     halves = along_text(words, covariates=covariates, parts=2, **compared)
     tenths = along_text(words, covariates=covariates, parts=10, **compared)
     report.finding(findings.reversals(halves, by))
-    report.table(halves, "halves", "The linear model in each half of the text, with errors clustered by sentence.")
+    report.table(
+        halves,
+        "halves",
+        "The linear model in each half of the text, with errors clustered by sentence.",
+    )
     if len(tenths):
         report.figure(
             figures.along_text(tenths, by),
@@ -134,7 +165,12 @@ if report.has(words, "group", "pos", "length"):
             alt="Points with intervals, one per part of speech; orange diamonds mark significant differences.",
         )
     report.table(classes, "pos_adjusted", "The differences with and without length.", folded=True)
-    report.table(shifts, "length_shift", "How much of each difference goes when length is held equal.", folded=True)
+    report.table(
+        shifts,
+        "length_shift",
+        "How much of each difference goes when length is held equal.",
+        folded=True,
+    )
 
 # %% [markdown]
 # ## Word position, tested
@@ -156,7 +192,12 @@ if report.has(words, "group"):
     report.download(band, "curve_difference", "The values of the figure")
     report.table(tests, "curve_tests", "Joint tests that the curves are parallel.")
     shown = [*by, "measure", "group", "change", "low", "high", "p"]
-    report.table(changes, "final_quarter", "Each group's change over the last quarter of the sentence.", shown)
+    report.table(
+        changes,
+        "final_quarter",
+        "Each group's change over the last quarter of the sentence.",
+        shown,
+    )
 
 # %% [markdown]
 # ## Punctuation
@@ -172,7 +213,8 @@ if report.has(words, "group"):
 
 # %%
 has_marks = report.has(words, "group") and (
-    can_be_checked(words) or report.leave_out("words shown with punctuation, and words without, in ten sentences")
+    can_be_checked(words)
+    or report.leave_out("words shown with punctuation, and words without, in ten sentences")
 )
 if has_marks:
     around = means_around_marks(words, covariates=lexical, **compared)
@@ -207,7 +249,17 @@ if has_marks:
             "“Final quarter” is the difference in the change over the last quarter of the sentence.",
             alt="Pairs of points with intervals: each difference with all words, and away from punctuation.",
         )
-        shown = ["test", *by, "measure", "contrast", "estimate", "p", "estimate_no_marks", "p_no_marks", "p_change"]
+        shown = [
+            "test",
+            *by,
+            "measure",
+            "contrast",
+            "estimate",
+            "p",
+            "estimate_no_marks",
+            "p_no_marks",
+            "p_change",
+        ]
         report.table(notable, "punctuation_notable", "The values of the figure.", shown)
     report.download(both_ways, "punctuation", "The same for every part of speech")
 
@@ -215,16 +267,24 @@ if has_marks:
 if has_marks:
     curves_away = compare_curves(away, covariates=lexical, **compared)
     if len(tests) and len(curves_away.tests):
-        side_by_side = tests.merge(curves_away.tests, on=[*by, "measure", "contrast"], suffixes=("", "_no_marks"))
+        side_by_side = tests.merge(
+            curves_away.tests, on=[*by, "measure", "contrast"], suffixes=("", "_no_marks")
+        )
         report.finding(mark_findings.curves(side_by_side))
         shown = [*by, "measure", "contrast", "f", "p", "f_no_marks", "p_no_marks"]
-        report.table(side_by_side, "curves_and_marks", "Joint tests that the curves are parallel.", shown)
+        report.table(
+            side_by_side, "curves_and_marks", "Joint tests that the curves are parallel.", shown
+        )
     shown = [*by, "measure", "group", "change", "low", "high", "p"]
     caption = "Each group's change over the last quarter of the sentence, away from marks."
     report.table(curves_away.changes, "final_quarter_no_marks", caption, shown, folded=True)
     report.download(curves_away.tests, "curve_tests_no_marks", "Away from marks, the joint tests")
-    report.download(curves_away.band, "curve_difference_no_marks", "The difference between the curves")
-    report.download(mixed_effect(away, covariates=covariates, **compared), "mixed_no_marks", "The mixed model")
+    report.download(
+        curves_away.band, "curve_difference_no_marks", "The difference between the curves"
+    )
+    report.download(
+        mixed_effect(away, covariates=covariates, **compared), "mixed_no_marks", "The mixed model"
+    )
     if "pos" in words:
         classes_away = class_differences(away, covariates=lexical, **compared)
         shifts_away = shift_by_length(away, covariates=lexical, **compared)
@@ -245,13 +305,19 @@ if report.has(words, "group") and (
     edges = line_edges(study, words)
     placed = pd.concat([words, edges], axis="columns")
     everywhere = compare_curves(placed, covariates=[*lexical, *edges], **compared)
-    unmarked = compare_curves(placed[~is_beside_mark(placed)], covariates=[*lexical, *edges], **compared)
+    unmarked = compare_curves(
+        placed[~is_beside_mark(placed)], covariates=[*lexical, *edges], **compared
+    )
     report.finding(mark_findings.line_edges(everywhere.changes, unmarked.changes))
     shown = [*by, "measure", "group", "change", "low", "high", "p"]
     caption = "The change over the final quarter, with line edges held equal."
     report.table(everywhere.changes, "final_quarter_edges", caption, shown)
-    report.table(unmarked.changes, "final_quarter_edges_no_marks", "The same away from marks.", shown)
-    report.download(everywhere.tests, "curve_tests_edges", "Joint tests that the curves are parallel")
+    report.table(
+        unmarked.changes, "final_quarter_edges_no_marks", "The same away from marks.", shown
+    )
+    report.download(
+        everywhere.tests, "curve_tests_edges", "Joint tests that the curves are parallel"
+    )
     report.download(unmarked.tests, "curve_tests_edges_no_marks", "The same away from marks")
 
 # %% [markdown]
@@ -263,8 +329,13 @@ if report.has(words, "group") and (
 # how much readers vary, which `power` in the study file sets.
 
 # %%
-design, words_per_condition = study.power, min(len(rows) for _, rows in split(words, study.conditions))
-experiments = simulate_null(design.readers, design.words, words_per_condition, design.sds, design.repeats, study.seed)
+design, words_per_condition = (
+    study.power,
+    min(len(rows) for _, rows in split(words, study.conditions)),
+)
+experiments = simulate_null(
+    design.readers, design.words, words_per_condition, design.sds, design.repeats, study.seed
+)
 rates, powers = false_positives(experiments), power(experiments, design.effects)
 report.say(findings.simulation(design.sds, design.repeats))
 readers = words["n_readers"].median() if "n_readers" in words else design.readers[0]
@@ -277,4 +348,6 @@ report.figure(
     alt="Two line charts over readers per group: false-positive rates of each model, and power for each effect.",
 )
 report.table(rates, "false_positives", "False-positive rates.")
-report.table(powers, "power", "Power by true effect and readers per group.", ["effect", "power"], "readers")
+report.table(
+    powers, "power", "Power by true effect and readers per group.", ["effect", "power"], "readers"
+)

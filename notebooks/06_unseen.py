@@ -19,14 +19,14 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.features.predictors import FEATURES
-from analysis.pipeline import load_words
+from analysis.experiment import load_words
 from analysis.prediction.ablation import ablate
 from analysis.prediction.leak import compare_splits
-from analysis.problems import plain_problems, prediction_folds
+from analysis.prediction.preparation import plain_problems, prediction_folds
 from analysis.report.figures import prediction as figures
-from analysis.report.findings import prediction as findings
+from analysis.report.findings import accuracy as findings
 from analysis.report.notebook import Report
+from analysis.schema import FEATURES
 from analysis.stats.descriptives import noise_ceiling
 from analysis.study import load_study
 
@@ -50,14 +50,25 @@ splits = compare_splits(problems, measures, study.prediction.regressors, folds, 
 catboost = findings.with_percent_gain(splits.query("regressor == 'gbdt'"))
 report.finding(findings.leak(catboost))
 shown = ["group", "measure", "split", "percent_gain", "gain", "gain_low", "gain_high"]
-report.table(catboost[shown], "catboost_gain", "CatBoost's gain over linear regression, in ms.", optional=True)
+report.table(
+    catboost[shown],
+    "catboost_gain",
+    "CatBoost's gain over linear regression, in ms.",
+    optional=True,
+)
 report.figure(
     figures.errors_by_split(splits),
     "splits",
     "The error of each regressor on both kinds of fold, with 95% intervals.",
     alt="For each target, the error of each regressor on folds of rows and on folds of sentences.",
 )
-report.table(splits, "splits", "MAE on both kinds of fold.", ["group", "measure", "split", "mae"], "regressor")
+report.table(
+    splits,
+    "splits",
+    "MAE on both kinds of fold.",
+    ["group", "measure", "split", "mae"],
+    "regressor",
+)
 
 # %% [markdown]
 # ## How much could be predicted
@@ -69,7 +80,11 @@ report.table(splits, "splits", "MAE on both kinds of fold.", ["group", "measure"
 if report.has(words, "n_readers", f"{measures[0]}_sd"):
     ceilings = findings.beside_best(noise_ceiling(words, measures, study.groups), splits)
     report.finding(findings.ceiling(ceilings))
-    report.table(ceilings, "ceiling", "The noise ceiling of R², and the best regressor's R² on unseen sentences.")
+    report.table(
+        ceilings,
+        "ceiling",
+        "The noise ceiling of R², and the best regressor's R² on unseen sentences.",
+    )
 
 # %% [markdown]
 # ## Which features help on new text

@@ -20,9 +20,9 @@ settings = "fast"
 
 # %%
 from analysis.prediction.leak import embedding_gains
-from analysis.problems import prediction_folds, prediction_problems
+from analysis.prediction.preparation import prediction_folds, prediction_problems
 from analysis.report.figures import prediction as figures
-from analysis.report.findings import prediction as findings
+from analysis.report.findings import accuracy as findings
 from analysis.report.notebook import Report
 from analysis.study import load_study
 
@@ -37,14 +37,18 @@ report.say((study.prediction.data or study.data).note)
 # own penalty to so many columns. The intervals resample sentences, and hold the fitted models fixed.
 
 # %%
-if study.prediction.embeddings or report.leave_out("a model under “prediction.embeddings” in the study file"):
+if study.prediction.embeddings or report.leave_out(
+    "a model under “prediction.embeddings” in the study file"
+):
     problems, folds = prediction_problems(study), prediction_folds(study)
     gains = embedding_gains(problems, study.graded_measures, ["gbdt", "brr"], folds, report.exact)
     gains = findings.with_percent_gain(gains)
     for sentence in findings.embeddings(gains):
         report.finding(sentence)
     report.figure(
-        figures.gains(gains.assign(model=gains["regressor"] + " + " + gains["embedding"]), "Fall in MAE (ms)"),
+        figures.gains(
+            gains.assign(model=gains["regressor"] + " + " + gains["embedding"]), "Fall in MAE (ms)"
+        ),
         "embedding_gains",
         "How far embeddings lower the error, with paired 95% intervals.",
         alt="For each target and regressor, the gain from embeddings on folds of rows and of sentences.",

@@ -30,11 +30,11 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.pipeline import load_words
+from analysis.experiment import load_words
 from analysis.prediction.contest import compare_models
-from analysis.problems import contests, prediction_folds
+from analysis.prediction.preparation import contests, prediction_folds
 from analysis.report.figures import prediction as figures
-from analysis.report.findings import prediction as findings
+from analysis.report.findings import accuracy as findings
 from analysis.report.notebook import Report
 from analysis.stats.descriptives import noise_ceiling
 from analysis.study import load_study
@@ -65,9 +65,19 @@ report.figure(
 )
 shown = ["split", "group", "measure", "percent_gain"]
 steps = unseen.query("model != 'paper'")
-report.table(steps, "best_gains", "The fall in MAE from the reference model, in per cent.", shown, across="model")
 report.table(
-    best, "best", "MAE of each model. The CSV adds R² and intervals.", ["split", "group", "measure", "mae"], "model"
+    steps,
+    "best_gains",
+    "The fall in MAE from the reference model, in per cent.",
+    shown,
+    across="model",
+)
+report.table(
+    best,
+    "best",
+    "MAE of each model. The CSV adds R² and intervals.",
+    ["split", "group", "measure", "mae"],
+    "model",
 )
 
 # %% [markdown]
@@ -76,7 +86,11 @@ report.table(
 # %%
 if report.has(words, "n_readers", f"{measures[0]}_sd"):
     ceilings = noise_ceiling(words, measures, study.groups)
-    report.table(findings.beside_ceiling(unseen, ceilings), "best_r2", "R² beside the most that any model could reach.")
+    report.table(
+        findings.beside_ceiling(unseen, ceilings),
+        "best_r2",
+        "R² beside the most that any model could reach.",
+    )
 
 # %% [markdown]
 # ## Beside the published best
@@ -88,4 +102,8 @@ if report.has(words, "n_readers", f"{measures[0]}_sd"):
 if report.has_paper():
     beside = findings.beside_published(best, report.printed("best_models"))
     report.finding(findings.against_published(beside))
-    report.table(beside, "best_published", "MAE on folds of rows, and Table 7's best without and with embeddings.")
+    report.table(
+        beside,
+        "best_published",
+        "MAE on folds of rows, and Table 7's best without and with embeddings.",
+    )

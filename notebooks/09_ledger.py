@@ -18,15 +18,15 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.corpus.schema import MEASURES
-from analysis.report import ledger
-from analysis.report.claims import MEANINGS
+from analysis.building.runner import tables_before
+from analysis.replication import ledger
+from analysis.replication import summary as findings
+from analysis.replication.claims import MEANINGS
+from analysis.replication.published import rank_agreements
 from analysis.report.figures.punctuation import with_and_without
-from analysis.report.findings import ledger as findings
-from analysis.report.findings.punctuation import notable
+from analysis.report.findings.marks import notable
 from analysis.report.notebook import Report
-from analysis.report.published import rank_agreements
-from analysis.runner import tables_before
+from analysis.schema import MEASURES
 from analysis.study import load_study
 
 study = load_study(study)
@@ -45,7 +45,10 @@ if report.has_paper():
     differences = entries.query("verdict == 'differs'")
     shown = ["item", "cell", "published", "rebuilt"]
     report.table(
-        differences, "differences", "Each value and claim that differs. The CSV adds what is known of why.", shown
+        differences,
+        "differences",
+        "Each value and claim that differs. The CSV adds what is known of why.",
+        shown,
     )
 
 # %% [markdown]
@@ -55,8 +58,14 @@ if report.has_paper():
 if report.has_paper():
     claims = ledger.judge_claims(paper, tables)
     items = ledger.judge_items(paper, tables, entries, claims)
-    report.table(items, "items", "The verdict on each item.", ["item", "title", "verdict", "evidence"])
-    report.table(ledger.count_verdicts(entries), "verdicts", "The verdicts on single values and claims, counted.")
+    report.table(
+        items, "items", "The verdict on each item.", ["item", "title", "verdict", "evidence"]
+    )
+    report.table(
+        ledger.count_verdicts(entries),
+        "verdicts",
+        "The verdicts on single values and claims, counted.",
+    )
     not_run = ledger.not_run(entries)
     report.table(not_run, "not_run", "What was not run, and why.", optional=True)
 
@@ -73,14 +82,16 @@ if report.has_paper():
 if report.has_paper():
     report.finding(findings.claim_counts(claims))
     shown = ["section", "claim", "reproduces", "checks", "robustness", "evidence"]
-    report.table(claims.drop(columns="topic"), "claims", f"The paper's claims. {paper.confounds}", shown)
+    report.table(
+        claims.drop(columns="topic"), "claims", f"The paper's claims. {paper.confounds}", shown
+    )
     if "punctuation" in tables:
         measure = study.graded_measures[0]
         differences = notable(tables["punctuation"]).query("measure == @measure")
         report.figure(
             with_and_without(differences, panels_by=["measure"], rows_by=["test", *study.splits]),
             "summary",
-            f"Differences in {MEASURES[measure]}, with 95% intervals, in natural reading (NR) and search (TSR).",
+            f"Differences in {MEASURES[measure].label}, with 95% intervals, in natural reading (NR) and search (TSR).",
             alt="Each difference between the varieties with all words, and without the words beside punctuation.",
             leading=True,
         )

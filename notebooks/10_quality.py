@@ -18,7 +18,7 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.pipeline import load_experiment, load_readings, load_scanpath
+from analysis.experiment import load_experiment, load_readings, load_scanpath
 from analysis.report.figures import readers as figures
 from analysis.report.findings import readers as findings
 from analysis.report.notebook import Report
@@ -47,7 +47,12 @@ for note in experiment.notes or ["Nothing."]:
 if report.has_readers(readings):
     readers = per_reader(readings, measures)
     report.finding(findings.readers(readers))
-    report.table(readers, "readers", "Each reader's counts, skipping rate and means.", folded=len(readers) > 20)
+    report.table(
+        readers,
+        "readers",
+        "Each reader's counts, skipping rate and means.",
+        folded=len(readers) > 20,
+    )
 
 # %% [markdown]
 # ## Distributions and outliers
@@ -63,7 +68,9 @@ if report.has_readers(readings):
         "The values above zero of each measure.",
         alt="A histogram of each measure on a logarithmic axis.",
     )
-    report.table(extremes(readings, measures), "outliers", "The range of each measure, and its outliers.")
+    report.table(
+        extremes(readings, measures), "outliers", "The range of each measure, and its outliers."
+    )
 
 # %% [markdown]
 # ## Reliability

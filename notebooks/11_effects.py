@@ -20,7 +20,7 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.pipeline import load_readings, load_regions
+from analysis.experiment import load_readings, load_regions
 from analysis.report.figures import readers as figures
 from analysis.report.findings import readers as findings
 from analysis.report.notebook import Report
@@ -30,7 +30,10 @@ from analysis.study import load_study
 study = load_study(study)
 report = Report(study, out, settings)
 readings, factors = load_readings(study), list(study.factors)
-measures, by = list(dict.fromkeys([*study.measures, "skipped"])), [*["region"] * bool(study.regions), *study.by]
+measures, by = (
+    list(dict.fromkeys([*study.measures, "skipped"])),
+    [*["region"] * bool(study.regions), *study.by],
+)
 
 # %% [markdown]
 # ## Means
@@ -95,9 +98,16 @@ if report.has_readers(readings):
 # durations; a funnel suggests that the spread differs between conditions.
 
 # %%
-if report.has_readers(readings) and (len(results.residuals) or report.leave_out("a fitted linear model")):
+if report.has_readers(readings) and (
+    len(results.residuals) or report.leave_out("a fitted linear model")
+):
     is_far = results.residuals["residual"].abs() > 3
-    tails = (100 * is_far).groupby(results.residuals["measure"], sort=False).mean().reset_index(name="percent_beyond")
+    tails = (
+        (100 * is_far)
+        .groupby(results.residuals["measure"], sort=False)
+        .mean()
+        .reset_index(name="percent_beyond")
+    )
     report.say(findings.tails(tails))
     report.table(tails, "tails", "The share of residuals beyond three SDs.", folded=True)
     report.figure(

@@ -18,10 +18,10 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.pipeline import load_experiment, load_words
+from analysis.building.runner import tables_before
+from analysis.experiment import load_experiment, load_words
 from analysis.report.methods import methods_paragraph
 from analysis.report.notebook import Report
-from analysis.runner import tables_before
 from analysis.study import load_study
 
 study = load_study(study)

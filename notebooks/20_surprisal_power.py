@@ -19,11 +19,11 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.pipeline import load_words
+from analysis.experiment import load_words
 from analysis.report.figures import companions as figures
 from analysis.report.findings import companions as findings
 from analysis.report.notebook import Report
-from analysis.stats import surprisal
+from analysis.stats import predictive as surprisal
 from analysis.study import load_study
 
 study = load_study(study)
@@ -52,9 +52,14 @@ if report.has_surprisal(words):
             alt="For each group, a point per language model: predictive power over perplexity.",
         )
         report.table(
-            ranks, "perplexity_and_power", "Which model leads, and the rank correlation over models.", optional=True
+            ranks,
+            "perplexity_and_power",
+            "Which model leads, and the rank correlation over models.",
+            optional=True,
         )
-        report.table(power, "predictive_power", "Perplexity and predictive power.", folded=len(power) > 40)
+        report.table(
+            power, "predictive_power", "Perplexity and predictive power.", folded=len(power) > 40
+        )
 
 # %% [markdown]
 # ## The gain within the sample
@@ -65,7 +70,12 @@ if report.has_surprisal(words):
 # %%
 if report.has_surprisal(words):
     gains = surprisal.in_sample_gain(words, measures, study.groups)
-    report.table(gains, "in_sample_gain", "What the word's own surprisal adds to the fit.", folded=len(gains) > 40)
+    report.table(
+        gains,
+        "in_sample_gain",
+        "What the word's own surprisal adds to the fit.",
+        folded=len(gains) > 40,
+    )
 
 # %% [markdown]
 # ## How uneven reading is

@@ -18,11 +18,11 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.pipeline import load_readings, load_words
+from analysis.experiment import load_readings, load_words
 from analysis.report.figures import companions as figures
 from analysis.report.findings import companions as findings
 from analysis.report.notebook import Report
-from analysis.stats.surprisal import shape
+from analysis.stats.predictive import shape
 from analysis.study import load_study
 
 study = load_study(study)
@@ -50,7 +50,10 @@ if report.has_surprisal(words):
             alt="For each group, a curve with a band and a dashed straight line over surprisal.",
         )
         report.table(
-            tests, "shape", "The line's slope per bit, and the spline's gain per word.", folded=len(tests) > 20
+            tests,
+            "shape",
+            "The line's slope per bit, and the spline's gain per word.",
+            folded=len(tests) > 20,
         )
         report.download(curves, "shape_curves", "The curves")
 
@@ -70,7 +73,12 @@ if report.has_readers(readings) and report.has_surprisal(readings):
             "The same for single readers, of whom up to twelve are shown.",
             alt="For each reader, a curve with a band and a dashed straight line over surprisal.",
         )
-        report.table(tests, "shape_by_reader", "Each reader's slope, and the spline's gain.", folded=len(tests) > 20)
+        report.table(
+            tests,
+            "shape_by_reader",
+            "Each reader's slope, and the spline's gain.",
+            folded=len(tests) > 20,
+        )
 
 # %% [markdown]
 # ## Published figures, as context only

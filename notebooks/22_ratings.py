@@ -19,14 +19,14 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.features.documents import GAZE_GROUPS, TEXT_GROUPS
 from analysis.prediction import ratings as learning
-from analysis.rated import load_ratings
+from analysis.prediction.judgements import load_ratings
 from analysis.report.figures import companions as figures
 from analysis.report.findings import companions as findings
 from analysis.report.notebook import Report
 from analysis.stats.agreement import gwet_ac2
 from analysis.study import load_study
+from analysis.text.documents import GAZE_GROUPS, TEXT_GROUPS
 
 study = load_study(study)
 report = Report(study, out, settings)
@@ -48,7 +48,9 @@ if ratings or report.leave_out(need):
         report.finding(sentence)
     report.table(scores, "ratings", "Scores on held-out ratings.")
     if ratings.benchmark is not None:
-        report.table(ratings.benchmark, "benchmark", "The RMSE that EyeBench publishes for the same folds.")
+        report.table(
+            ratings.benchmark, "benchmark", "The RMSE that EyeBench publishes for the same folds."
+        )
 
 # %% [markdown]
 # ## Which features matter
@@ -67,7 +69,9 @@ if ratings or report.leave_out(need):
     )
     report.download(importance, "importance", "The values of the figure")
     report.table(
-        learning.ablate_groups(ratings), "group_ablation", "The change in score without each group of features."
+        learning.ablate_groups(ratings),
+        "group_ablation",
+        "The change in score without each group of features.",
     )
 
 # %% [markdown]
@@ -79,7 +83,11 @@ if ratings or report.leave_out(need):
 if (ratings or report.leave_out(need)) and report.has(ratings.table, "comprehension"):
     threshold = study.ratings.full_comprehension
     report.say(f"Comprehension counts as full from a score of {threshold:g}.")
-    report.table(learning.by_comprehension(held_out, threshold), "by_comprehension", "Scores by comprehension.")
+    report.table(
+        learning.by_comprehension(held_out, threshold),
+        "by_comprehension",
+        "Scores by comprehension.",
+    )
 
 # %% [markdown]
 # ## Do raters agree?

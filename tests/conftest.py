@@ -10,8 +10,8 @@ import yaml
 from hypothesis import settings
 
 from analysis.errors import DataUnavailable
+from analysis.experiment import load_words
 from analysis.paths import bundled, mirror_folder
-from analysis.pipeline import load_words
 from analysis.sources import fetch, source
 from analysis.study import load_study
 
@@ -38,7 +38,11 @@ def lacking():
 def public_file(lacking):
     def find(name):
         if name.startswith("dataviewer_regions"):  # Recoded copies, which only the mirror has.
-            return mirror_folder() / name if (mirror_folder() / name).exists() else lacking(f"No mirror has {name}.")
+            return (
+                mirror_folder() / name
+                if (mirror_folder() / name).exists()
+                else lacking(f"No mirror has {name}.")
+            )
         try:
             return fetch(source(name))
         except DataUnavailable as reason:
@@ -94,18 +98,29 @@ def page_faults(lacking):
     """Open each page of a folder on a phone's screen, and list what is wrong with them."""
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or lacking("Chromium is not on PATH.")
+    chromium = (
+        shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or lacking("Chromium is not on PATH.")
+    )
 
     def check(folder):
         faults, anchors, links = [], set(), set()
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium)
             page = browser.new_page(viewport={"width": 390, "height": 800})
-            page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(f"external: {r.url}"))
+            page.on(
+                "request",
+                lambda r: (
+                    r.url.startswith(("file:", "data:")) or faults.append(f"external: {r.url}")
+                ),
+            )
             page.on("requestfailed", lambda r: faults.append(f"failed: {r.url}"))
             for path in sorted(folder.resolve().rglob("*.html")):
                 page.goto(path.as_uri())
-                anchors |= {f"{path.as_uri()}#{name}" for name in page.evaluate(ALL % ("[id]", "e.id"))}
+                anchors |= {
+                    f"{path.as_uri()}#{name}" for name in page.evaluate(ALL % ("[id]", "e.id"))
+                }
                 links |= set(page.evaluate(ALL % ("a", "e.href")))
                 images = page.evaluate(ALL % ("img", "e.naturalWidth && e.alt ? '' : e.src"))
                 faults += [f"broken or without alt text: {image}" for image in images if image]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from analysis import cache
-from analysis.features import tagging
-from analysis.predictor import _train
+from analysis.prediction.predictor import _train
+from analysis.text import tagging
 
 SOURCES = {
     "__init__": "",
@@ -65,7 +65,9 @@ def test_an_interrupted_grid_resumes_from_its_finished_fits(tmp_path):
     assert (tmp_path / "log").read_text() == "2 3 fails 4 "
 
 
-@pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:200], lambda old: old.replace(b"\x09", b"\x08")])
+@pytest.mark.parametrize(
+    "damage", [lambda old: b"", lambda old: old[:200], lambda old: old.replace(b"\x09", b"\x08")]
+)
 def test_a_damaged_entry_is_recomputed(tmp_path, damage):
     cache.cached(square, x=3, log=tmp_path / "log")
     (entry,) = (tmp_path / "cache" / "square").iterdir()
@@ -90,7 +92,9 @@ def test_a_damaged_entry_is_recomputed(tmp_path, damage):
         ("return 7", "return 8", False),
     ],
 )
-def test_the_key_follows_what_the_function_needs_and_nothing_else(tmp_path, monkeypatch, old, new, changes):
+def test_the_key_follows_what_the_function_needs_and_nothing_else(
+    tmp_path, monkeypatch, old, new, changes
+):
     keys = []
     for version, edit in {"before": (old, old), "after": (old, new)}.items():
         (tmp_path / version / "mine").mkdir(parents=True)
@@ -106,7 +110,12 @@ def test_the_key_follows_what_the_function_needs_and_nothing_else(tmp_path, monk
 def test_a_notebooks_function_is_recomputed_after_an_edit_to_it_or_to_what_it_uses():
     cells = {"__name__": "__main__"}
     results = []
-    for cell in ["k = 1\ndef g(x): return x + k\ndef f(x): return g(x)", "def f(x): return -g(x)", "k = 5", "g = abs"]:
+    for cell in [
+        "k = 1\ndef g(x): return x + k\ndef f(x): return g(x)",
+        "def f(x): return -g(x)",
+        "k = 5",
+        "g = abs",
+    ]:
         exec(cell, cells)
         results.append(cache.cached(cells["f"], x=1))
     assert results == [2, -2, -6, -1]
@@ -121,7 +130,12 @@ def test_a_function_given_as_an_argument_counts_by_its_code():
 
 def test_the_predictors_key_has_the_tagger_and_is_the_same_in_another_process(monkeypatch):
     key = cache.code_key(_train)
-    program = "from analysis import cache, predictor; print(cache.code_key(predictor._train))"
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.strip() == key
+    program = "from analysis import cache; from analysis.prediction import predictor; print(cache.code_key(predictor._train))"
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", program], capture_output=True, text=True
+        ).stdout.strip()
+        == key
+    )
     monkeypatch.setitem(tagging.JIEBA, "q", "DET")
     assert cache.code_key(_train) != key

@@ -14,7 +14,9 @@ distributed = pytest.importorskip("distributed", reason="The extra dask is not i
 
 def test_a_local_cluster_gives_identical_results(tmp_path, monkeypatch):
     features = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=list("abc"))
-    problem = Problem(features, pd.DataFrame({"tfd": features["a"] ** 2}), pd.Series(np.arange(200) // 5))
+    problem = Problem(
+        features, pd.DataFrame({"tfd": features["a"] ** 2}), pd.Series(np.arange(200) // 5)
+    )
     here = compare_regressors([problem], ["lr", "gbdt", "rf"], Folds())
     monkeypatch.setenv("GAZE_ANALYSIS_CACHE", str(tmp_path))
     with distributed.LocalCluster(

@@ -9,7 +9,13 @@ import pytest
 
 from analysis.cli import main
 from analysis.errors import GazeError
-from analysis.pipeline import load_experiment, load_readings, load_regions, load_scanpath, load_words
+from analysis.experiment import (
+    load_experiment,
+    load_readings,
+    load_regions,
+    load_scanpath,
+    load_words,
+)
 from analysis.study import load_study
 from benchmarks.error_rates import simulate
 
@@ -20,7 +26,9 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rows = simulate("Latin square", 0, readers=12, items=12, words=4)
     is_target, is_low = rows["position"] == 2, rows["a"] == "a2"
-    time = (np.exp(rows["y"]) * (1 + 0.5 * (is_target & is_low & (rows["b"] == "b2")))).round() * (1 - rows["skipped"])
+    time = (np.exp(rows["y"]) * (1 + 0.5 * (is_target & is_low & (rows["b"] == "b2")))).round() * (
+        1 - rows["skipped"]
+    )
     export = pd.DataFrame(
         {
             "RECORDING_SESSION_LABEL": "r" + rows["participant"].astype(str),
@@ -42,7 +50,9 @@ def folder(tmp_path, monkeypatch):
 
 
 def start(*changes):
-    assert main(["init", "data", "--factor", "frequency", "--factor", "a b)", "-o", "study.yaml"]) == 0
+    assert (
+        main(["init", "data", "--factor", "frequency", "--factor", "a b)", "-o", "study.yaml"]) == 0
+    )
     text = Path("study.yaml").read_text(encoding="utf-8")
     for old, new in changes:
         text = text.replace(old, new)
@@ -50,34 +60,48 @@ def start(*changes):
     return load_study("study.yaml")
 
 
-REGIONS = ("regions:", "regions:\n  target: {column: target}\n  spillover: {column: target, offset: 1}")
+REGIONS = (
+    "regions:",
+    "regions:\n  target: {column: target}\n  spillover: {column: target, offset: 1}",
+)
 
 
 def test_a_latin_square_goes_from_init_to_reports(folder, page_faults):
     start(REGIONS, ("01_data, ", ""))
     assert main(["run", "study.yaml"]) == 0
     reports = folder / "reports" / "study"
-    simple = pd.read_csv(reports / "tables" / "simple_effects.csv").query("measure == 'gaze' and p < 0.005")
+    simple = pd.read_csv(reports / "tables" / "simple_effects.csv").query(
+        "measure == 'gaze' and p < 0.005"
+    )
     assert set(simple["region"]) == {"target"}
-    assert simple.set_index("effect").loc["Frequency: low − high, at a b) 粵語", "percent"] == pytest.approx(50, abs=25)
+    assert simple.set_index("effect").loc[
+        "Frequency: low − high, at a b) 粵語", "percent"
+    ] == pytest.approx(50, abs=25)
     assert "trials from 12 readers" in (reports / "methods.txt").read_text(encoding="utf-8")
     pages = "".join(path.read_text(encoding="utf-8") for path in reports.glob("*.html"))
     assert not re.search("Mandarin|Cantonese|the paper|demonstration|<b>", pages)
     assert "Left out: this section needs fixations with x and y" in pages
-    assert {"effects.pdf", "effects.png", "effects.tex"} <= {path.name for path in reports.rglob("*")}
+    assert {"effects.pdf", "effects.png", "effects.tex"} <= {
+        path.name for path in reports.rglob("*")
+    }
     assert page_faults(reports) == []
 
 
 def test_regions_and_items(folder):
     study = start(REGIONS)
     regions = load_regions(study, load_readings(study))
-    assert regions.groupby("region")["position"].unique().to_dict() == {"target": [2], "spillover": [3]}
+    assert regions.groupby("region")["position"].unique().to_dict() == {
+        "target": [2],
+        "spillover": [3],
+    }
     assert (regions["item"].nunique(), regions["text"].nunique()) == (12, 24)
     assert load_words(study)["sentence_id"].nunique() == 12  # Versions are held out together.
 
 
 def test_cleaning_says_what_it_removed(folder):
-    study = start(("# readers: [NAME]", "readers: r3"), ("# limits: {ffd: [80, 800], ", "limits: {"))
+    study = start(
+        ("# readers: [NAME]", "readers: r3"), ("# limits: {ffd: [80, 800], ", "limits: {")
+    )
     found = load_experiment(study)
     assert found.notes[-2] == "Excluding r3 removed 48 readings."
     assert re.match(r"\d+ of \d+ values of gaze lay outside 80–1200 ms", found.notes[-1])
@@ -85,7 +109,9 @@ def test_cleaning_says_what_it_removed(folder):
 
 
 def test_normalize_gives_a_words_table_that_is_a_study_in_turn(folder):
-    assert main(["normalize", "data", "--factor", "a b)", "--unfixated", "zero", "-o", "w.csv"]) == 0
+    assert (
+        main(["normalize", "data", "--factor", "a b)", "--unfixated", "zero", "-o", "w.csv"]) == 0
+    )
     assert main(["init", "w.csv", "-o", "means/study.yaml"]) == 0
     words = load_words(load_study("means/study.yaml"))
     assert (len(words), words["n_readers"].max()) == (12 * 4 * 4, 3)
@@ -107,6 +133,10 @@ def test_onestop_has_the_known_means_and_a_scanpath(public_file):
     public_file("onestop/ia.csv")
     study = load_study("onestop")
     found = load_experiment(study)
-    means = [found.readings["ffd"].fillna(0).mean(), found.readings["ffd"].mean(), load_readings(study)["ffd"].mean()]
+    means = [
+        found.readings["ffd"].fillna(0).mean(),
+        found.readings["ffd"].mean(),
+        load_readings(study)["ffd"].mean(),
+    ]
     assert np.round(means).tolist() == [137, 196, 209]
     assert len(load_scanpath(study, found).words) == 50

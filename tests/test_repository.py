@@ -14,10 +14,14 @@ from analysis.paths import bundled
 STAGES = {"corpus": 0, "features": 1, "stats": 2, "prediction": 2, "report": 3}
 
 
-@pytest.mark.parametrize("script", sorted(bundled("notebooks").glob("*.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "script", sorted(bundled("notebooks").glob("*.py")), ids=lambda path: path.stem
+)
 def test_each_notebook_pair_is_in_step_and_has_no_outputs(script):
     pair = [jupytext.read(path) for path in (script, script.with_suffix(".ipynb"))]
-    first, second = ([(c.cell_type, c.source, c.metadata.get("tags")) for c in half.cells] for half in pair)
+    first, second = (
+        [(c.cell_type, c.source, c.metadata.get("tags")) for c in half.cells] for half in pair
+    )
     assert first == second
     assert not any(cell.get("outputs") for cell in pair[1].cells)
     assert not re.search(r"^\s*(def|class) ", script.read_text(encoding="utf-8"), re.MULTILINE)
@@ -25,8 +29,12 @@ def test_each_notebook_pair_is_in_step_and_has_no_outputs(script):
 
 @pytest.mark.parametrize("stage", STAGES)
 def test_no_stage_imports_a_later_one(stage):
-    code = "".join(path.read_text(encoding="utf-8") for path in bundled("analysis", stage).rglob("*.py"))
-    assert all(STAGES.get(name, 0) <= STAGES[stage] for name in re.findall(r"from analysis\.(\w+)", code))
+    code = "".join(
+        path.read_text(encoding="utf-8") for path in bundled("analysis", stage).rglob("*.py")
+    )
+    assert all(
+        STAGES.get(name, 0) <= STAGES[stage] for name in re.findall(r"from analysis\.(\w+)", code)
+    )
     if STAGES[stage] == 2:
         assert not re.search("Mandarin|Cantonese|matplotlib|read_csv", code)
 

@@ -25,7 +25,9 @@ SMALL = {
 
 
 def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {
+        path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
 
 
 @pytest.fixture(scope="module")
@@ -34,9 +36,13 @@ def built(tmp_path_factory, write_study, command):
     folder = tmp_path_factory.mktemp("built")
     (folder / "analysis.py").write_text("raise SystemExit('shadowed')")
     (folder / "kernels" / "python3").mkdir(parents=True)
-    (folder / "kernels" / "python3" / "kernel.json").write_text(json.dumps({"argv": ["false"], "language": "python"}))
+    (folder / "kernels" / "python3" / "kernel.json").write_text(
+        json.dumps({"argv": ["false"], "language": "python"})
+    )
     write_study(folder / "small.yaml", **SMALL)
-    result = command("run", "small.yaml", cwd=folder, env=os.environ | {"JUPYTER_PATH": str(folder)})
+    result = command(
+        "run", "small.yaml", cwd=folder, env=os.environ | {"JUPYTER_PATH": str(folder)}
+    )
     assert result.returncode == 0, result.stderr
     assert "Warning" not in result.stderr
     return folder
@@ -53,12 +59,16 @@ def test_pages_work_in_a_browser(built, page_faults):
 
 
 def test_every_page_says_that_it_is_simulated_and_names_no_local_path(built):
-    pages = [path.read_text(encoding="utf-8") for path in (built / "reports" / "small").glob("*.html")]
+    pages = [
+        path.read_text(encoding="utf-8") for path in (built / "reports" / "small").glob("*.html")
+    ]
     assert len(pages) > 5
     assert all("These data are simulated" in page and str(built) not in page for page in pages)
 
 
-def test_verify_passes_on_a_cold_rebuild_and_finds_a_changed_value(write_study, tmp_path, monkeypatch, capsys):
+def test_verify_passes_on_a_cold_rebuild_and_finds_a_changed_value(
+    write_study, tmp_path, monkeypatch, capsys
+):
     monkeypatch.chdir(tmp_path)
     write_study(Path("one.yaml"), **SMALL | {"notebooks": ["03_prediction"]})
     assert main(["verify", "one.yaml"]) == 2
@@ -76,7 +86,9 @@ def test_rebuilding_one_page_changes_nothing_and_spares_the_users_files(copy):
     before = contents(copy)
     assert main(["run", "small.yaml", "--only", "comparison"]) == 0
     after = contents(copy)
-    assert [name for name in before if name.name != "manifest.json" and before[name] != after[name]] == []
+    assert [
+        name for name in before if name.name != "manifest.json" and before[name] != after[name]
+    ] == []
 
 
 def test_a_file_that_no_build_wrote_is_not_replaced(tmp_path, capsys):
@@ -113,7 +125,9 @@ def test_ctrl_c_stops_the_kernel_and_leaves_the_reports(copy, tmp_path):
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    while len(children := psutil.Process(process.pid).children(recursive=True)) < 4:  # A kernel and its workers.
+    while (
+        len(children := psutil.Process(process.pid).children(recursive=True)) < 4
+    ):  # A kernel and its workers.
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(0.2)
     process.send_signal(signal.SIGINT)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from analysis.cli import main
-from analysis.pipeline import load_experiment, load_readings, load_regions, load_words
+from analysis.experiment import load_experiment, load_readings, load_regions, load_words
 from analysis.study import load_study
 
 EXPORT = "RECORDING_SESSION_LABEL,TRIAL_INDEX,"
@@ -22,7 +22,9 @@ def run(tmp_path, monkeypatch, capsys):
     def on(command, table, areas=""):
         Path("data.csv").write_text(table.replace(" / ", "\n"))
         Path("areas.csv").write_text(areas.replace(" / ", "\n"))
-        failed = main([command, "data.csv", *["--areas", "areas.csv"] * bool(areas), "-o", "out.csv"])
+        failed = main(
+            [command, "data.csv", *["--areas", "areas.csv"] * bool(areas), "-o", "out.csv"]
+        )
         return capsys.readouterr().err if failed else pd.read_csv("out.csv")
 
     return on
@@ -43,7 +45,10 @@ def test_unknown_first_pass_stays_unknown_when_read_back(run):
 
 def test_trial_variables_do_not_replace_data_viewers_columns(run):
     words = run("measures", FIXATIONS + "duration,word,position / p,1,2,200,5000,dog,7", AREAS)
-    assert words[["position", "word", "tfd"]].fillna(0).to_numpy().tolist() == [[1, "The", 0], [2, "cat", 200]]
+    assert words[["position", "word", "tfd"]].fillna(0).to_numpy().tolist() == [
+        [1, "The", 0],
+        [2, "cat", 200],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +67,10 @@ def test_refusals(run, table, areas, message):
     ("table", "skip_rates"),
     [
         (EXPORT + "IA_ID,IA_LABEL,IA_DWELL_TIME,IA_SKIP / p,1,4,cat,200,0 / q,1,4,cat,0,1", [0.5]),
-        ("participant,text,position,word,tfd / p,1,1,a,200 / p,1,2,b,300 / q,1,1,a, / q,1,2,b,", [0, 0]),
+        (
+            "participant,text,position,word,tfd / p,1,1,a,200 / p,1,2,b,300 / q,1,1,a, / q,1,2,b,",
+            [0, 0],
+        ),
         ("participant,text,position,word,tfd,fixation_count / p,1,1,a,200,1 / p,1,2,b,0,.", [0, 1]),
         ("subject,item,position,word,gaze / p,1,4,bank,200 / p,2,4,bank,400", [0, 0]),
     ],
@@ -73,17 +81,19 @@ def test_skipping(run, table, skip_rates):
 
 
 def test_fillers_are_left_out_and_counted(tmp_path):
-    table = (
-        "participant,text,position,word,tfd,kind / p,1,1,a,200,hi / p,2,1,b,300,lo / p,3,1,c,99,filler / p,4,1,d,99,NA"
-    )
+    table = "participant,text,position,word,tfd,kind / p,1,1,a,200,hi / p,2,1,b,300,lo / p,3,1,c,99,filler / p,4,1,d,99,NA"
     study = study_of(tmp_path, table, "factors: {kind: [hi, lo]}")
     assert load_words(study)["tfd"].tolist() == [200, 300]
-    assert load_experiment(study).notes[-1] == "Where Kind is (empty), filler, 2 rows were left out."
+    assert (
+        load_experiment(study).notes[-1] == "Where Kind is (empty), filler, 2 rows were left out."
+    )
 
 
 def test_a_factor_of_words_leaves_the_text_in_order_and_each_target_has_a_spillover(tmp_path):
     rows = [f"p,1,{n},{'w' * n},200,{'target' if n in (2, 3, 6) else 'other'}" for n in range(1, 8)]
     settings = "factors: [role]\nregions: {after: {column: role, value: target, offset: 1}}"
-    study = study_of(tmp_path, " / ".join(["participant,text,position,word,tfd,role", *rows]), settings)
+    study = study_of(
+        tmp_path, " / ".join(["participant,text,position,word,tfd,role", *rows]), settings
+    )
     after = load_regions(study, load_readings(study))
     assert after[["position", "previous_length"]].to_numpy().tolist() == [[4, 3], [7, 6]]

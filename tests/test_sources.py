@@ -29,7 +29,9 @@ def served(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield lambda path: Source("corpus/a.csv", f"http://127.0.0.1:{server.server_port}/{path}", CHECKSUM)
+        yield lambda path: Source(
+            "corpus/a.csv", f"http://127.0.0.1:{server.server_port}/{path}", CHECKSUM
+        )
         server.shutdown()
 
 
@@ -40,7 +42,11 @@ def test_a_good_file_is_downloaded_once(served):
 
 @pytest.mark.parametrize(
     ("path", "kind", "message"),
-    [("wrong", GazeError, "checksum"), ("cut", DataUnavailable, "--mirror"), ("absent", DataUnavailable, "--mirror")],
+    [
+        ("wrong", GazeError, "checksum"),
+        ("cut", DataUnavailable, "--mirror"),
+        ("absent", DataUnavailable, "--mirror"),
+    ],
 )
 def test_a_bad_download_is_named_and_not_kept(served, tmp_path, path, kind, message):
     with pytest.raises(GazeError, match=message) as raised:

@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.errors import GazeError
-from analysis.pipeline import load_words
+from analysis.experiment import load_words
 from analysis.study import bundled_studies, load_study
 
 

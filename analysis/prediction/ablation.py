@@ -11,7 +11,11 @@ from analysis.prediction.problem import Folds, Problem
 
 
 def ablate(
-    problems: Sequence[Problem], features: Iterable[str], measures: Sequence[str], folds: Folds, exact: bool = False
+    problems: Sequence[Problem],
+    features: Iterable[str],
+    measures: Sequence[str],
+    folds: Folds,
+    exact: bool = False,
 ) -> pd.DataFrame:
     """Refit CatBoost, with no interactions, without each of the features in turn.
 
@@ -21,7 +25,9 @@ def ablate(
     """
     names = list(features)
     trials = {
-        (number, measure, feature): Trial(problem, measure, "gbdt", folds, without=[feature] if feature else [])
+        (number, measure, feature): Trial(
+            problem, measure, "gbdt", folds, without=[feature] if feature else []
+        )
         for number, problem in enumerate(problems)
         for measure in measures
         for feature in ["", *problem.features.filter(names)]

@@ -79,7 +79,11 @@ def compare_regressors(
     ]
     return pd.DataFrame(
         trial.problem.labels
-        | {"measure": trial.measure, "regressor": trial.regressor, "interactions": trial.interactions}
+        | {
+            "measure": trial.measure,
+            "regressor": trial.regressor,
+            "interactions": trial.interactions,
+        }
         | score(trial.target, predicted, trial.fold_of_row)
         | {"settings": "exact" if exact else "fast"}
         for trial, predicted in zip(trials, run_trials(trials, exact, "regressors"), strict=True)
@@ -97,7 +101,9 @@ def lowest_error(grid: pd.DataFrame, per: Sequence[str]) -> pd.DataFrame:
 
 def best_per_regressor(grid: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
     """Each regressor's best over interactions and surprisals, for the given targets."""
-    return lowest_error(grid[grid["measure"].isin(measures)], ["group", "measure", "embedding", "regressor"])
+    return lowest_error(
+        grid[grid["measure"].isin(measures)], ["group", "measure", "embedding", "regressor"]
+    )
 
 
 def best_models(grid: pd.DataFrame) -> pd.DataFrame:
@@ -115,11 +121,17 @@ def score(target: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> dict[
     for fold in np.unique(folds):
         y, guess = target[folds == fold], predicted[folds == fold]
         correlations = _correlation(y, guess), _correlation(rankdata(y), rankdata(guess))
-        per_fold.append([np.abs(y - guess).mean(), ((y - guess) ** 2).mean(), r2_score(y, guess), *correlations])
-    return dict(zip(["mae", "mse", "r2", "pearson", "spearman"], np.mean(per_fold, axis=0), strict=True))
+        per_fold.append(
+            [np.abs(y - guess).mean(), ((y - guess) ** 2).mean(), r2_score(y, guess), *correlations]
+        )
+    return dict(
+        zip(["mae", "mse", "r2", "pearson", "spearman"], np.mean(per_fold, axis=0), strict=True)
+    )
 
 
-def assess(target: np.ndarray, predicted: np.ndarray, reference: np.ndarray, sentences: pd.Series) -> dict[str, float]:
+def assess(
+    target: np.ndarray, predicted: np.ndarray, reference: np.ndarray, sentences: pd.Series
+) -> dict[str, float]:
     """Over all rows at once: `mae` with its limits `low` and `high`, `r2` with `r2_se`, and the `gain` in MAE
     over the reference's predictions with `gain_low` and `gain_high`. Sentences are resampled for each.
     """

@@ -15,15 +15,22 @@ def calibrate(predicted: pd.Series, observed: pd.Series) -> dict[str, list[float
     """
     error = (observed - predicted).dropna()
     predicted = predicted[error.index]
-    bins = pd.qcut(predicted.rank(method="first"), np.clip(len(error) // FEWEST_PER_BIN, 1, MOST_BINS))
+    bins = pd.qcut(
+        predicted.rank(method="first"), np.clip(len(error) // FEWEST_PER_BIN, 1, MOST_BINS)
+    )
     at, low = predicted.groupby(bins).median(), error.groupby(bins).quantile((1 - COVERAGE) / 2)
     below = (error < np.interp(predicted, at, low)).groupby(bins).mean()
     high = [own.quantile(min(COVERAGE + below[name], 1)) for name, own in error.groupby(bins)]
     return {"at": at.tolist(), "low": low.tolist(), "high": high}
 
 
-def limits(predicted: pd.Series, calibration: dict[str, list[float]]) -> tuple[pd.Series, pd.Series]:
-    low, high = (predicted + np.interp(predicted, calibration["at"], calibration[side]) for side in ("low", "high"))
+def limits(
+    predicted: pd.Series, calibration: dict[str, list[float]]
+) -> tuple[pd.Series, pd.Series]:
+    low, high = (
+        predicted + np.interp(predicted, calibration["at"], calibration[side])
+        for side in ("low", "high")
+    )
     return low.clip(0, predicted), high.clip(lower=predicted)
 
 

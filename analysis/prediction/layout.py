@@ -41,7 +41,9 @@ def infer_layout(text: Text, residuals: np.ndarray) -> tuple[np.ndarray, np.ndar
     """
     page = Page(line_width(text, residuals), text)
     effects = np.zeros((page.traits.shape[-1], residuals.shape[1]))
-    effects[[0, page.columns, -2, -1]] = -0.7  # To start with: the edges of a line, and the ends of paragraphs.
+    effects[
+        [0, page.columns, -2, -1]
+    ] = -0.7  # To start with: the edges of a line, and the ends of paragraphs.
     chances = np.repeat(FIRST_CHANCES[:, None], LINES, axis=1)
     seen = ~np.isnan(residuals)
     for _ in range(ROUNDS):
@@ -49,13 +51,24 @@ def infer_layout(text: Text, residuals: np.ndarray) -> tuple[np.ndarray, np.ndar
         traits = page.expected_traits(belief)
         for channel, rows in enumerate(seen.T):
             x = traits[rows]
-            effects[:, channel] = np.linalg.solve(x.T @ x + 10 * np.eye(x.shape[1]), x.T @ residuals[rows, channel])
-        by_line = belief.reshape(len(belief), len(ENDINGS), LINES, -1).sum(axis=3).transpose(0, 2, 1)
-        counts = np.stack([by_line[text.pause == pause].sum(axis=0) for pause in range(3)]) + 3 * FIRST_CHANCES[:, None]
+            effects[:, channel] = np.linalg.solve(
+                x.T @ x + 10 * np.eye(x.shape[1]), x.T @ residuals[rows, channel]
+            )
+        by_line = (
+            belief.reshape(len(belief), len(ENDINGS), LINES, -1).sum(axis=3).transpose(0, 2, 1)
+        )
+        counts = (
+            np.stack([by_line[text.pause == pause].sum(axis=0) for pause in range(3)])
+            + 3 * FIRST_CHANCES[:, None]
+        )
         chances = counts / counts.sum(axis=2, keepdims=True)
-    traits = page.expected_traits(page.beliefs(page.likelihood(residuals, effects), chances, blind_to_own=True))
+    traits = page.expected_traits(
+        page.beliefs(page.likelihood(residuals, effects), chances, blind_to_own=True)
+    )
     columns = page.columns
-    return traits @ effects, np.column_stack([traits[:, :3], traits[:, :columns] @ range(columns), traits[:, columns:]])
+    return traits @ effects, np.column_stack(
+        [traits[:, :3], traits[:, :columns] @ range(columns), traits[:, columns:]]
+    )
 
 
 def line_width(text: Text, residuals: np.ndarray) -> int:
@@ -74,8 +87,15 @@ class Page:
         self.line = line
         # Traits of (width, ending, place): the column, the room left on the line, the line, and the ending.
         room = (columns - column - np.arange(7)[:, None]).clip(0, 4)
-        parts = [np.eye(columns)[column], np.eye(5)[room][:, None, :, :4], np.eye(LINES)[line], np.eye(3)[:, None, 1:]]
-        self.traits = np.concatenate([np.broadcast_to(p, (7, 3, len(line), p.shape[-1])) for p in parts], axis=-1)
+        parts = [
+            np.eye(columns)[column],
+            np.eye(5)[room][:, None, :, :4],
+            np.eye(LINES)[line],
+            np.eye(3)[:, None, 1:],
+        ]
+        self.traits = np.concatenate(
+            [np.broadcast_to(p, (7, 3, len(line), p.shape[-1])) for p in parts], axis=-1
+        )
         moves = {width: self._moves(width, line, column) for width in set(text.width.tolist())}
         self.moves = [moves[width] for width in text.width.tolist()]
 
@@ -86,9 +106,14 @@ class Page:
         for slip in (-1, 0, 1):
             wraps, start = np.divmod((column + width + slip).clip(min=0), self.columns)
             targets.append((line + wraps).clip(max=LINES - 1) * self.columns + start)
-        sources = np.arange(states) + states * np.array([ENDS_PARAGRAPH, ENDS_PAGE, GOES_ON, GOES_ON, GOES_ON])[:, None]
+        sources = (
+            np.arange(states)
+            + states * np.array([ENDS_PARAGRAPH, ENDS_PAGE, GOES_ON, GOES_ON, GOES_ON])[:, None]
+        )
         weights = np.repeat([1, 1, SLIP / 2, 1 - SLIP, SLIP / 2], states)
-        forward = sparse.csr_array((weights, (np.concatenate(targets), sources.ravel())), (states, 3 * states))
+        forward = sparse.csr_array(
+            (weights, (np.concatenate(targets), sources.ravel())), (states, 3 * states)
+        )
         return forward, forward.T.tocsr()
 
     def likelihood(self, residuals: np.ndarray, effects: np.ndarray) -> np.ndarray:
@@ -100,7 +125,9 @@ class Page:
             log[rows] = values[rows] @ means[width].T - seen[rows] @ means[width].T ** 2 / 2
         return np.exp(TEMPER * (log - log.max(axis=1, keepdims=True)))
 
-    def beliefs(self, likelihood: np.ndarray, chances: np.ndarray, blind_to_own: bool = False) -> np.ndarray:
+    def beliefs(
+        self, likelihood: np.ndarray, chances: np.ndarray, blind_to_own: bool = False
+    ) -> np.ndarray:
         """The probability of each (ending, place) for each word; if blind, from other sentences' evidence only."""
         prior = chances[:, self.line].transpose(0, 2, 1).reshape(3, -1)[self.text.pause]
         weight = prior * likelihood
@@ -110,10 +137,14 @@ class Page:
         belief = np.tile(ahead, 3) * weight * behind
         return belief / belief.sum(axis=1, keepdims=True)
 
-    def _messages(self, weight: np.ndarray, at_edges: tuple[np.ndarray, np.ndarray] | None = None) -> tuple:
+    def _messages(
+        self, weight: np.ndarray, at_edges: tuple[np.ndarray, np.ndarray] | None = None
+    ) -> tuple:
         """Forward and backward passes. Given earlier messages, each sentence starts afresh from those at its edges."""
         ahead, behind = (
-            (a.copy() for a in at_edges) if at_edges else (np.ones((len(weight), len(self.line))), np.ones_like(weight))
+            (a.copy() for a in at_edges)
+            if at_edges
+            else (np.ones((len(weight), len(self.line))), np.ones_like(weight))
         )
         steps = np.flatnonzero((np.diff(self.text.sentence) == 0) | (at_edges is None))
         by_ending = weight.reshape(len(weight), 3, -1)
@@ -121,14 +152,16 @@ class Page:
             message = self.moves[word][0] @ (ahead[word] * by_ending[word]).ravel()
             ahead[word + 1] = message / message.sum() + 1e-9
         for word in steps[::-1]:
-            message = self.moves[word][1] @ (weight[word + 1] * behind[word + 1]).reshape(3, -1).sum(axis=0)
+            message = self.moves[word][1] @ (weight[word + 1] * behind[word + 1]).reshape(
+                3, -1
+            ).sum(axis=0)
             behind[word] = message / message.sum() + 1e-9
         return ahead, behind
 
     def expected_traits(self, belief: np.ndarray) -> np.ndarray:
         expected = np.empty((len(belief), self.traits.shape[-1]))
         for width in range(1, 7):
-            expected[self.width == width] = belief[self.width == width] @ self.traits[width].reshape(
-                belief.shape[1], -1
-            )
+            expected[self.width == width] = belief[self.width == width] @ self.traits[
+                width
+            ].reshape(belief.shape[1], -1)
         return expected

@@ -16,7 +16,11 @@ SPLITS: tuple[Split, ...] = ("rows", "sentences")
 
 
 def compare_splits(
-    problems: Sequence[Problem], measures: Sequence[str], regressors: Sequence[str], folds: Folds, exact: bool = False
+    problems: Sequence[Problem],
+    measures: Sequence[str],
+    regressors: Sequence[str],
+    folds: Folds,
+    exact: bool = False,
 ) -> pd.DataFrame:
     """Each regressor and the training mean, without interactions, on both kinds of fold.
 
@@ -25,10 +29,20 @@ def compare_splits(
     """
     names = list(dict.fromkeys([BASELINE, REFERENCE, *regressors]))
     keys = list(product(range(len(problems)), measures, SPLITS, names))
-    trials = [Trial(problems[n], measure, name, replace(folds, split=split)) for n, measure, split, name in keys]
-    predicted: dict[tuple, np.ndarray] = dict(zip(keys, run_trials(trials, exact, "regressors"), strict=True))
+    trials = [
+        Trial(problems[n], measure, name, replace(folds, split=split))
+        for n, measure, split, name in keys
+    ]
+    predicted: dict[tuple, np.ndarray] = dict(
+        zip(keys, run_trials(trials, exact, "regressors"), strict=True)
+    )
     return pd.DataFrame(
-        {"group": trial.problem.labels["group"], "measure": key[1], "split": key[2], "regressor": key[3]}
+        {
+            "group": trial.problem.labels["group"],
+            "measure": key[1],
+            "split": key[2],
+            "regressor": key[3],
+        }
         | assess(trial.target, predicted[key], predicted[(*key[:3], REFERENCE)], trial.sentences)
         | {"settings": "exact" if exact else "fast"}
         for key, trial in zip(keys, trials, strict=True)
@@ -36,7 +50,11 @@ def compare_splits(
 
 
 def embedding_gains(
-    problems: Sequence[Problem], measures: Sequence[str], regressors: Sequence[str], folds: Folds, exact: bool = False
+    problems: Sequence[Problem],
+    measures: Sequence[str],
+    regressors: Sequence[str],
+    folds: Folds,
+    exact: bool = False,
 ) -> pd.DataFrame:
     """Each problem that has embeddings against itself without them, with no interactions, on both kinds of fold.
 
@@ -53,6 +71,9 @@ def embedding_gains(
         | {"measure": trial.measure, "split": trial.folds.split, "regressor": trial.regressor}
         | assess(trial.target, predicted, reference, trial.sentences)
         for trial, predicted, reference in zip(
-            trials, run_trials(trials, exact, "with embeddings"), run_trials(plain, exact, "without"), strict=True
+            trials,
+            run_trials(trials, exact, "with embeddings"),
+            run_trials(plain, exact, "without"),
+            strict=True,
         )
     )

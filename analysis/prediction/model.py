@@ -13,9 +13,21 @@ from catboost import CatBoostRegressor
 from analysis.prediction.regressors import REPEATABLE
 
 # One CatBoost for all targets, on their square roots: its trees are shared, so the targets steady each other.
-JOINT = {"iterations": 300, "learning_rate": 0.08, "depth": 5, "rsm": 0.25, "border_count": 32, "bootstrap_type": "No"}
+JOINT = {
+    "iterations": 300,
+    "learning_rate": 0.08,
+    "depth": 5,
+    "rsm": 0.25,
+    "border_count": 32,
+    "bootstrap_type": "No",
+}
 # One LightGBM for each mean, on absolute error. The SDs, which matter less, make do with the joint model.
-SINGLE: dict[str, Any] = {"objective": "l1", "n_estimators": 150, "learning_rate": 0.07, "num_leaves": 15}
+SINGLE: dict[str, Any] = {
+    "objective": "l1",
+    "n_estimators": 150,
+    "learning_rate": 0.07,
+    "num_leaves": 15,
+}
 SINGLE |= {"min_child_samples": 40, "colsample_bytree": 0.3, "max_bin": 31}
 
 
@@ -33,12 +45,18 @@ class Model:
         """A target may have empty values."""
         matrix, shift = features.to_numpy(dtype=float), targets.std() / 2
         roots = np.sqrt(targets + shift)
-        scales = pd.DataFrame({"shift": shift, "mean": roots.mean(), "sd": roots.std().clip(lower=1e-9)})
+        scales = pd.DataFrame(
+            {"shift": shift, "mean": roots.mean(), "sd": roots.std().clip(lower=1e-9)}
+        )
         scaled = ((roots - scales["mean"]) / scales["sd"]).to_numpy()
         loss = "MultiRMSEWithMissingValues" if np.isnan(scaled).any() else "MultiRMSE"
-        joint = CatBoostRegressor(loss_function=loss, **JOINT, **REPEATABLE["gbdt"]).fit(matrix, scaled)
+        joint = CatBoostRegressor(loss_function=loss, **JOINT, **REPEATABLE["gbdt"]).fit(
+            matrix, scaled
+        )
         singles = {
-            name: lightgbm.LGBMRegressor(**SINGLE | REPEATABLE["lgb"]).fit(matrix[y.notna()], y.dropna()).booster_
+            name: lightgbm.LGBMRegressor(**SINGLE | REPEATABLE["lgb"])
+            .fit(matrix[y.notna()], y.dropna())
+            .booster_
             for name, y in targets.items()
             if not name.endswith("_sd")
         }
@@ -65,5 +83,12 @@ class Model:
     def load(cls, folder: Path) -> "Model":
         about = json.loads((folder / "model.json").read_bytes())
         scales = pd.DataFrame.from_dict(about["scales"], orient="index")
-        singles = {path.stem: lightgbm.Booster(model_str=path.read_text()) for path in folder.glob("*.txt")}
-        return cls(about["features"], scales, CatBoostRegressor().load_model(str(folder / "joint.cbm")), singles)
+        singles = {
+            path.stem: lightgbm.Booster(model_str=path.read_text()) for path in folder.glob("*.txt")
+        }
+        return cls(
+            about["features"],
+            scales,
+            CatBoostRegressor().load_model(str(folder / "joint.cbm")),
+            singles,
+        )

@@ -36,13 +36,17 @@ class Folds:
         """The fold in which each row is held out."""
         units = np.arange(len(sentences)) if self.split == "rows" else pd.factorize(sentences)[0]
         if units.max() + 1 < self.count:
-            raise GazeError(f"{self.count} folds need as many {self.split}; the data has {units.max() + 1}.")
+            raise GazeError(
+                f"{self.count} folds need as many {self.split}; the data has {units.max() + 1}."
+            )
         if self.split == "passages":
             return units * self.count // (units.max() + 1)
         splitter = GroupKFold if self.split == "sentences" else KFold
         splits = splitter(self.count, shuffle=True, random_state=self.seed)
         folds = np.empty(len(units), dtype=int)
-        for fold, (_, held_out) in enumerate(splits.split(units, groups=units if splitter is GroupKFold else None)):
+        for fold, (_, held_out) in enumerate(
+            splits.split(units, groups=units if splitter is GroupKFold else None)
+        ):
             folds[held_out] = fold
         return folds
 

@@ -20,7 +20,10 @@ AUTHORS: dict[str, tuple[type, dict[str, Any]]] = {
     "brr": (BayesianRidge, {"max_iter": 300}),
     "elast": (ElasticNet, {"alpha": 1.0, "l1_ratio": 0.5, "selection": "cyclic"}),
     "gbdt": (CatBoostRegressor, {"iterations": 1000}),
-    "lgb": (LGBMRegressor, {"objective": "regression", "num_leaves": 31, "learning_rate": 0.05, "n_estimators": 20}),
+    "lgb": (
+        LGBMRegressor,
+        {"objective": "regression", "num_leaves": 31, "learning_rate": 0.05, "n_estimators": 20},
+    ),
     "lr": (LinearRegression, {"fit_intercept": True}),
     "mlp": (
         MLPRegressor,
@@ -28,19 +31,33 @@ AUTHORS: dict[str, tuple[type, dict[str, Any]]] = {
         | {"early_stopping": True, "max_iter": 1000},
     ),
     "plsr": (PLSRegression, {"n_components": 5}),
-    "rf": (RandomForestRegressor, {"min_samples_split": 2, "min_samples_leaf": 1, "n_estimators": 10}),
+    "rf": (
+        RandomForestRegressor,
+        {"min_samples_split": 2, "min_samples_leaf": 1, "n_estimators": 10},
+    ),
     "rr": (Ridge, {"alpha": 1.0}),
 }
 # Tuned to the error of the settings above, never to a published value. docs/performance.md has the measurements.
 FAST: dict[str, dict[str, Any]] = {
     "elast": {"precompute": True},
-    "gbdt": {"iterations": 250, "depth": 7, "learning_rate": 0.15, "border_count": 64, "bootstrap_type": "No"},
+    "gbdt": {
+        "iterations": 250,
+        "depth": 7,
+        "learning_rate": 0.15,
+        "border_count": 64,
+        "bootstrap_type": "No",
+    },
     "mlp": {"batch_size": 800, "learning_rate_init": 0.004},
 }
 # And with the many columns of interactions or embeddings:
 FAST_IF_WIDE: dict[str, dict[str, Any]] = {
     "gbdt": {"border_count": 32},
-    "mlp": {"batch_size": 1600, "learning_rate_init": 0.02, "shuffle": False, "n_iter_no_change": 6},
+    "mlp": {
+        "batch_size": 1600,
+        "learning_rate_init": 0.02,
+        "shuffle": False,
+        "n_iter_no_change": 6,
+    },
 }
 WIDE = 100
 FEWEST_ROWS_FOR_LARGE_BATCHES = 4000
@@ -49,7 +66,12 @@ COLUMN_SAMPLING = {"gbdt": "rsm", "rf": "max_features"}
 SHARE_SAMPLED, MOST_SAMPLED = 0.6, 24
 # Seeded, silent and on one thread; none of these changes the method.
 REPEATABLE: dict[str, dict[str, Any]] = {
-    "gbdt": {"random_seed": SEED, "thread_count": 1, "verbose": False, "allow_writing_files": False},
+    "gbdt": {
+        "random_seed": SEED,
+        "thread_count": 1,
+        "verbose": False,
+        "allow_writing_files": False,
+    },
     "lgb": {"random_state": SEED, "n_jobs": 1, "verbose": -1, "force_col_wise": True},
     "mlp": {"random_state": SEED},
     "rf": {"random_state": SEED},
@@ -78,10 +100,14 @@ def regressor_settings(names: Sequence[str]) -> pd.DataFrame:
         estimator, exact = AUTHORS[name]
         fast, wide = exact | FAST.get(name, {}), FAST_IF_WIDE.get(name, {})
         if parameter := COLUMN_SAMPLING.get(name):
-            fast, wide = fast | {parameter: SHARE_SAMPLED}, wide | {parameter: f"{MOST_SAMPLED} columns"}
+            fast, wide = (
+                fast | {parameter: SHARE_SAMPLED},
+                wide | {parameter: f"{MOST_SAMPLED} columns"},
+            )
         for key in fast | wide:
             values = (str(settings.get(key, "default")) for settings in (exact, fast, fast | wide))
             rows.append((name, estimator.__name__, key, *values))
     return pd.DataFrame(
-        rows, columns=["regressor", "estimator", "parameter", "exact", "fast", "fast_with_many_columns"]
+        rows,
+        columns=["regressor", "estimator", "parameter", "exact", "fast", "fast_with_many_columns"],
     )

@@ -11,18 +11,21 @@ from IPython.display import display
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from analysis.corpus.schema import surprisal_columns
-from analysis.corpus.writing import write_csv
 from analysis.errors import GazeError
+from analysis.io.writing import write_csv
 from analysis.paths import bundled
-from analysis.report.published import load_paper
+from analysis.replication.published import load_paper
 from analysis.report.tables import lay_out
 from analysis.report.templating import render
+from analysis.schema import surprisal_columns
 from analysis.study import Study
 
 # The key, in an output's metadata, under which the page builder finds what the output is.
 METADATA_KEY = "gaze_analysis"
-NEEDS = {"group": "a factor to compare, under “factors” in the study file", "pos": "parts of speech, in a column “pos”"}
+NEEDS = {
+    "group": "a factor to compare, under “factors” in the study file",
+    "pos": "parts of speech, in a column “pos”",
+}
 
 
 class Report:
@@ -37,7 +40,10 @@ class Report:
         self.folder = Path(out) if out else None
         self.paper = load_paper(study.published) if study.published else None
         if study.simulated:
-            self._show(render("paragraph.html", text="These data are simulated.", kind="notice"), kind="banner")
+            self._show(
+                render("paragraph.html", text="These data are simulated.", kind="notice"),
+                kind="banner",
+            )
 
     def say(self, text: str) -> None:
         if text:
@@ -57,19 +63,31 @@ class Report:
         return True
 
     def has_readers(self, readings: pd.DataFrame | None) -> bool:
-        return readings is not None or self.leave_out("each reader's own rows, and this study has word means only")
+        return readings is not None or self.leave_out(
+            "each reader's own rows, and this study has word means only"
+        )
 
     def has_surprisal(self, words: pd.DataFrame) -> bool:
         has_both = bool(surprisal_columns(words)) and "frequency" in words
-        return has_both or self.leave_out("surprisal and frequency, which “annotate” in the study file can add")
+        return has_both or self.leave_out(
+            "surprisal and frequency, which “annotate” in the study file can add"
+        )
 
     def context(self, topic: str) -> None:
         """Show what other studies found, on other data."""
-        table = pd.read_csv(bundled("data", "published", "context.csv")).query("topic == @topic").drop(columns="topic")
-        self.table(table, f"context_{topic}", "Results on other data, which ours cannot confirm or refute.")
+        table = (
+            pd.read_csv(bundled("data", "published", "context.csv"))
+            .query("topic == @topic")
+            .drop(columns="topic")
+        )
+        self.table(
+            table, f"context_{topic}", "Results on other data, which ours cannot confirm or refute."
+        )
 
     def has_paper(self) -> bool:
-        return bool(self.paper) or self.leave_out("published values, named by “published” in the study file")
+        return bool(self.paper) or self.leave_out(
+            "published values, named by “published” in the study file"
+        )
 
     def printed(self, name: str) -> pd.DataFrame | None:
         """The published counterpart of a table, if there is one."""
@@ -109,7 +127,11 @@ class Report:
     ) -> None:
         """Save the whole frame, and display the columns in `show` beside any published values."""
         if frame.empty:
-            return self.say("" if optional else f"{caption.split('. ')[0].rstrip('.')}: there is nothing to list.")
+            return self.say(
+                ""
+                if optional
+                else f"{caption.split('. ')[0].rstrip('.')}: there is nothing to list."
+            )
         item = self.paper.item(name) if self.paper else None
         compared = self.paper.compare(item, frame) if self.paper and item and item.keys else None
         table = lay_out(frame, list(frame.filter(show) if show else frame), across, compared)
@@ -118,10 +140,18 @@ class Report:
             write_csv(frame, self.folder / files[0])
             (self.folder / files[1]).write_text(table.latex(caption), encoding="utf-8")
         about = self._about(name, caption, files, "Table")
-        html = render("captioned.html", **about, table=table.html(), folded=folded, compared=compared is not None)
+        html = render(
+            "captioned.html",
+            **about,
+            table=table.html(),
+            folded=folded,
+            compared=compared is not None,
+        )
         return self._show(html, kind="table", **about)
 
-    def figure(self, figure: Figure, name: str, caption: str, alt: str, leading: bool = False) -> None:
+    def figure(
+        self, figure: Figure, name: str, caption: str, alt: str, leading: bool = False
+    ) -> None:
         """Save and display a figure. A `leading` one also opens the index page of a paper's study."""
         image = BytesIO()
         figure.savefig(image, format="png", dpi=150, metadata={"Software": None})
@@ -138,7 +168,8 @@ class Report:
     def overview(self, **parts: Any) -> None:
         """Hand the verdicts on a paper to the index page, and to the pages that rebuild its items."""
         plain = {
-            name: part.to_dict("records") if isinstance(part, pd.DataFrame) else part for name, part in parts.items()
+            name: part.to_dict("records") if isinstance(part, pd.DataFrame) else part
+            for name, part in parts.items()
         }
         self._show(Markup(), kind="overview", **plain)
 

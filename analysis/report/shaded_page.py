@@ -4,16 +4,21 @@ from base64 import b64encode
 
 import pandas as pd
 
+from analysis.labels import measure_label
 from analysis.report.fonts import web_font
-from analysis.report.labels import measure_label
 from analysis.report.templating import render
 
 
-def shaded_page(words: pd.DataFrame, measures: list[str], language: str, title: str, notes: list[str]) -> str:
+def shaded_page(
+    words: pd.DataFrame, measures: list[str], language: str, title: str, notes: list[str]
+) -> str:
     """Shaded by the last measure. A word's tooltip gives every measure with its interval."""
     darkest = words[measures[-1]].max()
     tips = [
-        "; ".join(f"{measure_label(m)} {row[m]:.0f} ({row[f'{m}_low']:.0f}–{row[f'{m}_high']:.0f})" for m in measures)
+        "; ".join(
+            f"{measure_label(m)} {row[m]:.0f} ({row[f'{m}_low']:.0f}–{row[f'{m}_high']:.0f})"
+            for m in measures
+        )
         for row in words.to_dict("records")
     ]
     shown = words.assign(tip=tips, depth=words[measures[-1]] / (darkest or 1))

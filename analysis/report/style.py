@@ -11,8 +11,8 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from analysis.labels import row_label
 from analysis.report.fonts import CJK_FAMILY, CJK_FILE
-from analysis.report.labels import row_label
 from analysis.stats.frames import split
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
@@ -49,7 +49,9 @@ def colour(number: int) -> str:
 class Panels:
     """A figure with a titled panel for each combination of `by`. Iterate for each panel's axes and rows."""
 
-    def __init__(self, data: pd.DataFrame, by: Sequence[str], height: float = 2.7, **sharing: Any) -> None:
+    def __init__(
+        self, data: pd.DataFrame, by: Sequence[str], height: float = 2.7, **sharing: Any
+    ) -> None:
         self.parts = list(split(data, by))
         across = data[by[-1]].nunique() if by else 1
         columns = min(across, 3) if across != 4 else 2
@@ -69,8 +71,12 @@ class Panels:
         self.figure.supxlabel(x, fontsize="medium")
         self.figure.supylabel(y, fontsize="medium")
         entries = {
-            label: handle for axes in self.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+            label: handle
+            for axes in self.axes
+            for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
         }
         if entries:
-            self.figure.legend(entries.values(), entries, loc="outside upper center", ncols=min(len(entries), 5))
+            self.figure.legend(
+                entries.values(), entries, loc="outside upper center", ncols=min(len(entries), 5)
+            )
         return self.figure

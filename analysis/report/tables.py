@@ -7,14 +7,19 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from analysis.report.labels import heading, value_label
-from analysis.report.published import decimals
+from analysis.labels import heading, value_label
+from analysis.replication.published import decimals
 from analysis.report.templating import render
 
 VERDICT_COLUMNS = ("verdict", "reproduces", "robustness")
 LATEX_ESCAPES = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "|": r"\textbar{}",
+    }
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}
     | {"−": "$-$", "×": r"$\times$", "²": "$^2$", "∞": r"$\infty$"}
 )
@@ -38,16 +43,34 @@ class Table:
 
     def latex(self, caption: str) -> str:
         """A `table` environment for the booktabs package."""
-        alignment = "".join("r" if cell.is_number else "l" for cell in self.rows[0]) if self.rows else "l"
+        alignment = (
+            "".join("r" if cell.is_number else "l" for cell in self.rows[0]) if self.rows else "l"
+        )
         lines = [self.headings, *([cell.text for cell in row] for row in self.rows)]
-        head, *body = (" & ".join(text.translate(LATEX_ESCAPES) for text in line) + r" \\" for line in lines)
-        opening = [r"\begin{table}", r"\centering", rf"\caption{{{caption.translate(LATEX_ESCAPES)}}}"]
-        tabular = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+        head, *body = (
+            " & ".join(text.translate(LATEX_ESCAPES) for text in line) + r" \\" for line in lines
+        )
+        opening = [
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{caption.translate(LATEX_ESCAPES)}}}",
+        ]
+        tabular = [
+            rf"\begin{{tabular}}{{{alignment}}}",
+            r"\toprule",
+            head,
+            r"\midrule",
+            *body,
+            r"\bottomrule",
+        ]
         return "\n".join([*opening, *tabular, r"\end{tabular}", r"\end{table}", ""])
 
 
 def lay_out(
-    frame: pd.DataFrame, show: Sequence[str], across: str | None = None, compared: pd.DataFrame | None = None
+    frame: pd.DataFrame,
+    show: Sequence[str],
+    across: str | None = None,
+    compared: pd.DataFrame | None = None,
 ) -> Table:
     """The columns in `show`. With `across`, the last of them is spread over that column's values.
 
@@ -58,24 +81,37 @@ def lay_out(
     printed = {}
     if compared is not None:
         keys = list(compared.loc[:, :"column"].columns[:-1])
-        printed = {(*(cell[key] for key in keys), cell["column"]): cell for cell in compared.to_dict("records")}
+        printed = {
+            (*(cell[key] for key in keys), cell["column"]): cell
+            for cell in compared.to_dict("records")
+        }
         rebuilt = {tuple(record[key] for key in keys) for record in records}
         absent = dict.fromkeys(place[:-1] for place in printed if place[:-1] not in rebuilt)
         records += [dict(zip(keys, place, strict=True)) for place in absent]
 
     def cell(record: dict[str, Any], column: str) -> Cell:
-        return _cell(frame[column], record.get(column), printed.get((*(record[key] for key in keys), column)))
+        return _cell(
+            frame[column], record.get(column), printed.get((*(record[key] for key in keys), column))
+        )
 
     if across is None:
-        return Table([heading(name) for name in show], [[cell(row, name) for name in show] for row in records])
+        return Table(
+            [heading(name) for name in show],
+            [[cell(row, name) for name in show] for row in records],
+        )
     *stub, value = show
     spread = list(dict.fromkeys(record[across] for record in records))
     lines: dict[tuple[Cell, ...], dict[Any, Cell]] = {}
     for record in records:
-        lines.setdefault(tuple(cell(record, name) for name in stub), {})[record[across]] = cell(record, value)
+        lines.setdefault(tuple(cell(record, name) for name in stub), {})[record[across]] = cell(
+            record, value
+        )
     return Table(
         [*map(heading, stub), *(value_label(across, name) for name in spread)],
-        [[*labels, *(cells.get(name, Cell("")) for name in spread)] for labels, cells in lines.items()],
+        [
+            [*labels, *(cells.get(name, Cell("")) for name in spread)]
+            for labels, cells in lines.items()
+        ],
     )
 
 

@@ -27,7 +27,9 @@ from analysis.stats.polynomial import GRID, cubic_basis
 BAND_DRAWS = 20_000
 OVERALL = "all"
 FINAL_QUARTER = "final quarter"
-GAP = [f"gap {power}" for power in range(4)]  # The coefficients of the second group's cubic minus the first's.
+GAP = [
+    f"gap {power}" for power in range(4)
+]  # The coefficients of the second group's cubic minus the first's.
 BASE = [f"base {power}" for power in range(4)]
 
 
@@ -81,7 +83,11 @@ def per_pair(
 
 
 def class_differences(
-    words: pd.DataFrame, measures: Columns, covariates: Columns = (), by: Columns = (), group: str = "group"
+    words: pd.DataFrame,
+    measures: Columns,
+    covariates: Columns = (),
+    by: Columns = (),
+    group: str = "group",
 ) -> pd.DataFrame:
     """The difference within each part of speech that both groups use in enough sentences.
 
@@ -102,7 +108,11 @@ def class_differences(
 
 
 def shift_by_length(
-    words: pd.DataFrame, measures: Columns, covariates: Columns, by: Columns = (), group: str = "group"
+    words: pd.DataFrame,
+    measures: Columns,
+    covariates: Columns,
+    by: Columns = (),
+    group: str = "group",
 ) -> pd.DataFrame:
     """How much of the difference goes when length is held equal, in `all` words and in each class.
 
@@ -115,14 +125,20 @@ def shift_by_length(
         tables = []
         for design in (overall_design, class_design):
             without_length = design(pair, _without_length(names))
-            tables.append(between_designs(without_length, design(pair, names), pair.y, pair.sentences))
+            tables.append(
+                between_designs(without_length, design(pair, names), pair.y, pair.sentences)
+            )
         return _by_class(pd.concat(tables), "shift")
 
     return per_pair(words, measures, ["pos", *names], by, group, analyse)
 
 
 def compare_curves(
-    words: pd.DataFrame, measures: Columns, covariates: Columns = (), by: Columns = (), group: str = "group"
+    words: pd.DataFrame,
+    measures: Columns,
+    covariates: Columns = (),
+    by: Columns = (),
+    group: str = "group",
 ) -> Curves:
     """Cubics in `relative_position` for two groups in one model. Each table has `by`, `measure` and `contrast`.
 
@@ -142,7 +158,9 @@ def compare_curves(
         parallel = fit.f_test(gap[1:])
         tables = {
             "band": _band(fit, gap, pair.rows["relative_position"].min()),
-            "tests": pd.DataFrame({"f": [parallel.fvalue], "df": parallel.df_denom, "p": parallel.pvalue}),
+            "tests": pd.DataFrame(
+                {"f": [parallel.fvalue], "df": parallel.df_denom, "p": parallel.pvalue}
+            ),
             "changes": _changes(pair, design),
         }
         return stack([({"table": name}, table) for name, table in tables.items()])
@@ -152,7 +170,9 @@ def compare_curves(
     def table(name: str, columns: list[str]) -> pd.DataFrame:
         if stacked.empty:
             return stacked
-        return stacked.loc[stacked["table"] == name, [*as_list(by), "measure", "contrast", *columns]]
+        return stacked.loc[
+            stacked["table"] == name, [*as_list(by), "measure", "contrast", *columns]
+        ]
 
     return Curves(
         band=table("band", ["position", "difference", "low", "high"]),
@@ -227,5 +247,10 @@ def _band(fit: Any, picks: np.ndarray, start: float) -> pd.DataFrame:
     largest = np.abs(draws @ basis.T / se).max(axis=1) / np.sqrt(rng.chisquare(df, BAND_DRAWS) / df)
     margin = np.quantile(largest, 1 - ALPHA) * se
     return pd.DataFrame(
-        {"position": grid, "difference": difference, "low": difference - margin, "high": difference + margin}
+        {
+            "position": grid,
+            "difference": difference,
+            "low": difference - margin,
+            "high": difference + margin,
+        }
     )

@@ -25,7 +25,9 @@ def gwet_ac2(ratings: pd.DataFrame, subject: str = "text", rating: str = "rating
     chance_of = weights.sum() / (len(scale) * (len(scale) - 1)) * shares @ (1 - shares.mean(axis=0))
     observed, chance = agreement[paired].mean(), chance_of.mean()
     ac2 = (observed - chance) / (1 - chance)
-    influence = ((agreement - chance * paired) / paired.mean() - 2 * (1 - ac2) * (chance_of - chance)) / (1 - chance)
+    influence = (
+        (agreement - chance * paired) / paired.mean() - 2 * (1 - ac2) * (chance_of - chance)
+    ) / (1 - chance)
     se = np.sqrt(((influence - ac2) ** 2).sum() / (n * (n - 1)))
     margin = t.ppf(1 - ALPHA / 2, n - 1) * se
     found = {"subjects": n, "ac2": ac2, "se": se, "low": ac2 - margin, "high": min(ac2 + margin, 1)}

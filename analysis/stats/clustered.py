@@ -38,7 +38,9 @@ class Design:
         return table.set_axis(self.contrasts.index)
 
 
-def between_designs(first: Design, second: Design, y: pd.Series, sentences: pd.Series) -> pd.DataFrame:
+def between_designs(
+    first: Design, second: Design, y: pd.Series, sentences: pd.Series
+) -> pd.DataFrame:
     """Each shared contrast in the first design minus the same in the second, with the columns of `Design.test`.
 
     The two are fitted as one model, which gives the covariance of their estimates.

@@ -20,7 +20,9 @@ def length_by_pos(words: pd.DataFrame, by: Columns = (), longest: int = 4) -> pd
     classes = [*as_list(by), "pos"]
     capped = words.assign(length=words["length"].clip(upper=longest))
     counts = capped.groupby([*classes, "length"], observed=True).size().reset_index(name="n")
-    return counts.assign(share=counts["n"] / counts.groupby(classes, observed=True)["n"].transform("sum"))
+    return counts.assign(
+        share=counts["n"] / counts.groupby(classes, observed=True)["n"].transform("sum")
+    )
 
 
 def share_of_shortest(words: pd.DataFrame, by: Columns = ()) -> pd.DataFrame:
@@ -39,7 +41,10 @@ def data_checks(words: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.
     for labels, rows in split(words, by):
         checks = {"words": len(rows), "sentences": rows["sentence_id"].nunique()}
         if "n_readers" in rows:
-            checks |= {"fewest_readers": rows["n_readers"].min(), "most_readers": rows["n_readers"].max()}
+            checks |= {
+                "fewest_readers": rows["n_readers"].min(),
+                "most_readers": rows["n_readers"].max(),
+            }
         checks |= {f"{measure}_zero": (rows[measure] == 0).mean() for measure in as_list(measures)}
         if {"ffd", "sfd", "tfd"} <= set(rows) and "ffd_n" not in rows:
             checks["tfd_too_small"] = (rows["tfd"] < rows["ffd"] + rows["sfd"] - 0.01).sum()
@@ -58,5 +63,12 @@ def noise_ceiling(words: pd.DataFrame, measures: Columns, by: Columns = ()) -> p
         for measure in as_list(measures):
             readers = rows.get(f"{measure}_n", rows["n_readers"])
             noise = (rows[f"{measure}_sd"] ** 2 / (readers - 1))[readers > 1].mean()
-            parts.append((labels, pd.DataFrame([{"measure": measure, "ceiling": 1 - noise / rows[measure].var()}])))
+            parts.append(
+                (
+                    labels,
+                    pd.DataFrame(
+                        [{"measure": measure, "ceiling": 1 - noise / rows[measure].var()}]
+                    ),
+                )
+            )
     return stack(parts)

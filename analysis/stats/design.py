@@ -43,7 +43,10 @@ def factorial(factors: Sequence[str]) -> list[Term]:
     >>> factorial(["a", "b"])
     ['a', 'b', ('a', 'b')]
     """
-    return [*factors, *(term for size in range(2, len(factors) + 1) for term in combinations(factors, size))]
+    return [
+        *factors,
+        *(term for size in range(2, len(factors) + 1) for term in combinations(factors, size)),
+    ]
 
 
 def random_structure(rows: pd.DataFrame, terms: Sequence[Term]) -> Structure:
@@ -85,7 +88,10 @@ def fit_simplifying(
             correlated = False
             steps.append("correlations dropped")
         elif flat := _slopes_without_variance(rows, fit, random):
-            random = {unit: [term for term in terms if (unit, term) not in flat] for unit, terms in random.items()}
+            random = {
+                unit: [term for term in terms if (unit, term) not in flat]
+                for unit, terms in random.items()
+            }
             steps += [f"{term_name(term)} by {UNITS[unit]} dropped" for unit, term in flat]
         else:
             break
@@ -95,16 +101,22 @@ def fit_simplifying(
 def _varies_within(rows: pd.DataFrame, unit: str, term: Term) -> bool:
     columns = as_list(term)
     cells = rows.drop_duplicates([unit, *columns]).groupby(unit)
-    varies = (cells[columns].nunique() > 1).all(axis="columns") & (cells.size() >= 2 ** len(columns))
+    varies = (cells[columns].nunique() > 1).all(axis="columns") & (
+        cells.size() >= 2 ** len(columns)
+    )
     # With a single row in each of a unit's cells, its slope would be the residual over again.
     return varies.mean() >= SHARE_THAT_VARIES and cells.size().sum() < len(rows)
 
 
-def _slopes_without_variance(rows: pd.DataFrame, fit: MixedFit, random: Structure) -> list[tuple[str, Term]]:
+def _slopes_without_variance(
+    rows: pd.DataFrame, fit: MixedFit, random: Structure
+) -> list[tuple[str, Term]]:
     zero = NO_VARIANCE * fit.sds.get("residual", 1)
     return [
         (unit, term)
         for unit, terms in random.items()
         for term in terms
-        if all(fit.sds[f"{unit}: {column}"] < zero for column in model_matrix(rows, [term]).columns[1:])
+        if all(
+            fit.sds[f"{unit}: {column}"] < zero for column in model_matrix(rows, [term]).columns[1:]
+        )
     ]

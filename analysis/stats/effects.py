@@ -9,9 +9,16 @@ import pandas as pd
 from scipy.special import ndtri
 
 from analysis.cache import map_cached
-from analysis.corpus.schema import BINARY
 from analysis.errors import GazeError
-from analysis.stats.design import UNITS, Model, confounded_unit, factorial, fit_simplifying, random_structure
+from analysis.schema import BINARY
+from analysis.stats.design import (
+    UNITS,
+    Model,
+    confounded_unit,
+    factorial,
+    fit_simplifying,
+    random_structure,
+)
 from analysis.stats.frames import Columns, as_list, levels, logged, model_matrix, split, stack
 from analysis.stats.mixed import Method, MixedFit, fit_mixed
 
@@ -36,19 +43,29 @@ class Effects:
 
     def of_kind(self, *kinds: str) -> pd.DataFrame:
         return (
-            self.effects[self.effects["kind"].isin(kinds)].drop(columns="kind") if len(self.effects) else self.effects
+            self.effects[self.effects["kind"].isin(kinds)].drop(columns="kind")
+            if len(self.effects)
+            else self.effects
         )
 
     def tested(self) -> pd.DataFrame:
         """The factors' effects, or with no factors the covariates'."""
-        return self.of_kind("main", "interaction") if len(self.of_kind("main")) else self.of_kind("covariate")
+        return (
+            self.of_kind("main", "interaction")
+            if len(self.of_kind("main"))
+            else self.of_kind("covariate")
+        )
 
     def adjustments(self) -> pd.DataFrame:
         return self.of_kind("covariate") if len(self.of_kind("main")) else pd.DataFrame()
 
 
 def reader_effects(
-    readings: pd.DataFrame, measures: Columns, factors: Columns = (), covariates: Columns = (), by: Columns = ()
+    readings: pd.DataFrame,
+    measures: Columns,
+    factors: Columns = (),
+    covariates: Columns = (),
+    by: Columns = (),
 ) -> Effects:
     """A mixed model of each measure: linear for the log of its values above zero, logistic if it is yes-or-no.
 
@@ -61,11 +78,22 @@ def reader_effects(
         y = rows[measure] if measure in BINARY else np.log(rows[measure].where(rows[measure] > 0))
         labels.append(cell | {"measure": measure})
         calls.append(
-            {"rows": rows[columns].assign(y=y).dropna().reset_index(drop=True), "factors": as_list(factors)}
-            | {"covariates": as_list(covariates), "method": "logistic" if measure in BINARY else "reml"}
+            {
+                "rows": rows[columns].assign(y=y).dropna().reset_index(drop=True),
+                "factors": as_list(factors),
+            }
+            | {
+                "covariates": as_list(covariates),
+                "method": "logistic" if measure in BINARY else "reml",
+            }
         )
     results = list(zip(labels, map_cached(analyse, calls, "mixed models"), strict=True))
-    return Effects(*(stack([(key, getattr(own, part.name)) for key, own in results]) for part in fields(Effects)))
+    return Effects(
+        *(
+            stack([(key, getattr(own, part.name)) for key, own in results])
+            for part in fields(Effects)
+        )
+    )
 
 
 def cell_means(readings: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.DataFrame:
@@ -83,9 +111,15 @@ def cell_means(readings: pd.DataFrame, measures: Columns, by: Columns = ()) -> p
     return stack(parts)
 
 
-def analyse(rows: pd.DataFrame, factors: list[str], covariates: list[str], method: Method) -> Effects:
+def analyse(
+    rows: pd.DataFrame, factors: list[str], covariates: list[str], method: Method
+) -> Effects:
     """One model of `y`. Where none can be fitted, `models` says why and the other tables are empty."""
-    size = {"n": len(rows), "readers": rows["participant"].nunique(), "items": rows["item"].nunique()}
+    size = {
+        "n": len(rows),
+        "readers": rows["participant"].nunique(),
+        "items": rows["item"].nunique(),
+    }
     numeric = list(rows[covariates].select_dtypes("number"))
     scale = rows[numeric].std().where(lambda sd: sd > 0, 1)
     rows = rows.assign(**(rows[numeric] - rows[numeric].mean()) / scale)
@@ -96,12 +130,24 @@ def analyse(rows: pd.DataFrame, factors: list[str], covariates: list[str], metho
         return Effects(pd.DataFrame(), pd.DataFrame([about]), pd.DataFrame(), pd.DataFrame())
 
     tables = [_labelled(model.fit, _names(rows, factors, covariates))]
-    tables += [_simple_effects(rows, model, name, factors, covariates) for name in factors if len(factors) > 1]
+    tables += [
+        _simple_effects(rows, model, name, factors, covariates)
+        for name in factors
+        if len(factors) > 1
+    ]
     effects = pd.concat(tables, ignore_index=True)
-    per_unit = effects["effect"].map(scale).where(effects["kind"] == "covariate").fillna(1).astype(float)
-    effects[["estimate", "se", "low", "high"]] = effects[["estimate", "se", "low", "high"]].div(per_unit, axis="index")
+    per_unit = (
+        effects["effect"].map(scale).where(effects["kind"] == "covariate").fillna(1).astype(float)
+    )
+    effects[["estimate", "se", "low", "high"]] = effects[["estimate", "se", "low", "high"]].div(
+        per_unit, axis="index"
+    )
     effects.insert(effects.shape[1] - 1, "percent", 100 * np.expm1(effects["estimate"]))
-    about = size | {"random": model.describe(), "simplified": "; ".join(model.steps), "status": model.fit.status}
+    about = size | {
+        "random": model.describe(),
+        "simplified": "; ".join(model.steps),
+        "status": model.fit.status,
+    }
     parts = {
         UNITS.get(name.split(":")[0], "residual") + name[len(name.split(":")[0]) :]: sd
         for name, sd in model.fit.sds.items()
@@ -116,32 +162,51 @@ def _fit(rows: pd.DataFrame, factors: list[str], covariates: list[str], method: 
     cells = np.prod([len(rows[name].astype("category").cat.categories) for name in factors])
     if factors and len(rows.drop_duplicates(factors)) < cells:
         raise GazeError("a combination of the factors has no values")
-    if method == "logistic" and factors and rows.groupby(factors, observed=True)["y"].nunique().min() < 2:
+    if (
+        method == "logistic"
+        and factors
+        and rows.groupby(factors, observed=True)["y"].nunique().min() < 2
+    ):
         raise GazeError("in one condition it always or never happens")
     if unit := confounded_unit(rows, factors):
         raise GazeError(f"each condition has a single {unit} of its own")
     random = random_structure(rows, factorial(factors))
     if not factors and "participant" in random:
-        varying = rows.groupby("participant")[list(rows[covariates].select_dtypes("number"))].nunique().max() > 1
+        varying = (
+            rows.groupby("participant")[list(rows[covariates].select_dtypes("number"))]
+            .nunique()
+            .max()
+            > 1
+        )
         random["participant"] = list(varying.index[varying])
     if not random:
         raise GazeError("no reader, item or word occurs twice")
     fixed = [*factorial(factors), *covariates]
-    return fit_simplifying(rows, fixed, random, method, factors, correlated=bool(factors) and method != "logistic")
+    return fit_simplifying(
+        rows, fixed, random, method, factors, correlated=bool(factors) and method != "logistic"
+    )
 
 
-def _names(rows: pd.DataFrame, factors: list[str], covariates: list[str]) -> dict[str, tuple[str, str]]:
+def _names(
+    rows: pd.DataFrame, factors: list[str], covariates: list[str]
+) -> dict[str, tuple[str, str]]:
     """Each coefficient's kind, and its name as a contrast."""
     names = {}
     for term in factorial(factors):
         contrasts = product(*(_contrasts(rows, name) for name in as_list(term)))
         for column, parts in zip(model_matrix(rows, [term]).columns[1:], contrasts, strict=True):
             is_main = len(parts) == 1
-            names[column] = ("main", parts[0]) if is_main else ("interaction", " × ".join(f"({p})" for p in parts))
+            names[column] = (
+                ("main", parts[0])
+                if is_main
+                else ("interaction", " × ".join(f"({p})" for p in parts))
+            )
     for name in covariates:
         columns = model_matrix(rows, name).columns[1:]
         labels = [name] if pd.api.types.is_numeric_dtype(rows[name]) else _contrasts(rows, name)
-        names |= {column: ("covariate", label) for column, label in zip(columns, labels, strict=True)}
+        names |= {
+            column: ("covariate", label) for column, label in zip(columns, labels, strict=True)
+        }
     return names
 
 
@@ -156,17 +221,21 @@ def _simple_effects(
     """The same model, with the factor nested in the others, so that each simple effect is a coefficient."""
     others = [name for name in factors if name != factor]
     coded = (
-        model_matrix(rows, factor, sum_coded=[factor]).iloc[:, 1:].set_axis(_contrasts(rows, factor), axis="columns")
+        model_matrix(rows, factor, sum_coded=[factor])
+        .iloc[:, 1:]
+        .set_axis(_contrasts(rows, factor), axis="columns")
     )
     nested = {
-        f"{contrast}, at {', '.join(f'{name} {level}' for name, level in cell.items())}": coded[contrast].where(
-            rows.index.isin(own.index), 0
-        )
+        f"{contrast}, at {', '.join(f'{name} {level}' for name, level in cell.items())}": coded[
+            contrast
+        ].where(rows.index.isin(own.index), 0)
         for cell, own in split(rows.sort_values(others), others)
         for contrast in coded
     }
     fixed = [*nested, *factorial(others), *covariates]
-    fit = fit_mixed(rows.assign(**nested), "y", fixed, model.random, model.fit.method, factors, model.correlated)
+    fit = fit_mixed(
+        rows.assign(**nested), "y", fixed, model.random, model.fit.method, factors, model.correlated
+    )
     return _labelled(fit, {name: ("simple", name) for name in nested})
 
 
@@ -182,5 +251,9 @@ def _residuals(fit: MixedFit) -> pd.DataFrame:
     ranks = np.unique(np.linspace(0, fit.n - 1, RESIDUALS_KEPT).round().astype(int))
     residual = fit.residuals[order[ranks]] / fit.residuals.std()
     return pd.DataFrame(
-        {"fitted": fit.fitted[order[ranks]], "residual": residual, "quantile": ndtri((ranks + 0.5) / fit.n)}
+        {
+            "fitted": fit.fitted[order[ranks]],
+            "residual": residual,
+            "quantile": ndtri((ranks + 0.5) / fit.n),
+        }
     )

@@ -28,19 +28,26 @@ def split(data: pd.DataFrame, by: Columns) -> Iterator[tuple[dict[str, Any], pd.
 
 def stack(parts: Sequence[tuple[dict[str, Any], pd.DataFrame]]) -> pd.DataFrame:
     """Frames one below the other, each behind its labels."""
-    frames = [pd.DataFrame(labels, index=frame.index).join(frame) for labels, frame in parts if len(frame)]
+    frames = [
+        pd.DataFrame(labels, index=frame.index).join(frame) for labels, frame in parts if len(frame)
+    ]
     return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
 
 def per_measure(
-    data: pd.DataFrame, measures: Columns, by: Columns, analyse: Callable[[pd.DataFrame, pd.Series], pd.DataFrame]
+    data: pd.DataFrame,
+    measures: Columns,
+    by: Columns,
+    analyse: Callable[[pd.DataFrame, pd.Series], pd.DataFrame],
 ) -> pd.DataFrame:
     """Stack `analyse(rows, log(1 + measure))` over `by` and the measures, without rows that lack a value."""
     parts = []
     with threadpool_limits(1):  # Threads slow matrices this small, tenfold on a busy machine.
         for (labels, rows), measure in product(split(data, by), as_list(measures)):
             if len(known := rows.dropna(subset=measure)):
-                parts.append((labels | {"measure": measure}, analyse(known, np.log1p(known[measure]))))
+                parts.append(
+                    (labels | {"measure": measure}, analyse(known, np.log1p(known[measure])))
+                )
     return stack(parts)
 
 
@@ -69,7 +76,9 @@ def columns_of(terms: Sequence[Term]) -> list[str]:
     return list(dict.fromkeys(name for term in terms for name in as_list(term)))
 
 
-def model_matrix(data: pd.DataFrame, terms: str | Sequence[Term], sum_coded: Sequence[str] = ()) -> pd.DataFrame:
+def model_matrix(
+    data: pd.DataFrame, terms: str | Sequence[Term], sum_coded: Sequence[str] = ()
+) -> pd.DataFrame:
     """`Intercept`, numbers as they are, a column `name[level]` for each level but the first, and products.
 
     A level's column is 1 or 0. If `sum_coded` it is centred (±0.5 for two levels), so that the other terms
@@ -86,7 +95,9 @@ def model_matrix(data: pd.DataFrame, terms: str | Sequence[Term], sum_coded: Seq
     matrix = {"Intercept": np.ones(len(data))}
     for term in [terms] if isinstance(terms, str) else terms:
         for parts in product(*(coded(name).items() for name in as_list(term))):
-            matrix[" × ".join(name for name, _ in parts)] = np.prod([values for _, values in parts], axis=0)
+            matrix[" × ".join(name for name, _ in parts)] = np.prod(
+                [values for _, values in parts], axis=0
+            )
     return pd.DataFrame(matrix, data.index)
 
 

@@ -35,19 +35,28 @@ def group_effect(
     of a sentence go together, and say nothing about other readers.
     """
     adjusted = as_list(covariates)
-    models = {"length" in adjusted: adjusted, False: [name for name in adjusted if name != "length"]}
+    models = {
+        "length" in adjusted: adjusted,
+        False: [name for name in adjusted if name != "length"],
+    }
 
     def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
         if trim:
             y = y[within_fences(y)]
             rows = rows.loc[y.index]
-        return stack([({"with_length": key}, group_contrasts(rows, y, group, models[key])) for key in models])
+        return stack(
+            [({"with_length": key}, group_contrasts(rows, y, group, models[key])) for key in models]
+        )
 
     return per_measure(words.dropna(subset=adjusted), measures, by, analyse)
 
 
 def group_contrasts(
-    rows: pd.DataFrame, y: pd.Series, group: str, covariates: Columns = (), cluster: str | None = None
+    rows: pd.DataFrame,
+    y: pd.Series,
+    group: str,
+    covariates: Columns = (),
+    cluster: str | None = None,
 ) -> pd.DataFrame:
     """Returns `contrast`, `n`, `estimate`, `se`, the 95% limits `low` and `high`, and `p`.
 
@@ -63,8 +72,12 @@ def group_contrasts(
     terms = [f"{group}[{level}]" for level in others]
     table = table.reindex(terms).reset_index(drop=True)
     if set(terms) & set(dropped):
-        table[:] = np.nan  # The remaining contrasts no longer have the first group as their reference.
-    labels = pd.DataFrame({"contrast": [f"{level} − {reference}" for level in others], "n": len(rows)})
+        table[:] = (
+            np.nan
+        )  # The remaining contrasts no longer have the first group as their reference.
+    labels = pd.DataFrame(
+        {"contrast": [f"{level} − {reference}" for level in others], "n": len(rows)}
+    )
     return labels.join(table)
 
 
@@ -79,4 +92,6 @@ def linear_combinations(fit: Any, weights: np.ndarray, family: int = 1) -> pd.Da
     test = fit.t_test(weights)
     low, high = test.conf_int(ALPHA / family).T
     p = np.minimum(np.ravel(test.pvalue) * family, 1)
-    return pd.DataFrame({"estimate": test.effect, "se": np.ravel(test.sd), "low": low, "high": high, "p": p})
+    return pd.DataFrame(
+        {"estimate": test.effect, "se": np.ravel(test.sd), "low": low, "high": high, "p": p}
+    )

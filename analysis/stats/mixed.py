@@ -80,12 +80,20 @@ def fit_mixed(
         own = model_matrix(data, terms, sum_coded).iloc[:, 1:]
         frame |= {f"u{number}s{place}": own[name] for place, name in enumerate(own)}
         effects = ["1", *(f"u{number}s{place}" for place in range(own.shape[1]))]
-        formula += f" + ({' + '.join(effects)} {'|' if correlated or own.empty else '||'} u{number})"
+        formula += (
+            f" + ({' + '.join(effects)} {'|' if correlated or own.empty else '||'} u{number})"
+        )
         names[f"u{number}"] = [unit, *(f"{unit}: {name}" for name in own)]
-    result, covariance, df = _fit(formula, pd.DataFrame(frame).assign(y=data[response].astype(float)), method)
+    result, covariance, df = _fit(
+        formula, pd.DataFrame(frame).assign(y=data[response].astype(float)), method
+    )
 
     groups = result.VarCorr().groups
-    sds = {name: sd for key in names for name, sd in zip(names[key], groups[key].stddev.values(), strict=True)}
+    sds = {
+        name: sd
+        for key in names
+        for name, sd in zip(names[key], groups[key].stddev.values(), strict=True)
+    }
     likelihood = result.logLik()
     return MixedFit(
         coefficients=_tests(result.beta / scale, np.sqrt(np.diag(covariance)) / scale, df),
@@ -105,9 +113,13 @@ def likelihood_ratio(smaller: MixedFit, larger: MixedFit) -> dict[str, float]:
     """`chi2`, `df` and `p` for two nested models of the same rows."""
     same_fixed = list(smaller.coefficients["term"]) == list(larger.coefficients["term"])
     if smaller.method != larger.method or (smaller.method == "reml" and not same_fixed):
-        raise GazeError("A likelihood-ratio test of fixed effects needs both models fitted by maximum likelihood.")
+        raise GazeError(
+            "A likelihood-ratio test of fixed effects needs both models fitted by maximum likelihood."
+        )
     if smaller.n != larger.n or smaller.parameters >= larger.parameters:
-        raise GazeError("A likelihood-ratio test needs the same rows, and fewer parameters in the first model.")
+        raise GazeError(
+            "A likelihood-ratio test needs the same rows, and fewer parameters in the first model."
+        )
     chi2, df = max(smaller.deviance - larger.deviance, 0), larger.parameters - smaller.parameters
     return {"chi2": chi2, "df": df, "p": stats.chi2.sf(chi2, df)}
 
@@ -134,4 +146,6 @@ def _logistic_covariance(result: Any) -> np.ndarray:
 def _tests(estimate: pd.Series, se: pd.Series, df: np.ndarray) -> pd.DataFrame:
     t, margin = estimate / se, stats.t.ppf(1 - ALPHA / 2, df) * se
     table = {"estimate": estimate, "se": se, "df": df, "t": t, "p": 2 * stats.t.sf(t.abs(), df)}
-    return pd.DataFrame(table | {"low": estimate - margin, "high": estimate + margin}).reset_index(names="term")
+    return pd.DataFrame(table | {"low": estimate - margin, "high": estimate + margin}).reset_index(
+        names="term"
+    )

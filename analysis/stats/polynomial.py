@@ -13,7 +13,9 @@ def cubic_basis(position: pd.Series | np.ndarray) -> np.ndarray:
     return np.vander(np.asarray(position) - 0.5, 4, increasing=True)
 
 
-def cubic_fits(words: pd.DataFrame, measures: Columns, by: Columns = (), group: Columns = "group") -> pd.DataFrame:
+def cubic_fits(
+    words: pd.DataFrame, measures: Columns, by: Columns = (), group: Columns = "group"
+) -> pd.DataFrame:
     """Fit log(1 + measure) by a cubic in `relative_position`, for each group apart.
 
     Returns `by`, `measure`, `group`, `position` (in steps of 0.01 over the range observed), `fit`, and the
@@ -26,11 +28,15 @@ def cubic_fits(words: pd.DataFrame, measures: Columns, by: Columns = (), group: 
         grid = GRID[position.min() - 1e-9 <= GRID]
         band = OLS(y.to_numpy(), cubic_basis(position)).fit().get_prediction(cubic_basis(grid))
         low, high = band.conf_int().T
-        return pd.DataFrame({"position": grid, "fit": band.predicted_mean, "low": low, "high": high})
+        return pd.DataFrame(
+            {"position": grid, "fit": band.predicted_mean, "low": low, "high": high}
+        )
 
     def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
         groups = split(rows, group)
-        return stack([(labels, curve(own["relative_position"], y[own.index])) for labels, own in groups])
+        return stack(
+            [(labels, curve(own["relative_position"], y[own.index])) for labels, own in groups]
+        )
 
     return per_measure(words, measures, by, analyse)
 

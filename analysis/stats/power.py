@@ -13,7 +13,12 @@ from analysis.stats.mixed import fit_mixed
 
 
 def simulate_null(
-    readers: Sequence[int], words: int, more_words: int, sds: dict[str, float], repeats: int, seed: int
+    readers: Sequence[int],
+    words: int,
+    more_words: int,
+    sds: dict[str, float],
+    repeats: int,
+    seed: int,
 ) -> pd.DataFrame:
     """Experiments in which two groups of readers read the same words and do not truly differ.
 
@@ -28,15 +33,23 @@ def simulate_null(
     ]
     shared = {"sds": sds, "repeats": repeats, "seed": seed}
     results = map_cached(_experiments, [call | shared for call in calls], "simulated designs")
-    return stack(list(zip(calls, results, strict=True))).sort_values(["model", "words", "readers"], kind="stable")
+    return stack(list(zip(calls, results, strict=True))).sort_values(
+        ["model", "words", "readers"], kind="stable"
+    )
 
 
 def false_positives(experiments: pd.DataFrame) -> pd.DataFrame:
     """Returns `model`, `words`, `readers`, the number of `experiments`, and the `rate` with its 95% limits."""
     hits = experiments.assign(hit=_is_significant(experiments, 0))
-    table = hits.groupby(["model", "words", "readers"], sort=False)["hit"].agg(experiments="size", rate="mean")
-    limits = [stats.binomtest(round(rate * n), int(n)).proportion_ci() for n, rate in table.to_numpy()]
-    return table.assign(low=[ci.low for ci in limits], high=[ci.high for ci in limits]).reset_index()
+    table = hits.groupby(["model", "words", "readers"], sort=False)["hit"].agg(
+        experiments="size", rate="mean"
+    )
+    limits = [
+        stats.binomtest(round(rate * n), int(n)).proportion_ci() for n, rate in table.to_numpy()
+    ]
+    return table.assign(
+        low=[ci.low for ci in limits], high=[ci.high for ci in limits]
+    ).reset_index()
 
 
 def power(experiments: pd.DataFrame, effects: Sequence[float]) -> pd.DataFrame:
@@ -47,17 +60,27 @@ def power(experiments: pd.DataFrame, effects: Sequence[float]) -> pd.DataFrame:
     """
     mixed = experiments[experiments["model"] != "word-level"]
     parts = [
-        ({"effect": effect}, _is_significant(mixed, effect).groupby(mixed["readers"]).mean().reset_index(name="power"))
+        (
+            {"effect": effect},
+            _is_significant(mixed, effect)
+            .groupby(mixed["readers"])
+            .mean()
+            .reset_index(name="power"),
+        )
         for effect in effects
     ]
     return stack(parts)
 
 
 def _is_significant(experiments: pd.DataFrame, effect: float) -> pd.Series:
-    return (experiments["estimate"] + effect).abs() > stats.t.ppf(1 - ALPHA / 2, experiments["df"]) * experiments["se"]
+    return (experiments["estimate"] + effect).abs() > stats.t.ppf(
+        1 - ALPHA / 2, experiments["df"]
+    ) * experiments["se"]
 
 
-def _experiments(model: str, readers: int, words: int, sds: dict[str, float], repeats: int, seed: int) -> pd.DataFrame:
+def _experiments(
+    model: str, readers: int, words: int, sds: dict[str, float], repeats: int, seed: int
+) -> pd.DataFrame:
     rng = np.random.default_rng([seed, readers, words])
     found = []
     for _ in range(repeats):
@@ -69,7 +92,9 @@ def _experiments(model: str, readers: int, words: int, sds: dict[str, float], re
             found.append([difference, difference / test.statistic, test.df])
         else:
             reader, word = np.indices((2 * readers, words)).reshape(2, -1)
-            readings = pd.DataFrame({"y": y.ravel(), "group": reader // readers, "reader": reader, "word": word})
+            readings = pd.DataFrame(
+                {"y": y.ravel(), "group": reader // readers, "reader": reader, "word": word}
+            )
             fit = fit_mixed(readings, "y", ["group"], {"reader": [], "word": []})
             found.append(fit.coefficients[["estimate", "se", "df"]].iloc[1].tolist())
     return pd.DataFrame(found, columns=["estimate", "se", "df"])

@@ -9,7 +9,15 @@ import pandas as pd
 
 from analysis.stats.adjusted import Pair, class_design, curve_design, overall_design, per_pair
 from analysis.stats.clustered import FEWEST_SENTENCES, Design, between_designs
-from analysis.stats.frames import Columns, as_list, drop_collinear, logged, model_matrix, split, stack
+from analysis.stats.frames import (
+    Columns,
+    as_list,
+    drop_collinear,
+    logged,
+    model_matrix,
+    split,
+    stack,
+)
 
 NO_MARK = "no mark beside"
 BEFORE = "before a mark"
@@ -28,7 +36,11 @@ def can_be_checked(words: pd.DataFrame) -> bool:
 
 
 def means_around_marks(
-    words: pd.DataFrame, measures: Columns, covariates: Columns = (), by: Columns = (), group: str = "group"
+    words: pd.DataFrame,
+    measures: Columns,
+    covariates: Columns = (),
+    by: Columns = (),
+    group: str = "group",
 ) -> pd.DataFrame:
     """Each group's mean at each place, for a word whose numeric covariates are the average of all groups'.
 
@@ -42,12 +54,21 @@ def means_around_marks(
     parts = []
     for (cell, rows), measure in product(split(centred, by), as_list(measures)):
         for labels, known in split(rows.dropna(subset=measure), group):
-            parts.append((cell | {"measure": measure, "group": labels[group]}, _means(known, known[measure], names)))
+            parts.append(
+                (
+                    cell | {"measure": measure, "group": labels[group]},
+                    _means(known, known[measure], names),
+                )
+            )
     return stack(parts)
 
 
 def with_and_without_marks(
-    words: pd.DataFrame, measures: Columns, covariates: Columns = (), by: Columns = (), group: str = "group"
+    words: pd.DataFrame,
+    measures: Columns,
+    covariates: Columns = (),
+    by: Columns = (),
+    group: str = "group",
 ) -> pd.DataFrame:
     """The difference overall, in each part of speech and over the sentence's final quarter, tested twice.
 
@@ -58,7 +79,11 @@ def with_and_without_marks(
     """
     names = as_list(covariates)
     has_classes = "pos" in words
-    designs = [overall_design, class_design, curve_design] if has_classes else [overall_design, curve_design]
+    designs = (
+        [overall_design, class_design, curve_design]
+        if has_classes
+        else [overall_design, curve_design]
+    )
 
     def analyse(pair: Pair) -> pd.DataFrame:
         away = pair.where(~is_beside_mark(pair.rows))
@@ -90,7 +115,9 @@ def _means(rows: pd.DataFrame, y: pd.Series, covariates: list[str]) -> pd.DataFr
     counts = places.sum().astype(int)
     counts[NO_MARK] = (~is_beside_mark(rows)).sum()
     sentences = places.groupby(rows["sentence_id"]).max().sum()
-    known = [place for place in places if place not in dropped and sentences[place] >= FEWEST_SENTENCES]
+    known = [
+        place for place in places if place not in dropped and sentences[place] >= FEWEST_SENTENCES
+    ]
     if not known or not counts[NO_MARK]:
         return pd.DataFrame()
     weights = Design.picking(matrix, ["Intercept", *known]).contrasts.assign(Intercept=1.0)

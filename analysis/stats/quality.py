@@ -29,9 +29,18 @@ def extremes(readings: pd.DataFrame, measures: Columns) -> pd.DataFrame:
     rows = []
     for measure in as_list(measures):
         values = readings.loc[readings[measure] > 0, measure]
-        outliers = np.log(values).groupby(readings["participant"]).transform(_is_unusual).astype(bool)
-        spread = {"n": len(values), "lowest": values.min(), "median": values.median(), "highest": values.max()}
-        rows.append({"measure": measure} | spread | {"outliers": outliers.sum(), "share": outliers.mean()})
+        outliers = (
+            np.log(values).groupby(readings["participant"]).transform(_is_unusual).astype(bool)
+        )
+        spread = {
+            "n": len(values),
+            "lowest": values.min(),
+            "median": values.median(),
+            "highest": values.max(),
+        }
+        rows.append(
+            {"measure": measure} | spread | {"outliers": outliers.sum(), "share": outliers.mean()}
+        )
     return pd.DataFrame(rows)
 
 
@@ -40,7 +49,9 @@ def split_half(readings: pd.DataFrame, measures: Columns, seed: int) -> pd.DataF
     (over halves of the texts): the mean correlation over random halvings, stepped up by Spearman and Brown.
     """
     rng = np.random.default_rng(seed)
-    word, reader, text = (pd.factorize(readings[name], sort=True)[0] for name in ("token", "participant", "text"))
+    word, reader, text = (
+        pd.factorize(readings[name], sort=True)[0] for name in ("token", "participant", "text")
+    )
     return pd.DataFrame(
         {"measure": measure}
         | {"word_means": _reliability(readings[measure].to_numpy(), word, reader, rng)}
@@ -54,11 +65,18 @@ def _is_unusual(values: pd.Series) -> pd.Series:
     return ((values - values.median()).abs() > UNUSUAL * spread) & (spread > 0)
 
 
-def _reliability(values: np.ndarray, unit: np.ndarray, source: np.ndarray, rng: np.random.Generator) -> float:
+def _reliability(
+    values: np.ndarray, unit: np.ndarray, source: np.ndarray, rng: np.random.Generator
+) -> float:
     known, correlations = ~np.isnan(values), []
     for _ in range(SPLITS):
-        cell, size = (2 * unit + rng.permutation(source.max() + 1)[source] % 2)[known], 2 * unit.max() + 2
-        totals, counts = (np.bincount(cell, weights, size).reshape(-1, 2) for weights in (values[known], None))
+        cell, size = (
+            (2 * unit + rng.permutation(source.max() + 1)[source] % 2)[known],
+            2 * unit.max() + 2,
+        )
+        totals, counts = (
+            np.bincount(cell, weights, size).reshape(-1, 2) for weights in (values[known], None)
+        )
         means = totals[counts.all(axis=1)] / counts[counts.all(axis=1)]
         if len(means) >= 5 and np.ptp(means, axis=0).all():
             correlations.append(pearsonr(*means.T).statistic)

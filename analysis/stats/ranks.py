@@ -8,7 +8,9 @@ from analysis.stats.frames import Columns, as_list
 SHUFFLES = 9999
 
 
-def rank_agreement(data: pd.DataFrame, first: str, second: str, within: Columns) -> dict[str, float]:
+def rank_agreement(
+    data: pd.DataFrame, first: str, second: str, within: Columns
+) -> dict[str, float]:
     """The `n` of values, the mean of Spearman's `rho` over the sets that `within` makes, and its one-sided `p`.
 
     Values are shuffled within their set only, so knowing which sets run high earns nothing. Nor do equal values.

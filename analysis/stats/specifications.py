@@ -8,7 +8,17 @@ import pandas as pd
 
 from analysis.cache import map_cached
 from analysis.stats.clustered import FEWEST_SENTENCES
-from analysis.stats.frames import ALPHA, Columns, as_list, levels, logged, per_measure, split, stack, within_fences
+from analysis.stats.frames import (
+    ALPHA,
+    Columns,
+    as_list,
+    levels,
+    logged,
+    per_measure,
+    split,
+    stack,
+    within_fences,
+)
 from analysis.stats.linear import group_contrasts
 from analysis.stats.mixed import fit_mixed
 
@@ -34,7 +44,11 @@ def mixed_effect(
 
 
 def specification_curve(
-    words: pd.DataFrame, measures: Columns, covariates: Columns = (), by: Columns = (), group: str = "group"
+    words: pd.DataFrame,
+    measures: Columns,
+    covariates: Columns = (),
+    by: Columns = (),
+    group: str = "group",
 ) -> pd.DataFrame:
     """The group difference under every combination of the choices that the data and covariates allow.
 
@@ -55,7 +69,9 @@ def specification_curve(
     models = []
     for values in product(*options):
         model = dict(zip(CHOICES, values, strict=True))
-        models.append((model, model, [name for name in adjusted if model.get(f"with_{name}", True)]))
+        models.append(
+            (model, model, [name for name in adjusted if model.get(f"with_{name}", True)])
+        )
     table = _fit_all(words.dropna(subset=adjusted), measures, by, group, models)
     results = ["contrast", "n", "estimate", "se", "low", "high", "p", "status"]
     return table.filter([*as_list(by), "measure", *CHOICES, *results])
@@ -80,7 +96,9 @@ def count_support(curve: pd.DataFrame, per: Columns = "measure") -> pd.DataFrame
     )
 
 
-def raw_differences(words: pd.DataFrame, measures: Columns, by: Columns = (), group: str = "group") -> pd.DataFrame:
+def raw_differences(
+    words: pd.DataFrame, measures: Columns, by: Columns = (), group: str = "group"
+) -> pd.DataFrame:
     """The difference between the groups' plain means, with errors clustered by sentence.
 
     Returns `by`, `measure`, the first group's `reference_mean`, and the columns of `group_contrasts`.
@@ -106,10 +124,14 @@ def along_text(
     def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
         # A sentence stays whole, in the stretch where it starts.
         order = rows.groupby(group, observed=True)["sentence_id"].rank(method="min") - 1
-        part = (order * parts // rows.groupby(group, observed=True)[group].transform("size")).astype(int) + 1
+        part = (
+            order * parts // rows.groupby(group, observed=True)[group].transform("size")
+        ).astype(int) + 1
         found = [
             (labels, group_contrasts(own, y[own.index], group, covariates, cluster="sentence_id"))
-            for labels, own in split(rows.assign(part=part).sort_values("part", kind="stable"), "part")
+            for labels, own in split(
+                rows.assign(part=part).sort_values("part", kind="stable"), "part"
+            )
             if own.groupby(group, observed=False)["sentence_id"].nunique().min() > 1
         ]
         return stack(found)
@@ -118,27 +140,40 @@ def along_text(
 
 
 def _fit_all(
-    words: pd.DataFrame, measures: Columns, by: Columns, group: str, models: list[tuple[dict, dict, list[str]]]
+    words: pd.DataFrame,
+    measures: Columns,
+    by: Columns,
+    group: str,
+    models: list[tuple[dict, dict, list[str]]],
 ) -> pd.DataFrame:
     """Each model is its labels, its choices and its covariates."""
     labels, calls = [], []
-    for (cell, rows), measure, (name, model, covariates) in product(split(words, by), as_list(measures), models):
+    for (cell, rows), measure, (name, model, covariates) in product(
+        split(words, by), as_list(measures), models
+    ):
         own = rows[[group, *covariates, *UNITS]].assign(y=np.log1p(rows[measure])).dropna()
         own = own[own["y"] > 0] if model["zeros"] == "dropped" else own
         own = own[within_fences(own["y"])] if model["trimmed"] else own
         own = logged(own) if model["frequency"] == "log" else own
         if own[group].nunique() > 1:
             labels.append(cell | {"measure": measure} | name)
-            calls.append({"rows": own, "group": group, "covariates": covariates, "errors": model["errors"]})
+            calls.append(
+                {"rows": own, "group": group, "covariates": covariates, "errors": model["errors"]}
+            )
     return stack(list(zip(labels, map_cached(_group_difference, calls, "models"), strict=True)))
 
 
-def _group_difference(rows: pd.DataFrame, group: str, covariates: list[str], errors: str) -> pd.DataFrame:
+def _group_difference(
+    rows: pd.DataFrame, group: str, covariates: list[str], errors: str
+) -> pd.DataFrame:
     if errors != "mixed":
         cluster = "sentence_id" if errors == "clustered" else None
         return group_contrasts(rows, rows["y"], group, covariates, cluster).assign(status="ok")
     units = [unit for unit in UNITS if 1 < rows[unit].nunique() < len(rows)]
-    if not units or len(rows) <= rows[covariates].nunique().clip(upper=20).sum() + rows[group].nunique():
+    if (
+        not units
+        or len(rows) <= rows[covariates].nunique().clip(upper=20).sum() + rows[group].nunique()
+    ):
         return pd.DataFrame()
     fit = fit_mixed(rows, "y", [*covariates, group], {unit: [] for unit in units})
     reference, *others = levels(rows[group])
@@ -146,6 +181,9 @@ def _group_difference(rows: pd.DataFrame, group: str, covariates: list[str], err
     table = fit.coefficients.set_index("term").reindex(terms).reset_index(drop=True)
     if set(terms) & set(fit.dropped):
         table[:] = np.nan
-    labels: dict[str, Any] = {"contrast": [f"{level} − {reference}" for level in others], "n": fit.n}
+    labels: dict[str, Any] = {
+        "contrast": [f"{level} − {reference}" for level in others],
+        "n": fit.n,
+    }
     sds = {f"sd_{UNITS.get(name, name)}": sd for name, sd in fit.sds.items()}
     return pd.DataFrame(labels).join(table).assign(**sds, reml=fit.deviance, status=fit.status)

@@ -13,7 +13,11 @@ from analysis.stats.frames import ALPHA, Columns, levels, per_measure
 
 
 def tukey_within(
-    words: pd.DataFrame, measures: Columns, within: str = "pos", by: Columns = (), group: str = "group"
+    words: pd.DataFrame,
+    measures: Columns,
+    within: str = "pos",
+    by: Columns = (),
+    group: str = "group",
 ) -> pd.DataFrame:
     """Compare the groups on log(1 + measure) within each level of `within`.
 
@@ -33,7 +37,9 @@ def tukey_within(
         critical = studentized_range.ppf(1 - ALPHA, len(cells), df)
         found = []
         for level in levels(rows[within]):
-            for first, second in combinations([g for g in levels(rows[group]) if (level, g) in cells], 2):
+            for first, second in combinations(
+                [g for g in levels(rows[group]) if (level, g) in cells], 2
+            ):
                 a, b = cells[level, second], cells[level, first]
                 difference = a.mean() - b.mean()
                 scale = np.sqrt(variance / 2 * (1 / len(a) + 1 / len(b)))
@@ -47,7 +53,9 @@ def tukey_within(
                         "low": difference - critical * scale,
                         "high": difference + critical * scale,
                         "p": studentized_range.sf(abs(difference) / scale, len(cells), df),
-                        "hedges_g": compute_effsize(a, b, eftype="hedges") if has_spread else np.nan,
+                        "hedges_g": compute_effsize(a, b, eftype="hedges")
+                        if has_spread
+                        else np.nan,
                         "cells": len(cells),
                     }
                 )

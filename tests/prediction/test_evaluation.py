@@ -18,7 +18,9 @@ def problem():
     """Each word has two rows, whose target is 30 × length plus a part of its own that no feature explains."""
     rng = np.random.default_rng(0)
     features = pd.DataFrame(rng.normal(size=(200, 3)), columns=["length", "depth", "surprisal"])
-    words = features.assign(tfd=30 * features["length"] + rng.normal(0, 20, 200), sentence=np.arange(200) // 5)
+    words = features.assign(
+        tfd=30 * features["length"] + rng.normal(0, 20, 200), sentence=np.arange(200) // 5
+    )
     rows = pd.concat([words, words], ignore_index=True)
     return Problem(rows[list(features)], rows[["tfd"]], rows["sentence"], {"group": "g"})
 
@@ -32,24 +34,35 @@ def test_scores_equal_scikit_learns(problem):
     ours = compare_regressors([problem], ["lr"], Folds("rows")).iloc[0]
     metrics = {"mae": "neg_mean_absolute_error", "mse": "neg_mean_squared_error", "r2": "r2"}
     folds = KFold(5, shuffle=True, random_state=42)
-    theirs = cross_validate(LinearRegression(), problem.features, problem.targets, cv=folds, scoring=metrics)
-    assert ours[list(metrics)].tolist() == pytest.approx([abs(theirs[f"test_{name}"].mean()) for name in metrics])
+    theirs = cross_validate(
+        LinearRegression(), problem.features, problem.targets, cv=folds, scoring=metrics
+    )
+    assert ours[list(metrics)].tolist() == pytest.approx(
+        [abs(theirs[f"test_{name}"].mean()) for name in metrics]
+    )
 
 
 def test_every_regressor_beats_the_mean_and_only_row_folds_leak(problem):
-    table = compare_splits([problem], ["tfd"], REGRESSORS, Folds(count=3)).set_index(["split", "regressor"])
+    table = compare_splits([problem], ["tfd"], REGRESSORS, Folds(count=3)).set_index(
+        ["split", "regressor"]
+    )
     unseen = table.loc["sentences"]
     assert (unseen["mae"].drop("mean") < unseen.loc["mean", "low"]).all()
     assert table.loc[("rows", "gbdt"), "gain_low"] > 0 > unseen.loc["gbdt", "gain"]
 
 
 def test_sentence_folds_keep_a_sentence_together(problem):
-    assert (pd.Series(Folds().assign(problem.sentences)).groupby(problem.sentences).nunique() == 1).all()
+    assert (
+        pd.Series(Folds().assign(problem.sentences)).groupby(problem.sentences).nunique() == 1
+    ).all()
 
 
 def test_ablation_finds_the_one_useful_feature(problem):
     table = ablate([problem], ["length", "depth", "absent"], ["tfd"], Folds(count=3))
-    assert dict(zip(table["feature"], table["low"] > 0, strict=True)) == {"length": True, "depth": False}
+    assert dict(zip(table["feature"], table["low"] > 0, strict=True)) == {
+        "length": True,
+        "depth": False,
+    }
 
 
 def test_the_bootstrap_counts_sentences_not_rows():

@@ -8,8 +8,8 @@ from analysis.cli import main
 from analysis.prediction.contest import inputs
 from analysis.prediction.holdout import layout_features, predict_held_out
 from analysis.prediction.intervals import held_out_coverage
+from analysis.prediction.preparation import contests
 from analysis.prediction.problem import Folds
-from analysis.problems import contests
 from analysis.study import load_study
 
 
@@ -20,8 +20,14 @@ def page_of_text(seed=0, columns=22):
     start = (np.cumsum(width) - width) % columns
     at_edge = (start == 0) | (start + width >= columns)
     pause = np.tile([0] * 9 + [2], 150)
-    places = pd.DataFrame({"sentence": np.arange(1500) // 10, "condition": 0, "width": width, "pause": pause})
-    return places, pd.DataFrame({"ffd": 100 + 40 * width - 80 * at_edge + rng.normal(0, 15, 1500)}), at_edge
+    places = pd.DataFrame(
+        {"sentence": np.arange(1500) // 10, "condition": 0, "width": width, "pause": pause}
+    )
+    return (
+        places,
+        pd.DataFrame({"ffd": 100 + 40 * width - 80 * at_edge + rng.normal(0, 15, 1500)}),
+        at_edge,
+    )
 
 
 def test_scrambling_held_out_targets_changes_no_prediction(write_study, tmp_path):
@@ -30,7 +36,8 @@ def test_scrambling_held_out_targets_changes_no_prediction(write_study, tmp_path
     scrambled = targets.copy()
     scrambled[held_out] = 10 * np.random.default_rng(0).permutation(targets[held_out])
     first, second = (
-        predict_held_out(targets=t, held_out=held_out, **inputs(contest, "ours")) for t in (targets, scrambled)
+        predict_held_out(targets=t, held_out=held_out, **inputs(contest, "ours"))
+        for t in (targets, scrambled)
     )
     pd.testing.assert_frame_equal(first, second, check_exact=True)
     assert first["tfd"].corr(targets["tfd"]) > 0.7
@@ -53,10 +60,14 @@ def test_intervals_cover_eighty_per_cent_when_errors_grow_with_the_prediction(ze
     rng = np.random.default_rng(0)
     predicted = pd.Series(rng.uniform(20, 400, 5000))
     observed = predicted * rng.lognormal(0, 0.4, 5000) * (rng.random(5000) >= zeros)
-    assert held_out_coverage(predicted, observed, np.arange(5000) % 5) == pytest.approx(0.8, abs=0.015)
+    assert held_out_coverage(predicted, observed, np.arange(5000) % 5) == pytest.approx(
+        0.8, abs=0.015
+    )
 
 
-def test_predict_trains_once_on_a_study_and_shades_a_page(tmp_path, monkeypatch, capsys, public_file):
+def test_predict_trains_once_on_a_study_and_shades_a_page(
+    tmp_path, monkeypatch, capsys, public_file
+):
     public_file("lexicons/cncorpus_words.xls")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("GAZE_ANALYSIS_CACHE", "cache")
@@ -69,7 +80,11 @@ def test_predict_trains_once_on_a_study_and_shades_a_page(tmp_path, monkeypatch,
     assert {"sfd", "sfd_sd", "tfd_low"} <= set(words)
     assert "&lt;b&gt;" in (page := (tmp_path / "page.html").read_text(encoding="utf-8"))
     assert "simulated" in page
-    assert {path.suffix for path in tmp_path.glob("cache/predictors/*/*")} == {".cbm", ".txt", ".json"}
+    assert {path.suffix for path in tmp_path.glob("cache/predictors/*/*")} == {
+        ".cbm",
+        ".txt",
+        ".json",
+    }
 
     capsys.readouterr()
     (tmp_path / "t.txt").write_text("佢哋講嘅嘢我聽唔明。", encoding="utf-8")

@@ -3,29 +3,37 @@ import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from analysis.corpus.experiment import read_experiment
-from analysis.corpus.schema import TRIAL
-from analysis.features import documents
-from analysis.features.annotation import annotate
 from analysis.prediction import ratings as learning
-from analysis.rated import load_ratings
+from analysis.prediction.judgements import load_ratings
+from analysis.reading.cleaning import read_experiment
+from analysis.schema import TRIAL
 from analysis.settings import Annotate, Data
 from analysis.study import load_study
+from analysis.text import documents
+from analysis.text.annotation import annotate
 
 
 def test_kappa_is_scikit_learns():
-    rating, predicted = (pd.Series(values) for values in np.random.default_rng(0).uniform(0, 3, (2, 200)))
+    rating, predicted = (
+        pd.Series(values) for values in np.random.default_rng(0).uniform(0, 3, (2, 200))
+    )
     predicted = (predicted + 2 * rating.round()) / 3
     expected = cohen_kappa_score(rating.round(), predicted.round(), weights="quadratic")
     assert learning.metrics(rating.round(), predicted)["qwk"] == pytest.approx(expected)
 
 
 def test_ratings_planted_on_gaze_are_found_from_gaze_and_not_from_text(write_study, tmp_path):
-    data = {"corpus": "simulation", "readers": 6, "languages": {"Mandarin": "cmn", "Cantonese": "yue"}}
+    data = {
+        "corpus": "simulation",
+        "readers": 6,
+        "languages": {"Mandarin": "cmn", "Cantonese": "yue"},
+    }
     ratings = load_ratings(load_study(write_study(tmp_path / "s.yaml", data=data)))
     for _, fold in ratings.folds.join(ratings.table, on="row").groupby("fold"):
         train = fold[fold["split"] == "train"]
-        seen = fold["participant"].isin(train["participant"]).astype(str) + fold["item"].isin(train["item"]).astype(str)
+        seen = fold["participant"].isin(train["participant"]).astype(str) + fold["item"].isin(
+            train["item"]
+        ).astype(str)
         assert dict(zip(fold["split"], seen, strict=True)) == {
             "train": "TrueTrue",
             "readers": "FalseTrue",
@@ -40,23 +48,36 @@ def test_ratings_planted_on_gaze_are_found_from_gaze_and_not_from_text(write_stu
 def test_sbsat_has_each_rating_once_and_the_known_baseline(public_file):
     public_file("sbsat/18sat_labels.csv")
     ratings = load_ratings(load_study("sbsat"))
-    assert (len(ratings.table), ratings.table["participant"].nunique(), len(ratings.folds)) == (380, 95, 4 * 380)
+    assert (len(ratings.table), ratings.table["participant"].nunique(), len(ratings.folds)) == (
+        380,
+        95,
+        4 * 380,
+    )
     constant = learning.predict_ratings(ratings, {("none", learning.CONSTANT): ["pupil"]})
-    assert learning.metrics(constant["rating"], constant["predicted"])["rmse"] == pytest.approx(0.72, abs=0.005)
+    assert learning.metrics(constant["rating"], constant["predicted"])["rmse"] == pytest.approx(
+        0.72, abs=0.005
+    )
     assert ratings.benchmark["all"].tolist() == [0.73, 0.77, 0.71]
 
 
 def test_a_revisited_page_adds_time_but_no_words():
-    visits = pd.DataFrame({"participant": "p", "text": "t", "page": [1, 2, 1], "words": 50, "visited": [40, 30, 10]})
-    visits = visits.assign(fixations=[60, 30, 10], dwell=[12_000, 6000, 1000], pupil=[10, 20, 30], saccade_amplitude=1)
-    found = documents.gaze_from_pages(visits).iloc[0]
-    assert found[["gaze_per_word", "fixation_duration", "skimming_ratio", "pupil"]].tolist() == pytest.approx(
-        [190, 190, 0.3, 15]
+    visits = pd.DataFrame(
+        {"participant": "p", "text": "t", "page": [1, 2, 1], "words": 50, "visited": [40, 30, 10]}
     )
+    visits = visits.assign(
+        fixations=[60, 30, 10], dwell=[12_000, 6000, 1000], pupil=[10, 20, 30], saccade_amplitude=1
+    )
+    found = documents.gaze_from_pages(visits).iloc[0]
+    assert found[
+        ["gaze_per_word", "fixation_duration", "skimming_ratio", "pupil"]
+    ].tolist() == pytest.approx([190, 190, 0.3, 15])
 
 
 def test_gaze_features_on_onestop_equal_data_viewers_own(public_file, tmp_path):
-    files = {name: str(public_file(f"onestop/{file}.csv")) for name, file in [("files", "fixations"), ("areas", "ia")]}
+    files = {
+        name: str(public_file(f"onestop/{file}.csv"))
+        for name, file in [("files", "fixations"), ("areas", "ia")]
+    }
     found = read_experiment(Data(**files), tmp_path)
     key, theirs = ("l37_1129", 44), pd.read_csv(files["areas"], na_values=".").head(111)
     ours = documents.gaze_from_readings(found.readings).loc[key]
@@ -65,12 +86,16 @@ def test_gaze_features_on_onestop_equal_data_viewers_own(public_file, tmp_path):
     assert ours["regressed_words"] == pytest.approx(theirs["IA_REGRESSION_IN"].mean())
     sizes = found.readings.groupby(TRIAL).size()
     order = documents.gaze_from_fixations(found.fixations.astype({"trial": int}), sizes).loc[key]
-    assert 111 * order["regressions_per_word"] == pytest.approx(theirs["IA_REGRESSION_IN_COUNT"].sum())
+    assert 111 * order["regressions_per_word"] == pytest.approx(
+        theirs["IA_REGRESSION_IN_COUNT"].sum()
+    )
     assert 15 < order["saccade_duration"] < 50
 
 
 def test_text_features_by_hand():
-    words = pd.DataFrame({"text": 1, "word": ["The", "cat", "ate", "a", "banana.", "The", "cat", "smiled."]})
+    words = pd.DataFrame(
+        {"text": 1, "word": ["The", "cat", "ate", "a", "banana.", "The", "cat", "smiled."]}
+    )
     words, _ = annotate(words.assign(head=[2, 3, 0, 5, 3, 2, 3, 0]), [], "en", Annotate())
     found = documents.text_features(words, "en", embeddings=np.eye(2)[[0, 0, 0, 0, 0, 1, 1, 1]])
     expected = {
@@ -80,5 +105,10 @@ def test_text_features_by_hand():
         "long_words": 2 / 8,
         "complex_words": 1 / 8,
     }
-    expected |= {"stop_words": 3 / 8, "tree_depth": 2, "entity_continuity": 1, "sentence_similarity": 0}
+    expected |= {
+        "stop_words": 3 / 8,
+        "tree_depth": 2,
+        "entity_continuity": 1,
+        "sentence_similarity": 0,
+    }
     assert {name: found[name] for name in expected} == pytest.approx(expected)

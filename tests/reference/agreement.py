@@ -16,7 +16,21 @@ for case, (texts, raters, missing, scale) in {
     wide = wide.mask(rng.random(wide.shape) < missing).dropna(how="all")
     found = CAC(wide, weights="quadratic", digits=12).gwet()["est"]
     low, high = found["confidence_interval"]
-    results.append({"case": case, "ac2": found["coefficient_value"], "se": found["se"], "low": low, "high": high})
-    tables.append(wide.stack().dropna().rename_axis(["text", "rater"]).reset_index(name="rating").assign(case=case))
+    results.append(
+        {
+            "case": case,
+            "ac2": found["coefficient_value"],
+            "se": found["se"],
+            "low": low,
+            "high": high,
+        }
+    )
+    tables.append(
+        wide.stack()
+        .dropna()
+        .rename_axis(["text", "rater"])
+        .reset_index(name="rating")
+        .assign(case=case)
+    )
 pd.concat(tables).to_csv("agreement_data.csv", index=False)
 pd.DataFrame(results).to_csv("agreement.csv", index=False)

@@ -3,7 +3,7 @@ from io import BytesIO
 
 import pandas as pd
 
-from analysis.corpus.writing import write_csv
+from analysis.io.writing import write_csv
 from analysis.report.figures.words import shaded_text
 from analysis.report.tables import lay_out
 
@@ -19,7 +19,12 @@ def test_text_stays_text(tmp_path):
 
 
 def test_figures_have_a_glyph_for_chinese_and_read_no_mathematics():
-    words = pd.concat([HOSTILE.assign(group="普通话"), pd.DataFrame({"word": ["㗎喇"], "tfd": 5, "group": "粵語"})])
+    words = pd.concat(
+        [
+            HOSTILE.assign(group="普通话"),
+            pd.DataFrame({"word": ["㗎喇"], "tfd": 5, "group": "粵語"}),
+        ]
+    )
     with warnings.catch_warnings(action="error"):
         shaded_text(words, "tfd", ["group"]).savefig(image := BytesIO())
     assert image.getvalue().startswith(b"\x89PNG")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from analysis.report.published import load_paper
+from analysis.replication.published import load_paper
 from analysis.stats.descriptives import data_checks, describe, noise_ceiling
 from analysis.stats.linear import group_effect
 from analysis.stats.polynomial import cubic_fits
@@ -18,12 +18,16 @@ def assert_agree(ours, theirs, keys, **tolerances):
     both = theirs.merge(ours, on=["task", "measure", *keys], suffixes=("_r", ""), validate="1:1")
     assert len(both) == len(theirs)
     for column, tolerance in tolerances.items():
-        np.testing.assert_allclose(both[column], both[f"{column}_r"], rtol=0, atol=tolerance, err_msg=column)
+        np.testing.assert_allclose(
+            both[column], both[f"{column}_r"], rtol=0, atol=tolerance, err_msg=column
+        )
 
 
 def test_table_2_is_exact(mcfix):
     paper = load_paper("li2023")
-    compared = paper.compare(paper.item("descriptives"), describe(mcfix, MEASURES, ["task", "group"]))
+    compared = paper.compare(
+        paper.item("descriptives"), describe(mcfix, MEASURES, ["task", "group"])
+    )
     assert compared["verdict"].tolist() == ["exact"] * 28
 
 
@@ -35,15 +39,21 @@ def test_linear(mcfix, reference, trim, name):
 
 def test_trimmed_table_3_is_exact_but_for_two_estimates(mcfix):
     paper = load_paper("li2023")
-    compared = paper.compare(paper.item("linear"), group_effect(mcfix, MEASURES, COVARIATES, "task", trim=True))
+    compared = paper.compare(
+        paper.item("linear"), group_effect(mcfix, MEASURES, COVARIATES, "task", trim=True)
+    )
     others = compared.query("verdict != 'exact'")
-    assert others[["task", "measure", "column"]].to_numpy().tolist() == [["NR", "ffd", "estimate"]] * 2
+    assert (
+        others[["task", "measure", "column"]].to_numpy().tolist() == [["NR", "ffd", "estimate"]] * 2
+    )
 
 
 def test_tukey(mcfix, reference):
     ours = tukey_within(mcfix, MEASURES, by="task")
     theirs = reference("tukey")  # Mandarin minus Cantonese, as in the paper.
-    theirs = theirs.assign(difference=-theirs["difference"], low=-theirs["high"], high=-theirs["low"])
+    theirs = theirs.assign(
+        difference=-theirs["difference"], low=-theirs["high"], high=-theirs["low"]
+    )
     assert set(ours["contrast"]) == {"Cantonese − Mandarin"}
     assert_agree(ours, theirs, ["pos"], difference=1e-6, low=1e-4, high=1e-4, p=1e-4)
 
@@ -55,7 +65,9 @@ def test_cubic(mcfix, reference):
 
 def test_mixed(mcfix, reference):
     ours = mixed_effect(mcfix, MEASURES, COVARIATES, "task")
-    close = dict.fromkeys(["estimate", "se", "p", "sd_sentence", "sd_word", "sd_residual", "reml"], 1e-4)
+    close = dict.fromkeys(
+        ["estimate", "se", "p", "sd_sentence", "sd_word", "sd_residual", "reml"], 1e-4
+    )
     assert_agree(ours, reference("mixed"), [], df=0.5, **close)
 
 

@@ -13,7 +13,11 @@ from benchmarks.error_rates import DESIGNS, simulate
     [
         ("between readers", 2, {"participant": [], "item": ["a"], "token": ["a"]}),
         ("between texts", 2, {"participant": ["a"], "item": [], "token": []}),
-        ("Latin square", 1, {"participant": ["a", "b", ("a", "b")], "item": ["a", "b", ("a", "b")]}),
+        (
+            "Latin square",
+            1,
+            {"participant": ["a", "b", ("a", "b")], "item": ["a", "b", ("a", "b")]},
+        ),
     ],
 )
 def test_each_factor_gets_a_slope_over_each_unit_that_it_varies_within(design, words, expected):
@@ -23,7 +27,10 @@ def test_each_factor_gets_a_slope_over_each_unit_that_it_varies_within(design, w
 
 @pytest.mark.parametrize("design", DESIGNS[:2])
 def test_false_positives_stay_near_five_per_cent(design):
-    p = [analyse(simulate(design, seed, 12, 12), ["a"], [], "reml").effects["p"][0] for seed in range(80)]
+    p = [
+        analyse(simulate(design, seed, 12, 12), ["a"], [], "reml").effects["p"][0]
+        for seed in range(80)
+    ]
     assert np.mean(np.array(p) < 0.05) <= 0.11
     assert 0.4 < np.mean(p) < 0.6
 
@@ -40,16 +47,18 @@ def test_a_two_by_two_gives_the_contrasts_of_its_cell_means():
         "a: a1 − a2, at b b1": at_b1,
         "a: a1 − a2, at b b2": at_b2,
     }
-    assert effects.loc[list(expected), "estimate"].tolist() == pytest.approx(list(expected.values()), abs=1e-4)
+    assert effects.loc[list(expected), "estimate"].tolist() == pytest.approx(
+        list(expected.values()), abs=1e-4
+    )
     assert (effects.loc[list(expected), "p"] < 0.01).tolist() == [True, True, False, True]
     assert (effects["df"] < 60).all()
 
 
 def test_a_singular_model_is_simplified_in_order():
     rows = simulate("between texts", 2)
-    rows["y"] += rows.groupby("participant")["y"].transform("mean") - rows.groupby(["participant", "a"])["y"].transform(
-        "mean"
-    )
+    rows["y"] += rows.groupby("participant")["y"].transform("mean") - rows.groupby(
+        ["participant", "a"]
+    )["y"].transform("mean")
     model = analyse(rows, ["a"], [], "reml").models.iloc[0]
     assert model["simplified"] == "correlations dropped; a by reader dropped"
     assert (model["random"], model["status"]) == ("(1 | reader) + (1 | item)", "ok")
@@ -58,7 +67,9 @@ def test_a_singular_model_is_simplified_in_order():
 def test_with_no_factor_a_covariate_is_tested_in_its_own_units():
     rows = simulate("between texts", 3, words=5)
     rows["length"] = np.random.default_rng(0).integers(1, 12, 120)[rows["token"]]
-    found = reader_effects(rows.assign(gaze=np.exp(rows["y"] + 0.03 * rows["length"])), "gaze", covariates="length")
+    found = reader_effects(
+        rows.assign(gaze=np.exp(rows["y"] + 0.03 * rows["length"])), "gaze", covariates="length"
+    )
     effect = found.tested().iloc[0]
     assert 0.02 < effect["low"] < 0.03 < effect["high"] < 0.04
 
@@ -73,6 +84,12 @@ def test_reliability_and_an_unusual_reader():
     rng = np.random.default_rng(0)
     reader, word = np.indices((20, 500)).reshape(2, -1)
     tfd = 300 + rng.normal(0, 10, 500)[word] + rng.normal(0, 30, len(word)) + 100 * (reader == 7)
-    readings = pd.DataFrame({"participant": reader, "trial": word // 50, "text": word // 50, "token": word, "tfd": tfd})
-    assert split_half(readings, "tfd", 0)["word_means"][0] == pytest.approx(100 / (100 + 900 / 20), abs=0.04)
-    assert per_reader(readings.assign(skipped=0), "tfd").query("unusual == 'tfd'")["participant"].tolist() == [7]
+    readings = pd.DataFrame(
+        {"participant": reader, "trial": word // 50, "text": word // 50, "token": word, "tfd": tfd}
+    )
+    assert split_half(readings, "tfd", 0)["word_means"][0] == pytest.approx(
+        100 / (100 + 900 / 20), abs=0.04
+    )
+    assert per_reader(readings.assign(skipped=0), "tfd").query("unusual == 'tfd'")[
+        "participant"
+    ].tolist() == [7]

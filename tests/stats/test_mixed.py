@@ -27,14 +27,18 @@ MODELS = {
 @pytest.fixture
 def data(reference):
     order = {"a": ["low", "high"], "b": ["old", "new"], "pos": ["VERB", "ADJ", "NOUN"]}
-    return reference("mixed_data").astype({name: pd.CategoricalDtype(levels) for name, levels in order.items()})
+    return reference("mixed_data").astype(
+        {name: pd.CategoricalDtype(levels) for name, levels in order.items()}
+    )
 
 
 @pytest.mark.parametrize("name", MODELS)
 def test_agrees_with_lmertest(data, reference, name):
     theirs, fit = reference("mixed_fits").query("model == @name"), fit_mixed(data, *MODELS[name])
     ours, is_logistic = fit.coefficients, name == "logistic"
-    np.testing.assert_allclose(ours["estimate"], theirs["estimate"], atol=1e-3 if is_logistic else 1e-5)
+    np.testing.assert_allclose(
+        ours["estimate"], theirs["estimate"], atol=1e-3 if is_logistic else 1e-5
+    )
     np.testing.assert_allclose(ours["se"], theirs["se"], rtol=0.01 if is_logistic else 1e-3)
     np.testing.assert_allclose(ours["df"], theirs["df"], rtol=0.01)
     np.testing.assert_allclose(ours["low"], theirs["low"], atol=2e-3 if is_logistic else 1e-4)
@@ -46,8 +50,13 @@ def test_agrees_with_lmertest(data, reference, name):
 
 
 def test_likelihood_ratio(data, reference):
-    test = likelihood_ratio(fit_mixed(data, *MODELS["ml_without_b"]), fit_mixed(data, *MODELS["ml"]))
-    assert (test["df"], test["p"]) == (1, pytest.approx(reference("mixed_fits")["lrt_p"][0], rel=1e-3))
+    test = likelihood_ratio(
+        fit_mixed(data, *MODELS["ml_without_b"]), fit_mixed(data, *MODELS["ml"])
+    )
+    assert (test["df"], test["p"]) == (
+        1,
+        pytest.approx(reference("mixed_fits")["lrt_p"][0], rel=1e-3),
+    )
     with pytest.raises(GazeError, match="maximum likelihood"):
         likelihood_ratio(fit_mixed(data, "y", [], CROSSED), fit_mixed(data, "y", ["a"], CROSSED))
 
@@ -60,7 +69,9 @@ def test_one_factor_agrees_with_statsmodels(data):
 
 
 def test_terms_carry_their_levels_whatever_the_column_is_called(data):
-    fit = fit_mixed(data.rename(columns={"pos": "a b)", "reader": "1|x"}), "y", ["a b)"], {"1|x": []})
+    fit = fit_mixed(
+        data.rename(columns={"pos": "a b)", "reader": "1|x"}), "y", ["a b)"], {"1|x": []}
+    )
     assert fit.coefficients["term"].tolist() == ["Intercept", "a b)[ADJ]", "a b)[NOUN]"]
 
 
@@ -70,6 +81,11 @@ def test_a_collinear_column_is_reported(data):
 
 
 def test_an_unconverged_fit_is_reported(data, monkeypatch):
-    lmer, control = mixed.mixedlm.lmer, mixed.mixedlm.LmerControl(optimizer="Nelder-Mead", maxiter=2)
-    monkeypatch.setattr(mixed.mixedlm, "lmer", lambda *given, **named: lmer(*given, **named | {"control": control}))
+    lmer, control = (
+        mixed.mixedlm.lmer,
+        mixed.mixedlm.LmerControl(optimizer="Nelder-Mead", maxiter=2),
+    )
+    monkeypatch.setattr(
+        mixed.mixedlm, "lmer", lambda *given, **named: lmer(*given, **named | {"control": control})
+    )
     assert "not converged" in fit_mixed(data, *MODELS["slopes"]).status

@@ -4,10 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.features.context import add_marks
-from analysis.report.findings.punctuation import with_and_without
+from analysis.report.findings.marks import with_and_without
 from analysis.stats.linear import group_effect
-from analysis.stats.punctuation import can_be_checked, is_beside_mark, means_around_marks, with_and_without_marks
+from analysis.stats.punctuation import (
+    can_be_checked,
+    is_beside_mark,
+    means_around_marks,
+    with_and_without_marks,
+)
+from analysis.text.context import add_marks
 
 ROOM = 0.3
 
@@ -22,7 +27,9 @@ def corpus(effect):
     words["word"] = np.where((position == 11) | (rng.random(len(words)) < 0.12), "w,", "w")
     words = add_marks(words, ["group"])
     typical = np.select([words["precedes_mark"], words["follows_mark"]], ["NOUN", "PRON"], "VERB")
-    words["pos"] = np.where(rng.random(len(words)) < 0.6, typical, rng.choice(["NOUN", "PRON", "VERB"], len(words)))
+    words["pos"] = np.where(
+        rng.random(len(words)) < 0.6, typical, rng.choice(["NOUN", "PRON", "VERB"], len(words))
+    )
     noise = rng.normal(0, 0.05, 600)[sentence] + rng.normal(0, 0.15, len(words))
     return words.assign(tfd=np.expm1(5 + effect(words) + noise))
 
@@ -50,7 +57,11 @@ def test_a_text_without_marks_is_not_checked():
 
 
 def test_the_artefact_passes_for_word_class_and_position_and_goes_away_from_marks():
-    tests = with_and_without_marks(corpus(artefact), "tfd").set_index("test").loc[["NOUN", "PRON", "final quarter"]]
+    tests = (
+        with_and_without_marks(corpus(artefact), "tfd")
+        .set_index("test")
+        .loc[["NOUN", "PRON", "final quarter"]]
+    )
     assert np.sign(tests["estimate"]).tolist() == [-1, 1, -1]
     assert tests[["p", "p_change"]].max(axis=None) < 0.001
     assert tests["p_no_marks"].min() > 0.05
@@ -58,7 +69,9 @@ def test_the_artefact_passes_for_word_class_and_position_and_goes_away_from_mark
 
 
 def test_a_real_effect_survives_beside_the_artefact():
-    words = corpus(lambda words: artefact(words) - 0.2 * ((words["group"] == "b") & (words["pos"] == "NOUN")))
+    words = corpus(
+        lambda words: artefact(words) - 0.2 * ((words["group"] == "b") & (words["pos"] == "NOUN"))
+    )
     tests = with_and_without_marks(words, "tfd").set_index("test").loc[["NOUN", "PRON"]]
     assert tests.loc["NOUN", "low_no_marks"] < -0.2 < tests.loc["NOUN", "high_no_marks"] < 0
     assert fates(tests) == [
@@ -69,7 +82,9 @@ def test_a_real_effect_survives_beside_the_artefact():
 
 def test_the_means_show_the_mirror_image():
     means = means_around_marks(corpus(artefact), "tfd").pivot_table("mean", "group", "place")
-    rises = np.log(means[["before a mark", "after a mark"]].div(means["no mark beside"], axis="index"))
+    rises = np.log(
+        means[["before a mark", "after a mark"]].div(means["no mark beside"], axis="index")
+    )
     np.testing.assert_allclose(rises, [[ROOM, 0], [0, ROOM]], atol=0.03)
 
 
@@ -77,6 +92,10 @@ def test_the_means_show_the_mirror_image():
 def test_the_nouns_of_mcfix_agree_with_r(mcfix, reference, away_from_marks):
     nouns = mcfix[(mcfix["pos"] == "NOUN") & ~(away_from_marks & is_beside_mark(mcfix))]
     nouns = nouns.assign(frequency=np.log1p(nouns["frequency"]))
-    ours = group_effect(nouns, ["ffd", "sfd", "tfd"], ["frequency", "length"], "task").query("with_length")
+    ours = group_effect(nouns, ["ffd", "sfd", "tfd"], ["frequency", "length"], "task").query(
+        "with_length"
+    )
     theirs = reference("nouns_and_punctuation").query("away_from_marks == @away_from_marks")
-    np.testing.assert_allclose(ours[["n", "estimate", "se", "p"]], theirs[["n", "estimate", "se", "p"]], atol=1e-6)
+    np.testing.assert_allclose(
+        ours[["n", "estimate", "se", "p"]], theirs[["n", "estimate", "se", "p"]], atol=1e-6
+    )

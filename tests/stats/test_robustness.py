@@ -20,7 +20,9 @@ def corpus(seed, effect=lambda words: 0, sentences=60):
     words["group"] = pd.Categorical(np.where(sentence < sentences, "z", "a"), ["z", "a"])
     words["pos"] = rng.choice(["NOUN", "VERB"], len(words))
     words["type_id"] = rng.integers(50, size=len(words))
-    words["length"] = rng.integers(1, 3, len(words)) + ((words["group"] == "z") & (words["pos"] == "NOUN"))
+    words["length"] = rng.integers(1, 3, len(words)) + (
+        (words["group"] == "z") & (words["pos"] == "NOUN")
+    )
     level, slope = rng.normal(0, 0.1, (2, 2 * sentences))[:, sentence]
     noise = level + slope * words["relative_position"] + rng.normal(0, 0.1, len(words))
     return words.assign(tfd=np.expm1(5 + 0.2 * words["length"] + effect(words) + noise))
@@ -38,19 +40,27 @@ def test_a_noun_effect_that_is_due_to_length_goes_when_length_is_held_equal():
     for key, planted in {("NOUN", False): -0.2, ("NOUN", True): 0, ("VERB", True): -0.3}.items():
         assert found.loc[key, "low"] < planted < found.loc[key, "high"]
     shifts = shift_by_length(words, "tfd", "length").set_index("pos")
-    assert shifts.loc["NOUN", "shift"] == pytest.approx(-found.loc["NOUN", "difference"].sort_index().diff().iloc[1])
+    assert shifts.loc["NOUN", "shift"] == pytest.approx(
+        -found.loc["NOUN", "difference"].sort_index().diff().iloc[1]
+    )
     assert shifts.loc["NOUN", "high"] < -0.1
     assert shifts.loc["VERB", "p"] > 0.05
 
 
 def test_the_band_and_the_joint_test_keep_their_error_rate():
     results = [compare_curves(corpus(seed, sentences=40), "tfd", "length") for seed in range(100)]
-    assert 0.01 <= np.mean([((band["low"] > 0) | (band["high"] < 0)).any() for band, _, _ in results]) <= 0.11
+    assert (
+        0.01
+        <= np.mean([((band["low"] > 0) | (band["high"] < 0)).any() for band, _, _ in results])
+        <= 0.11
+    )
     assert 0.01 <= np.mean([test["p"].item() < 0.05 for _, test, _ in results]) <= 0.11
 
 
 def test_a_planted_curve_is_found():
-    words = corpus(2, lambda words: -0.4 * (words["group"] == "a") * words["relative_position"] ** 3)
+    words = corpus(
+        2, lambda words: -0.4 * (words["group"] == "a") * words["relative_position"] ** 3
+    )
     band, test, change = compare_curves(words, "tfd", "length")
     assert (-0.4 * band["position"] ** 3).between(band["low"], band["high"]).all()
     assert test["p"].item() < 1e-6
@@ -60,17 +70,23 @@ def test_a_planted_curve_is_found():
 
 
 def test_each_specification_is_the_model_that_it_names():
-    words = corpus(3, lambda words: 0.5 * (words["group"] == "a")).assign(frequency=lambda w: w["type_id"] ** 2)
+    words = corpus(3, lambda words: 0.5 * (words["group"] == "a")).assign(
+        frequency=lambda w: w["type_id"] ** 2
+    )
     words.loc[::50, "tfd"] = 0
     curve = specification_curve(words, "tfd", ["frequency", "pos", "length"])
-    ours = curve.query("zeros == 'dropped' and not trimmed and frequency == 'log' and with_length and not with_pos")
+    ours = curve.query(
+        "zeros == 'dropped' and not trimmed and frequency == 'log' and with_length and not with_pos"
+    )
     rows = words.query("tfd > 0")
     model = ols("np.log1p(tfd) ~ group + np.log1p(frequency) + length", rows)
     theirs = model.fit(), model.fit(cov_type="cluster", cov_kwds={"groups": rows["sentence_id"]})
     assert ours["se"].tolist()[:2] == pytest.approx([fit.bse["group[T.a]"] for fit in theirs])
     trimmed = curve.query("zeros == 'kept' and trimmed")
     assert set(trimmed["n"]) == {len(rows)}  # Here the zeros are the only outliers.
-    assert count_support(curve)[["specifications", "above_zero", "below_zero"]].to_numpy().tolist() == [[96, 96, 0]]
+    assert count_support(curve)[
+        ["specifications", "above_zero", "below_zero"]
+    ].to_numpy().tolist() == [[96, 96, 0]]
 
 
 def test_only_the_reader_level_model_keeps_to_five_per_cent_and_its_power_is_the_t_tests():

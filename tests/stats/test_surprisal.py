@@ -2,11 +2,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.pipeline import load_words
+from analysis.experiment import load_words
 from analysis.report.findings import companions as findings
 from analysis.stats.agreement import gwet_ac2
-from analysis.stats.heldout import sign_flip_p
-from analysis.stats.surprisal import in_sample_gain, perplexity_against_power, predictive_power, shape, unevenness
+from analysis.stats.likelihood import sign_flip_p
+from analysis.stats.predictive import (
+    in_sample_gain,
+    perplexity_against_power,
+    predictive_power,
+    shape,
+    unevenness,
+)
 from analysis.study import load_study
 
 
@@ -16,13 +22,21 @@ def corpus(effect, seed=0):
     text, position = np.indices((200, 12)).reshape(2, -1)
     rarity = rng.uniform(0, 8, len(text))
     words = pd.DataFrame(
-        {"text": text, "sentence_id": text, "position": position, "relative_position": (position + 1) / 12}
+        {
+            "text": text,
+            "sentence_id": text,
+            "position": position,
+            "relative_position": (position + 1) / 12,
+        }
     )
     words = words.assign(frequency=np.exp(8 - rarity), length=rng.integers(1, 9, len(text)))
     words = words.assign(
-        surprisal_true=rng.uniform(0, 10, len(text)) + rarity / 2, surprisal_noise=rng.uniform(0, 20, len(text))
+        surprisal_true=rng.uniform(0, 10, len(text)) + rarity / 2,
+        surprisal_noise=rng.uniform(0, 20, len(text)),
     )
-    return words.assign(gaze=200 + 0.3 * rarity**2 + effect(words["surprisal_true"]) + rng.normal(0, 30, len(text)))
+    return words.assign(
+        gaze=200 + 0.3 * rarity**2 + effect(words["surprisal_true"]) + rng.normal(0, 30, len(text))
+    )
 
 
 def test_predictive_power_is_what_the_planted_effect_implies_on_shared_words():
@@ -36,7 +50,9 @@ def test_predictive_power_is_what_the_planted_effect_implies_on_shared_words():
 
 
 def test_the_sign_flip_test_by_hand():
-    assert sign_flip_p(np.array([1.0, 2, 3, 4]), pd.Series(list("aabc"))) == pytest.approx(1 / 8, abs=0.01)
+    assert sign_flip_p(np.array([1.0, 2, 3, 4]), pd.Series(list("aabc"))) == pytest.approx(
+        1 / 8, abs=0.01
+    )
 
 
 def test_a_linear_effect_is_told_from_a_curved_one():
@@ -45,7 +61,9 @@ def test_a_linear_effect_is_told_from_a_curved_one():
     )
     assert line["p"].item() > 0.05 > 0.001 > bent["p"].item()
     assert line["slope"].item() == pytest.approx(5, abs=0.5)
-    assert (0.8 * (curve["surprisal"] - 7) ** 2).between(curve["low"] - 0.5, curve["high"] + 0.5).mean() > 0.9
+    assert (0.8 * (curve["surprisal"] - 7) ** 2).between(
+        curve["low"] - 0.5, curve["high"] + 0.5
+    ).mean() > 0.9
 
 
 def test_one_very_long_word_does_not_blow_up_the_spline():
@@ -67,7 +85,9 @@ def test_a_broken_fit_is_no_result():
 
 
 def test_unevenness_finds_a_rise_over_the_sentence():
-    words = corpus(lambda bits: 0).assign(gaze=lambda w: np.where(w["relative_position"] > 0.8, 300, 100))
+    words = corpus(lambda bits: 0).assign(
+        gaze=lambda w: np.where(w["relative_position"] > 0.8, 300, 100)
+    )
     spread, _ = unevenness(words, "gaze")
     assert spread["by_position"].tolist() == pytest.approx([1, 0, 0], abs=0.01)
     assert spread["cv"][0] == pytest.approx(200 * (3 / 16) ** 0.5 / 150, rel=1e-3)
@@ -76,14 +96,19 @@ def test_unevenness_finds_a_rise_over_the_sentence():
 def test_the_known_gain_on_ucl(public_file):
     public_file("ucl/all_measures.csv")
     gpt2 = in_sample_gain(load_words(load_study("ucl")), "gaze").query("model == 'GPT2'").iloc[0]
-    assert gpt2[["n", "baseline", "gain"]].tolist() == pytest.approx([1495, -7650.943, 14.945], abs=1e-3)
+    assert gpt2[["n", "baseline", "gain"]].tolist() == pytest.approx(
+        [1495, -7650.943, 14.945], abs=1e-3
+    )
 
 
 def test_meco_has_no_false_zeros(public_file):
     public_file("meco/ru.csv")
     words = load_words(load_study("meco"))
     assert words["group"].nunique() == 11
-    assert shape(words.query("group == 'Korean'"), ["gaze", "tfd"])[0]["delta_loglik"].abs().max() < 0.02
+    assert (
+        shape(words.query("group == 'Korean'"), ["gaze", "tfd"])[0]["delta_loglik"].abs().max()
+        < 0.02
+    )
     assert words.filter(regex="^surprisal").min().min() > 0
     assert words.query("position == 1").filter(regex="^surprisal").isna().all(axis=None)
 

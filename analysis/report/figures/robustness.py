@@ -7,16 +7,23 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analysis.report.labels import heading, row_label, value_label
+from analysis.labels import heading, row_label, value_label
 from analysis.report.style import BLUE, GREY, ORANGE, Panels, colour, new_figure
 from analysis.stats.frames import ALPHA, split
 from analysis.stats.specifications import CHOICES
 
 
-def specifications(curve: pd.DataFrame, by: Sequence[str], published: pd.DataFrame | None = None) -> Figure:
+def specifications(
+    curve: pd.DataFrame, by: Sequence[str], published: pd.DataFrame | None = None
+) -> Figure:
     """Each panel's estimates in order of size, above the choices that gave them."""
     panels = list(split(curve.dropna(subset="estimate"), _keys(curve, by)))
-    options = [(name, value) for name in CHOICES if curve[name].nunique() > 1 for value in curve[name].unique()]
+    options = [
+        (name, value)
+        for name in CHOICES
+        if curve[name].nunique() > 1
+        for value in curve[name].unique()
+    ]
     columns = min(curve["measure"].nunique(), 3)
     lines = ceil(len(panels) / columns)
     figure = new_figure(4.1 * lines + 0.4)
@@ -31,12 +38,20 @@ def specifications(curve: pd.DataFrame, by: Sequence[str], published: pd.DataFra
         printed = [] if published is None else published.merge(pd.DataFrame([labels])).itertuples()
         for row in printed:
             name = f"Published, {'with' if row.with_length else 'without'} length"
-            above.axhline(float(row.estimate), color=BLUE, lw=1, ls="-" if row.with_length else ":", label=name)
+            above.axhline(
+                float(row.estimate),
+                color=BLUE,
+                lw=1,
+                ls="-" if row.with_length else ":",
+                label=name,
+            )
         for height, (name, value) in enumerate(options):
             chosen = rows.index[rows[name] == value]
             below.scatter(chosen, [height] * len(chosen), c=shades[chosen], s=9, marker="s", lw=0)
         names = [f"{heading(name)}: {value_label(name, value)}" for name, value in options]
-        below.set_yticks(range(len(options)), [""] * len(options) if number % columns else names, fontsize=8)
+        below.set_yticks(
+            range(len(options)), [""] * len(options) if number % columns else names, fontsize=8
+        )
         below.set(xticks=[], ylim=(len(options), -1))
         above.set(xticks=[], title=row_label(labels, list(labels)))
     for unused in grid.T[len(panels) % columns or columns :, -2:].ravel():
@@ -71,12 +86,24 @@ def error_and_power(rates: pd.DataFrame, power: pd.DataFrame) -> Figure:
     figure = new_figure(3.8)
     left, right = figure.subplots(1, 2, sharey=True)
     lines = [
-        (left, [(f"{key['model']}, {key['words']:,} words", own) for key, own in split(rates, ["model", "words"])]),
+        (
+            left,
+            [
+                (f"{key['model']}, {key['words']:,} words", own)
+                for key, own in split(rates, ["model", "words"])
+            ],
+        ),
         (right, [(f"true effect {key['effect']:g}", own) for key, own in split(power, "effect")]),
     ]
     for (axes, series), value, goal in zip(lines, ["rate", "power"], [ALPHA, 0.8], strict=True):
         for number, (name, rows) in enumerate(series):
-            axes.plot(rows["readers"], rows[value], marker="osD^v"[number % 5], color=colour(number), label=name)
+            axes.plot(
+                rows["readers"],
+                rows[value],
+                marker="osD^v"[number % 5],
+                color=colour(number),
+                label=name,
+            )
         axes.axhline(goal, color=GREY, lw=0.8, ls="--")
         axes.set(xscale="log", xlabel="Readers per group", ylim=(0, 1.02))
         axes.set_xticks(power["readers"].unique(), power["readers"].unique())
@@ -92,4 +119,6 @@ def _keys(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
 
 
 def _contrast(table: pd.DataFrame) -> str:
-    return f"{table['contrast'].iloc[0] if table['contrast'].nunique() == 1 else 'Difference'} (log)"
+    return (
+        f"{table['contrast'].iloc[0] if table['contrast'].nunique() == 1 else 'Difference'} (log)"
+    )

@@ -11,7 +11,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from analysis.report.labels import measure_label, row_label
+from analysis.labels import measure_label, row_label
 from analysis.report.style import GREY, ORANGE, Panels, colour, new_figure
 from analysis.stats.frames import ALPHA, split
 
@@ -37,7 +37,9 @@ def shaded_text(words: pd.DataFrame, measure: str, by: Sequence[str]) -> Figure:
     shades = ScalarMappable(Normalize(0, darkest), colormaps["Blues"])
     for x, y, width, word, value in placed:
         shade = shades.to_rgba(value)
-        axes.add_patch(Rectangle((x, y - 0.42), width - 0.2, 0.84, facecolor=shade, edgecolor=GREY, lw=0.3))
+        axes.add_patch(
+            Rectangle((x, y - 0.42), width - 0.2, 0.84, facecolor=shade, edgecolor=GREY, lw=0.3)
+        )
         ink = "white" if value > 0.6 * darkest else "black"
         axes.text(x + width / 2 - 0.1, y, word, ha="center", va="center", color=ink, fontsize=13)
     for y, title in titles:
@@ -45,7 +47,12 @@ def shaded_text(words: pd.DataFrame, measure: str, by: Sequence[str]) -> Figure:
     axes.set(xlim=(-0.2, LINE_WIDTH), ylim=(line - 0.6, -0.5))
     axes.set_axis_off()
     figure.colorbar(
-        shades, ax=axes, location="bottom", shrink=0.4, extend="max", label=f"Mean {measure_label(measure)}"
+        shades,
+        ax=axes,
+        location="bottom",
+        shrink=0.4,
+        extend="max",
+        label=f"Mean {measure_label(measure)}",
     )
     return figure
 
@@ -55,7 +62,9 @@ def length_by_pos(counts: pd.DataFrame, by: Sequence[str]) -> Figure:
     lengths = sorted(counts["length"].unique())
     panels = Panels(counts, by, height=0.25 * len(classes) + 0.6, sharex=True, sharey=True)
     for axes, rows in panels:
-        table = rows.pivot_table("n", "pos", "length").reindex(index=classes, columns=lengths).fillna(0)
+        table = (
+            rows.pivot_table("n", "pos", "length").reindex(index=classes, columns=lengths).fillna(0)
+        )
         starts = table.cumsum(axis="columns") - table
         for length, shade in zip(lengths, sns.color_palette("viridis", len(lengths)), strict=True):
             label = f"Length {length:g}{' or more' if length == lengths[-1] else ''}"
@@ -63,20 +72,38 @@ def length_by_pos(counts: pd.DataFrame, by: Sequence[str]) -> Figure:
     return panels.finish("Words")
 
 
-def cubic(curves: pd.DataFrame, apart: pd.DataFrame, by: Sequence[str], group: Sequence[str]) -> Figure:
+def cubic(
+    curves: pd.DataFrame, apart: pd.DataFrame, by: Sequence[str], group: Sequence[str]
+) -> Figure:
     keys = [*by, "measure"]
     panels = Panels(curves, keys, sharex=True)
     for axes, rows in panels:
         for number, (labels, curve) in enumerate(split(rows, group)):
             name, dashes = row_label(labels, list(labels)), ["-", "--", ":", "-."][number % 4]
             axes.plot(curve["position"], curve["fit"], dashes, color=colour(number), label=name)
-            axes.fill_between(curve["position"], curve["low"], curve["high"], color=colour(number), alpha=0.2, lw=0)
+            axes.fill_between(
+                curve["position"],
+                curve["low"],
+                curve["high"],
+                color=colour(number),
+                alpha=0.2,
+                lw=0,
+            )
         for span in apart.merge(rows[keys].head(1)).itertuples() if len(apart) else ():
-            axes.axvspan(span.start - 0.005, span.end + 0.005, color=GREY, alpha=0.18, lw=0, label="Bands apart")
+            axes.axvspan(
+                span.start - 0.005,
+                span.end + 0.005,
+                color=GREY,
+                alpha=0.18,
+                lw=0,
+                label="Bands apart",
+            )
     return panels.finish("Relative position in the sentence", "log(1 + mean)")
 
 
-def differences_by_pos(contrasts: pd.DataFrame, by: Sequence[str], value: str = "difference") -> Figure:
+def differences_by_pos(
+    contrasts: pd.DataFrame, by: Sequence[str], value: str = "difference"
+) -> Figure:
     several = contrasts["contrast"].nunique() > 1
     classes = sorted(contrasts["pos"].unique(), reverse=True)
     keys = ["contrast"] * several + [*by, "measure"]
@@ -84,10 +111,14 @@ def differences_by_pos(contrasts: pd.DataFrame, by: Sequence[str], value: str = 
     for axes, rows in panels:
         axes.axvline(0, color="black", lw=0.6)
         for is_significant, shown in rows.groupby(rows["p"] < ALPHA):
-            shade, marker, label = (ORANGE, "D", "p < .05") if is_significant else (GREY, "o", "p ≥ .05")
+            shade, marker, label = (
+                (ORANGE, "D", "p < .05") if is_significant else (GREY, "o", "p ≥ .05")
+            )
             margins = [shown[value] - shown["low"], shown["high"] - shown[value]]
             heights = shown["pos"].map(classes.index)
-            axes.errorbar(shown[value], heights, xerr=margins, fmt=marker, ms=3.5, color=shade, label=label)
+            axes.errorbar(
+                shown[value], heights, xerr=margins, fmt=marker, ms=3.5, color=shade, label=label
+            )
         axes.set_yticks(range(len(classes)), classes)
     contrast = "Difference" if several else contrasts["contrast"].iloc[0]
     return panels.finish(f"{contrast} in log(1 + mean)")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from analysis.report.labels import listed, measure_label, row_label, span
+from analysis.labels import listed, measure_label, row_label, span
 from analysis.stats.frames import ALPHA
 
 CELL = ["group", "measure"]
@@ -31,7 +31,10 @@ def unevenness(table: pd.DataFrame, measure: str) -> str:
     parts = [
         f"{name} accounts for {span(time[column], '.1%')} of the variance in {measure_label(measure)} and "
         f"{span(surprisal[column], '.1%')} of that in surprisal"
-        for column, name in {"by_position": "Position in the sentence", "by_pos": "part of speech"}.items()
+        for column, name in {
+            "by_position": "Position in the sentence",
+            "by_pos": "part of speech",
+        }.items()
         if column in table
     ]
     return f"{'; '.join(parts)}."
@@ -51,17 +54,31 @@ def shapes(tests: pd.DataFrame, unit: str) -> str:
 
 
 def _broken(tests: pd.DataFrame) -> str:
-    cells = [row_label(row, CELL) for row in tests[tests["p"].isna()].drop_duplicates(CELL).to_dict("records")]
-    return f"A fit broke down on held-out sentences, and is not counted, for {listed(cells)}." if cells else ""
+    cells = [
+        row_label(row, CELL)
+        for row in tests[tests["p"].isna()].drop_duplicates(CELL).to_dict("records")
+    ]
+    return (
+        f"A fit broke down on held-out sentences, and is not counted, for {listed(cells)}."
+        if cells
+        else ""
+    )
 
 
 def ratings(scores: pd.DataFrame) -> list[str]:
     sentences = []
-    for split, name in {"readers": "new readers", "texts": "new texts", "both": "new readers of new texts"}.items():
+    for split, name in {
+        "readers": "new readers",
+        "texts": "new texts",
+        "both": "new readers of new texts",
+    }.items():
         rows = scores[scores["split"] == split]
         constant, models = rows[rows["model"] == "constant"], rows[rows["model"] != "constant"]
         if len(models):
-            better = [f"the {row.model} on {row.features}" for row in models[models["gain_low"] > 0].itertuples()]
+            better = [
+                f"the {row.model} on {row.features}"
+                for row in models[models["gain_low"] > 0].itertuples()
+            ]
             sentences.append(
                 f"For {name}, RMSE is {span(models['rmse'], '.2f')}, against {constant['rmse'].item():.2f} for the "
                 f"training mean, and kappa is {span(models['qwk'].fillna(0), '.2f')}. Clearly better than the mean: "
@@ -71,8 +88,12 @@ def ratings(scores: pd.DataFrame) -> list[str]:
 
 
 def missing_features(present: list[str], groups: dict[str, list[str]]) -> str:
-    absent = [name.replace("_", " ") for names in groups.values() for name in names if name not in present]
-    return f"The data gives {len(present)} features." + f" Not available: {listed(absent)}." * bool(absent)
+    absent = [
+        name.replace("_", " ") for names in groups.values() for name in names if name not in present
+    ]
+    return f"The data gives {len(present)} features." + f" Not available: {listed(absent)}." * bool(
+        absent
+    )
 
 
 def agreement(table: pd.DataFrame) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.report.labels import class_label, listed, p_label, row_label, signed, span
+from analysis.labels import class_label, listed, p_label, row_label, signed, span
 from analysis.stats.frames import ALPHA
 
 
@@ -12,7 +12,9 @@ def corpus_size(checks: pd.DataFrame) -> str:
     text = f"The words table has {checks['words'].sum():,} rows."
     if "fewest_readers" in checks:
         fewest, most = checks["fewest_readers"].min(), checks["most_readers"].max()
-        text += f" Each is a mean over {fewest if fewest == most else f'{fewest} to {most}'} readers."
+        text += (
+            f" Each is a mean over {fewest if fewest == most else f'{fewest} to {most}'} readers."
+        )
     if impossible := checks.get("tfd_too_small", pd.Series()).sum():
         text += f" In {impossible:,} rows TFD is below FFD + SFD, which cannot be; they are left as they are."
     return text
@@ -41,7 +43,9 @@ def group_effects(effects: pd.DataFrame, by: Sequence[str], model: str = "the li
     return f"In {model}, {subject} significantly in {count}{': ' + listed(found) if found else ''}."
 
 
-def linear_effects(effects: pd.DataFrame, by: Sequence[str], model: str = "the word-level linear model") -> str:
+def linear_effects(
+    effects: pd.DataFrame, by: Sequence[str], model: str = "the word-level linear model"
+) -> str:
     if effects.empty or effects["with_length"].nunique() == 1:
         return group_effects(effects, by, model)
     adjusted = group_effects(effects[effects["with_length"]], by, model)
@@ -63,7 +67,9 @@ def word_classes(contrasts: pd.DataFrame, by: Sequence[str], method: str = "Tuke
         return ""
     significant = contrasts[contrasts["p"] < ALPHA]
     found = []
-    for (pos, contrast, is_positive), rows in significant.groupby(["pos", "contrast", significant["difference"] > 0]):
+    for (pos, contrast, is_positive), rows in significant.groupby(
+        ["pos", "contrast", significant["difference"] > 0]
+    ):
         longer = contrast.split(" − ")[0 if is_positive else -1]
         cells = listed(row_label(row, [*by, "measure"]) for row in rows.to_dict("records"))
         found.append(f"{class_label(pos)} are higher in {longer} for {cells}")
@@ -74,7 +80,9 @@ def rare_classes(rare: pd.DataFrame) -> str:
     if rare.empty:
         return ""
     names = listed(class_label(pos) for pos in rare["pos"].unique())
-    return f" The rare classes ({names}), whose intervals would set the scale, are in the table only."
+    return (
+        f" The rare classes ({names}), whose intervals would set the scale, are in the table only."
+    )
 
 
 def bands(apart: pd.DataFrame, curves: pd.DataFrame, by: Sequence[str]) -> str:

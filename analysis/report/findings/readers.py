@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.corpus.schema import BINARY
-from analysis.report.labels import listed, measure_label, p_label, row_label, signed, span
+from analysis.labels import listed, measure_label, p_label, row_label, signed, span
+from analysis.schema import BINARY
 from analysis.stats.frames import ALPHA
 
 
@@ -20,7 +20,9 @@ def readers(table: pd.DataFrame) -> str:
 
 def reliability(table: pd.DataFrame) -> str:
     known = table["word_means"].dropna()
-    return f"The split-half reliability of word means is {span(known, '.2f')}." if len(known) else ""
+    return (
+        f"The split-half reliability of word means is {span(known, '.2f')}." if len(known) else ""
+    )
 
 
 def effects(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
@@ -33,18 +35,26 @@ def effects(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
             for row in rows[rows["p"] < ALPHA].to_dict("records")
         ]
         subject = (
-            f"Each unit of {'log ' * (name == 'frequency')}{name}" if ":" not in name else f"The contrast “{name}”"
+            f"Each unit of {'log ' * (name == 'frequency')}{name}"
+            if ":" not in name
+            else f"The contrast “{name}”"
         )
         count = f"{len(found) or 'none'} of {len(rows)} mixed models"
-        sentences.append(f"{subject} has a significant effect in {count}{': ' + listed(found) if found else ''}.")
+        sentences.append(
+            f"{subject} has a significant effect in {count}{': ' + listed(found) if found else ''}."
+        )
     return sentences
 
 
 def unfitted(models: pd.DataFrame, by: Sequence[str]) -> str:
     failed = models[models["status"].str.startswith("not fitted")].to_dict("records")
-    return " ".join(f"The model of {row_label(row, [*by, 'measure'])} was {row['status']}." for row in failed)
+    return " ".join(
+        f"The model of {row_label(row, [*by, 'measure'])} was {row['status']}." for row in failed
+    )
 
 
 def tails(shares: pd.DataFrame) -> str:
-    named = listed(f"{row.percent_beyond:.1f}% for {measure_label(row.measure)}" for row in shares.itertuples())
+    named = listed(
+        f"{row.percent_beyond:.1f}% for {measure_label(row.measure)}" for row in shares.itertuples()
+    )
     return f"Of normal residuals, 0.3% would lie beyond three SDs. Here the share is {named}."

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from analysis.labels import class_label, listed, row_label, signed, span
 from analysis.report.findings.comparison import group_effects
-from analysis.report.labels import class_label, listed, row_label, signed, span
 from analysis.stats.frames import ALPHA, split
 
 
@@ -15,7 +15,9 @@ def mixed_effects(mixed: pd.DataFrame, by: Sequence[str], published: pd.DataFram
         return ""
     text = group_effects(mixed, by, "a mixed model with intercepts for sentences and words")
     if published is not None:
-        both = mixed.merge(published[published["with_length"]], on=[*by, "measure"], suffixes=("", "_published"))
+        both = mixed.merge(
+            published[published["with_length"]], on=[*by, "measure"], suffixes=("", "_published")
+        )
         inside = both["estimate_published"].astype(float).between(both["low"], both["high"]).sum()
         text += f" The published estimate lies inside {inside} of its {len(both)} intervals."
     return f"{text} {faults(mixed)}".strip()
@@ -23,7 +25,11 @@ def mixed_effects(mixed: pd.DataFrame, by: Sequence[str], published: pd.DataFram
 
 def faults(fits: pd.DataFrame) -> str:
     count = (fits["status"] != "ok").sum()
-    return f"{count} of {len(fits)} estimates come from a fit with a fault; see Status." if count else ""
+    return (
+        f"{count} of {len(fits)} estimates come from a fit with a fault; see Status."
+        if count
+        else ""
+    )
 
 
 def support(counts: pd.DataFrame) -> list[str]:
@@ -40,7 +46,9 @@ def support(counts: pd.DataFrame) -> list[str]:
 
 
 def flips(counts: pd.DataFrame, by: Sequence[str]) -> str:
-    both_ways = counts.query("above_zero > 0 and below_zero > 0").to_dict("records") if len(counts) else []
+    both_ways = (
+        counts.query("above_zero > 0 and below_zero > 0").to_dict("records") if len(counts) else []
+    )
     if not both_ways:
         return ""
     cells = listed(row_label(row, [*by, "measure"]) for row in both_ways)
@@ -65,7 +73,12 @@ def reversals(halves: pd.DataFrame, by: Sequence[str]) -> str:
 
 
 def length_explains(adjusted: pd.DataFrame, shifts: pd.DataFrame, pos: str = "NOUN") -> str:
-    if adjusted.empty or shifts.empty or pos not in set(shifts["pos"]) or adjusted["contrast"].nunique() > 1:
+    if (
+        adjusted.empty
+        or shifts.empty
+        or pos not in set(shifts["pos"])
+        or adjusted["contrast"].nunique() > 1
+    ):
         return ""
     rows = adjusted[adjusted["pos"] == pos]
     before, after = rows[~rows["with_length"]], rows[rows["with_length"]]
@@ -82,9 +95,15 @@ def length_explains(adjusted: pd.DataFrame, shifts: pd.DataFrame, pos: str = "NO
 def curves(tests: pd.DataFrame, by: Sequence[str]) -> str:
     if tests.empty:
         return ""
-    found = [row_label(row, [*by, "measure"]) for row in tests[tests["p"] < ALPHA].to_dict("records")]
-    count = f"{len(found) or 'none'} of {len(tests)} comparisons{': ' + listed(found) if found else ''}"
-    return f"By a joint test on all words, the curves over word position differ in shape in {count}."
+    found = [
+        row_label(row, [*by, "measure"]) for row in tests[tests["p"] < ALPHA].to_dict("records")
+    ]
+    count = (
+        f"{len(found) or 'none'} of {len(tests)} comparisons{': ' + listed(found) if found else ''}"
+    )
+    return (
+        f"By a joint test on all words, the curves over word position differ in shape in {count}."
+    )
 
 
 def false_positives(rates: pd.DataFrame, readers: int, words: int) -> str:

@@ -1,0 +1,1 @@
+"""Notebooks -> a folder of reports."""

@@ -1,0 +1,1 @@
+"""A paper's published values and claims beside ours."""

@@ -1,0 +1,182 @@
+"""Measures from fixations: against Data Viewer, by eye, and against a plain loop."""
+
+from itertools import groupby, takewhile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analysis.errors import GazeError
+from analysis.reading.joining import in_time_order, readings_from_fixations
+from analysis.schema import MEASURES
+
+DATA_VIEWER = {
+    "ffd": "IA_FIRST_FIXATION_DURATION",
+    "sfd": "IA_SECOND_FIXATION_DURATION",
+    "tfd": "IA_DWELL_TIME",
+    "fixation_count": "IA_FIXATION_COUNT",
+    "first_run": "IA_FIRST_RUN_DWELL_TIME",
+    "second_run": "IA_SECOND_RUN_DWELL_TIME",
+    "regression_path": "IA_REGRESSION_PATH_DURATION",
+    "skipped": "IA_SKIP",
+    "last_fixation": "IA_LAST_FIXATION_DURATION",
+}
+AREAS = "participant,trial,position,word\n" + "".join(
+    f"p,1,{n},{w}\n" for n, w in enumerate("abc", start=1)
+)
+
+
+def fixations(*areas, labels=None):
+    rows = [
+        f"p,1,{n},{100 * n},{area}" + (f",{labels[n - 1]}" if labels else "")
+        for n, area in enumerate(areas, 1)
+    ]
+    return "\n".join(["participant,trial,fixation,duration,area" + ",label" * bool(labels), *rows])
+
+
+@pytest.mark.parametrize(
+    ("fixation_file", "area_file", "fixated"),
+    [
+        ("onestop/fixations.csv", "onestop/ia.csv", 1780),
+        ("copco/FIX_report_P09.txt", "copco/IA_report_P09.txt", 1015),
+        ("dataviewer_regions/fixations.xls", "dataviewer_regions/interest_areas.xls", 848),
+    ],
+)
+def test_equal_to_data_viewer(read, public_file, fixation_file, area_file, fixated):
+    ours = read(public_file(fixation_file), areas=public_file(area_file)).readings.astype(
+        {"participant": str}
+    )
+    separator = "," if area_file.endswith("csv") else "\t"
+    theirs = pd.read_csv(public_file(area_file), sep=separator, na_values=".")
+    keys = [theirs.columns[0], "TRIAL_INDEX", "IA_ID"]
+    both = ours.merge(theirs, left_on=["participant", "trial", "position"], right_on=keys).query(
+        "IA_FIXATION_COUNT > 0"
+    )
+    assert len(both) == fixated == (ours["fixation_count"] > 0).sum()
+    for name, column in DATA_VIEWER.items():
+        if column in both:
+            np.testing.assert_array_equal(both[name], both[column], err_msg=name)
+
+
+def by_definition(path, word):
+    """`path` is a list of (areas, duration)."""
+    durations = [duration for areas, duration in path if word in areas]
+    runs = [
+        [d for _, d in run]
+        for is_on, run in groupby(path, lambda fixation: word in fixation[0])
+        if is_on
+    ]
+    found = {"fixation_count": len(durations), "skipped": 1}
+    if durations:
+        found |= {"ffd": durations[0], "tfd": sum(durations), "last_fixation": durations[-1]}
+        found |= {"first_run": sum(runs[0]), "rereading": sum(durations)}
+        found |= {"sfd": durations[1]} if durations[1:] else {}
+        found |= {"second_run": sum(runs[1])} if runs[1:] else {}
+    inside = [(areas[0], duration) for areas, duration in path if areas]
+    order = [area for area, _ in inside]
+    if word in order:
+        first = order.index(word)
+        found["regression_path"] = sum(
+            d for _, d in takewhile(lambda fixation: fixation[0] <= word, inside[first:])
+        )
+        found["regression_in"] = any(order[n] == word < order[n - 1] for n in range(1, len(order)))
+        if all(area < word for area in order[:first]):
+            found |= {"skipped": 0, "gaze": sum(runs[0]), "go_past": found["regression_path"]}
+            found["regression_out"] = (
+                next((area for area in order[first:] if area != word), word) < word
+            )
+            found["rereading"] -= found["gaze"]
+            found |= {"single_fixation": runs[0][0]} if len(runs[0]) == 1 else {}
+    return found
+
+
+FIXATION = st.tuples(st.lists(st.integers(0, 5), max_size=2, unique=True), st.integers(1, 900))
+
+
+@given(st.lists(st.lists(FIXATION, min_size=1, max_size=25), max_size=3), st.randoms())
+def test_equal_to_a_plain_loop_whatever_the_order_of_rows(trials, random):
+    trials = [*trials, [([0], 50)]]
+    rows = [
+        ("p", trial, number, " ".join(map(str, areas)), duration, "f")
+        for trial, path in enumerate(trials)
+        for number, (areas, duration) in enumerate(path)
+    ]
+    random.shuffle(rows)
+    table = pd.DataFrame(
+        rows, columns=["participant", "trial", "fixation", "areas", "duration", "file"]
+    )
+    places = [(trial, word) for trial in range(len(trials)) for word in range(6)]
+    areas = pd.DataFrame(places, columns=["trial", "position"]).assign(participant="p", word="w")
+    ours, _ = readings_from_fixations(
+        in_time_order(table.astype({"areas": "category", "file": "category"})), areas
+    )
+    expected = pd.DataFrame(
+        [by_definition(trials[trial], word) for trial, word in places], columns=list(MEASURES)
+    )
+    pd.testing.assert_frame_equal(ours[list(MEASURES)].astype(float), expected.astype(float))
+
+
+def test_a_word_reached_by_a_regression_is_skipped_and_has_no_gaze(read):
+    words = read(fixations(1, 3, 2), areas=AREAS).readings
+    assert words[["skipped", "ffd", "tfd", "regression_in"]].iloc[1].tolist() == [1, 300, 300, 1]
+    assert words["gaze"].fillna(0).tolist() == [100, 0, 200]
+    assert words[["go_past", "regression_out"]].iloc[2].tolist() == [500, 1]
+
+
+def test_an_id_with_a_decimal_comma_is_one_area(read):
+    assert read(fixations('"2,0"'), areas=AREAS).readings["fixation_count"].tolist() == [0, 1, 0]
+
+
+def test_word_0_is_kept(read):
+    words = read(fixations(0, 2), areas=AREAS.replace(",3,c", ",0,z")).readings
+    assert (words["position"].tolist(), words["tfd"].fillna(0).tolist()) == (
+        [0, 1, 2],
+        [100, 0, 200],
+    )
+
+
+def test_ids_that_are_one_out_are_matched_by_their_labels(read):
+    found = read(fixations(0, 1, labels="ab"), areas=AREAS)
+    assert found.readings["tfd"].fillna(0).tolist() == [100, 200, 0]
+    assert "matched by their labels" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ([fixations(1, 2, labels="ac")], "do not match the areas"),
+        ([fixations(1, 4)], "on area 4"),
+        ([fixations(1, 2), fixations(1, 2)], "A fixation occurs twice"),
+        ([fixations(1).replace("p,1", "p,2")], "no rows for participant p, trial 2"),
+        ([fixations(1), AREAS], "one kind"),
+    ],
+)
+def test_what_cannot_be_joined_is_refused(read, files, message):
+    with pytest.raises(GazeError, match=message):
+        read(*files, areas=AREAS)
+
+
+def test_a_trial_without_fixation_rows_is_missing_data(read):
+    found = read(fixations(1), areas=AREAS + "p,2,1,d\n")
+    assert set(found.readings["trial"]) == {1}
+    assert "missing data (1)" in found.notes[0]
+
+
+def test_characters_are_merged_before_measures_are_computed(read, tmp_path):
+    (tmp_path / "words.txt").write_text("別 的\n咖啡 好\n", encoding="utf-8")
+    characters = AREAS.replace(",a\n", ",咖\n").replace(",b\n", ",啡\n").replace(",c\n", ",好\n")
+    words = read(fixations(2, '"[1, 2]"', 3), areas=characters, segmentation="words.txt").readings
+    assert words[["word", "gaze", "fixation_count", "skipped"]].to_numpy().tolist() == [
+        ["咖啡", 300, 2, 0],
+        ["好", 300, 1, 0],
+    ]
+    with pytest.raises(GazeError, match="no line for the text"):
+        read(fixations(1), areas=AREAS, segmentation="words.txt")
+
+
+def test_short_fixations_are_removed_first_and_counted(read):
+    found = read(fixations(3, 1, 2), areas=AREAS, clean={"fixations": [150, 800]})
+    assert found.readings["skipped"].tolist() == [0, 0, 1]
+    assert found.notes[0].startswith("1 of 3 fixations")

@@ -1,0 +1,110 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.prediction.regressors import regressor_settings
+from analysis.replication.claims import verdict_on
+from analysis.replication.ledger import build_ledger
+from analysis.replication.published import judge, load_paper
+from analysis.report.tables import lay_out
+from analysis.settings import REGRESSORS
+from analysis.stats.ranks import rank_agreement
+
+PAPER = load_paper("li2023")
+
+
+@pytest.mark.parametrize(
+    ("rebuilt", "printed", "rule", "model", "verdict"),
+    [
+        (36.494, "36.49", "mae", "lr", "exact"),
+        (36.0, "36.70", "mae", "lr", "close"),
+        (35.9, "36.70", "mae", "lr", "differs"),
+        (35.0, "36.70", "mae", "gbdt", "close"),
+        (0.051, "0.049", "p", "", "differs"),
+        (0.0004, "0.000", "p", "", "exact"),
+        (-0.002, "+0.002", "estimate", "", "differs"),
+        ("gbdt+", "gbdt-", "model", "", "close"),
+        (None, "1", "count", "", "not run"),
+    ],
+)
+def test_verdicts(rebuilt, printed, rule, model, verdict):
+    assert judge(rebuilt, printed, rule, {"regressor": model}) == verdict
+
+
+def test_with_no_tables_every_printed_value_is_listed_as_not_run():
+    ledger = build_ledger(PAPER, {})
+    counts = ledger["item"].value_counts()
+    assert counts[["Table 2", "Table 3", "Table 6", "Figure 4"]].tolist() == [28, 24, 135, 66]
+    assert set(ledger["verdict"]) == {"not run"}
+
+
+def figure_4(values):
+    """The verdicts on values that are a function of the printed ones, with intervals wide enough to hold those."""
+    printed = PAPER.printed(PAPER.item("ablation")).astype({"increase": float})
+    ours = printed.assign(increase=values(printed), low=-1, high=3)
+    return PAPER.compare(PAPER.item("ablation"), ours)["verdict"]
+
+
+def test_a_guess_at_figure_4_earns_nothing_and_noisy_true_values_do():
+    rng = np.random.default_rng(0)
+    assert set(figure_4(lambda printed: 0.1)) == {"differs"}
+    assert set(figure_4(lambda printed: np.where(printed["feature"] == "length", 1, 0.1))) == {
+        "differs"
+    }
+    assert set(
+        figure_4(lambda printed: printed["measure"].map({"ffd": 0.2, "sfd": 0.05, "tfd": 0.3}))
+    ) == {"differs"}
+    assert "differs" not in set(
+        figure_4(lambda printed: printed["increase"] + rng.normal(0, 0.1, 66))
+    )
+
+
+def test_rank_agreement_by_hand():
+    data = pd.DataFrame({"set": 1, "a": [1, 2, 3, 4], "b": [10, 20, 40, 30]})
+    assert rank_agreement(data, "a", "b", "set") == pytest.approx(
+        {"n": 4, "rho": 0.8, "p": 4 / 24}, abs=0.01
+    )
+
+
+def test_other_embeddings_are_not_graded_and_the_fast_settings_say_so():
+    target = {"group": "Mandarin", "measure": "ffd", "settings": "fast"}
+    ours = pd.DataFrame(
+        [
+            target | {"with_embedding": False, "embedding": "none", "mae": 34.37},
+            target | {"with_embedding": True, "embedding": "bert", "mae": 32.5},
+        ]
+    )
+    compared = PAPER.compare(PAPER.item("best_models"), ours)
+    graded = compared.query("verdict != 'not run'")
+    assert graded[["with_embedding", "verdict"]].to_numpy().tolist() == [[False, "exact"]]
+    assert "fast settings" in graded["note"].item()
+    assert [row[0].published for row in lay_out(ours, ["mae"], compared=compared).rows[:2]] == [
+        "34.37",
+        "",
+    ]
+
+
+def test_each_setting_that_differs_has_its_own_cause():
+    ledger = build_ledger(PAPER, {"regressor_settings": regressor_settings(REGRESSORS)}).query(
+        "verdict == 'differs'"
+    )
+    assert ledger["cell"].tolist() == [
+        "CatBoost, learning rate: setting",
+        "MLP, hidden layer sizes: setting",
+    ]
+    assert ["learning rate" in note for note in ledger["note"]] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("grades", "verdict"),
+    [
+        ([1, 1, 0], "holds"),
+        ([1, 1, 1, 0, 0, 0], "inconclusive"),
+        ([1, 1, -1], "inconclusive"),
+        ([-1, -1, -1, 0, 0, 0], "inconclusive"),
+        ([0, 0], "inconclusive"),
+        ([-1, -1, 0], "fails"),
+    ],
+)
+def test_half_is_no_majority_and_not_significant_is_not_refuted(grades, verdict):
+    assert verdict_on(pd.Series(grades)) == verdict

@@ -1,0 +1,162 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from analysis.cli import main
+from analysis.experiment import load_words
+from analysis.replication.published import load_paper
+from analysis.settings import Annotate
+from analysis.study import load_study
+from analysis.text.annotation import annotate
+from analysis.text.parsing import find_parser
+from analysis.text.script import language_doubts
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, public_file):
+    public_file("lexicons/Cifu-v1.txt"), public_file("lexicons/cncorpus_words.xls")
+    monkeypatch.chdir(tmp_path)
+
+    def annotate_as(name, content, language, *options):
+        Path(name).write_text(content, encoding="utf-8")
+        assert main(["annotate", name, "--language", language, *options, "-o", "out.csv"]) == 0
+        return pd.read_csv("out.csv", keep_default_na=False, na_values="")
+
+    return annotate_as
+
+
+@pytest.mark.parametrize("language", ["cmn", "yue"])
+def test_frequency_and_length_equal_the_published_columns(mcfix, language):
+    published = mcfix[mcfix["language"] == language]
+    ours, _ = annotate(
+        published[["task", "text", "position", "word"]], ["task"], language, Annotate(parser="none")
+    )
+    assert ((ours["frequency"] - published["frequency"]).abs() < 1e-3).mean() >= 0.99
+    assert (ours["length"] == published["length"]).mean() >= 0.99
+
+
+def test_table_1_from_its_tree(run):
+    tree = zip(["看见", "一", "幅", "很", "棒", "的", "图画"], [0, 7, 7, 5, 7, 5, 1], strict=True)
+    lines = [
+        f"{n}\t{word}\t_\t_\t_\t_\t{head}\t_\t_\t_" for n, (word, head) in enumerate(tree, start=1)
+    ]
+    ours = run("t.conllu", "\n".join(lines) + "\n", "cmn")
+    paper = load_paper("li2023")
+    for name in ("depth", "head_distance", "root_distance", "frequency", "length"):
+        assert (
+            ours[name].tolist()
+            == paper.printed(paper.item("annotation"))[name].astype(float).tolist()
+        )
+
+
+def test_raw_cantonese_is_divided_and_never_parsed(run, capsys):
+    words = run(
+        "t.txt", "我飲咗咖啡。「好嘢㗎！」\n\n佢唔嚟\n", "yue", "--parser", "zh_core_web_sm"
+    )
+    assert "".join(words["word"]) == "我飲咗咖啡。「好嘢㗎！」佢唔嚟"
+    coffee = words.set_index("word").loc["咖啡。"]
+    assert coffee[
+        ["pos", "length", "strokes", "relative_position", "punctuation_after"]
+    ].tolist() == [
+        "NOUN",
+        2,
+        19,
+        1,
+        True,
+    ]
+    assert words.groupby(["text", "sentence"])["length"].sum().tolist() == [5, 3, 3]
+    assert "depth" not in words
+    assert "No parser ran" in capsys.readouterr().err
+
+
+def test_given_divisions_are_kept(run):
+    assert run("t.txt", "我早上 喝 了 咖 啡 。", "cmn")["word"].tolist() == [
+        "我早上",
+        "喝",
+        "了",
+        "咖",
+        "啡",
+        "。",
+    ]
+
+
+def test_english(run):
+    words = run("t.txt", "Dr. Li fed the cat. It was xqzzv.", "en")
+    assert words["sentence"].tolist() == [1, 1, 1, 1, 1, 2, 2, 2]
+    assert words["pos"].tolist()[3:7] == ["DET", "NOUN", "PRON", "AUX"]
+    assert 40_000 < words["frequency"][3] == words["previous_frequency"][4] < 70_000
+    assert words["frequency"].iloc[-1] == 0
+
+
+def test_a_table_keeps_its_rows_and_columns_and_takes_the_users_lexicon(run):
+    Path("list.csv").write_text("Word;Count\ncat;3\nCut;1\n")
+    table = "text,position,word,frequency,note\nb,2,cut,9,=x\nb,1,Cat,8,007\n"
+    words = run("t.csv", table, "en", "--lexicon", "list.csv", "--parser", "none")
+    assert words[
+        ["word", "frequency_given", "frequency", "neighbourhood", "relative_position"]
+    ].to_numpy().tolist() == [["cut", 9, 250_000, 1, 1], ["Cat", 8, 750_000, 1, 0.5]]
+    assert words["note"].tolist() == ["'=x", "007"]
+
+
+def test_a_study_annotates_its_words(tmp_path):
+    (tmp_path / "w.csv").write_text("text,position,word,tfd\n1,1,The,100\n1,2,cat,200\n")
+    study = "title: t\ndata: {files: w.csv}\nannotate: {language: en}\nmeasures: tfd\nnotebooks: 01_data"
+    (tmp_path / "s.yaml").write_text(study)
+    assert load_words(load_study(tmp_path / "s.yaml"))["pos"].tolist() == ["DET", "NOUN"]
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "doubt"),
+    [
+        ("他們說這個問題很難", "cmn", "traditional characters"),
+        ("我们说的是这个问题", "yue", "looks like Mandarin"),
+        ("Hello there", "cmn", "not in Chinese characters"),
+        ("我们走", "en", "mostly Chinese"),
+    ],
+)
+def test_the_wrong_language_or_script_is_pointed_out(text, language, doubt):
+    assert doubt in language_doubts(text, language)[0]
+
+
+def test_spacy_parses_the_words_as_given(run):
+    if not find_parser("en", "auto"):
+        pytest.skip("spaCy's English model is not installed.")
+    words = run("t.txt", "The old dog didn't bark, sadly.", "en")
+    assert (words["head"].tolist(), words["depth"].tolist()) == (
+        [3, 3, 5, 5, 0, 5],
+        [2, 2, 1, 1, 0, 1],
+    )
+
+
+def test_long_segmented_words_are_kept_and_the_guess_can_be_overridden(run):
+    text = "小王子 看着 那朵花， 心里 很难过。 他不知道 该说什么， 只好 走开了。"
+    assert run("t.txt", text, "cmn")["word"].tolist() == text.split()
+    assert len(run("t.txt", text, "cmn", "--no-segmented")) > len(text.split())
+
+
+def test_wrapped_lines_are_one_text_and_a_list_of_sentences_is_not(run):
+    words = run(
+        "t.txt",
+        "The keys to the\ncabinet rust.\n\nOne.\nTwo.\n\nno stop\nhere",
+        "en",
+        "--parser",
+        "none",
+    )
+    assert words.groupby("text").size().tolist() == [6, 1, 1, 2, 1]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "sentence,word,head\n1,我,2\n1,飲,0\n2,佢,2\n2,走,0\n1,你,2\n1,嚟,0",
+        "sentence,position,word,head\n1,1,我,2\n1,2,飲,0\n2,1,佢,2\n2,2,走,0\n3,1,你,2\n3,2,嚟,0",
+        "sentence,position,word,head\n1,1,我,2\n1,2,飲,0\n2,3,佢,2\n2,4,走,0\n3,5,你,2\n3,6,嚟,0",
+    ],
+)
+def test_a_tables_sentences_and_trees_however_they_are_numbered(run, table):
+    words = run("t.csv", table, "yue")
+    assert (words["relative_position"].tolist(), words["depth"].tolist()) == (
+        [0.5, 1] * 3,
+        [1, 0] * 3,
+    )
