@@ -1,1 +1,6 @@
-"""Eye movements in reading: data frames in, tidy data frames out."""
+"""Eye movements in reading: data frames in, tidy data frames out. See docs/api.md."""
+
+import lazy_loader
+
+# The names are listed in __init__.pyi, and each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

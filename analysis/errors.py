@@ -2,10 +2,23 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
+
+MOST_CHOICES = 20
 
 
 class GazeError(Exception):
-    """Bad input or a failed build, described in a sentence."""
+    """Bad input or a failed build, described in a sentence that names the cause.
+
+    Examples
+    --------
+    >>> import analysis
+    >>> try:
+    ...     analysis.load_study("mcfx")
+    ... except analysis.GazeError as error:
+    ...     print(error)
+    'mcfx' is neither a study file nor a bundled study. Did you mean 'mcfix'?
+    """
 
 
 class DataUnavailable(GazeError):
@@ -28,7 +41,15 @@ def did_you_mean(name: str, choices: Iterable[str]) -> str:
     "Did you mean 'measures'?"
     """
     by_lower_case = {choice.lower(): choice for choice in choices}
-    if nearest := get_close_matches(name.lower(), by_lower_case, n=1):
+    nearest = get_close_matches(name.lower(), by_lower_case, n=1)
+    if nearest:
         return f"Did you mean {by_lower_case[nearest[0]]!r}?"
     names = list(by_lower_case.values())
-    return f"Choose from: {', '.join(names[:20])}{', …' if len(names) > 20 else ''}."
+    if len(names) > MOST_CHOICES:
+        names = [*names[:MOST_CHOICES], "…"]
+    return f"Choose from: {', '.join(names)}."
+
+
+def name_row(table: Any, columns: Iterable[str]) -> str:
+    """A frame's first row in words, by those of the columns that it has."""
+    return ", ".join(f"{name} {table[name].iloc[0]}" for name in columns if name in table)

@@ -1,242 +1,261 @@
-"""The one place that joins the stages: a study -> its tables."""
+"""The one place that joins the stages: a study -> readings, words, and what was left out."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
-from pooch import file_hash
 
-from analysis.datasets.mcfix import read_features, read_release
-from analysis.datasets.meco import read_meco
-from analysis.datasets.simulation import simulate_readings
-from analysis.datasets.ucl import read_ucl
-from analysis.errors import GazeError, did_you_mean
-from analysis.reading.cleaning import (
-    Experiment,
-    listed_levels_only,
-    locate,
-    read_experiment,
-    ready_for_analysis,
-)
+from analysis.datasets import CORPORA
+from analysis.errors import GazeError, require
+from analysis.io.exports import Instructions, read_files, with_own_names
+from analysis.io.files import locate
+from analysis.log import Log
+from analysis.reading.cleaning import listed_levels_only, ready_for_analysis
+from analysis.reading.joining import in_time_order
+from analysis.reading.loading import read_recordings
 from analysis.reading.normalization import apply_rule, normalize
 from analysis.reading.regions import select_regions
 from analysis.reading.scanpaths import Scanpath, pick_scanpath
+from analysis.recordings import RatedPages, Recordings
 from analysis.schema import WORD_KEY
 from analysis.settings import Annotate, Data
-from analysis.sources import fetch_folder
-from analysis.study import Study
-from analysis.text.annotation import annotate, locate_model
+from analysis.study import AnyStudy, load_study
+from analysis.text.annotation import add_predictors
 from analysis.text.context import add_context, add_marks
 from analysis.text.syntactic import add_tree_distances
-from analysis.text.transformer import model_version
-
-WORD_CORPORA = {
-    "mcfix": read_release,
-    "mcfix-features": read_features,
-    "meco": read_meco,
-    "ucl": read_ucl,
-}
 
 
-def load_experiment(study: Study, data: Data | None = None) -> Experiment:
-    """The study's data as its files have it, cleaned: readings or word means, and notes on what was done."""
-    data = data or study.data
-    if data.corpus in WORD_CORPORA:
-        return Experiment(words=WORD_CORPORA[data.corpus]())
-    if data.corpus == "sbsat":
-        return Experiment()  # It has pages, and no measures of words.
-    if data.corpus:
-        return Experiment(readings=simulate_readings(study.seed, data.readers))
-    others = [*study.covariates, *(region.column for region in study.regions.values())]
-    others += filter(None, [study.ratings.column, study.ratings.comprehension])
-    found = ready_for_analysis(
-        read_experiment(data, study.path.parent, study.conditions, others), data
-    )
-    return listed_levels_only(found, study.factors)
+class Experiment:
+    """A study's data: read, cleaned, averaged and annotated, once.
 
+    Parameters
+    ----------
+    study : a `Study`, or what `load_study` takes.
+    data : other data to load with the study's settings, such as `study.prediction.data`.
+    all_columns : keep every column of the files. Without, large exports load faster.
 
-def load_words(
-    study: Study, data: Data | None = None, experiment: Experiment | None = None
-) -> pd.DataFrame:
-    """The study's words table in reading order, with its context columns and ids."""
-    data = data or study.data
-    found = experiment or load_experiment(study, data)
-    if (words := found.words if found.readings is None else found.readings) is None:
-        raise GazeError(
-            f"{study.name} has no measures of single words, so only 22_ratings can run on it."
-        )
-    require(
-        words,
-        [*study.conditions, *(study.graded_measures if found.readings is None else study.measures)],
-    )
-    if found.readings is not None:
-        words = normalize(found.readings, study.conditions, data.unfixated)
-    words = _order_levels(words, study).sort_values(
-        [*study.conditions, *WORD_KEY], ignore_index=True
-    )
-    if repeated := words.duplicated([*study.conditions, *WORD_KEY]).sum():
-        raise GazeError(
-            f"{repeated:,} words share a text and position. List what sets them apart under `factors` or `by`, "
-            "or, if the rows are single readers', name the column for participant."
-        )
-    copies = _copies(words, study.conditions)
-    words = _add_language(words, study, data).sort_values([*copies, *WORD_KEY])
-    if "head" in words and "sentence" in words and "depth" not in words:
-        words = add_tree_distances(words, [*copies, "text", "sentence"])
-    if study.annotate:
-        words = annotated(words, study, study.annotate, found.notes, copies)
-    words = _add_ids(add_marks(add_context(words, copies), copies).sort_index())
-    require(
-        [*words, *([] if found.readings is None else found.readings), *found.names_in_files],
-        study.covariates,
-    )
-    return words[words["length"] > 0].reset_index(drop=True) if data.drop_zero_length else words
+    Attributes
+    ----------
+    study : the `Study`.
+    words : a row per condition, `text` and `position`, in reading order, with the `word`, each
+        measure's mean over readers, the predictors, and `sentence_id` and `type_id`.
+    readings : a row per `participant`, `trial` and `position`, with the same predictors, the `item`
+        and the `token` (a word of an item); None if the data has word means only. Unfixated words
+        have no durations, and `ffd` is from first pass, whatever rule the word means follow.
+    fixations : a row per fixation, if the measures were computed from them, and else None.
+    log : `log.left_out` has a row per exclusion (`unit`, `count`, `total` and `reason`), and
+        `log.sentences` says the same in words, with other remarks on the data.
 
-
-def load_readings(study: Study, experiment: Experiment | None = None) -> pd.DataFrame | None:
-    """Each reader's row for each word, with the word's predictors, its `item` and its `token`; or else None.
-
-    Unfixated words have no durations and `ffd` is from first pass, whatever rule the word means follow.
+    Examples
+    --------
+    >>> import analysis
+    >>> experiment = analysis.Experiment("example")
+    >>> len(experiment.readings), len(experiment.words), len(experiment.log.left_out)
+    (15120, 630, 0)
     """
-    found = experiment or load_experiment(study)
-    if found.readings is None:
-        return None
-    key, readings = (
-        [*study.conditions, *WORD_KEY],
-        _order_levels(apply_rule(found.readings, "drop"), study),
-    )
-    words = load_words(study, experiment=found)
-    readings = readings.merge(words[[*key, *words.columns.difference(readings.columns)]], on=key)
-    if "item" not in readings:
-        readings["item"] = readings["text"]
-    return readings.assign(token=readings.groupby(["item", "position", "word"]).ngroup())
 
+    def __init__(
+        self, study: AnyStudy, *, data: Data | None = None, all_columns: bool = True
+    ) -> None:
+        self.study = load_study(study)
+        self.data = data or self.study.data
+        self.log = Log()
+        self.readings: pd.DataFrame | None = None
+        self.fixations: pd.DataFrame | None = None
+        self.rated_pages: RatedPages | None = None
+        self._whole_text: pd.DataFrame | None = None
 
-def load_regions(study: Study, readings: pd.DataFrame) -> pd.DataFrame:
-    """The readings of each of the study's regions, or of all words, under a column `region`."""
-    require(readings, [region.column for region in study.regions.values()])
-    return select_regions(readings, study.regions)
+        recordings = self._load(all_columns)
+        if recordings.rated_pages:
+            self.rated_pages = self._annotate_pages(recordings.rated_pages)
+            return
+        whole_text = self._word_means(recordings)
+        words = self._without_zero_length(whole_text)
+        if recordings.readings is not None:
+            self.readings = with_own_names(self._with_predictors(recordings.readings, words))
+        if recordings.fixations is not None:
+            self.fixations = with_own_names(recordings.fixations)
+        self._whole_text = with_own_names(whole_text)
+        self._words = with_own_names(words)
 
+    @property
+    def words(self) -> pd.DataFrame:
+        """The words table."""
+        self._refuse_without_words()
+        return self._words
 
-def load_scanpath(study: Study, experiment: Experiment) -> Scanpath | None:
-    return pick_scanpath(experiment, study.data, study.path.parent, study.excerpt)
+    @property
+    def whole_text(self) -> pd.DataFrame:
+        """The words table with any words of length 0 that the study drops."""
+        self._refuse_without_words()
+        return self._whole_text
 
+    def regions(self) -> pd.DataFrame:
+        """The readings of each of the study's regions, or of all words, behind a column `region`."""
+        if self.readings is None:
+            raise GazeError("Regions need each reader's own rows.")
+        return select_regions(self.readings, self.study.regions)
 
-def count_readers(study: Study) -> int | None:
-    """The number of readers, if the data has their own rows. Loading everything also checks it."""
-    found = load_experiment(study)
-    if (readings := load_readings(study, found)) is None:
-        if found.words is not None:
-            load_words(study, experiment=found)
-        return None
-    load_regions(study, readings)
-    return readings["participant"].nunique()
+    def scanpath(self) -> Scanpath | None:
+        """The trial that the study's excerpt names; None if the data has no coordinates."""
+        fixations = self.fixations
+        if self.data.scanpaths:
+            instructions = Instructions(self.data.columns, encoding=self.data.encoding)
+            export = read_files(locate(self.data.scanpaths, self.study.folder), instructions, Log())
+            if export.kind != "fixations":
+                raise GazeError(f"data.scanpaths must name fixation reports, not {export.kind}.")
+            fixations = in_time_order(export.table)
+        if fixations is None or self.readings is None:
+            return None
+        return pick_scanpath(fixations, self.readings, self.study.excerpt)
 
-
-def input_files(study: Study) -> dict[str, Path]:
-    """Each file that the study reads, fetched if need be, under a name that says nothing of this machine."""
-    data, lexicon = study.data, study.annotate.lexicon if study.annotate else None
-    names = [*data.files, *data.areas, *data.scanpaths, *filter(None, [data.segmentation, lexicon])]
-    paths = [path for name in names for path in locate([name], study.path.parent)]
-    depth = 1 if len({path.name for path in paths}) == len(set(paths)) else 2
-    public = fetch_folder((data.corpus or "").partition("-")[0])
-    return public | {"/".join(path.parts[-depth:]): path for path in paths}
-
-
-def model_versions(study: Study) -> list[str]:
-    """What identifies each language model that the study names. It fails if one cannot be had."""
-    models = [model for named in study.prediction.embeddings.values() for model in named.values()]
-    models += filter(
-        None, [study.ratings.embeddings, study.annotate.model if study.annotate else None]
-    )
-    return [model_version(locate_model(model, study.path.parent)) for model in models]
-
-
-def checked_data(study: Study) -> dict[str, str]:
-    """Make sure that the study's files and models can be had, and return the files' SHA-256 checksums."""
-    model_versions(study)
-    return {name: file_hash(path) for name, path in input_files(study).items()}
-
-
-def require(table: Iterable[str], columns: list[str]) -> None:
-    for name in columns:
-        if name not in table:
+    def by_language(self, words: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+        """Each language's code, and those of the words that are in it."""
+        if "language" in words:
+            return list(words.groupby("language", sort=False))
+        if not (self.study.annotate and self.study.annotate.language):
             raise GazeError(
-                f"The study names {name!r}, which the data lacks. {did_you_mean(name, table)}"
+                "Give the text's language as annotate.language, or each group's as data.languages."
             )
+        return [(self.study.annotate.language, words)]
 
+    def _load(self, all_columns: bool) -> Recordings:
+        study = self.study
+        if self.data.corpus:
+            corpus = CORPORA[self.data.corpus]
+            if corpus.simulated:
+                return corpus.load(seed=study.seed, readers=self.data.readers)
+            return corpus.load()
 
-def _order_levels(table: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """Make each factor categorical, in the study file's order."""
-    ordered = {}
-    for name in study.conditions:
-        if empty := table[name].isna().sum():
+        needed = [*study.covariates, *(region.column for region in study.regions.values())]
+        needed += filter(None, [study.ratings.column, study.ratings.comprehension])
+        recordings = read_recordings(
+            self.data,
+            study.folder,
+            self.log,
+            factors=study.conditions,
+            needed=needed,
+            others="all" if all_columns else "none",
+        )
+        if recordings.readings is None:
+            words = listed_levels_only(recordings.table, study.factors, self.log)
+            return replace(recordings, words=words)
+        readings = ready_for_analysis(recordings, self.data, self.log)
+        return replace(recordings, readings=listed_levels_only(readings, study.factors, self.log))
+
+    def _word_means(self, recordings: Recordings) -> pd.DataFrame:
+        study = self.study
+        words = recordings.table
+        if recordings.readings is None:
+            require(words, [*study.conditions, *study.graded_measures])
+        else:
+            require(words, [*study.conditions, *study.measures])
+            words = normalize(words, study.conditions, self.data.unfixated)
+
+        key = [*study.conditions, *WORD_KEY]
+        words = self._with_ordered_levels(words).sort_values(key, ignore_index=True)
+        if repeated := words.duplicated(key).sum():
             raise GazeError(
-                f"{name} is empty in {empty:,} rows. To leave out such trials, list the factor's levels."
+                f"{repeated:,} words share a text and position. List what sets them apart under "
+                "`factors` or `by`, or, if the rows are single readers', name the column for "
+                "participant."
             )
-    for factor, levels in study.factors.items():
-        found = sorted(table[factor].astype(str).unique())
-        if levels and sorted(levels) != found:
+        words = _with_ids(self._with_text_features(self._with_language(words)))
+        require([*words, *recordings.table, *recordings.names_in_files], study.covariates)
+        return words
+
+    def _with_text_features(self, words: pd.DataFrame) -> pd.DataFrame:
+        copies = _copies(words, self.study.conditions)
+        words = words.sort_values([*copies, *WORD_KEY])
+        if "head" in words and "sentence" in words and "depth" not in words:
+            words = add_tree_distances(words, [*copies, "text", "sentence"])
+        if self.study.annotate:
+            words = self._annotate(words, self.study.annotate, copies)
+        return add_marks(add_context(words, copies), copies).sort_index()
+
+    def _annotate(
+        self, words: pd.DataFrame, settings: Annotate, copies: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        parts = [
+            add_predictors(rows, copies, language, settings, self.log, self.study.folder)
+            for language, rows in self.by_language(words)
+        ]
+        return pd.concat(parts).loc[words.index]
+
+    def _annotate_pages(self, pages: RatedPages) -> RatedPages:
+        settings = self.study.annotate or Annotate(parser="none")
+        return replace(pages, words=self._annotate(pages.words, settings))
+
+    def _without_zero_length(self, words: pd.DataFrame) -> pd.DataFrame:
+        if not self.data.drop_zero_length:
+            return words
+        keep = words["length"] > 0
+        self.log.exclude((~keep).sum(), of=len(words), unit="word", reason="their length is 0")
+        return words[keep].reset_index(drop=True)
+
+    def _with_predictors(self, readings: pd.DataFrame, words: pd.DataFrame) -> pd.DataFrame:
+        key = [*self.study.conditions, *WORD_KEY]
+        readings = self._with_ordered_levels(apply_rule(readings, "drop"))
+        readings = readings.merge(words[[*key, *words.columns.difference(readings.columns)]])
+        if "item" not in readings:
+            readings["item"] = readings["text"]
+        return readings.assign(token=readings.groupby(["item", "position", "word"]).ngroup())
+
+    def _with_ordered_levels(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Make each factor categorical, in the study's order."""
+        for name in self.study.conditions:
+            if empty := table[name].isna().sum():
+                raise GazeError(
+                    f"{name} is empty in {empty:,} rows. "
+                    "To leave out such trials, list the factor's levels."
+                )
+        ordered = {}
+        for factor, listed in self.study.factors.items():
+            values = table[factor].astype(str)
+            present = sorted(values.unique())
+            if listed and sorted(listed) != present:
+                raise GazeError(
+                    f"The study gives {factor!r} the levels {listed}, but the data has {present}."
+                )
+            if len(present) < 2:
+                raise GazeError(f"The factor {factor!r} has only one level, {present[0]!r}.")
+            ordered[factor] = pd.Categorical(values, listed or present)
+        return table.assign(**ordered)
+
+    def _with_language(self, words: pd.DataFrame) -> pd.DataFrame:
+        languages = self.data.languages
+        group = self.study.group
+        if not languages:
+            return words
+        if not group or set(languages) != set(words[group]):
+            raise GazeError("data.languages must give one for each level of the first factor.")
+        return words.assign(language=words[group].astype(str).map(languages))
+
+    def _refuse_without_words(self) -> None:
+        if self._whole_text is None:
             raise GazeError(
-                f"The study gives {factor!r} the levels {levels}, but the data has {found}."
+                f"{self.study.name} has no measures of single words, so only 22_ratings can run."
             )
-        if len(found) < 2:
-            raise GazeError(f"The factor {factor!r} has only one level, {found[0]!r}.")
-        ordered[factor] = pd.Categorical(table[factor].astype(str), levels or found)
-    return table.assign(**ordered)
 
 
 def _copies(words: pd.DataFrame, conditions: list[str]) -> list[str]:
-    """The conditions that tell copies of a text apart. A factor of words within a text does not divide it."""
+    """The conditions that tell copies of a text apart. A factor of words within a text does not."""
     needed = list(conditions)
     for name in conditions:
-        if not words.duplicated([*(other for other in needed if other != name), *WORD_KEY]).any():
-            needed.remove(name)
+        others = [other for other in needed if other != name]
+        if not words.duplicated([*others, *WORD_KEY]).any():
+            needed = others
     return needed
 
 
-def _add_language(words: pd.DataFrame, study: Study, data: Data) -> pd.DataFrame:
-    if not data.languages:
-        return words
-    if not study.group or set(data.languages) != set(words[study.group]):
-        raise GazeError("data.languages must give a language for each level of the first factor.")
-    return words.assign(language=words[study.group].astype(str).map(data.languages))
-
-
-def annotated(
-    words: pd.DataFrame,
-    study: Study,
-    settings: Annotate,
-    notes: list[str],
-    copies: Sequence[str] = (),
-) -> pd.DataFrame:
-    parts = []
-    for language, rows in by_language(words, study):
-        annotated, own = annotate(rows, copies, language, settings, study.path.parent)
-        parts.append(annotated)
-        notes += [note for note in own if note not in notes]
-    return pd.concat(parts).loc[words.index]
-
-
-def by_language(words: pd.DataFrame, study: Study) -> list[tuple[str, pd.DataFrame]]:
-    if "language" in words:
-        return list(words.groupby("language", sort=False))
-    if not (study.annotate and study.annotate.language):
-        raise GazeError(
-            "Give the text's language as annotate.language, or each group's as data.languages."
-        )
-    return [(study.annotate.language, words)]
-
-
-def _add_ids(words: pd.DataFrame) -> pd.DataFrame:
-    """Number the sentences and the word types. Groups that read different languages share neither.
+def _with_ids(words: pd.DataFrame) -> pd.DataFrame:
+    """Number the sentences and word types. Groups that read different languages share neither.
 
     The versions of an item share their sentences' numbers, and so are held out together.
     """
     language = list(words.filter(["language"]))
+    stimulus = "item" if "item" in words else "text"
     return words.assign(
-        sentence_id=words.groupby(
-            [*language, "item" if "item" in words else "text", "sentence"], sort=False
-        ).ngroup(),
+        sentence_id=words.groupby([*language, stimulus, "sentence"], sort=False).ngroup(),
         type_id=words.groupby([*language, "word_type"], sort=False).ngroup(),
     )

@@ -1,4 +1,4 @@
-"""Where bundled files, downloads and cached results live, in a checkout and in an installed wheel."""
+"""Where bundled files, downloads and cached results live, in a checkout and once installed."""
 
 import os
 from pathlib import Path
@@ -15,15 +15,18 @@ def bundled(*parts: str) -> Path:
 
 
 def downloads_folder() -> Path:
+    """Where public data is kept once it is fetched."""
     default = bundled("data", "raw") if IN_CHECKOUT else user_cache_path("gaze-analysis") / "data"
     return Path(os.environ.get("GAZE_ANALYSIS_DATA") or default).resolve()
 
 
 def cache_folder() -> Path:
+    """Where fits and trained models are kept."""
     default = bundled(".cache") if IN_CHECKOUT else user_cache_path("gaze-analysis") / "results"
     return Path(os.environ.get("GAZE_ANALYSIS_CACHE") or default).resolve()
 
 
 def mirror_folder() -> Path:
+    """A folder that may hold public data already."""
     default = (bundled() if IN_CHECKOUT else Path.cwd()).parent / "shared" / "data"
     return Path(os.environ.get("GAZE_ANALYSIS_MIRROR") or default).resolve()

@@ -1,5 +1,7 @@
 """The sections of a study file. docs/study-file.md describes every key."""
 
+from collections.abc import Collection, Mapping
+from os import PathLike, fspath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -8,21 +10,37 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    ValidationError,
     field_validator,
     model_validator,
 )
 
-from analysis.errors import did_you_mean
+from analysis.datasets import CORPORA
+from analysis.errors import GazeError, did_you_mean
 from analysis.schema import DURATIONS
 
 REGRESSORS = ["brr", "elast", "gbdt", "lgb", "lr", "mlp", "plsr", "rf", "rr"]
 
 
-def must_be_among(names: list[str], choices: list[str], kind: str) -> list[str]:
+def must_be_among(names: list[str], choices: Collection[str], kind: str) -> list[str]:
+    """The names without repeats, if each is one of the choices."""
     for name in names:
         if name not in choices:
             raise ValueError(f"Unknown {kind} {name!r}. {did_you_mean(name, choices)}")
     return list(dict.fromkeys(names))
+
+
+def explain(error: ValidationError) -> str:
+    """Each fault as a sentence, behind the key that it concerns."""
+    sentences = []
+    for fault in error.errors():
+        message = fault["msg"].removeprefix("Value error, ").rstrip(".")
+        if fault["type"] == "model_type":
+            message = "Expected lines of the form `key: value`"
+        if fault["loc"]:
+            message = f"{'.'.join(map(str, fault['loc']))}: {message}"
+        sentences.append(message if message.endswith("?") else f"{message}.")
+    return " ".join(sentences)
 
 
 def _rising(limits: tuple[float, float]) -> tuple[float, float]:
@@ -31,27 +49,47 @@ def _rising(limits: tuple[float, float]) -> tuple[float, float]:
     return limits
 
 
-# One name may stand without brackets.
-Names = Annotated[
-    list[str],
-    BeforeValidator(lambda given: [given] * bool(given) if isinstance(given, str) else given),
-]
+def _path_as_text(given: Any) -> Any:
+    return fspath(given) if isinstance(given, PathLike) else given
+
+
+def _listed(given: Any) -> Any:
+    """One name may stand without brackets."""
+    if isinstance(given, str | PathLike):
+        return [given] if given else []
+    return given
+
+
+Name = Annotated[str, BeforeValidator(_path_as_text)]
+Names = Annotated[list[Name], BeforeValidator(_listed)]
 Limits = Annotated[tuple[float, float], AfterValidator(_rising)]
 
 
 class Settings(BaseModel):
+    """A section whose keys are checked, and in which a key with no value counts as absent."""
+
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """The section with these values, or a GazeError that names the fault."""
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise GazeError(explain(error)) from None
 
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        must_be_among(list(map(str, given)), list(cls.model_fields), "key")
+        must_be_among(list(map(str, given)), cls.model_fields, "key")
         return {key: value for key, value in given.items() if value != ""}
 
 
 class Clean(Settings):
+    """What to leave out of the data."""
+
     readers: Names = []
     fixations: Limits | None = None
     limits: dict[str, Limits] = {}
@@ -59,16 +97,18 @@ class Clean(Settings):
     @field_validator("limits")
     @classmethod
     def _known_durations(cls, limits: dict[str, Limits]) -> dict[str, Limits]:
-        must_be_among(list(limits), list(DURATIONS), "duration")
+        must_be_among(list(limits), DURATIONS, "duration")
         return limits
 
 
 class Data(Settings):
-    corpus: Literal["mcfix", "mcfix-features", "meco", "ucl", "sbsat", "simulation"] | None = None
+    """Where the data is, and how to read it."""
+
+    corpus: str | None = None
     files: Names = []
     areas: Names = []
     scanpaths: Names = []
-    segmentation: str | None = None
+    segmentation: Name | None = None
     columns: dict[str, Names] = {}
     encoding: str | None = None
     unfixated: Literal["drop", "zero"] = "drop"
@@ -79,6 +119,13 @@ class Data(Settings):
     readers: int = Field(24, ge=2, le=1000)
     note: str = ""
 
+    @field_validator("corpus")
+    @classmethod
+    def _known_corpus(cls, name: str | None) -> str | None:
+        if name:
+            must_be_among([name], CORPORA, "corpus")
+        return name
+
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if bool(self.corpus) == bool(self.files):
@@ -87,22 +134,25 @@ class Data(Settings):
             raise ValueError("`clean` applies to `files` only.")
         if self.clean.limits and self.unfixated == "zero":
             raise ValueError(
-                "With `unfixated: zero`, a value beyond `clean.limits` would count as 0 ms. Choose one."
+                "With `unfixated: zero`, a value beyond `clean.limits` would count as 0 ms. "
+                "Choose one."
             )
         return self
 
 
 class Annotate(Settings):
+    """How to compute the predictors that the data lacks."""
+
     language: str | None = None
-    lexicon: str | None = None
+    lexicon: Name | None = None
     parser: str = "auto"
-    model: str | None = None
+    model: Name | None = None
     context: Literal["sentence", "passage"] = "sentence"
     boundary_correction: bool = False
 
 
 class Region(Settings):
-    """The words whose `column` is `value`, or else the word whose position it holds; then `offset` words on."""
+    """The words whose `column` is `value`, or the word whose position it holds; `offset` words on."""
 
     column: str
     value: str | None = None
@@ -110,13 +160,15 @@ class Region(Settings):
 
 
 class Prediction(Settings):
+    """What predicts the word means, and on which folds."""
+
     data: Data | None = None
     split: Literal["rows", "sentences"] = "sentences"
     folds: int = Field(5, ge=2)
     regressors: Names = Field(REGRESSORS, min_length=1)
     surprisal: dict[str, Names] = {}
     layout: bool = False
-    embeddings: dict[str, dict[str, str]] = {}
+    embeddings: dict[str, dict[str, Name]] = {}
 
     @field_validator("regressors")
     @classmethod
@@ -125,13 +177,17 @@ class Prediction(Settings):
 
 
 class Rated(Settings):
+    """The columns that hold each trial's rating and comprehension."""
+
     column: str | None = None
     comprehension: str | None = None
     full_comprehension: float = 1
-    embeddings: str | None = None
+    embeddings: Name | None = None
 
 
 class Excerpt(Settings):
+    """What a report shows of the text."""
+
     texts: int = Field(3, ge=1, le=10)
     first_word: int = Field(1, ge=1)
     words: int = Field(7, ge=1, le=50)
@@ -140,6 +196,8 @@ class Excerpt(Settings):
 
 
 class Power(Settings):
+    """The simulated experiments that show false positives and power."""
+
     # The readers' SD is that of log mean fixation duration among the 95 readers of SB-SAT.
     reader_sd: float = Field(0.135, ge=0)
     word_sd: float = Field(0.1, ge=0)

@@ -1,4 +1,4 @@
-"""Public data files: from the downloads folder, a mirror, or their pinned commit, always checksummed."""
+"""Public data files, checksummed: from the downloads, a mirror, or their pinned commit."""
 
 import csv
 from dataclasses import dataclass
@@ -10,11 +10,14 @@ import pooch
 from analysis.errors import DataUnavailable, GazeError, did_you_mean
 from analysis.paths import bundled, downloads_folder, mirror_folder
 
+GITHUB = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 20
 
 
 @dataclass(frozen=True)
 class Source:
+    """A file by its path in a mirror, and where it comes from."""
+
     file: str
     url: str
     sha256: str
@@ -26,33 +29,37 @@ def source(file: str) -> Source:
     if file not in rows:
         raise GazeError(f"{file!r} is not a registered data file. {did_you_mean(file, rows)}")
     row = rows[file]
-    url = f"https://raw.githubusercontent.com/{row['repository']}/{row['commit']}/{quote(row['path'])}"
+    url = f"{GITHUB}/{row['repository']}/{row['commit']}/{quote(row['path'])}"
     return Source(file, url, row["sha256"])
 
 
 def fetch_folder(folder: str) -> dict[str, Path]:
-    """Every registered file under it. Local copies are checked first, so that a missing file hides no damaged one."""
+    """Every registered file under it.
+
+    Local copies are checked first, so that a missing file hides no damaged one.
+    """
     files = [file for file in _registry() if file.startswith(f"{folder}/")]
-    is_remote = {
-        file: not any((own / file).is_file() for own in (downloads_folder(), mirror_folder()))
-        for file in files
-    }
-    paths = {file: fetch(source(file)) for file in sorted(files, key=is_remote.__getitem__)}
+    local_first = sorted(files, key=lambda file: _local_copy(file) is None)
+    paths = {file: fetch(source(file)) for file in local_first}
     return {file: paths[file] for file in files}
 
 
 def fetch(wanted: Source) -> Path:
     """A local copy of the file whose SHA-256 is the registered one."""
-    for folder in (downloads_folder(), mirror_folder()):
-        path = folder / wanted.file
-        if path.is_file():
-            if pooch.file_hash(str(path)) != wanted.sha256:
-                raise GazeError(
-                    f"{path} is damaged: its SHA-256 checksum is not {wanted.sha256[:12]}…. "
-                    "Delete it, or replace it with a good copy."
-                )
-            return path
-    return _download(wanted)
+    path = _local_copy(wanted.file)
+    if path is None:
+        return _download(wanted)
+    if pooch.file_hash(str(path)) != wanted.sha256:
+        raise GazeError(
+            f"{path} is damaged: its SHA-256 checksum is not {wanted.sha256[:12]}…. "
+            "Delete it, or replace it with a good copy."
+        )
+    return path
+
+
+def _local_copy(file: str) -> Path | None:
+    places = [downloads_folder() / file, mirror_folder() / file]
+    return next(filter(Path.is_file, places), None)
 
 
 def _registry() -> dict[str, dict[str, str]]:

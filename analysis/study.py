@@ -1,14 +1,24 @@
 """A study file -> validated settings."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import Field, PrivateAttr, ValidationError, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
+from analysis.datasets import CORPORA
 from analysis.errors import GazeError, did_you_mean
 from analysis.io.columns import free_name
-from analysis.io.files import read_text
+from analysis.io.strings import read_text
 from analysis.paths import bundled
 from analysis.schema import BINARY, MEASURES
 from analysis.settings import (
@@ -21,12 +31,35 @@ from analysis.settings import (
     Rated,
     Region,
     Settings,
+    explain,
     must_be_among,
 )
 
+OWN_NOTEBOOKS = (".ipynb", ".py")
+
 
 class Study(Settings):
-    format: Literal["1"] = "1"
+    """Everything that changes an analysis's results, from a study file or from Python.
+
+    Parameters
+    ----------
+    The keys of a study file, which docs/study-file.md describes; `title` and `data` are required.
+    Paths start from the file's folder, or else from the working folder.
+
+    Examples
+    --------
+    >>> import analysis
+    >>> study = analysis.Study(
+    ...     title="Two varieties",
+    ...     data={"corpus": "simulation", "readers": 4},
+    ...     factors={"group": ["Mandarin", "Cantonese"]},
+    ...     by="task",
+    ... )
+    >>> study.name, study.conditions
+    ('two-varieties', ['group', 'task'])
+    """
+
+    format: Annotated[Literal["1"], BeforeValidator(str)] = "1"
     title: str
     description: str = ""
     data: Data
@@ -43,57 +76,97 @@ class Study(Settings):
     power: Power = Power()
     seed: int = Field(42, ge=0, lt=2**31)
     published: str | None = None
-    notebooks: Names = Field(min_length=1)
+    notebooks: Names = []
     _path: Path = PrivateAttr()
+
+    def __init__(self, /, **settings: Any) -> None:
+        try:
+            super().__init__(**settings)
+        except ValidationError as error:
+            raise GazeError(explain(error)) from None
+        name = "-".join(re.findall(r"\w+", self.title.lower())) or "study"
+        self._path = Path.cwd() / f"{name}.yaml"
 
     @field_validator("factors", mode="before")
     @classmethod
     def _levels_are_optional(cls, given: Any) -> Any:
-        if isinstance(given, str | list):
-            return {str(name): [] for name in ([given] if isinstance(given, str) else given)}
+        if isinstance(given, str):
+            return {given: []}
+        if isinstance(given, list):
+            return {str(name): [] for name in given}
         return given
 
-    @field_validator("factors", "by")
+    @field_validator("factors")
     @classmethod
-    def _free_names(cls, names: Any) -> Any:
-        free = [free_name(name) for name in names]
-        return dict(zip(free, names.values(), strict=True)) if isinstance(names, dict) else free
+    def _free_factors(cls, factors: dict[str, list[str]]) -> dict[str, list[str]]:
+        return {free_name(name): levels for name, levels in factors.items()}
+
+    @field_validator("by")
+    @classmethod
+    def _free_splits(cls, names: list[str]) -> list[str]:
+        return [free_name(name) for name in names]
 
     @field_validator("measures")
     @classmethod
     def _known_measures(cls, names: list[str]) -> list[str]:
-        return must_be_among(names, list(MEASURES), "measure")
+        return must_be_among(names, MEASURES, "measure")
 
     @field_validator("notebooks")
     @classmethod
     def _known_notebooks(cls, names: list[str]) -> list[str]:
-        return must_be_among(names, _stems("notebooks", "*.ipynb"), "notebook")
+        names = list(dict.fromkeys(names))
+        ours = [name for name in names if not name.endswith(OWN_NOTEBOOKS)]
+        must_be_among(ours, _stems("notebooks", "*.ipynb"), "notebook")
+        pages = ["index", *(Path(name).stem.casefold() for name in names)]
+        if repeated := _repeated(pages):
+            raise ValueError(f"Two pages would be called {repeated!r}. Rename your notebook.")
+        return names
 
     @field_validator("published")
     @classmethod
     def _known_paper(cls, name: str | None) -> str | None:
-        return name and must_be_among([name], _stems("data/published", "*.yaml"), "paper")[0]
+        if name:
+            must_be_among([name], _stems("data/published", "*.yaml"), "paper")
+        return name
 
     @model_validator(mode="after")
     def _one_role_per_column(self) -> Self:
-        columns = [*self.factors, *self.by, *self.covariates, *self.measures]
-        if repeated := [name for name in columns if columns.count(name) > 1]:
+        if repeated := _repeated([*self.factors, *self.by, *self.covariates, *self.measures]):
             raise ValueError(
-                f"{repeated[0]!r} is named twice among factors, by, covariates and measures."
+                f"{repeated!r} is named twice among factors, by, covariates and measures."
             )
         return self
 
     @property
     def path(self) -> Path:
+        """The study's file, or where it would be."""
         return self._path
 
     @property
     def name(self) -> str:
+        """The name of its report folder."""
         return self._path.stem
 
     @property
+    def folder(self) -> Path:
+        """Where its paths start from."""
+        return self._path.parent
+
+    @property
+    def pages(self) -> dict[str, Path]:
+        """The name of each page, and its notebook."""
+        pages = {}
+        for name in self.notebooks:
+            if name.endswith(OWN_NOTEBOOKS):
+                pages[Path(name).stem] = self.folder / Path(name).expanduser()
+            else:
+                pages[name] = bundled("notebooks", f"{name}.ipynb")
+        return pages
+
+    @property
     def simulated(self) -> bool:
-        return self.data.corpus == "simulation"
+        """Whether its readers are made up."""
+        return self.data.corpus is not None and CORPORA[self.data.corpus].simulated
 
     @property
     def conditions(self) -> list[str]:
@@ -120,34 +193,80 @@ class Study(Settings):
         """The measures that are not yes-or-no."""
         return [name for name in self.measures if name not in BINARY]
 
+    def as_parameter(self) -> str | dict[str, Any]:
+        """What `load_study` turns back into this study: its path, if its file says the same."""
+        if self._is_as_in_file():
+            return str(self.path)
+        return self._as_given() | {"path": str(self.path)}
 
-class _Loader(yaml.BaseLoader):
-    """Every value is text, so that levels such as `no` and `01` stay as written; and no key may hide another."""
+    def as_yaml(self) -> str:
+        """The text of its file, or of a file that would give this study."""
+        if self._is_as_in_file():
+            return read_text(self.path)[0]
+        return yaml.safe_dump(self._as_given(), allow_unicode=True, sort_keys=False)
 
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        keys = [key.value for key, _ in node.value]
-        if repeated := [key for key in keys if keys.count(key) > 1]:
-            raise yaml.YAMLError(f"the key {repeated[0]!r} occurs twice.")
-        return super().construct_mapping(node, deep)
+    def _as_given(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+
+    def _is_as_in_file(self) -> bool:
+        try:
+            return load_study(self.path).model_dump() == self.model_dump()
+        except GazeError:
+            return False
+
+
+AnyStudy = str | Path | Mapping[str, Any] | Study
+
+
+def load_study(study: AnyStudy) -> Study:
+    """Read and check a study file. No data is loaded yet.
+
+    Parameters
+    ----------
+    study : the name of a bundled study, the path of a YAML file, or its keys as a dict. A `Study`
+        passes through, so that a notebook's cell can be rerun.
+
+    Returns
+    -------
+    The `Study`.
+
+    Examples
+    --------
+    >>> import analysis
+    >>> analysis.load_study("mcfix").measures
+    ['ffd', 'sfd', 'tfd']
+    """
+    if isinstance(study, Study):
+        return study
+    if isinstance(study, Mapping):
+        loaded = Study(**{key: value for key, value in study.items() if key != "path"})
+        loaded._path = Path(study.get("path", loaded.path)).resolve()
+        return loaded
+
+    path = _locate(str(study))
+    text, _ = read_text(path)
+    try:
+        loaded = Study.of(yaml.load(text, _Loader))
+    except yaml.YAMLError as error:
+        raise GazeError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    except GazeError as error:
+        raise GazeError(f"{path}: {error}") from None
+    loaded._path = path.resolve()
+    return loaded
 
 
 def bundled_studies() -> list[str]:
+    """The names of the studies that come with the package."""
     return _stems("data/studies", "*.yaml")
 
 
-def load_study(name_or_path: "str | Path | Study") -> Study:
-    """The study of that bundled name or YAML path. A study passes through, so a notebook cell can be rerun."""
-    if isinstance(name_or_path, Study):
-        return name_or_path
-    path = _locate(str(name_or_path))
-    try:
-        study = Study.model_validate(yaml.load(read_text(path)[0], _Loader))
-    except yaml.YAMLError as error:
-        raise GazeError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
-    except ValidationError as error:
-        raise GazeError(f"{path}: " + " ".join(map(_explain, error.errors()))) from error
-    study._path = path.resolve()
-    return study
+class _Loader(yaml.BaseLoader):
+    """Every value is text, so that levels like `no` and `01` stay so; and no key hides another."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        if repeated := _repeated([key.value for key, _ in node.value]):
+            raise yaml.YAMLError(f"the key {repeated!r} occurs twice.")
+        return super().construct_mapping(node, deep)
 
 
 def _locate(name: str) -> Path:
@@ -155,17 +274,12 @@ def _locate(name: str) -> Path:
         return bundled("data", "studies", f"{name}.yaml")
     if Path(name).is_file():
         return Path(name)
-    raise GazeError(
-        f"{name!r} is neither a study file nor a bundled study. {did_you_mean(name, bundled_studies())}"
-    )
+    advice = did_you_mean(name, bundled_studies())
+    raise GazeError(f"{name!r} is neither a study file nor a bundled study. {advice}")
 
 
-def _explain(error: Any) -> str:
-    place = ".".join(map(str, error["loc"]))
-    message = error["msg"].removeprefix("Value error, ").rstrip(".")
-    if error["type"] == "model_type":
-        message = "Expected lines of the form `key: value`"
-    return f"{place + ': ' if place else ''}{message}{'' if message.endswith('?') else '.'}"
+def _repeated(names: list[str]) -> str | None:
+    return next((name for name in names if names.count(name) > 1), None)
 
 
 def _stems(folder: str, pattern: str) -> list[str]:

@@ -9,8 +9,9 @@
 # %% [markdown]
 # # The data
 #
-# What was read, and for how long? Each row of the words table is one word in one condition, with its measures
-# averaged over readers. FFD, SFD and TFD are first, *second* and total fixation duration, in milliseconds.
+# What was read, and for how long? Each row of the words table is one word in one condition, with
+# its measures averaged over readers. FFD, SFD and TFD are first, *second* and total fixation
+# duration, in milliseconds.
 
 # %% tags=["parameters"]
 study = "mcfix"
@@ -18,25 +19,23 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.experiment import load_experiment, load_words
-from analysis.report.excerpts import annotation_example, opening_texts
-from analysis.report.figures import words as figures
+import seaborn as sns
+
+import analysis
+from analysis import stats
+from analysis.report import plots, screens
 from analysis.report.findings import comparison as findings
-from analysis.report.notebook import Report
-from analysis.stats.descriptives import data_checks, describe, length_by_pos, share_of_shortest
-from analysis.study import load_study
 
-study = load_study(study)
-report = Report(study, out, settings)
-experiment = load_experiment(study)
-words = load_words(study, experiment=experiment)
-conditions, measures = [*study.splits, *study.groups], study.graded_measures
+study = analysis.load_study(study)
+report = analysis.Report(study, out, settings)
+experiment = analysis.Experiment(study, all_columns=False)
+words = experiment.words
+measures = study.graded_measures
+conditions = [*study.splits, *study.groups]
 
-checks = data_checks(words, measures, by=conditions)
-report.say(" ".join([findings.corpus_size(checks), *experiment.notes]))
-report.table(
-    checks, "data_checks", "The size of the data, and the share of word means that are zero."
-)
+checks = stats.data_checks(words, measures=measures, by=conditions)
+report.say(" ".join([findings.corpus_size(checks), *experiment.log.sentences]))
+report.table(checks, "data_checks", "The size of the data, and the share of word means that are zero.")
 
 # %% [markdown]
 # ## The text as it was read
@@ -44,8 +43,13 @@ report.table(
 # The darker a word, the longer readers dwelt on it on average.
 
 # %%
+# The first texts as each group read them, in the first of the other conditions.
+opening = words[(words[study.splits] == words[study.splits].iloc[0]).all(axis="columns")]
+each_group = study.groups or (lambda _: "all")
+text_number = opening.groupby(each_group)["text"].transform(lambda text: text.factorize()[0])
+opening = opening[text_number < study.excerpt.texts].groupby(each_group).head(80)
 report.figure(
-    figures.shaded_text(opening_texts(words, study), measures[-1], by=conditions),
+    screens.shaded_text(opening, measure=measures[-1], by=conditions),
     "shaded_text",
     "The opening of the text, shaded by each word's mean.",
     alt="Running text in which each word lies on a shade of blue that deepens with its mean.",
@@ -54,26 +58,38 @@ report.figure(
 # %% [markdown]
 # ## What is known about each word
 #
-# Frequency is per million words. Length is in syllables for Chinese and in letters otherwise. Distances are in
-# words, and depth counts the steps up the dependency tree to its root.
+# Frequency is per million words. Length is in syllables for Chinese and in letters otherwise.
+# Distances are in words, and depth counts the steps up the dependency tree to its root.
 
 # %%
-report.table(annotation_example(words, study), "annotation", "A few words with their annotation.")
+annotations = ["pos", "root_distance", "head_distance", "depth", "frequency", "length"]
+example = words.iloc[study.excerpt.first_word - 1 :].head(study.excerpt.words)
+example = example.filter(["text", "position", "word", *annotations])
+report.table(example, "annotation", "A few words with their annotation.")
 
 # %% [markdown]
 # ## Word length by part of speech
 #
-# Longer words draw longer fixations, so texts that differ in word length differ in reading times for that
-# reason alone.
+# Longer words draw longer fixations, so texts that differ in word length differ in reading times
+# for that reason alone.
 
 # %%
-if report.has(words, "pos", "length"):
-    counts = length_by_pos(words, by=study.groups)
-    shortest = share_of_shortest(words, by=study.groups)
+if report.has("pos" in words, "parts of speech, in a column “pos”"):
+    shortest = stats.share_of_shortest(words, by=study.groups)
     report.say(findings.shortest_words(shortest, by=study.groups))
     report.table(shortest, "shortest_words", "The share of words of length 1.")
+
+    counts = stats.length_by_pos(words, by=study.groups, longest=4)
+    bars = counts.assign(size=counts["length"].map("Length {:g}".format))
+    bars["size"] = bars["size"].replace("Length 4", "Length 4 or more")
+    sizes = sorted(bars["size"].unique())
+    classes = counts.groupby("pos")["n"].sum().sort_values().index
+    panels = plots.Panels(bars, by=study.groups, height=0.25 * len(classes) + 0.6, sharex=True, sharey=True)
+    for axes, rows in panels:
+        table = rows.pivot_table("n", "pos", "size").reindex(index=classes, columns=sizes)
+        table.plot.barh(stacked=True, width=0.8, color=sns.color_palette("viridis", len(sizes)), ax=axes)
     report.figure(
-        figures.length_by_pos(counts, by=study.groups),
+        panels.finish(x="Words"),
         "length_by_pos",
         "Words of each part of speech, by length, counted over all conditions.",
         alt="Stacked bars of the number of words in each part of speech, coloured by length.",
@@ -83,10 +99,9 @@ if report.has(words, "pos", "length"):
 # %% [markdown]
 # ## Means and spreads
 #
-# The SD is taken across words, not across readers. The footer says how unfixated words were counted, which
-# changes every mean here.
+# The SD is taken across words, not across readers. The footer says how unfixated words were
+# counted, which changes every mean here.
 
 # %%
-report.table(
-    describe(words, measures, by=conditions), "descriptives", "Word means in each condition."
-)
+means = analysis.describe(words, measures=measures, by=conditions)
+report.table(means, "descriptives", "Word means in each condition.")

@@ -9,10 +9,10 @@
 # %% [markdown]
 # # Comparing word means
 #
-# Do the groups differ overall, by part of speech, or by a word's place in its sentence? Each analysis works on
-# log(1 + mean), so a difference of 0.05 is about 5%. All three treat words as independent and leave readers
-# out, so their p-values describe these readers on this text, and are too small for anything more. Every
-# contrast is a group minus the first, which is the reference.
+# Do the groups differ overall, by part of speech, or by a word's place in its sentence? Each
+# analysis works on log(1 + mean), so a difference of 0.05 is about 5%. All three treat words as
+# independent and leave readers out, so their p-values describe these readers on this text, and are
+# too small for anything more. Every contrast is a group minus the first, which is the reference.
 
 # %% tags=["parameters"]
 study = "mcfix"
@@ -20,90 +20,106 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.experiment import load_words
-from analysis.report.figures import words as figures
-from analysis.report.findings import comparison as findings
-from analysis.report.notebook import Report
-from analysis.stats.linear import group_effect
-from analysis.stats.polynomial import cubic_fits, where_bands_part
-from analysis.stats.tukey import tukey_within
-from analysis.study import load_study
+import seaborn as sns
 
-study = load_study(study)
-report = Report(study, out, settings)
-words = load_words(study)
-measures, covariates, by = study.graded_measures, list(words.filter(study.covariates)), study.splits
+import analysis
+from analysis import stats
+from analysis.report import plots
+from analysis.report.findings import comparison as findings
+
+study = analysis.load_study(study)
+report = analysis.Report(study, out, settings)
+report.require(study.group, "a factor to compare, under “factors” in the study file")
+
+words = analysis.Experiment(study, all_columns=False).words
+measures = study.graded_measures
+covariates = list(words.filter(study.covariates))
+group = study.group
+by = study.splits
 
 # %% [markdown]
 # ## Overall
 #
-# A linear model of each measure on the group and the study's covariates, as they stand in the data. Where
-# length is one of them, the model is fitted with and without it.
+# A linear model of each measure on the group and the study's covariates, as they stand in the data.
+# Where length is one of them, the model is fitted with and without it.
 
 # %%
-if report.has(words, "group"):
-    effects = group_effect(words, measures, covariates, by, study.group, trim=study.trim)
-    if study.trim and len(effects):
-        untrimmed = group_effect(words, measures, covariates, by, study.group)
-        keys = [*by, "measure", "with_length", "contrast"]
-        effects = effects.merge(
-            untrimmed[[*keys, "n", "estimate", "p"]], on=keys, suffixes=("", "_untrimmed")
-        )
-        effects.insert(
-            len(untrimmed.columns), "trimmed_words", effects.pop("n_untrimmed") - effects["n"]
-        )
-        report.say(findings.trimming(effects))
-        report.finding(
-            findings.linear_effects(effects, by, "the linear model of trimmed word means")
-        )
-        report.finding(findings.linear_effects(untrimmed, by, "the model without trimming"))
-        report.download(untrimmed, "linear_untrimmed", "The untrimmed result in full")
-    else:
-        report.finding(findings.linear_effects(effects, by))
-    shown = [name for name in effects if name not in ("low", "high")] if study.trim else None
-    report.table(effects, "linear", "The difference between the groups in log duration.", shown)
+effects = analysis.group_effect(words, measures=measures, group=group, covariates=covariates, by=by, trim=study.trim)
+caption = "The difference between the groups in log duration."
+if study.trim and len(effects):
+    untrimmed = analysis.group_effect(words, measures=measures, group=group, covariates=covariates, by=by)
+    keys = [*by, "measure", "with_length", "contrast"]
+    beside = effects[keys].merge(untrimmed, how="left")
+    effects["trimmed_words"] = beside["n"] - effects["n"]
+    effects["estimate_untrimmed"] = beside["estimate"]
+    effects["p_untrimmed"] = beside["p"]
+    report.say(findings.trimming(effects))
+    report.finding(findings.linear_effects(effects, by, "the linear model of trimmed word means"))
+    report.finding(findings.linear_effects(untrimmed, by, "the model without trimming"))
+    report.table(effects, "linear", caption, show=list(effects.columns.drop(["low", "high"])))
+    report.download(untrimmed, "linear_untrimmed", "The untrimmed result in full")
+else:
+    report.finding(findings.linear_effects(effects, by))
+    report.table(effects, "linear", caption)
 
 # %% [markdown]
 # ## By part of speech
 #
-# Tukey's test, whose family is every pair of group × part-of-speech cells; the pairs that share a part of
-# speech are shown. A smaller family would give smaller p-values. Nothing is adjusted for length or frequency.
+# Tukey's test, whose family is every pair of group × part-of-speech cells; the pairs that share a
+# part of speech are shown. A smaller family would give smaller p-values. Nothing is adjusted for
+# length or frequency.
 
 # %%
-if report.has(words, "group", "pos"):
-    contrasts = tukey_within(words, measures, "pos", by, study.group)
+contrasts = []
+if "pos" in words:
+    contrasts = analysis.tukey_within(words, measures=measures, group=group, within="pos", by=by)
+if report.has(len(contrasts), "parts of speech that both groups use, in a column “pos”"):
     report.finding(findings.word_classes(contrasts, by))
-    if len(contrasts):
-        # The scale is set by the classes whose intervals are at most three times as wide as is usual.
-        width = (contrasts["high"] - contrasts["low"]).groupby(contrasts["pos"]).transform("mean")
-        is_rare = width > 3 * width.median()
-        report.figure(
-            figures.differences_by_pos(contrasts[~is_rare], by),
-            "tukey",
-            "Differences between the groups in each part of speech, with simultaneous 95% intervals."
-            + findings.rare_classes(contrasts[is_rare]),
-            alt="Points with intervals, one per part of speech; orange diamonds mark significant differences.",
-        )
-    report.table(
-        contrasts, "tukey", "Tukey's contrasts, with Hedges' g as the effect size.", folded=True
+    # The scale is set by the classes whose intervals are at most three times as wide as is usual.
+    width = (contrasts["high"] - contrasts["low"]).groupby(contrasts["pos"]).transform("mean")
+    is_rare = width > 3 * width.median()
+    report.figure(
+        plots.intervals(
+            contrasts[~is_rare],
+            x="difference",
+            y="pos",
+            hue=plots.significance(contrasts["p"]),
+            panels=[*by, "measure"],
+            axis=plots.contrast_axis(contrasts),
+        ),
+        "tukey",
+        "Differences between the groups in each part of speech, with simultaneous 95% intervals."
+        + findings.rare_classes(contrasts[is_rare]),
+        alt="A point with an interval for each part of speech; orange diamonds are significant.",
     )
+    report.table(contrasts, "tukey", "Tukey's contrasts, with Hedges' g.", folded=True)
 
 # %% [markdown]
 # ## By position in the sentence
 #
-# A cubic in the word's relative position, for each group apart. Bands that part suggest a difference, but are
-# no formal test of one.
+# A cubic in the word's relative position, for each group apart. Bands that part suggest a
+# difference, but are no formal test of one.
 
 # %%
-if report.has(words, "group"):
-    curves = cubic_fits(words, measures, by, study.group)
-    apart = where_bands_part(curves, by, study.group)
+curves = analysis.cubic_fits(words, measures=measures, group=group, position="relative_position", by=by)
+if report.has(len(curves), "sentences of five words or more"):
+    apart = stats.where_bands_part(curves, group=group, by=by)
     report.finding(findings.bands(apart, curves, by))
+
+    keys = [*by, "measure"]
+    panels = plots.Panels(curves, by=keys, sharex=True)
+    for axes, rows in panels:
+        sns.lineplot(rows, x="position", y="fit", hue=group, style=group, ax=axes)
+        for _, curve in rows.groupby(group, sort=False):
+            axes.fill_between(curve["position"], curve["low"], curve["high"], alpha=0.2, lw=0)
+        for span in apart.merge(rows[keys].head(1)).itertuples():
+            ends = (span.start - 0.005, span.end + 0.005)
+            axes.axvspan(*ends, color=plots.GREY, alpha=0.18, lw=0, label="Bands apart")
     report.figure(
-        figures.cubic(curves, apart, by, study.groups),
+        panels.finish(x="Relative position in the sentence", y="log(1 + mean)"),
         "cubic",
         "Cubic fits with pointwise 95% bands. Grey marks where the bands do not overlap.",
-        alt="Curves of log duration over position in the sentence, one per group, with shaded bands.",
+        alt="A curve of log duration over position in the sentence for each group, with its band.",
     )
     report.table(apart, "bands_apart", "Where the bands part.", folded=True)
     report.download(curves, "cubic", "The fitted curves")

@@ -9,8 +9,9 @@
 # %% [markdown]
 # # Which features help
 #
-# CatBoost is refitted without each feature in turn, with no interactions or embeddings. The rise in its error
-# is that feature's usefulness. Features that stand in for each other all look useless by this measure.
+# CatBoost is refitted without each feature in turn, with no interactions or embeddings. The rise in
+# its error is that feature's usefulness. Features that stand in for each other all look useless by
+# this measure.
 
 # %% tags=["parameters"]
 study = "mcfix"
@@ -18,34 +19,62 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.prediction.ablation import ablate
-from analysis.prediction.preparation import plain_problems, prediction_folds
-from analysis.report.figures import prediction as figures
-from analysis.report.findings import accuracy as findings
-from analysis.report.notebook import Report
-from analysis.schema import FEATURES
-from analysis.study import load_study
+import seaborn as sns
 
-study = load_study(study)
-report = Report(study, out, settings)
-problems, folds = plain_problems(study), prediction_folds(study)
+import analysis
+from analysis import prediction
+from analysis.labels import measure_label
+from analysis.report import plots
+from analysis.report.findings import accuracy as findings
+from analysis.schema import FEATURES
+
+study = analysis.load_study(study)
+report = analysis.Report(study, out, settings)
+experiment = analysis.Experiment(study, data=study.prediction.data, all_columns=False)
+folds = prediction.prediction_folds(study)
 exact = report.exact or bool(study.published)  # A verdict on a paper needs its authors' settings.
+
 report.say(findings.design(folds, exact))
-report.say((study.prediction.data or study.data).note)
+report.say(experiment.data.note)
 
 # %%
-ablation = ablate(problems, FEATURES, study.graded_measures, folds, exact)
+ablation = prediction.ablate(
+    prediction.plain_problems(experiment),
+    features=FEATURES,
+    measures=study.graded_measures,
+    folds=folds,
+    exact=exact,
+)
 report.finding(findings.useful_features(ablation))
+
+# %%
+targets = ablation["group"] + " " + ablation["measure"].map(measure_label)
+table = ablation.pivot_table("increase", targets, "feature", sort=False).rename(columns=FEATURES)
+largest = table.abs().max(axis=None)
+
+figure = plots.new_figure(height=0.42 * len(table) + 1.5)
+axes = sns.heatmap(
+    table,
+    annot=True,
+    fmt="z.2f",
+    cmap=sns.blend_palette([plots.ORANGE, "white", plots.BLUE], as_cmap=True),
+    vmin=-largest,
+    vmax=largest,
+    cbar_kws={"label": "Increase in MAE"},
+    ax=figure.subplots(),
+)
+axes.set(xlabel="", ylabel="")
+axes.set_xticklabels(table.columns, rotation=35, ha="right")
+axes.set_yticklabels(table.index, rotation=0)
 report.figure(
-    figures.ablation_heatmap(ablation),
+    figure,
     "ablation",
     "The increase in MAE, in ms, when a feature is left out.",
     alt="A grid of targets by features, in which deeper blue marks a more useful feature.",
 )
-report.table(
-    ablation, "ablation", "The values of the figure.", ["group", "measure", "increase"], "feature"
-)
+shown = ["group", "measure", "increase"]
+report.table(ablation, "ablation", "The values of the figure.", show=shown, across="feature")
 
 # %% [markdown]
-# Each value is the difference between two fits that have chance in them, so the small ones change with the
-# folds and the settings. The CSV gives an interval for each.
+# Each value is the difference between two fits that have chance in them, so the small ones change
+# with the folds and the settings. The CSV gives an interval for each.

@@ -9,9 +9,10 @@
 # %% [markdown]
 # # Would it survive a stricter analysis?
 #
-# Words of one sentence are read together, common words come back again and again, and a model involves choices
-# that could as well have gone another way. This page takes each into account. Where an interval takes in zero
-# the result is inconclusive: not significant is not refuted. Every contrast is a group minus the first.
+# Words of one sentence are read together, common words come back again and again, and a model
+# involves choices that could as well have gone another way. This page takes each into account.
+# Where an interval takes in zero the result is inconclusive: not significant is not refuted. Every
+# contrast is a group minus the first.
 
 # %% tags=["parameters"]
 study = "mcfix"
@@ -20,334 +21,359 @@ settings = "fast"
 
 # %%
 import pandas as pd
+import seaborn as sns
 
-from analysis.experiment import load_words
-from analysis.prediction.preparation import line_edges
-from analysis.report.figures import punctuation as mark_figures
-from analysis.report.figures import robustness as figures
-from analysis.report.figures.words import differences_by_pos
-from analysis.report.findings import marks as mark_findings
+import analysis
+from analysis import prediction, stats
+from analysis.labels import heading, row_label, value_label
+from analysis.report import plots
+from analysis.report.findings import comparison, marks
 from analysis.report.findings import robustness as findings
-from analysis.report.findings.comparison import group_effects, word_classes
-from analysis.report.notebook import Report
-from analysis.stats.adjusted import class_differences, compare_curves, shift_by_length
-from analysis.stats.frames import split
-from analysis.stats.power import false_positives, power, simulate_null
-from analysis.stats.punctuation import (
-    can_be_checked,
-    is_beside_mark,
-    means_around_marks,
-    with_and_without_marks,
-)
-from analysis.stats.specifications import (
-    along_text,
-    count_support,
-    mixed_effect,
-    raw_differences,
-    specification_curve,
-)
-from analysis.study import load_study
 
-study = load_study(study)
-report = Report(study, out, settings)
-words = load_words(study)
-by = study.splits
-compared = {"measures": study.graded_measures, "by": by, "group": study.group}
+study = analysis.load_study(study)
+report = analysis.Report(study, out, settings)
+report.require(study.group, "a factor to compare, under “factors” in the study file")
+
+experiment = analysis.Experiment(study, all_columns=False)
+words = experiment.words
+measures = study.graded_measures
 covariates = list(words.filter(study.covariates))
 lexical = list(words.filter(["frequency", "length"]))
+group = study.group
+by = study.splits
+cells = [*by, "measure"]
 published = report.printed("linear")
 
 # %% [markdown]
 # ## Sentences and words as samples
 #
-# The linear model again, with log frequency and crossed random intercepts for sentence and word type, fitted by
-# REML with Satterthwaite's degrees of freedom.
+# The linear model again, with log frequency and crossed random intercepts for sentence and word
+# type, fitted by REML with Satterthwaite's degrees of freedom.
 
 # %%
-if report.has(words, "group"):
-    mixed = mixed_effect(words, covariates=covariates, **compared)
-    report.finding(findings.mixed_effects(mixed, by, published))
-    shown = [*by, "measure", "contrast", "estimate", "se", "df", "low", "high", "p", "status"]
-    report.table(
-        mixed,
-        "mixed",
-        "The difference between the groups in the mixed model, with no trimming.",
-        shown,
-    )
-    if study.trim:
-        trimmed = mixed_effect(words, covariates=covariates, trim=True, **compared)
-        report.say(group_effects(trimmed, by, "the same model of trimmed values"))
-        report.table(
-            trimmed, "mixed_trimmed", "The same without values beyond the box plot's fences.", shown
-        )
-    raw = raw_differences(words, **compared)
-    report.table(
-        raw,
-        "raw_means",
-        "The plain difference in means, with errors clustered by sentence.",
-        folded=True,
-    )
+mixed = stats.mixed_effect(words, measures=measures, group=group, covariates=covariates, by=by)
+report.finding(findings.mixed_effects(mixed, by, published))
+shown = [*cells, "contrast", "estimate", "se", "df", "low", "high", "p", "status"]
+report.table(mixed, "mixed", "The difference in the mixed model, with no trimming.", show=shown)
+
+if study.trim:
+    trimmed = stats.mixed_effect(words, measures=measures, group=group, covariates=covariates, by=by, trim=True)
+    report.say(comparison.group_effects(trimmed, by, "the same model of trimmed values"))
+    caption = "The same without values beyond the box plot's fences."
+    report.table(trimmed, "mixed_trimmed", caption, show=shown)
+
+raw = stats.raw_differences(words, measures=measures, group=group, by=by)
+caption = "The plain difference in means, with errors clustered by sentence."
+report.table(raw, "raw_means", caption, folded=True)
 
 # %% [markdown]
 # ## Every defensible model
 #
-# The same difference under each combination of choices: words that nobody fixated kept as zero or dropped,
-# outliers trimmed or not, raw or log frequency, with or without length and part of speech, and plain,
-# sentence-clustered or mixed errors. The models share their data, so their count is a description and no test.
+# The same difference under each combination of choices: words that nobody fixated kept as zero or
+# dropped, outliers trimmed or not, raw or log frequency, with or without length and part of speech,
+# and plain, sentence-clustered or mixed errors. The models share their data, so their count is a
+# description and no test.
 
 # %%
-if report.has(words, "group"):
-    curve = specification_curve(words, covariates=covariates, **compared)
-    support = count_support(curve, per=[*by, "measure"])
-    support_by_errors = count_support(curve, per="errors")
-    report.finding(
-        " ".join([*findings.support(support_by_errors), findings.flips(support, by)]).strip()
-    )
-    report.figure(
-        figures.specifications(curve, by, published),
-        "specifications",
-        "Each model's estimate with its 95% interval, in order of size, above the choices that it makes.",
-        alt="Rising rows of estimates with intervals, above a grid that marks each model's choices.",
-    )
-    report.table(
-        support_by_errors,
-        "support_by_errors",
-        "How many models find a significant difference, and which way.",
-    )
-    report.table(support, "support", "The same for each measure.")
-    report.say(findings.faults(curve))
-    report.table(curve, "specifications", "Every specification.", folded=True)
+curve = stats.specification_curve(words, measures=measures, group=group, covariates=covariates, by=by)
+support = stats.count_support(curve, per=cells)
+by_errors = stats.count_support(curve, per="errors")
+report.finding(" ".join([*findings.support(by_errors), findings.flips(support, by)]).strip())
+report.table(by_errors, "support_by_errors", "How many models find a difference, and which way.")
+report.table(support, "support", "The same for each measure.")
+
+# %%
+fitted = curve.dropna(subset="estimate").assign(significance=plots.significance(curve["p"]))
+choices = ["zeros", "trimmed", "frequency", "with_length", "with_pos", "errors"]
+choices = [name for name in choices if curve[name].nunique() > 1]
+options = [(name, value) for name in choices for value in curve[name].unique()]
+colours = {plots.SIGNIFICANT: plots.ORANGE, plots.NOT_SIGNIFICANT: plots.GREY}
+
+panels = plots.Panels(fitted, by=cells, height=4.2)
+for axes, rows in panels:
+    rows = rows.sort_values("estimate", ignore_index=True)
+    shades = rows["significance"].map(colours)
+    axes.axhline(0, color="black", lw=0.6)
+    axes.vlines(rows.index, rows["low"], rows["high"], colors=shades, lw=1, alpha=0.6)
+    sns.scatterplot(rows, x=rows.index, y="estimate", hue="significance", palette=colours, s=8, lw=0, ax=axes)
+    axes.set(xticks=[])
+    if published is not None:
+        for row in published.merge(rows[cells].head(1)).itertuples():
+            label, dashes = ("with length", "-") if row.with_length else ("without length", ":")
+            axes.axhline(float(row.estimate), color=plots.BLUE, ls=dashes, label=f"Published, {label}")
+
+    below = axes.inset_axes((0, -1.05, 1, 1), sharex=axes)
+    for height, (name, value) in enumerate(options):
+        chosen = rows.index[rows[name] == value]
+        below.scatter(chosen, [height] * len(chosen), c=shades[chosen], s=5, marker="s", lw=0)
+    names = [f"{heading(name)}: {value_label(name, value)}" for name, value in options]
+    below.set_yticks(range(len(options)), names, fontsize=8)
+    below.tick_params(labelleft=axes.get_subplotspec().is_first_col())
+    below.invert_yaxis()
+report.figure(
+    panels.finish(x="Models, in order of their estimate", y=plots.contrast_axis(curve)),
+    "specifications",
+    "Each model's estimate with its 95% interval, above the choices that it makes.",
+    alt="Rising rows of estimates with intervals, above a grid that marks each model's choices.",
+)
+report.say(findings.faults(curve))
+report.table(curve, "specifications", "Every specification.", folded=True)
 
 # %% [markdown]
 # ## Along the text
 #
-# A difference that belongs to the groups should be there throughout. One that changes sign points to something
-# that changes with the text, such as which readers read which part.
+# A difference that belongs to the groups should be there throughout. One that changes sign points
+# to something that changes with the text, such as which readers read which part.
 
 # %%
-if report.has(words, "group"):
-    halves = along_text(words, covariates=covariates, parts=2, **compared)
-    tenths = along_text(words, covariates=covariates, parts=10, **compared)
-    report.finding(findings.reversals(halves, by))
-    report.table(
-        halves,
-        "halves",
-        "The linear model in each half of the text, with errors clustered by sentence.",
+halves = stats.along_text(words, measures=measures, group=group, covariates=covariates, by=by, parts=2)
+report.finding(findings.reversals(halves, by))
+caption = "The linear model in each half of the text, with errors clustered by sentence."
+report.table(halves, "halves", caption)
+
+tenths = stats.along_text(words, measures=measures, group=group, covariates=covariates, by=by, parts=10)
+if len(tenths):
+    panels = plots.Panels(tenths, by=cells, height=2.3, sharex=True)
+    for axes, rows in panels:
+        axes.axhline(0, color="black", lw=0.6)
+        axes.vlines(rows["part"], rows["low"], rows["high"])
+        sns.lineplot(rows, x="part", y="estimate", marker="o", ax=axes)
+        axes.set_xticks(rows["part"])
+    report.figure(
+        panels.finish(x="Stretch of the text, from first to last", y=plots.contrast_axis(tenths)),
+        "along_text",
+        "The same in each tenth of the text, with 95% intervals.",
+        alt="The estimated difference between the groups in successive stretches of the text.",
     )
-    if len(tenths):
-        report.figure(
-            figures.along_text(tenths, by),
-            "along_text",
-            "The same in each tenth of the text, with 95% intervals.",
-            alt="The estimated difference between the groups in successive stretches of the text.",
-        )
     report.download(tenths, "along_text", "The values of the figure")
 
 # %% [markdown]
 # ## Parts of speech, adjusted
 #
-# The difference within each part of speech, adjusted for log frequency and length, with errors clustered by
-# sentence and a Bonferroni correction for the classes of each panel. A class needs ten sentences in each group.
-# Fitting the model with and without length tests whether length is what lies behind a difference.
+# The difference within each part of speech, adjusted for log frequency and length, with errors
+# clustered by sentence and a Bonferroni correction for the classes of each panel. A class needs ten
+# sentences in each group. Fitting the model with and without length tests whether length is what
+# lies behind a difference.
 
 # %%
-if report.has(words, "group", "pos", "length"):
-    classes = class_differences(words, covariates=lexical, **compared)
-    shifts = shift_by_length(words, covariates=lexical, **compared)
-    if len(classes):
-        adjusted = classes.query("with_length")
-        report.finding(word_classes(adjusted, by, "the adjusted test on all words"))
-        report.finding(findings.length_explains(classes, shifts))
-        report.figure(
-            differences_by_pos(adjusted, by),
-            "pos_adjusted",
-            "Adjusted differences in each part of speech, with simultaneous 95% intervals.",
-            alt="Points with intervals, one per part of speech; orange diamonds mark significant differences.",
-        )
-    report.table(classes, "pos_adjusted", "The differences with and without length.", folded=True)
-    report.table(
-        shifts,
-        "length_shift",
-        "How much of each difference goes when length is held equal.",
-        folded=True,
+classes = []
+if "pos" in words:
+    classes = stats.class_differences(words, measures=measures, group=group, covariates=lexical, by=by)
+if report.has(len(classes), "parts of speech that occur in ten sentences of each group"):
+    shifts = stats.shift_by_length(words, measures=measures, group=group, covariates=lexical, by=by)
+    adjusted = classes.query("with_length")
+    report.finding(comparison.word_classes(adjusted, by, "the adjusted test on all words"))
+    report.finding(findings.length_explains(classes, shifts))
+    report.figure(
+        plots.intervals(
+            adjusted,
+            x="difference",
+            y="pos",
+            hue=plots.significance(adjusted["p"]),
+            panels=cells,
+            axis=plots.contrast_axis(adjusted),
+        ),
+        "pos_adjusted",
+        "Adjusted differences in each part of speech, with simultaneous 95% intervals.",
+        alt="A point with an interval for each part of speech; orange diamonds are significant.",
     )
+    report.table(classes, "pos_adjusted", "The differences with and without length.", folded=True)
+    caption = "How much of each difference goes when length is held equal."
+    report.table(shifts, "length_shift", caption, folded=True)
 
 # %% [markdown]
 # ## Word position, tested
 #
-# Both cubics in one model, with the same adjustment and clustering. The band covers the whole curve of the
-# difference at once, and the F test asks whether the two curves are parallel.
+# Both cubics in one model, with the same adjustment and clustering. The band covers the whole curve
+# of the difference at once, and the F test asks whether the two curves are parallel.
 
 # %%
-if report.has(words, "group"):
-    band, tests, changes = compare_curves(words, covariates=lexical, **compared)
-    report.finding(findings.curves(tests, by))
-    if len(band):
-        report.figure(
-            figures.curve_difference(band, by),
-            "curve_difference",
-            "The difference between the groups' curves, with a simultaneous 95% band.",
-            alt="Curves of the difference over position in the sentence, with shaded bands around them.",
-        )
-    report.download(band, "curve_difference", "The values of the figure")
-    report.table(tests, "curve_tests", "Joint tests that the curves are parallel.")
-    shown = [*by, "measure", "group", "change", "low", "high", "p"]
-    report.table(
-        changes,
-        "final_quarter",
-        "Each group's change over the last quarter of the sentence.",
-        shown,
+curves = stats.compare_curves(words, measures=measures, group=group, covariates=lexical, by=by)
+of_changes = [*cells, "group", "change", "low", "high", "p"]
+if report.has(len(curves.band), "ten sentences of five words or more"):
+    report.finding(findings.curves(curves.tests, by))
+    panels = plots.Panels(curves.band, by=cells, height=2.3, sharex=True)
+    for axes, rows in panels:
+        axes.axhline(0, color="black", lw=0.6)
+        sns.lineplot(rows, x="position", y="difference", ax=axes)
+        axes.fill_between(rows["position"], rows["low"], rows["high"], alpha=0.2, lw=0)
+    report.figure(
+        panels.finish(x="Relative position in the sentence", y=plots.contrast_axis(curves.band)),
+        "curve_difference",
+        "The difference between the groups' curves, with a simultaneous 95% band.",
+        alt="Curves of the difference over position in the sentence, with bands around them.",
     )
+    report.download(curves.band, "curve_difference", "The values of the figure")
+    report.table(curves.tests, "curve_tests", "Joint tests that the curves are parallel.")
+    caption = "Each group's change over the last quarter of the sentence."
+    report.table(curves.changes, "final_quarter", caption, show=of_changes)
 
 # %% [markdown]
 # ## Punctuation
 #
-# A punctuation mark takes up room, and whoever draws the interest areas must give that room to the word before it
-# or to the word after. If two groups' texts were divided differently, the words beside a mark differ for that
-# reason alone. Such words are not a random sample: nouns often end a clause, pronouns often begin one, and every
-# sentence ends in a mark. An artefact of the areas can so pass for a difference in word class or in position.
+# A punctuation mark takes up room, and whoever draws the interest areas must give that room to the
+# word before it or to the word after. If two groups' texts were divided differently, the words
+# beside a mark differ for that reason alone. Such words are not a random sample: nouns often end a
+# clause, pronouns often begin one, and every sentence ends in a mark. An artefact of the areas can
+# so pass for a difference in word class or in position.
 #
-# Its sign is a mirror image: one group is higher before a mark, and the other after it. Word means cannot prove
-# how the areas were drawn, and the groups may really differ at the ends of clauses. Either way, a difference that
-# shrinks when these words are left out is in that part one about punctuation.
+# Its sign is a mirror image: one group is higher before a mark, and the other after it. Word means
+# cannot prove how the areas were drawn, and the groups may really differ at the ends of clauses.
+# Either way, a difference that shrinks when these words are left out is in that part one about
+# punctuation.
 
 # %%
-has_marks = report.has(words, "group") and (
-    can_be_checked(words)
-    or report.leave_out("words shown with punctuation, and words without, in ten sentences")
-)
-if has_marks:
-    around = means_around_marks(words, covariates=lexical, **compared)
-    if len(around):
-        report.finding(mark_findings.around_marks(around, by))
-        report.figure(
-            mark_figures.around_marks(around, by),
-            "around_marks",
-            "Each group's mean beside marks within a sentence and at its ends, adjusted for length and frequency, "
-            "with 95% intervals.",
-            alt="For each measure, each group's mean with no mark beside a word, before a mark and after one.",
-        )
+need = "words shown with punctuation, and words without, in ten sentences"
+around = []
+if stats.can_be_checked(words):
+    around = analysis.means_around_marks(words, measures=measures, group=group, covariates=lexical, by=by)
+if len(around):
+    report.finding(marks.around_marks(around, by))
+    report.figure(
+        plots.intervals(
+            around,
+            x="mean",
+            y="place",
+            hue="group",
+            panels=cells,
+            axis="Mean for an average word (ms, if a duration)",
+            zero=False,
+        ),
+        "around_marks",
+        "Each group's mean beside marks within a sentence and at its ends, adjusted for length "
+        "and frequency, with 95% intervals.",
+        alt="Each group's mean with no mark beside a word, before a mark and after one.",
+    )
     report.table(around, "around_marks", "The values of the figure.", folded=True)
 
 # %% [markdown]
-# Here are the overall, word-class and position tests again, with all words and without those beside a mark. Each is
-# adjusted and clustered as above. Fewer words alone would widen an interval and leave the estimate where it was, so
-# the change in the estimate is tested too.
+# Here are the overall, word-class and position tests again, with all words and without those beside
+# a mark. Each is adjusted and clustered as above. Fewer words alone would widen an interval and
+# leave the estimate where it was, so the change in the estimate is tested too.
 
 # %%
-if has_marks:
-    away = words[~is_beside_mark(words)]
-    both_ways = with_and_without_marks(words, covariates=lexical, **compared)
-    if len(both_ways):
-        notable = mark_findings.notable(both_ways)
-        for sentence in mark_findings.with_and_without(notable, by):
-            report.finding(sentence)
-        report.figure(
-            mark_figures.with_and_without(notable, panels_by=[*by, "measure"]),
-            "punctuation",
-            "Differences between the groups with and without the words beside a mark, with 95% intervals. "
-            "“Final quarter” is the difference in the change over the last quarter of the sentence.",
-            alt="Pairs of points with intervals: each difference with all words, and away from punctuation.",
-        )
-        shown = [
-            "test",
-            *by,
-            "measure",
-            "contrast",
-            "estimate",
-            "p",
-            "estimate_no_marks",
-            "p_no_marks",
-            "p_change",
-        ]
-        report.table(notable, "punctuation_notable", "The values of the figure.", shown)
+both_ways = []
+if stats.can_be_checked(words):
+    both_ways = analysis.with_and_without_marks(words, measures=measures, group=group, covariates=lexical, by=by)
+if report.has(len(both_ways), need):
+    notable = marks.notable(both_ways)
+    for sentence in marks.with_and_without(notable, by):
+        report.finding(sentence)
+    report.figure(
+        plots.intervals(
+            plots.one_row_each_way(notable),
+            x="estimate",
+            y="test",
+            hue="words",
+            panels=cells,
+            axis=plots.contrast_axis(notable),
+        ),
+        "punctuation",
+        "Differences between the groups with and without the words beside a mark, with 95% "
+        "intervals. “Final quarter” is the difference in the change over a sentence's last quarter.",
+        alt="Pairs of points with intervals: each difference with all words, and away from marks.",
+    )
+    results = ["estimate", "p", "estimate_no_marks", "p_no_marks", "p_change"]
+    shown = ["test", *cells, "contrast", *results]
+    report.table(notable, "punctuation_notable", "The values of the figure.", show=shown)
     report.download(both_ways, "punctuation", "The same for every part of speech")
 
 # %%
-if has_marks:
-    curves_away = compare_curves(away, covariates=lexical, **compared)
-    if len(tests) and len(curves_away.tests):
-        side_by_side = tests.merge(
-            curves_away.tests, on=[*by, "measure", "contrast"], suffixes=("", "_no_marks")
-        )
-        report.finding(mark_findings.curves(side_by_side))
-        shown = [*by, "measure", "contrast", "f", "p", "f_no_marks", "p_no_marks"]
-        report.table(
-            side_by_side, "curves_and_marks", "Joint tests that the curves are parallel.", shown
-        )
-    shown = [*by, "measure", "group", "change", "low", "high", "p"]
+if len(both_ways):
+    away = words[~stats.is_beside_mark(words)]
+    curves_away = stats.compare_curves(away, measures=measures, group=group, covariates=lexical, by=by)
+    if len(curves_away.tests):
+        keys = [*cells, "contrast"]
+        tests = curves.tests.merge(curves_away.tests, on=keys, suffixes=("", "_no_marks"))
+        report.finding(marks.curves(tests))
+        shown = [*keys, "f", "p", "f_no_marks", "p_no_marks"]
+        report.table(tests, "curves_and_marks", "Tests that the curves are parallel.", show=shown)
     caption = "Each group's change over the last quarter of the sentence, away from marks."
-    report.table(curves_away.changes, "final_quarter_no_marks", caption, shown, folded=True)
+    report.table(curves_away.changes, "final_quarter_no_marks", caption, show=of_changes, folded=True)
     report.download(curves_away.tests, "curve_tests_no_marks", "Away from marks, the joint tests")
-    report.download(
-        curves_away.band, "curve_difference_no_marks", "The difference between the curves"
-    )
-    report.download(
-        mixed_effect(away, covariates=covariates, **compared), "mixed_no_marks", "The mixed model"
-    )
+    report.download(curves_away.band, "curve_difference_no_marks", "The curves' difference")
+
+    mixed_away = stats.mixed_effect(away, measures=measures, group=group, covariates=covariates, by=by)
+    report.download(mixed_away, "mixed_no_marks", "The mixed model")
     if "pos" in words:
-        classes_away = class_differences(away, covariates=lexical, **compared)
-        shifts_away = shift_by_length(away, covariates=lexical, **compared)
+        classes_away = stats.class_differences(away, measures=measures, group=group, covariates=lexical, by=by)
+        shifts_away = stats.shift_by_length(away, measures=measures, group=group, covariates=lexical, by=by)
         report.download(classes_away, "pos_adjusted_no_marks", "The parts of speech")
         report.download(shifts_away, "length_shift_no_marks", "The part that length plays")
 
 # %% [markdown]
 # ## Line edges
 #
-# Words at the edge of a line, or at the end of a paragraph, are fixated less, and a paragraph's last word is also
-# its sentence's. The data does not say where lines broke, so that is inferred from the eye movements on other
-# sentences. Here the change over the final quarter is tested with those chances held equal.
+# Words at the edge of a line, or at the end of a paragraph, are fixated less, and a paragraph's
+# last word is also its sentence's. The data does not say where lines broke, so that is inferred
+# from the eye movements on other sentences. Here the change over the final quarter is tested with
+# those chances held equal.
 
 # %%
-if report.has(words, "group") and (
-    study.prediction.layout or report.leave_out("“prediction.layout” in the study file")
-):
-    edges = line_edges(study, words)
+if report.has(study.prediction.layout, "“prediction.layout” in the study file"):
+    edges = prediction.line_edges(experiment)
     placed = pd.concat([words, edges], axis="columns")
-    everywhere = compare_curves(placed, covariates=[*lexical, *edges], **compared)
-    unmarked = compare_curves(
-        placed[~is_beside_mark(placed)], covariates=[*lexical, *edges], **compared
-    )
-    report.finding(mark_findings.line_edges(everywhere.changes, unmarked.changes))
-    shown = [*by, "measure", "group", "change", "low", "high", "p"]
+    unmarked = placed[~stats.is_beside_mark(placed)]
+    with_edges = [*lexical, *edges]
+    everywhere = stats.compare_curves(placed, measures=measures, group=group, covariates=with_edges, by=by)
+    elsewhere = stats.compare_curves(unmarked, measures=measures, group=group, covariates=with_edges, by=by)
+
+    report.finding(marks.line_edges(everywhere.changes, elsewhere.changes))
     caption = "The change over the final quarter, with line edges held equal."
-    report.table(everywhere.changes, "final_quarter_edges", caption, shown)
-    report.table(
-        unmarked.changes, "final_quarter_edges_no_marks", "The same away from marks.", shown
-    )
-    report.download(
-        everywhere.tests, "curve_tests_edges", "Joint tests that the curves are parallel"
-    )
-    report.download(unmarked.tests, "curve_tests_edges_no_marks", "The same away from marks")
+    report.table(everywhere.changes, "final_quarter_edges", caption, show=of_changes)
+    caption = "The same away from marks."
+    report.table(elsewhere.changes, "final_quarter_edges_no_marks", caption, show=of_changes)
+    report.download(everywhere.tests, "curve_tests_edges", "Tests that the curves are parallel")
+    report.download(elsewhere.tests, "curve_tests_edges_no_marks", "The same away from marks")
 
 # %% [markdown]
 # ## What averaging readers away costs
 #
-# When groups are different people, a few slow readers shift every word mean of their group together, and a test
-# on word means takes that for an effect. Here two groups that do not differ read the same words, again and again.
-# Adding a known effect to the same experiments gives the power, for someone who plans a study. It depends on
-# how much readers vary, which `power` in the study file sets.
+# When groups are different people, a few slow readers shift every word mean of their group
+# together, and a test on word means takes that for an effect. Here two groups that do not differ
+# read the same words, again and again. Adding a known effect to the same experiments gives the
+# power, for someone who plans a study. It depends on how much readers vary, which `power` in the
+# study file sets.
 
 # %%
-design, words_per_condition = (
-    study.power,
-    min(len(rows) for _, rows in split(words, study.conditions)),
+design = study.power
+our_words = int(words.groupby(study.conditions).size().min())
+our_readers = words["n_readers"].median() if "n_readers" in words else design.readers[0]
+experiments = stats.simulate_null(
+    readers=design.readers,
+    words=design.words,
+    more_words=our_words,
+    sds=design.sds,
+    repeats=design.repeats,
+    seed=study.seed,
 )
-experiments = simulate_null(
-    design.readers, design.words, words_per_condition, design.sds, design.repeats, study.seed
-)
-rates, powers = false_positives(experiments), power(experiments, design.effects)
+rates = stats.false_positives(experiments)
+powers = stats.power_to_find(experiments, effects=design.effects)
 report.say(findings.simulation(design.sds, design.repeats))
-readers = words["n_readers"].median() if "n_readers" in words else design.readers[0]
-report.finding(findings.false_positives(rates, readers, words_per_condition))
+report.finding(findings.false_positives(rates, our_readers, our_words))
 report.say(findings.readers_needed(powers))
+
+# %%
+figure = plots.new_figure(height=3.8)
+left, right = figure.subplots(1, 2, sharey=True)
+tests = rates["model"] + rates["words"].map(", {:,} words".format)
+sns.lineplot(rates, x="readers", y="rate", hue=tests, style=tests, markers=True, ax=left)
+sizes = powers["effect"].map("true effect {:g}".format)
+sns.lineplot(powers, x="readers", y="power", hue=sizes, style=sizes, markers=True, ax=right)
+for axes, goal in [(left, 0.05), (right, 0.8)]:
+    axes.axhline(goal, color=plots.GREY, lw=0.8)
+    axes.set(xscale="log", xlabel="Readers per group", ylim=(0, 1.02))
+    axes.set_xticks(design.readers, design.readers)
+    axes.minorticks_off()
+    sns.move_legend(axes, "upper center", bbox_to_anchor=(0.5, -0.17), title="")
+left.set(title="No true effect: false positives", ylabel="Share of experiments with p < .05")
+right.set(title="Power of the mixed model")
 report.figure(
-    figures.error_and_power(rates, powers),
+    figure,
     "power",
-    "False positives and power by the number of readers. Dashed lines mark 5% and 80%.",
-    alt="Two line charts over readers per group: false-positive rates of each model, and power for each effect.",
+    "False positives and power by the number of readers. Grey lines mark 5% and 80%.",
+    alt="Over readers per group: each model's false-positive rate, and the power for each effect.",
 )
 report.table(rates, "false_positives", "False-positive rates.")
-report.table(
-    powers, "power", "Power by true effect and readers per group.", ["effect", "power"], "readers"
-)
+caption = "Power by true effect and readers per group."
+report.table(powers, "power", caption, show=["effect", "power"], across="readers")

@@ -9,9 +9,9 @@
 # %% [markdown]
 # # Prediction without the leak
 #
-# When a word is read in two conditions it has two rows with the same features. Folds of rows put one in training
-# and the other in the test, and a tree can look up the twin. Folds of whole sentences ask the real question: how
-# well is *new text* predicted?
+# When a word is read in two conditions it has two rows with the same features. Folds of rows put
+# one in training and the other in the test, and a tree can look up the twin. Folds of whole
+# sentences ask the real question: how well is *new text* predicted?
 
 # %% tags=["parameters"]
 study = "mcfix"
@@ -19,84 +19,87 @@ out = ""
 settings = "fast"
 
 # %%
-from analysis.experiment import load_words
-from analysis.prediction.ablation import ablate
-from analysis.prediction.leak import compare_splits
-from analysis.prediction.preparation import plain_problems, prediction_folds
-from analysis.report.figures import prediction as figures
+import analysis
+from analysis import prediction, stats
+from analysis.report import plots
 from analysis.report.findings import accuracy as findings
-from analysis.report.notebook import Report
 from analysis.schema import FEATURES
-from analysis.stats.descriptives import noise_ceiling
-from analysis.study import load_study
 
-study = load_study(study)
-report = Report(study, out, settings)
-words, measures = load_words(study), study.graded_measures
-problems, folds = (plain_problems(study, study.data), prediction_folds(study, "sentences"))
+study = analysis.load_study(study)
+report = analysis.Report(study, out, settings)
+experiment = analysis.Experiment(study, all_columns=False)
+words = experiment.words
+measures = study.graded_measures
+problems = prediction.plain_problems(experiment)
+folds = prediction.prediction_folds(study, split="sentences")
 exact = report.exact or bool(study.published)  # A verdict on a paper needs its authors' settings.
+
 report.say(findings.design(folds, exact))
 report.say(study.data.note)
 
 # %% [markdown]
 # ## Rows against sentences
 #
-# Each regressor, without interactions, beside the training mean. The intervals resample sentences. They share
-# their sentences, so two models can differ clearly although their intervals overlap. The paired gain over
-# linear regression is the test.
+# Each regressor, without interactions, beside the training mean. The intervals resample sentences.
+# They share their sentences, so two models can differ clearly although their intervals overlap. The
+# paired gain over linear regression is the test.
 
 # %%
-splits = compare_splits(problems, measures, study.prediction.regressors, folds, exact)
+splits = prediction.compare_splits(problems, measures=measures, regressors=study.prediction.regressors, folds=folds, exact=exact)
 catboost = findings.with_percent_gain(splits.query("regressor == 'gbdt'"))
 report.finding(findings.leak(catboost))
-shown = ["group", "measure", "split", "percent_gain", "gain", "gain_low", "gain_high"]
-report.table(
-    catboost[shown],
-    "catboost_gain",
-    "CatBoost's gain over linear regression, in ms.",
-    optional=True,
-)
+gains = catboost[["group", "measure", "split", "percent_gain", "gain", "gain_low", "gain_high"]]
+report.table(gains, "catboost_gain", "CatBoost's gain over linear regression.", optional=True)
+
+# %%
 report.figure(
-    figures.errors_by_split(splits),
+    plots.intervals(
+        splits,
+        x="mae",
+        y="regressor",
+        hue="Folds of " + splits["split"],
+        panels=["group", "measure"],
+        axis="MAE (ms)",
+        zero=False,
+    ),
     "splits",
     "The error of each regressor on both kinds of fold, with 95% intervals.",
     alt="For each target, the error of each regressor on folds of rows and on folds of sentences.",
 )
-report.table(
-    splits,
-    "splits",
-    "MAE on both kinds of fold.",
-    ["group", "measure", "split", "mae"],
-    "regressor",
-)
+shown = ["group", "measure", "split", "mae"]
+report.table(splits, "splits", "MAE on both kinds of fold.", show=shown, across="regressor")
 
 # %% [markdown]
 # ## How much could be predicted
 #
-# A mean over a few readers is itself noisy, which caps the R² of any model. The ceiling is a rough estimate from
-# each word's SD over readers.
+# A mean over a few readers is itself noisy, which caps the R² of any model. The ceiling is a rough
+# estimate from each word's SD over readers.
 
 # %%
-if report.has(words, "n_readers", f"{measures[0]}_sd"):
-    ceilings = findings.beside_best(noise_ceiling(words, measures, study.groups), splits)
+if report.has({"n_readers", f"{measures[0]}_sd"} <= set(words), "each mean's SD and readers"):
+    ceilings = stats.noise_ceiling(words, measures=measures, by=study.groups)
+    ceilings = findings.beside_best(ceilings, splits)
     report.finding(findings.ceiling(ceilings))
-    report.table(
-        ceilings,
-        "ceiling",
-        "The noise ceiling of R², and the best regressor's R² on unseen sentences.",
-    )
+    report.table(ceilings, "ceiling", "The noise ceiling of R², and the best R² on unseen sentences.")
 
 # %% [markdown]
 # ## Which features help on new text
 #
-# The ablation on folds of sentences. The intervals hold the fitted models fixed and are not corrected for their
-# number, so they understate the noise if anything.
+# The ablation on folds of sentences. The intervals hold the fitted models fixed and are not
+# corrected for their number, so they understate the noise if anything.
 
 # %%
-ablation = ablate(problems, FEATURES, measures, folds, exact)
+ablation = prediction.ablate(problems, features=FEATURES, measures=measures, folds=folds, exact=exact)
 report.finding(findings.features_beyond_noise(ablation))
 report.figure(
-    figures.ablation_intervals(ablation),
+    plots.intervals(
+        ablation,
+        x="increase",
+        y="feature",
+        hue=(ablation["low"] > 0).map({True: "Helps", False: "Not shown to help"}),
+        panels=["group", "measure"],
+        axis="Increase in MAE (ms) without the feature",
+    ),
     "ablation_sentences",
     "The increase in MAE when a feature is left out, with 95% intervals over sentences.",
     alt="For each target, each feature's usefulness as a point with an interval.",

@@ -9,93 +9,99 @@
 # %% [markdown]
 # # Data quality
 #
-# Can the data bear the analysis? This page looks at each reader, at the spread of each measure, and at how well
-# halves of the data agree. It removes nothing: cleaning is set under `clean` in the study file.
+# Can the data bear the analysis? This page looks at each reader, at the spread of each measure, and
+# at how well halves of the data agree. It removes nothing: cleaning is set under `clean` in the
+# study file.
 
 # %% tags=["parameters"]
-study = "mcfix"
+study = "onestop"
 out = ""
 settings = "fast"
 
 # %%
-from analysis.experiment import load_experiment, load_readings, load_scanpath
-from analysis.report.figures import readers as figures
-from analysis.report.findings import readers as findings
-from analysis.report.notebook import Report
-from analysis.stats.quality import extremes, per_reader, split_half
-from analysis.study import load_study
+import seaborn as sns
+from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 
-study = load_study(study)
-report = Report(study, out, settings)
-experiment = load_experiment(study)
-readings, measures = load_readings(study, experiment), study.graded_measures
+import analysis
+from analysis import stats
+from analysis.report import plots, screens
+from analysis.report.findings import readers as findings
+
+study = analysis.load_study(study)
+report = analysis.Report(study, out, settings)
+experiment = analysis.Experiment(study, all_columns=False)
+readings = experiment.readings
+measures = study.graded_measures
 
 # %% [markdown]
 # ## What was left out or put right
 
 # %%
-for note in experiment.notes or ["Nothing."]:
-    report.say(note)
+if experiment.log.left_out.empty:
+    report.say("Nothing was left out.")
+report.table(experiment.log.left_out, "left_out", "What was left out, in order.", optional=True)
+for remark in experiment.log.remarks:
+    report.say(remark)
+report.require(readings is not None, "each reader's own rows, and this study has word means only")
 
 # %% [markdown]
 # ## The readers
 #
-# Durations are means over fixated words. A reader is unusual who lies more than 3.5 robust SDs from the median
-# reader, which is a reason to look at the recording.
+# Durations are means over fixated words. A reader is unusual who lies more than 3.5 robust SDs from
+# the median reader, which is a reason to look at the recording.
 
 # %%
-if report.has_readers(readings):
-    readers = per_reader(readings, measures)
-    report.finding(findings.readers(readers))
-    report.table(
-        readers,
-        "readers",
-        "Each reader's counts, skipping rate and means.",
-        folded=len(readers) > 20,
-    )
+readers = stats.per_reader(readings, measures=measures)
+report.finding(findings.readers(readers))
+caption = "Each reader's counts, skipping rate and means."
+report.table(readers, "readers", caption, folded=len(readers) > 20)
 
 # %% [markdown]
 # ## Distributions and outliers
 #
-# The models take logs, so each histogram should be roughly bell-shaped on this scale. An outlier lies more than
-# 3.5 robust SDs from its own reader's median log value.
+# The models take logs, so each histogram should be roughly bell-shaped on this scale. An outlier
+# lies more than 3.5 robust SDs from its own reader's median log value.
 
 # %%
-if report.has_readers(readings):
-    report.figure(
-        figures.distributions(readings, measures),
-        "distributions",
-        "The values above zero of each measure.",
-        alt="A histogram of each measure on a logarithmic axis.",
-    )
-    report.table(
-        extremes(readings, measures), "outliers", "The range of each measure, and its outliers."
-    )
+values = readings[measures].melt(var_name="measure").query("value > 0")
+panels = plots.Panels(values, by=["measure"], height=2.3)
+for axes, rows in panels:
+    sns.histplot(rows, x="value", bins=40, log_scale=True, lw=0, ax=axes)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
+report.figure(
+    panels.finish(x="Milliseconds or count, on a log scale", y="Readings"),
+    "distributions",
+    "The values above zero of each measure.",
+    alt="A histogram of each measure on a logarithmic axis.",
+)
+extremes = stats.extremes(readings, measures=measures)
+report.table(extremes, "outliers", "The range of each measure, and its outliers.")
 
 # %% [markdown]
 # ## Reliability
 #
-# Word means from one random half of the readers are correlated with those from the other, and readers' means
-# likewise over halves of the texts, with the Spearman–Brown correction. A cell is empty if there are too few.
+# Word means from one random half of the readers are correlated with those from the other, and
+# readers' means likewise over halves of the texts, with the Spearman–Brown correction. A cell is
+# empty if there are too few.
 
 # %%
-if report.has_readers(readings):
-    reliability = split_half(readings, [*measures, "skipped"], study.seed)
-    report.finding(findings.reliability(reliability))
-    report.table(reliability, "reliability", "Split-half reliability.")
+reliability = stats.split_half(readings, measures=[*measures, "skipped"], seed=study.seed)
+report.finding(findings.reliability(reliability))
+report.table(reliability, "reliability", "Split-half reliability.")
 
 # %% [markdown]
 # ## One trial as it was read
 #
-# Fixations that sit off their lines point to drift, which must be corrected before the export. `excerpt` in the
-# study file chooses the reader and the trial.
+# Fixations that sit off their lines point to drift, which must be corrected before the export.
+# `excerpt` in the study file chooses the reader and the trial.
 
 # %%
-path = load_scanpath(study, experiment)
-if path or report.leave_out("fixations with x and y, and interest areas with their four edges"):
+path = experiment.scanpath()
+if report.has(path, "fixations with x and y, and interest areas with their four edges"):
     report.figure(
-        figures.scanpath(path),
+        screens.scanpath(path),
         "scanpath",
         f"Reader {path.reader}, trial {path.trial}. A circle's area is its fixation's duration.",
-        alt="The text under a heatmap of fixation time, and again under the reader's fixations joined in order.",
+        alt="The text under a heatmap of fixation time, and under the fixations joined in order.",
     )

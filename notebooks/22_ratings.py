@@ -9,70 +9,79 @@
 # %% [markdown]
 # # Does gaze tell how a reader rates a text?
 #
-# A text's features are the same for everyone; gaze might tell how it went for this reader. This page applies the
-# methods of Chen et al. (2015) and Mathias et al. (2018) to **other data than theirs**, which is not available. It
-# is no replication. With few texts, text features can do little more than tell them apart.
+# A text's features are the same for everyone; gaze might tell how it went for this reader. This
+# page applies the methods of Chen et al. (2015) and Mathias et al. (2018) to **other data than
+# theirs**, which is not available. It is no replication. With few texts, text features can do
+# little more than tell them apart.
 
 # %% tags=["parameters"]
-study = "mcfix"
+study = "sbsat"
 out = ""
 settings = "fast"
 
 # %%
-from analysis.prediction import ratings as learning
-from analysis.prediction.judgements import load_ratings
-from analysis.report.figures import companions as figures
+import seaborn as sns
+
+import analysis
+from analysis import prediction, stats
+from analysis.labels import heading
+from analysis.report import plots
 from analysis.report.findings import companions as findings
-from analysis.report.notebook import Report
-from analysis.stats.agreement import gwet_ac2
-from analysis.study import load_study
 from analysis.text.documents import GAZE_GROUPS, TEXT_GROUPS
 
-study = load_study(study)
-report = Report(study, out, settings)
-ratings, need = load_ratings(study), "a column of ratings, named under “ratings” in the study file"
+study = analysis.load_study(study)
+report = analysis.Report(study, out, settings)
+ratings = prediction.ratings_of(analysis.Experiment(study, all_columns=False))
+report.require(ratings, "a column of ratings, named under “ratings” in the study file")
 
 # %% [markdown]
 # ## Text, gaze and both
 #
-# A random forest and a feed-forward network beside the training mean, on new readers, new texts, and both. Scores
-# are means over folds; accuracy and quadratic weighted kappa (QWK) are of the rounded prediction. The gain is in
-# squared error, and its interval resamples readers, so it does not allow for the choice of texts.
+# A random forest and a feed-forward network beside the training mean, on new readers, new texts,
+# and both. Scores are means over folds; accuracy and quadratic weighted kappa (QWK) are of the
+# rounded prediction. The gain is in squared error, and its interval resamples readers, so it does
+# not allow for the choice of texts.
 
 # %%
-if ratings or report.leave_out(need):
-    held_out = learning.predict_ratings(ratings)
-    scores = learning.score_ratings(held_out)
-    report.say(findings.missing_features(ratings.feature_sets["both"], TEXT_GROUPS | GAZE_GROUPS))
-    for sentence in findings.ratings(scores):
-        report.finding(sentence)
-    report.table(scores, "ratings", "Scores on held-out ratings.")
-    if ratings.benchmark is not None:
-        report.table(
-            ratings.benchmark, "benchmark", "The RMSE that EyeBench publishes for the same folds."
-        )
+held_out = prediction.predict_ratings(ratings)
+scores = prediction.score_ratings(held_out)
+report.say(findings.missing_features(ratings.feature_sets["both"], TEXT_GROUPS | GAZE_GROUPS))
+for sentence in findings.ratings(scores):
+    report.finding(sentence)
+report.table(scores, "ratings", "Scores on held-out ratings.")
+if ratings.benchmark is not None:
+    report.table(ratings.benchmark, "benchmark", "The RMSE that is published for the same folds.")
 
 # %% [markdown]
 # ## Which features matter
 #
-# For the forest on both kinds of feature, over all splits. Features that go together share their importance, and
-# none means much unless the forest beats the mean.
+# For the forest on both kinds of feature, over all splits. Features that go together share their
+# importance, and none means much unless the forest beats the mean.
 
 # %%
-if ratings or report.leave_out(need):
-    importance = learning.importances(ratings)
-    report.figure(
-        figures.importances(importance),
-        "importance",
-        "Permutation importance on held-out ratings.",
-        alt="A bar for each feature, with gaze features in orange and text features in grey.",
-    )
-    report.download(importance, "importance", "The values of the figure")
-    report.table(
-        learning.ablate_groups(ratings),
-        "group_ablation",
-        "The change in score without each group of features.",
-    )
+importance = prediction.importances(ratings)
+bars = importance.sort_values("importance", ascending=False)
+figure = plots.new_figure(height=0.22 * len(bars) + 1, width=7)
+axes = sns.barplot(
+    bars.assign(feature=bars["feature"].map(heading)),
+    x="importance",
+    y="feature",
+    hue="kind",
+    palette={"gaze": plots.ORANGE, "text": plots.GREY},
+    ax=figure.subplots(),
+)
+axes.axvline(0, color="black", lw=0.6)
+axes.set(xlabel="Rise in held-out RMSE when the feature is shuffled", ylabel="")
+sns.move_legend(axes, "lower right", title="")
+report.figure(
+    figure,
+    "importance",
+    "Permutation importance on held-out ratings.",
+    alt="A bar for each feature, with gaze features in orange and text features in grey.",
+)
+report.download(importance, "importance", "The values of the figure")
+without_groups = prediction.ablate_groups(ratings)
+report.table(without_groups, "group_ablation", "The change in score without each group of features.")
 
 # %% [markdown]
 # ## By comprehension
@@ -80,26 +89,22 @@ if ratings or report.leave_out(need):
 # The same predictions, scored apart for readings that were and were not fully understood.
 
 # %%
-if (ratings or report.leave_out(need)) and report.has(ratings.table, "comprehension"):
+if report.has("comprehension" in ratings.table, "a column under “ratings.comprehension”"):
     threshold = study.ratings.full_comprehension
     report.say(f"Comprehension counts as full from a score of {threshold:g}.")
-    report.table(
-        learning.by_comprehension(held_out, threshold),
-        "by_comprehension",
-        "Scores by comprehension.",
-    )
+    apart = prediction.by_comprehension(held_out, threshold=threshold)
+    report.table(apart, "by_comprehension", "Scores by comprehension.")
 
 # %% [markdown]
 # ## Do raters agree?
 #
-# Gwet's AC2 with quadratic weights. It is high whenever ratings cluster on the scale, even if they do not tell the
-# texts apart.
+# Gwet's AC2 with quadratic weights. It is high whenever ratings cluster on the scale, even if they
+# do not tell the texts apart.
 
 # %%
-if ratings or report.leave_out(need):
-    agreement = gwet_ac2(ratings.table)
-    report.finding(findings.agreement(agreement))
-    report.table(agreement, "agreement", "Agreement between raters.")
+agreement = stats.gwet_ac2(ratings.table, subject="text", rating="rating")
+report.finding(findings.agreement(agreement))
+report.table(agreement, "agreement", "Agreement between raters.")
 
 # %% [markdown]
 # ## Published figures, as context only

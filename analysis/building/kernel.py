@@ -1,4 +1,4 @@
-"""Run one notebook with papermill, in this very interpreter and an empty folder."""
+"""Run one notebook with papermill, in this very interpreter."""
 
 import logging
 import os
@@ -10,52 +10,77 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import jupytext
 import papermill
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
 
 from analysis.errors import GazeError
+from analysis.paths import bundled, cache_folder, downloads_folder, mirror_folder
+
+# The working folder is searched last, so that a notebook called analysis.py does not import itself.
+KERNEL_OPTIONS = [
+    "--IPKernelApp.log_level=CRITICAL",
+    "--IPKernelApp.ignore_cwd=True",
+    "--IPKernelApp.exec_lines=__import__('sys').path.append('')",
+]
+CHINESE_FONT = "__import__('pkgutil').resolve_name('analysis.report.style:use_chinese_font')()"
 
 
-class OwnKernel(AsyncKernelManager):
-    """With no folders to search, `python3` is the running interpreter whatever kernels the user has."""
+class ThisInterpreter(AsyncKernelManager):
+    """With no folders to search, `python3` is this interpreter, whatever kernels the user has."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
 
 
-def execute(notebook: Path, parameters: Mapping[str, str]) -> Any:
-    """The executed notebook. A failing cell becomes a one-line error."""
+def read_notebook(path: Path) -> NotebookNode:
+    """An .ipynb, or a script in one of Jupytext's formats."""
+    if not path.is_file():
+        raise GazeError(f"The notebook {path} does not exist.")
+    try:
+        notebook = jupytext.read(path)
+    except (ValueError, AttributeError) as error:
+        raise GazeError(f"{path} is not a notebook that can be read: {error}") from error
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook.metadata["kernelspec"] = kernel
+    return notebook
+
+
+def execute(path: Path, parameters: Mapping[str, Any]) -> NotebookNode:
+    """The executed notebook. The user's own runs in its folder, and ours in an empty one."""
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    with TemporaryDirectory() as folder, environment(IPYTHONDIR=str(Path(folder, ".ipython"))):
+    is_users = path.parent != bundled("notebooks")
+    options = list(KERNEL_OPTIONS)
+    if is_users:
+        options.append(f"--IPKernelApp.exec_lines={CHINESE_FONT}")
+    with TemporaryDirectory() as empty, _kernel_environment(Path(empty)):
         try:
             return papermill.execute_notebook(
-                str(notebook),
+                read_notebook(path),
                 None,
                 parameters=dict(parameters),
-                kernel_name="python3",
-                language="python",
-                cwd=folder,
+                cwd=path.parent if is_users else empty,
                 progress_bar=False,
                 stderr_file=sys.stderr,
-                kernel_manager_class=OwnKernel,
+                kernel_manager_class=ThisInterpreter,
                 shutdown_kernel="immediate",
-                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
+                extra_arguments=options,
             )
         except papermill.PapermillExecutionError as error:
             cause = error.evalue if error.ename == "GazeError" else f"{error.ename}: {error.evalue}"
-            line = re.sub(r"\s+", " ", error.source)[:60]
-            raise GazeError(f"{notebook.stem} failed in the cell `{line}…`: {cause}") from error
+            opening = re.sub(r"\s+", " ", error.source)[:60]
+            raise GazeError(f"{path.stem} failed in the cell `{opening}…`: {cause}") from error
         except DeadKernelError as error:
-            raise GazeError(
-                f"{notebook.stem} failed: its kernel died, perhaps for lack of memory."
-            ) from error
+            message = f"{path.stem} failed: its kernel died, perhaps for lack of memory."
+            raise GazeError(message) from error
 
 
 @contextmanager
 def environment(**variables: str | None) -> Iterator[None]:
-    """Set those of the variables that have a value, for this process and the kernels that it starts."""
+    """Set the variables that have a value, for this process and the kernels that it starts."""
     before = dict(os.environ)
     os.environ.update({name: value for name, value in variables.items() if value is not None})
     try:
@@ -63,3 +88,14 @@ def environment(**variables: str | None) -> Iterator[None]:
     finally:
         os.environ.clear()
         os.environ.update(before)
+
+
+def _kernel_environment(scratch: Path) -> Any:
+    # The kernel starts elsewhere, so relative folders are resolved here.
+    return environment(
+        GAZE_ANALYSIS_MIRROR=str(mirror_folder()),
+        GAZE_ANALYSIS_CACHE=str(cache_folder()),
+        GAZE_ANALYSIS_DATA=str(downloads_folder()),
+        IPYTHONDIR=str(scratch / ".ipython"),
+        MPLBACKEND="module://matplotlib_inline.backend_inline",
+    )

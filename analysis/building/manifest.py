@@ -10,9 +10,12 @@ from analysis.errors import GazeError
 from analysis.study import Study
 
 FILE = "manifest.json"
+MOVE_IT = "Move it, or choose another --out."
 
 
 class Page(BaseModel):
+    """A hash of the page's `inputs`, and what its `outputs` say about themselves."""
+
     inputs: str
     exact: bool
     outputs: list[dict[str, Any]]
@@ -23,6 +26,8 @@ class Page(BaseModel):
 
 
 class Manifest(BaseModel):
+    """The pages of a report folder, and every file that the build wrote there."""
+
     format: Literal[1]
     title: str = ""
     description: str = ""
@@ -38,17 +43,17 @@ class Manifest(BaseModel):
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """The folder's manifest, which is empty if nothing was built there."""
     if not (folder / FILE).exists():
         return Manifest(format=1, pages={}, files=[])
     try:
         return Manifest.model_validate_json((folder / FILE).read_bytes())
     except ValidationError as error:
-        raise GazeError(
-            f"{folder / FILE} is not a build's record. Move it, or choose another --out."
-        ) from error
+        raise GazeError(f"{folder / FILE} is not a build's record. {MOVE_IT}") from error
 
 
 def write_manifest(folder: Path, study: Study, pages: dict[str, Page]) -> None:
+    """Record a finished build."""
     files = sorted({*files_in(folder), FILE})
     manifest = Manifest(
         format=1, title=study.title, description=study.description, pages=pages, files=files
@@ -57,21 +62,22 @@ def write_manifest(folder: Path, study: Study, pages: dict[str, Page]) -> None:
 
 
 def files_in(folder: Path) -> list[str]:
+    """Every file below the folder, as a manifest names it."""
     return [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
 
 
 def refuse_to_overwrite(folder: Path, files: list[str]) -> None:
+    """Refuse if one of the files exists and is the user's."""
     ours = set(read_manifest(folder).files)
     for file in files:
         if file not in ours and (folder / file).exists():
-            raise GazeError(
-                f"{folder / file} was not written by a build. Move it, or choose another --out."
-            )
+            raise GazeError(f"{folder / file} was not written by a build. {MOVE_IT}")
 
 
 def publish(built: Path, folder: Path) -> None:
     """Move a finished build into the folder, and remove what is left of the previous one."""
-    new, old = read_manifest(built).files, read_manifest(folder).files
+    new = read_manifest(built).files
+    old = read_manifest(folder).files
     refuse_to_overwrite(folder, new)
     for file in new:
         (folder / file).parent.mkdir(parents=True, exist_ok=True)

@@ -1,129 +1,102 @@
 """Executed notebooks -> self-contained HTML pages and their index."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from markupsafe import Markup
-from nbconvert.filters import markdown2html_mistune
-from pygments import highlight
+from nbformat import NotebookNode
 from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
 
+from analysis.building.archive import about_output, save_notebook
+from analysis.building.blocks import NOT_ON_THE_PAGE, blocks_of, title_of
+from analysis.building.manifest import FILE, read_manifest
 from analysis.building.provenance import Provenance
-from analysis.paths import bundled
+from analysis.errors import GazeError
 from analysis.replication.published import load_paper
-from analysis.report.notebook import METADATA_KEY
 from analysis.report.templating import macros, render
 from analysis.study import Study
 
 Output = dict[str, Any]
+
 CODE_STYLE = Markup("\n".join(HtmlFormatter().get_token_style_defs(".highlight")))
+OUR_MARK = Markup('<meta name="generator" content="gaze-analysis">')
+VERDICTS = re.compile("<!--verdicts on (?P<item>.*?)-->.*?<!--/verdicts-->", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Site:
-    """The pages of one study in one folder."""
+    """The pages of one study in one folder, with their `titles` in order."""
 
     study: Study
     folder: Path
-    notebooks: list[str]
+    titles: dict[str, str]
     provenance: Provenance
 
-    def write_page(self, name: str, executed: Any) -> list[Output]:
-        """Write the notebook's page, and return what its outputs say about themselves."""
-        blocks = [
-            block for section in _sections(executed.cells) for block in _render_section(section)
-        ]
-        self._write(name, "page.html", blocks=blocks)
-        return [about for cell in executed.cells for about, _ in _outputs(cell) if about]
+    def write_page(self, name: str, notebook: NotebookNode) -> list[Output]:
+        """Write the notebook and its page, and return what its outputs say about themselves."""
+        file = f"notebooks/{name}.ipynb"
+        save_notebook(notebook, self.folder / file)
+        has_title = title_of(notebook) is not None
+        self._write(name, "page.html", blocks=blocks_of(notebook), has_title=has_title, file=file)
+        outputs = [about_output(one) for cell in notebook.cells for one in cell.get("outputs", [])]
+        ours = [about for about in outputs if about and about["kind"] not in NOT_ON_THE_PAGE]
+        return [*ours, {"kind": "notebook", "files": [file]}]
 
     def write_index(self, outputs: dict[str, list[Output]], outdated: list[str]) -> None:
-        in_order = [(page, output) for page in self.notebooks for output in outputs[page]]
-        overviews = [
-            output | {"page": page} for page, output in in_order if output["kind"] == "overview"
-        ]
-        overview = overviews[0] if overviews else None
-        for page in self.notebooks:
+        """Write the index, and put any verdicts on a paper beside its rebuilt items."""
+        in_order = [output | {"page": page} for page in self.titles for output in outputs[page]]
+        overview = next((output for output in in_order if output["kind"] == "overview"), None)
+        for page in self.titles:
             _add_verdicts(self.folder / f"{page}.html", overview)
         self._write(
             "index",
             "index.html",
-            findings=[
-                output | {"page": page} for page, output in in_order if output["kind"] == "finding"
-            ],
-            outputs=[(page, output) for page, output in in_order if "anchor" in output],
+            findings=[output for output in in_order if output["kind"] == "finding"],
+            outputs=[(output["page"], output) for output in in_order if "anchor" in output],
             overview=overview,
-            paper=self.study.published and load_paper(self.study.published),
-            outdated=[_title(name) for name in outdated],
+            paper=load_paper(self.study.published) if self.study.published else None,
+            outdated=[self.titles[name] for name in outdated],
         )
 
     def _write(self, name: str, template: str, **values: Any) -> None:
-        titles = {notebook: _title(notebook) for notebook in self.notebooks}
-        shared = {"study": self.study, "provenance": self.provenance, "code_style": CODE_STYLE}
-        html = render(template, current=name, titles=titles, **shared, **values)
+        html = render(
+            template,
+            current=name,
+            titles=self.titles,
+            study=self.study,
+            provenance=self.provenance,
+            code_style=CODE_STYLE,
+            **values,
+        )
         (self.folder / f"{name}.html").write_text(f"{html}\n", encoding="utf-8")
 
 
+def list_studies(out: Path) -> None:
+    """Write `out/index.html`, which lists every study built there, unless that file is the user's."""
+    index = out / "index.html"
+    if index.exists() and OUR_MARK.encode() not in index.read_bytes():
+        return
+    studies = {}
+    for manifest in sorted(out.glob(f"[!.]*/{FILE}"), key=lambda path: path.parent):
+        with suppress(GazeError):  # Someone else's folder.
+            studies[manifest.parent.name] = read_manifest(manifest.parent)
+    html = render("studies.html", mark=OUR_MARK, studies=studies)
+    index.write_text(f"{html}\n", encoding="utf-8")
+
+
 def _add_verdicts(page: Path, overview: Output | None) -> None:
-    """The verdicts come last in a build, and go back into the places that earlier pages keep for them."""
+    """The verdicts come last in a build, and go into the places that earlier pages keep for them."""
 
     def verdicts_on(place: re.Match[str]) -> str:
+        name = place["item"]
         html = ""
         if overview:
-            item = next(item for item in overview["items"] if item["item"] == place["item"])
-            claims = [claim for claim in overview["claims"] if claim["item"] == place["item"]]
+            item = next(item for item in overview["items"] if item["item"] == name)
+            claims = [claim for claim in overview["claims"] if claim["item"] == name]
             html = macros("verdicts.html").beside(item, claims)
-        return f"<!--verdicts on {place['item']}-->{html}<!--/verdicts-->"
+        return f"<!--verdicts on {name}-->{html}<!--/verdicts-->"
 
-    places = re.compile("<!--verdicts on (?P<item>.*?)-->.*?<!--/verdicts-->", re.DOTALL)
-    page.write_text(places.sub(verdicts_on, page.read_text(encoding="utf-8")), encoding="utf-8")
-
-
-def _title(notebook: str) -> str:
-    opening = nbformat.read(bundled("notebooks", f"{notebook}.ipynb"), as_version=4).cells[0].source
-    return opening.splitlines()[0].lstrip("# ")
-
-
-def _sections(cells: list[Any]) -> list[list[Any]]:
-    sections: list[list[Any]] = []
-    for cell in cells:
-        if cell.cell_type == "markdown" and cell.source.startswith("#"):
-            sections.append([])
-        # The parameters hold paths of the machine that built the page; the footer gives the settings.
-        if not {"parameters", "injected-parameters"} & set(cell.metadata.get("tags", [])):
-            sections[-1].append(cell)
-    return sections
-
-
-def _render_section(cells: list[Any]) -> list[Markup]:
-    left_out = [
-        html for cell in cells for about, html in _outputs(cell) if about.get("kind") == "left_out"
-    ]
-    if left_out:
-        return [Markup(markdown2html_mistune(cells[0].source.splitlines()[0])), left_out[0]]
-    blocks = []
-    for cell in cells:
-        if cell.cell_type == "markdown":
-            blocks.append(Markup(markdown2html_mistune(cell.source)))
-            continue
-        code = Markup(highlight(cell.source, PythonLexer(), HtmlFormatter()))
-        blocks.append(
-            Markup('<details class="code"><summary>Code</summary>{}</details>').format(code)
-        )
-        for about, html in _outputs(cell):
-            if about.get("kind") == "figure":
-                blocks.append(render("captioned.html", **about, source=about["files"][0]))
-            elif about.get("kind") != "banner":
-                blocks.append(html)
-    return blocks
-
-
-def _outputs(cell: Any) -> list[tuple[Output, Markup]]:
-    """What each HTML output is, and its HTML. Streams are progress, and stay off the page."""
-    shown = [output for output in cell.get("outputs", []) if "text/html" in output.get("data", {})]
-    return [
-        (dict(out.metadata.get(METADATA_KEY, {})), Markup(out.data["text/html"])) for out in shown
-    ]
+    page.write_text(VERDICTS.sub(verdicts_on, page.read_text(encoding="utf-8")), encoding="utf-8")

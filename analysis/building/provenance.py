@@ -5,54 +5,62 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from analysis.cache import library_versions
-from analysis.io.files import read_text
+from analysis.experiment import Experiment
+from analysis.inputs import checked_data
+from analysis.report.methods import UNFIXATED
 from analysis.study import Study
 
 FEWEST_READERS = 10
-UNFIXATED = {
-    "zero": "count as 0 ms in word means",
-    "drop": "are left out of durations, and first fixations come from first pass only, where the data shows it",
-}
 
 
 @dataclass(frozen=True)
 class Provenance:
+    """The footer's `facts`, `study_file` and `checksums`, and any `caution` above the page."""
+
     facts: dict[str, str]
     study_file: str
     checksums: dict[str, str]
     caution: str
 
 
-def provenance_of(
-    study: Study, checksums: dict[str, str], exact: bool, readers: int | None
-) -> Provenance:
+def provenance_of(study: Study, exact: bool) -> Provenance:
+    """This loads the data, so that bad data fails before any notebook starts."""
+    checksums = checked_data(study)
+    readers = _count_readers(Experiment(study, all_columns=False))
+    unfixated = "are as the data's own means have them"
+    if readers or "unfixated" in study.data.model_fields_set:
+        unfixated = UNFIXATED[study.data.unfixated]
     versions = {"gaze-analysis": version("gaze-analysis"), "Python": platform.python_version()}
-    is_known = readers is not None or "unfixated" in study.data.model_fields_set
+    versions |= library_versions()
     facts = {
-        "Unfixated words": (
-            UNFIXATED[study.data.unfixated] if is_known else "are as the data's own means have them"
-        )
-        + ".",
+        "Unfixated words": f"{unfixated}.",
         "Regressor settings": _settings(study, exact),
         "Seeds": f"{study.seed} for folds and simulations, 10 for regressors, 0 for resampling.",
-        "Versions": ", ".join(
-            f"{name} {number}" for name, number in (versions | library_versions()).items()
-        ),
+        "Versions": ", ".join(f"{name} {number}" for name, number in versions.items()),
     }
-    caution = ""
-    if readers is not None and readers < FEWEST_READERS:
-        caution = (
-            f"With only {readers} reader{'s' * (readers > 1)}, this report is a demonstration. "
-            "Its estimates and p-values support no conclusion about readers in general."
-        )
-    return Provenance(facts, read_text(study.path)[0], checksums, caution)
+    return Provenance(facts, study.as_yaml(), checksums, _caution(readers))
+
+
+def _count_readers(experiment: Experiment) -> int | None:
+    if experiment.readings is None:
+        return None
+    experiment.regions()  # An empty region is an error.
+    return experiment.readings["participant"].nunique()
 
 
 def _settings(study: Study, exact: bool) -> str:
     if exact:
         return "exact."
+    if study.published:
+        return "fast for the grid of regressors, and exact wherever a verdict rests on them."
+    return "fast."
+
+
+def _caution(readers: int | None) -> str:
+    if readers is None or readers >= FEWEST_READERS:
+        return ""
+    noun = "reader" if readers == 1 else "readers"
     return (
-        "fast for the grid of regressors, and exact wherever a verdict rests on them."
-        if study.published
-        else "fast."
+        f"With only {readers} {noun}, this report is a demonstration. "
+        "Its estimates and p-values support no conclusion about readers in general."
     )

@@ -4,15 +4,16 @@ import shutil
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import joblib
 import pandas as pd
-from markupsafe import Markup
+from nbformat import NotebookNode
 
-from analysis.building.kernel import environment, execute
+from analysis.building.archive import for_publication
+from analysis.building.blocks import title_of
+from analysis.building.kernel import execute, read_notebook
 from analysis.building.manifest import (
     Page,
     files_in,
@@ -21,113 +22,112 @@ from analysis.building.manifest import (
     refuse_to_overwrite,
     write_manifest,
 )
-from analysis.building.pages import Site
+from analysis.building.pages import Site, list_studies
 from analysis.building.provenance import provenance_of
 from analysis.errors import GazeError, did_you_mean
-from analysis.experiment import checked_data, count_readers
-from analysis.paths import bundled, cache_folder, downloads_folder, mirror_folder
 from analysis.report.fonts import write_web_font
-from analysis.report.templating import render
-from analysis.study import Study
+from analysis.study import AnyStudy, Study, load_study
 
 
-def build(study: Study, out: Path, only: Sequence[str] = (), exact: bool = False) -> Path:
-    """Build the study, or only some of its notebooks, into `out/<study>/`, and return the index page."""
-    folder = out / study.name
-    wanted = [_notebook_named(name, study) for name in only] or study.notebooks
+def build(
+    study: AnyStudy, out: str | Path = "reports", only: Sequence[str] = (), exact: bool = False
+) -> Path:
+    """Run a study's notebooks into a folder of HTML pages, tables, figures and notebooks.
+
+    A build that fails leaves the earlier reports whole.
+
+    Parameters
+    ----------
+    study : a `Study`, or what `load_study` takes.
+    out : the folder in which the study gets a folder of its own name.
+    only : the notebooks to rebuild, such as `02` or `comparison`. By default, all.
+    exact : use the regressor settings of Li et al. (2023) throughout.
+
+    Returns
+    -------
+    The path of the index page.
+
+    Examples
+    --------
+    >>> import analysis, tempfile
+    >>> index = analysis.build("example", out=tempfile.mkdtemp(), only=["01_data"])
+    >>> (index.parent / "tables" / "descriptives.csv").exists()
+    True
+    """
+    study = load_study(study)
+    folder = Path(out, study.name)
+    wanted = _wanted_pages(study, [only] if isinstance(only, str) else only)
     refuse_to_overwrite(folder, [f"{name}.html" for name in ["index", *wanted]])
-    checksums = checked_data(study)
-    provenance = provenance_of(
-        study, checksums, exact, count_readers(study)
-    )  # Bad data fails here, in plain words.
-    inputs = joblib.hash((provenance.study_file, provenance.checksums, exact))
     earlier = read_manifest(folder).pages
-    pages = {
-        name: earlier[name] for name in study.notebooks if name in earlier and name not in wanted
+    pages = {name: earlier[name] for name in study.pages if name in earlier and name not in wanted}
+    titles = {
+        name: title_of(read_notebook(path)) or name
+        for name, path in study.pages.items()
+        if name in pages or name in wanted
     }
+    provenance = provenance_of(study, exact)
+    inputs = joblib.hash((provenance.study_file, provenance.checksums, exact))
 
-    out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{study.name}-", dir=out) as temporary:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=f".{study.name}-", dir=folder.parent) as temporary:
         aside = Path(temporary)
         for name, page in pages.items():
             _copy([f"{name}.html", *page.files], folder, aside)
-        site = Site(
-            study,
-            aside,
-            [name for name in study.notebooks if name in [*pages, *wanted]],
-            provenance,
-        )
-        for number, name in enumerate(sorted(wanted, key=study.notebooks.index), start=1):
-            print(f"{study.name}: {name} ({number} of {len(wanted)})", file=sys.stderr, flush=True)
+        site = Site(study, aside, titles, provenance)
+        for number, name in enumerate(wanted, start=1):
+            _tell(f"{study.name}: {name} ({number} of {len(wanted)})")
             started = time.monotonic()
             outputs = site.write_page(name, _run_notebook(name, study, aside, exact))
             pages[name] = Page(inputs=inputs, exact=exact, outputs=outputs)
-            print(
-                f"    ready in {time.monotonic() - started:.0f} s: {aside / name}.html",
-                file=sys.stderr,
-            )
+            _tell(f"    ready in {time.monotonic() - started:.0f} s: {aside / name}.html")
+
         outdated = [name for name, page in pages.items() if page.inputs != inputs]
         site.write_index({name: page.outputs for name, page in pages.items()}, outdated)
         write_web_font(aside)
-        write_manifest(aside, study, {name: pages[name] for name in site.notebooks})
+        write_manifest(aside, study, {name: pages[name] for name in titles})
         publish(aside, folder)
-    list_studies(out)
+    list_studies(folder.parent)
     return folder / "index.html"
 
 
-def list_studies(out: Path) -> None:
-    """Write `out/index.html`, which lists every study built there, unless that file is the user's own."""
-    index, mark = out / "index.html", Markup('<meta name="generator" content="gaze-analysis">')
-    if not index.exists() or mark.encode() in index.read_bytes():
-        studies = {}
-        for folder in sorted(path.parent for path in out.glob("[!.]*/manifest.json")):
-            with suppress(GazeError):  # Someone else's folder.
-                studies[folder.name] = read_manifest(folder)
-        index.write_text(
-            f"{render('studies.html', mark=mark, studies=studies)}\n", encoding="utf-8"
-        )
-
-
-def tables_before(notebook: str, study: Study, out: str, exact: bool) -> dict[str, pd.DataFrame]:
-    """The tables of the study's notebooks before this one: those of the build under way, or else rebuilt."""
-    earlier = (
-        study.notebooks[: study.notebooks.index(notebook)]
-        if notebook in study.notebooks
-        else study.notebooks
-    )
+def tables_before(page: str, study: Study, out: str, exact: bool) -> dict[str, pd.DataFrame]:
+    """The tables of the study's pages before this one: the build's own, or else made again."""
+    earlier = list(study.pages)
+    if page in earlier:
+        earlier = earlier[: earlier.index(page)]
     with TemporaryDirectory() as temporary:
-        missing = [name for name in earlier if not (out and Path(out, f"{name}.html").exists())]
-        for name in missing:
-            _run_notebook(name, study, Path(temporary), exact)
-        folders = [Path(folder, "tables") for folder in (out, temporary) if folder]
+        folders = [Path(out), Path(temporary)] if out else [Path(temporary)]
+        for name in earlier:
+            if not (folders[0] / f"{name}.html").exists():
+                _run_notebook(name, study, Path(temporary), exact)
         return {
             path.stem: pd.read_csv(path, keep_default_na=False, na_values="")
             for folder in folders
-            for path in sorted(folder.glob("*.csv"))
+            for path in sorted(folder.glob("tables/*.csv"))
         }
 
 
-def _run_notebook(name: str, study: Study, folder: Path, exact: bool) -> object:
-    parameters = {
-        "study": str(study.path),
-        "out": str(folder.resolve()),
-        "settings": "exact" if exact else "fast",
-    }
-    # The kernel starts elsewhere, so relative folders are resolved here.
-    with environment(
-        GAZE_ANALYSIS_MIRROR=str(mirror_folder()),
-        GAZE_ANALYSIS_CACHE=str(cache_folder()),
-        GAZE_ANALYSIS_DATA=str(downloads_folder()),
-    ):
-        return execute(bundled("notebooks", f"{name}.ipynb"), parameters)
+def _wanted_pages(study: Study, only: Sequence[str]) -> list[str]:
+    if not study.pages:
+        raise GazeError(f"The study {study.name} lists no `notebooks` to build.")
+    named = [_page_named(name, study) for name in only]
+    return [name for name in study.pages if name in named or not only]
 
 
-def _notebook_named(name: str, study: Study) -> str:
-    """The study's notebook, given as `02_comparison`, `02`, `comparison` or a path."""
-    for notebook in study.notebooks:
-        if Path(name).stem in (notebook, *notebook.split("_", 1)):
-            return notebook
-    raise GazeError(f"{study.name} has no notebook {name!r}. {did_you_mean(name, study.notebooks)}")
+def _page_named(name: str, study: Study) -> str:
+    """The study's page, given as `02_comparison`, `02`, `comparison` or a path."""
+    if name in study.pages:
+        return name
+    for page in study.pages:
+        if Path(name).stem in (page, *page.split("_", 1)):
+            return page
+    raise GazeError(f"{study.name} has no notebook {name!r}. {did_you_mean(name, study.pages)}")
+
+
+def _run_notebook(name: str, study: Study, folder: Path, exact: bool) -> NotebookNode:
+    settings = "exact" if exact else "fast"
+    parameters = {"study": study.as_parameter(), "out": str(folder.resolve()), "settings": settings}
+    return for_publication(execute(study.pages[name], parameters), study, folder, settings)
 
 
 def _copy(files: Sequence[str], source: Path, target: Path) -> None:
@@ -137,3 +137,7 @@ def _copy(files: Sequence[str], source: Path, target: Path) -> None:
             raise GazeError(f"{source / file} is missing. Run the whole study, without --only.")
         (target / file).parent.mkdir(exist_ok=True)
         shutil.copy2(source / file, target / file)
+
+
+def _tell(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)

@@ -19,54 +19,56 @@ ABSOLUTE_TOLERANCE = 1e-7
 
 @dataclass(frozen=True)
 class Verification:
+    """The number of `tables` compared, a line for each that differs, and any rebuilt `ledger`."""
+
     tables: int
     differences: list[str]
     ledger: pd.DataFrame | None
 
 
 def verify(study: Study, out: Path, cold: bool) -> Verification:
+    """Rebuild with the settings of the stored reports; if `cold`, with no cached results."""
     folder = out / study.name
-    pages = read_manifest(folder).pages
+    pages = read_manifest(folder).pages.values()
     if not pages:
         raise GazeError(f"{folder} holds no reports to check. Build them with `gaze-analysis run`.")
+    exact = any(page.exact for page in pages)
+    recorded = {Path(file).name for page in pages for file in page.files if file.endswith(".csv")}
+
     with TemporaryDirectory() as temporary:
         with environment(GAZE_ANALYSIS_CACHE=str(Path(temporary, "cache")) if cold else None):
-            exact = any(page.exact for page in pages.values())
             rebuilt = build(study, Path(temporary, "reports"), exact=exact).parent / "tables"
-        ledger = pd.read_csv(rebuilt / "ledger.csv") if (rebuilt / "ledger.csv").exists() else None
-        recorded = {
-            Path(file).name
-            for page in pages.values()
-            for file in page.files
-            if file.endswith(".csv")
-        }
         names = sorted(recorded | {path.name for path in rebuilt.glob("*.csv")})
-        found = {name: difference(folder / "tables" / name, rebuilt / name) for name in names}
-    return Verification(
-        len(names), [f"{name}: {text}" for name, text in found.items() if text], ledger
-    )
+        faults = {name: _difference(folder / "tables" / name, rebuilt / name) for name in names}
+        ledger = pd.read_csv(rebuilt / "ledger.csv") if (rebuilt / "ledger.csv").exists() else None
+    differences = [f"{name}: {fault}" for name, fault in faults.items() if fault]
+    return Verification(len(names), differences, ledger)
 
 
-def difference(stored: Path, rebuilt: Path) -> str:
+def _difference(stored: Path, rebuilt: Path) -> str:
     """How two CSV files differ beyond the tolerance, or the empty string. Text must be equal."""
-    if not (stored.exists() and rebuilt.exists()):
-        return "missing from the reports" if rebuilt.exists() else "no longer built"
+    if not rebuilt.exists():
+        return "no longer built"
+    if not stored.exists():
+        return "missing from the reports"
     try:
-        old, new = (
-            pd.read_csv(path, dtype=str, keep_default_na=False) for path in (stored, rebuilt)
-        )
+        old = pd.read_csv(stored, dtype=str, keep_default_na=False)
+        new = pd.read_csv(rebuilt, dtype=str, keep_default_na=False)
     except ValueError as error:
         return f"unreadable ({error})"
     if old.shape != new.shape or list(old) != list(new):
         return "its rows or columns differ"
-    old_numbers, new_numbers = (table.apply(pd.to_numeric, errors="coerce") for table in (old, new))
-    agree = (old == new) | np.isclose(
-        old_numbers, new_numbers, RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE
-    )
-    if not len(cells := np.argwhere(~agree.to_numpy())):
+
+    is_close = np.isclose(_numbers(old), _numbers(new), RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE)
+    differing = np.argwhere((old != new).to_numpy() & ~is_close)
+    if not len(differing):
         return ""
-    row, column = cells[0]
+    row, column = differing[0]
     return (
-        f"{len(cells)} of {old.size} values differ, first `{old.columns[column]}` on line {row + 2}: "
-        f"stored {old.iat[row, column]}, rebuilt {new.iat[row, column]}"
+        f"{len(differing)} of {old.size} values differ, first `{old.columns[column]}` on line "
+        f"{row + 2}: stored {old.iat[row, column]}, rebuilt {new.iat[row, column]}"
     )
+
+
+def _numbers(table: pd.DataFrame) -> pd.DataFrame:
+    return table.apply(pd.to_numeric, errors="coerce")

@@ -7,10 +7,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from analysis.recordings import Recordings
 from analysis.sources import fetch, source
 from analysis.spelling import bare
 
 Version = Literal["release", "features"]
+Sentence = dict[int, str]  # Each row's word, without punctuation.
 
 SCRIPTS = {"Mandarin": "simp", "Cantonese": "trad"}
 TASKS = ("NR", "TSR")
@@ -39,19 +41,18 @@ COLUMNS = {
 }
 
 
-def read_release() -> pd.DataFrame:
-    """The May 2023 release, with the surprisal of the earlier files and the inferred number of readers."""
-    words, scored = _read("release"), read_features()
-    for group, target in words.groupby("group"):
-        words.loc[target.index, SURPRISALS] = _carry_surprisal(
-            scored[scored["group"] == group], target
-        )
-    return words.assign(n_readers=_count_readers(words))
+def load_release() -> Recordings:
+    """The May 2023 release, with the earlier files' surprisal and an inferred number of readers."""
+    words = _read("release")
+    scored = _read("features")
+    for group, rows in words.groupby("group"):
+        words.loc[rows.index, SURPRISALS] = _carry_surprisal(scored[scored["group"] == group], rows)
+    return Recordings(words=words.assign(n_readers=_count_readers(words)))
 
 
-def read_features() -> pd.DataFrame:
+def load_features() -> Recordings:
     """The February 2023 files, on which the prediction experiment ran."""
-    return _read("features")
+    return Recordings(words=_read("features"))
 
 
 def _read(version: Version) -> pd.DataFrame:
@@ -65,47 +66,48 @@ def _read_file(version: Version, group: str, task: str) -> pd.DataFrame:
     words = table.filter(COLUMNS).rename(columns=COLUMNS).replace({"pos": {"V": "VERB"}})
     words = words.sort_values("sentence", kind="stable")  # Two files start mid-text.
     position = words.groupby("sentence").cumcount() + 1
-    keys = pd.DataFrame(
-        {"group": group, "task": task, "text": words["sentence"], "position": position}
-    )
-    return keys.join(words)
+    keys = {"group": group, "task": task, "text": words["sentence"], "position": position}
+    return pd.DataFrame(keys).join(words)
 
 
 def _carry_surprisal(scored: pd.DataFrame, words: pd.DataFrame) -> pd.DataFrame:
-    """Align the two versions sentence by sentence, punctuation aside, trying the same task first."""
+    """Align the two versions by sentence, punctuation aside, trying the same task first."""
     copies = _sentences(scored)
-    origin: dict[int, int] = {}
+    scored_row: dict[int, int] = {}
     for (task, text), sentence in _sentences(words).items():
         for other_task in sorted(TASKS, key=lambda name: name != task):
-            copy = copies.get((other_task, text), {})
-            matcher = SequenceMatcher(
-                None, list(sentence.values()), list(copy.values()), autojunk=False
-            )
-            for ours, theirs, size in matcher.get_matching_blocks():
-                pairs = zip(list(sentence)[ours:][:size], list(copy)[theirs:][:size], strict=True)
-                origin.update((row, match) for row, match in pairs if row not in origin)
-    return scored.loc[list(origin.values()), SURPRISALS].set_axis(list(origin)).reindex(words.index)
+            for row, match in _align(sentence, copies.get((other_task, text), {})):
+                scored_row.setdefault(row, match)
+    surprisals = scored.loc[list(scored_row.values()), SURPRISALS]
+    return surprisals.set_axis(list(scored_row)).reindex(words.index)
 
 
-def _sentences(words: pd.DataFrame) -> dict[tuple[str, int], dict[int, str]]:
-    """For each task and text, its rows' words without punctuation."""
+def _sentences(words: pd.DataFrame) -> dict[tuple[str, int], Sentence]:
     spellings = {word: bare(word) for word in words["word"].unique()}
-    sentences: dict[tuple[str, int], dict[int, str]] = {}
-    for row, task, text, word in zip(
-        words.index, *(words[name].tolist() for name in ("task", "text", "word")), strict=True
-    ):
+    sentences: dict[tuple[str, int], Sentence] = {}
+    for row, task, text, word in words[["task", "text", "word"]].itertuples():
         sentences.setdefault((task, text), {})[row] = spellings[word]
     return sentences
 
 
+def _align(first: Sentence, second: Sentence) -> list[tuple[int, int]]:
+    """The pairs of rows that hold the same word."""
+    matcher = SequenceMatcher(None, list(first.values()), list(second.values()), autojunk=False)
+    first_rows = list(first)
+    second_rows = list(second)
+    return [
+        (first_rows[block.a + step], second_rows[block.b + step])
+        for block in matcher.get_matching_blocks()
+        for step in range(block.size)
+    ]
+
+
 def _count_readers(words: pd.DataFrame) -> pd.Series:
-    """14 or 15 for each sentence: whichever turns more of its means back into whole milliseconds."""
+    """14 or 15 for each sentence: whichever turns more means back into whole milliseconds."""
     means = words[["ffd", "sfd", "tfd"]].to_numpy()
-    whole = {
-        n: np.isclose(means * n, np.round(means * n), rtol=0, atol=1e-6).sum(axis=1)
-        for n in (14, 15)
-    }
-    by_sentence = (
-        pd.DataFrame(whole).groupby([words["group"], words["task"], words["text"]]).transform("sum")
-    )
-    return by_sentence.idxmax(axis=1)
+    whole = pd.DataFrame(index=words.index)
+    for readers in (14, 15):
+        totals = means * readers
+        whole[readers] = np.isclose(totals, totals.round(), rtol=0, atol=1e-6).sum(axis=1)
+    sentences = whole.groupby([words["group"], words["task"], words["text"]])
+    return sentences.transform("sum").idxmax(axis="columns")

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from analysis.errors import GazeError, did_you_mean
-from analysis.io.files import squash
-from analysis.schema import DURATIONS, MEASURES, NUMERIC_PREDICTORS
+from analysis.io.strings import squash
+from analysis.schema import COUNTS, DECLARED, DURATIONS, MEASURES, NUMERIC_PREDICTORS
 
 Kind = Literal["fixations", "readings", "words"]
 Mapped = Mapping[str, list[str]]
@@ -35,126 +35,95 @@ OF_FIXATIONS = {
     "y": ["CURRENT_FIX_Y"],
 }
 BOUNDS = ["left", "top", "right", "bottom"]
-OF_WORDS: dict[str, list[str]] = (
-    {
-        "position": ["IA_ID"],
-        "word": ["IA_LABEL"],
-        "sentence": [],
-        "head": [],
-        "pos": ["universal_pos", "upos"],
-    }
-    | {name: [] for name in [*NUMERIC_PREDICTORS, *MEASURES, "skip_rate", "n_readers"]}
-    | {f"{name}_{suffix}": [] for name in [*DURATIONS, "fixation_count"] for suffix in ("sd", "n")}
-    | {name: [f"IA_{name.upper()}"] for name in BOUNDS}
-    | {
-        "ffd": ["IA_FIRST_FIXATION_DURATION"],
-        "sfd": ["IA_SECOND_FIXATION_DURATION"],
-        "tfd": ["IA_DWELL_TIME"],
-        "fixation_count": ["IA_FIXATION_COUNT"],
-        "first_run": ["IA_FIRST_RUN_DWELL_TIME"],
-        "second_run": ["IA_SECOND_RUN_DWELL_TIME"],
-        "regression_path": ["IA_REGRESSION_PATH_DURATION"],
-        "last_fixation": ["IA_LAST_FIXATION_DURATION"],
-        "skipped": ["IA_SKIP"],
-        "regression_in": ["IA_REGRESSION_IN"],
-        "regression_out": ["IA_REGRESSION_OUT"],
-        "progressive": ["IA_FIRST_FIX_PROGRESSIVE"],
-        "trial_fixations": ["TRIAL_FIXATION_COUNT"],
-    }
-)
+OF_WORDS: dict[str, list[str]] = {
+    "position": ["IA_ID"],
+    "word": ["IA_LABEL"],
+    "sentence": [],
+    "head": [],
+    "pos": ["universal_pos", "upos"],
+    **{name: [] for name in NUMERIC_PREDICTORS},
+    **{measure.name: list(measure.other_names) for measure in DECLARED},
+    "skip_rate": [],
+    "n_readers": [],
+    **{f"{name}_{suffix}": [] for name in [*DURATIONS, *COUNTS] for suffix in ("sd", "n")},
+    **{name: [f"IA_{name.upper()}"] for name in BOUNDS},
+    "progressive": ["IA_FIRST_FIX_PROGRESSIVE"],
+    "trial_fixations": ["TRIAL_FIXATION_COUNT"],
+}
 ALIASES: dict[str, list[str]] = KEYS | OF_FIXATIONS | OF_WORDS
 KNOWN = [name for ours, theirs in ALIASES.items() for name in (ours, *theirs)]
 NEEDED = {
     "fixations": ["participant", "trial", "areas"],
     "readings": ["participant", "position", "word"],
+    "words": ["word"],
 }
+# Columns that are ours by name, yet are meant as factors.
+USUAL_FACTORS = ["group", "task", "condition"]
+IN_RESULT_TABLES = ["language", "measure", "contrast", "effect", "region", "model", "part", "token", "kind", "n"]
+DATA_VIEWERS = re.compile(
+    "(IA|CURRENT_FIX|NEXT_FIX|NEXT_SAC|PREVIOUS_FIX|PREVIOUS_SAC|TRIAL|IP|EYE|INTEREST_AREA)_"
+    "|(DATA_FILE|GROUPING_VARIABLES|REPORTING_METHOD)$"
+)
 
 
 def free_name(factor: str) -> str:
-    """A factor whose name our own tables use, such as high against low `frequency`, gets a capital."""
-    taken = {
-        *ALIASES,
-        "language",
-        "measure",
-        "contrast",
-        "effect",
-        "region",
-        "model",
-        "part",
-        "token",
-        "kind",
-        "n",
-    }
-    return factor.capitalize() if factor in taken - {"group", "task", "condition"} else factor
+    """A factor whose name our tables use, such as high against low `frequency`, gets a capital."""
+    is_taken = factor in ALIASES or factor in IN_RESULT_TABLES
+    return factor.capitalize() if is_taken and factor not in USUAL_FACTORS else factor
 
 
 def is_data_viewers(column: str) -> bool:
     """Whether Data Viewer computed the column, rather than the experimenter supplying it."""
-    prefixes = (
-        "IA|CURRENT_FIX|NEXT_FIX|NEXT_SAC|PREVIOUS_FIX|PREVIOUS_SAC|TRIAL|IP|EYE|INTEREST_AREA"
-    )
-    return bool(
-        re.match(rf"({prefixes})_|(DATA_FILE|GROUPING_VARIABLES|REPORTING_METHOD)$", column)
-    )
+    return bool(DATA_VIEWERS.match(column))
 
 
 def find_columns(path: Path, columns: Iterable[str], mapped: Mapped) -> dict[str, list[str]]:
     """The file's columns for each of our names. The user's mapping comes first.
 
-    A mapped column that this file lacks is passed over, since it may belong to another of the files.
+    A mapped column that this file lacks is passed over, since it may belong to another file.
     """
     names = list(columns)
-    found = {}
+    matched = {}
     for ours, theirs in mapped.items():
-        matches = [find_column(path, names, name) for name in theirs]
-        if all(matches):
-            found[ours] = [match for match in matches if match]
-    # A column may serve as several keys, but one that the user gave another meaning is not also guessed at.
-    free = [name for name in names if not any(name in found[ours] for ours in found.keys() - KEYS)]
-    for ours in (name for name in ALIASES if name not in mapped):
-        # Exact matches first. Beside Data Viewer's own column, one called `word` or `duration` is a trial variable.
-        spellings = sorted(
-            [ours, *ALIASES[ours]], key=lambda name: (name not in free, not is_data_viewers(name))
-        )
-        if match := next(filter(None, (find_column(path, free, name) for name in spellings)), None):
-            found[ours] = [match]
-    for ours, rival in {
-        "duration": "CURRENT_FIX_END",
-        "label": "CURRENT_FIX_INTEREST_AREA_ID",
-    }.items():
-        if (
-            ours in found.keys() - mapped.keys()
-            and rival in names
-            and found[ours][0] in ("duration", "word")
-        ):
-            del found[ours]
-    taken = {name for theirs in found.values() for name in theirs}
-    return found | {
-        name: [name] for name in names if name.startswith("surprisal_") and name not in taken
-    }
+        present = list(filter(None, (find_column(path, names, name) for name in theirs)))
+        if len(present) == len(theirs):
+            matched[ours] = present
+
+    # A column may serve as several keys, but one that the user gave another meaning is not free.
+    claimed = {name for ours in matched.keys() - KEYS for name in matched[ours]}
+    free = [name for name in names if name not in claimed]
+    for ours in ALIASES:
+        if ours not in mapped and (column := _recognise(path, free, ours)):
+            matched[ours] = [column]
+
+    # Beside Data Viewer's own columns, one called `duration` or `word` is a trial variable.
+    for ours, rival in [("duration", "CURRENT_FIX_END"), ("label", "CURRENT_FIX_INTEREST_AREA_ID")]:
+        is_plainly_named = matched.get(ours) in (["duration"], ["word"])
+        if ours not in mapped and rival in names and is_plainly_named:
+            del matched[ours]
+
+    taken = {name for theirs in matched.values() for name in theirs}
+    surprisals = [name for name in names if name.startswith("surprisal_") and name not in taken]
+    return matched | {name: [name] for name in surprisals}
 
 
 def match_columns(
     path: Path, names: list[str], mapped: Mapped
 ) -> tuple[Kind, dict[str, list[str]]]:
     """The kind of table, and the columns that belong to that kind."""
-    found = find_columns(path, names, mapped)
-    is_fixations = (
-        "duration" in found or {"start", "end"} <= found.keys()
-    ) and not found.keys() & MEASURES
-    kind: Kind = "fixations" if is_fixations else "readings" if "participant" in found else "words"
-    other = OF_WORDS if is_fixations else OF_FIXATIONS
-    found = {
-        ours: found[ours] for ours in [*ALIASES, *found] if ours in found and ours not in other
-    }
-    for ours in NEEDED.get(kind, ["word"]):
-        if ours not in found:
+    matched = find_columns(path, names, mapped)
+    kind = _kind_of(set(matched))
+    of_other_kinds = OF_WORDS if kind == "fixations" else OF_FIXATIONS
+    in_our_order = [ours for ours in [*ALIASES, *matched] if ours in matched]
+    columns = {ours: matched[ours] for ours in in_our_order if ours not in of_other_kinds}
+    for ours in NEEDED[kind]:
+        if ours not in columns:
             raise GazeError(f"{path} has no column for {ours}. {how_to_map(ours, names, mapped)}")
-    return kind, found
+    return kind, columns
 
 
 def find_column(path: Path, columns: Sequence[str], name: str) -> str | None:
-    """The column of exactly that name, or else the only one that differs in case, or in spaces and underscores."""
+    """The column of that name, or else the only one that differs in case, spaces or underscores."""
     for simplify in (str, str.casefold, squash):
         matches = [column for column in columns if simplify(column) == simplify(name) != ""]
         if len(matches) > 1:
@@ -167,14 +136,32 @@ def find_column(path: Path, columns: Sequence[str], name: str) -> str | None:
 
 
 def how_to_map(ours: str, columns: Sequence[str], mapped: Mapped) -> str:
+    """What to do about a column that is missing."""
     if ours in mapped:
-        return f"Its files lack {' or '.join(map(repr, mapped[ours]))}. {did_you_mean(mapped[ours][0], columns)}"
-    usual = (
-        f" (Data Viewer's {ALIASES[ours][0]})"
-        if ALIASES.get(ours) and ALIASES[ours][0].isupper()
-        else ""
-    )
+        lacking = " or ".join(map(repr, mapped[ours]))
+        return f"Its files lack {lacking}. {did_you_mean(mapped[ours][0], columns)}"
+    usual = ""
+    if ALIASES.get(ours) and ALIASES[ours][0].isupper():
+        usual = f" (Data Viewer's {ALIASES[ours][0]})"
+    shown = list(columns) if len(columns) <= 15 else [*columns[:15], "…"]
     return (
         f"Name it{usual} with --column {ours}=COLUMN, or under data.columns in the study file. "
-        f"The columns are: {', '.join(columns[:15])}{', …' * (len(columns) > 15)}."
+        f"The columns are: {', '.join(shown)}."
     )
+
+
+def _recognise(path: Path, columns: list[str], ours: str) -> str | None:
+    """Exact matches come first, and among them Data Viewer's own."""
+    spellings = [ours, *ALIASES[ours]]
+    spellings.sort(key=lambda name: (name not in columns, not is_data_viewers(name)))
+    for spelling in spellings:
+        if column := find_column(path, columns, spelling):
+            return column
+    return None
+
+
+def _kind_of(columns: set[str]) -> Kind:
+    has_duration = "duration" in columns or {"start", "end"} <= columns
+    if has_duration and columns.isdisjoint(MEASURES):
+        return "fixations"
+    return "readings" if "participant" in columns else "words"

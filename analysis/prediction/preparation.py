@@ -1,4 +1,4 @@
-"""A study -> its prediction problems."""
+"""An experiment's words -> prediction problems."""
 
 from dataclasses import replace
 
@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from analysis.cache import map_cached
-from analysis.errors import GazeError, did_you_mean
-from analysis.experiment import by_language, load_words, require
+from analysis.errors import GazeError, did_you_mean, require
+from analysis.experiment import Experiment
 from analysis.prediction.features import predictor_table
 from analysis.prediction.holdout import layout_features
 from analysis.prediction.layout import EDGES
 from analysis.prediction.problem import Contest, Folds, Problem, Split
 from analysis.schema import WORD_KEY
-from analysis.settings import Data
 from analysis.stats.frames import split
 from analysis.study import Study
 from analysis.text.annotation import locate_model, passages
@@ -24,117 +23,123 @@ ONLY_GROUP = "all"
 
 
 def prediction_folds(study: Study, split: Split | None = None) -> Folds:
+    """The study's folds, of its own kind unless another is named."""
     return Folds(split or study.prediction.split, study.prediction.folds, study.seed)
 
 
 def targets_of(words: pd.DataFrame, study: Study) -> pd.DataFrame:
     """The study's measures, and their SDs where they vary."""
-    targets = words.filter(
-        [name for measure in study.graded_measures for name in (measure, f"{measure}_sd")]
-    )
+    names = [name for measure in study.graded_measures for name in (measure, f"{measure}_sd")]
+    targets = words.filter(names)
     return targets.loc[:, (targets.nunique() > 1) | targets.columns.isin(study.measures)]
 
 
-def plain_problems(study: Study, data: Data | None = None) -> list[Problem]:
+def plain_problems(experiment: Experiment) -> list[Problem]:
     """A problem for each group, with its first surprisal and no embeddings."""
-    return [
-        next(iter(_by_surprisal(rows, study, group).values()))
-        for group, rows in _groups(study, data)
-    ]
+    study = experiment.study
+    groups = _groups(experiment.words, study)
+    return [_first_problem(rows, study, group) for group, rows in groups.items()]
 
 
-def prediction_problems(study: Study) -> list[Problem]:
-    """A problem for each group and each of its surprisals and embeddings. Labels: those three."""
+def prediction_problems(experiment: Experiment) -> list[Problem]:
+    """A problem for each group and each of its surprisals and embeddings, labelled by those."""
+    study = experiment.study
     problems: list[Problem] = []
-    for group, rows in _groups(study, None):
+    for group, rows in _groups(experiment.words, study).items():
         plain = _by_surprisal(rows, study, group)
         problems += plain.values()
         for name, model in study.prediction.embeddings.get(group, {}).items():
-            base = plain.get(
-                name, next(iter(plain.values()))
-            )  # A model's embeddings go with its own surprisal.
-            texts, order = passages(
-                rows, [*study.conditions, "text", "sentence"], by_language(rows, study)[0][0]
-            )
-            vectors = word_embeddings(texts, locate_model(model, study.path.parent))[
-                order.get_indexer(rows.index)
-            ]
-            problems.append(
-                replace(base, labels=base.labels | {"embedding": name}, embeddings=vectors)
-            )
+            # A model's embeddings go with its own surprisal.
+            problem = plain.get(name) or _first_problem(rows, study, group)
+            labels = problem.labels | {"embedding": name}
+            vectors = _embeddings(rows, experiment, model)
+            problems.append(replace(problem, labels=labels, embeddings=vectors))
     return problems
 
 
-def contests(study: Study) -> list[Contest]:
-    """For each group, on the study's own data."""
-    return [_contest(rows, study, group) for group, rows in _whole_groups(study)]
+def contests(experiment: Experiment) -> list[Contest]:
+    """For each group. Words that the study drops stay, without targets, as context."""
+    groups = _groups(experiment.whole_text, experiment.study)
+    return [_contest(rows, experiment, group) for group, rows in groups.items()]
 
 
-def line_edges(study: Study, words: pd.DataFrame) -> pd.DataFrame:
-    """For each of the words, its chances of lying at the start or end of a line, or ending a paragraph or a page.
+def line_edges(experiment: Experiment) -> pd.DataFrame:
+    """For each word, its chances of lying at a line's start or end, or ending a paragraph or page.
 
     They are inferred from the eye movements on other sentences.
     """
-    key = [*study.conditions, *WORD_KEY]
-    columns = [f"layout_{name}" for name in EDGES]
-    groups = _whole_groups(study)
     calls = [
         {
             "features": contest.text.join(contest.setting),
             "targets": contest.problem.targets,
             "places": contest.places,
         }
-        for contest in (_contest(rows, study, group) for group, rows in groups)
+        for contest in contests(experiment)
     ]
-    layouts = pd.concat(map_cached(layout_features, calls, "layouts"))
-    edges = pd.concat(rows[key] for _, rows in groups).join(layouts[columns])
-    return words[key].merge(edges, how="left")[columns].set_axis(words.index)
+    columns = [f"layout_{name}" for name in EDGES]
+    layouts = pd.concat(map_cached(layout_features, calls, "layouts"))[columns]
+    key = [*experiment.study.conditions, *WORD_KEY]
+    edges = experiment.whole_text[key].join(layouts)
+    return experiment.words[key].merge(edges, how="left")[columns]
 
 
-def _whole_groups(study: Study) -> list[tuple[str, pd.DataFrame]]:
-    """Words that the study drops stay, since they take up room in the text."""
-    return _groups(study, study.data.model_copy(update={"drop_zero_length": False}))
+def _groups(words: pd.DataFrame, study: Study) -> dict[str, pd.DataFrame]:
+    groups = {
+        labels.get(study.group, ONLY_GROUP): rows for labels, rows in split(words, study.groups)
+    }
+    for name in [*study.prediction.surprisal, *study.prediction.embeddings]:
+        if name not in groups:
+            advice = did_you_mean(name, groups)
+            raise GazeError(f"The study's prediction names the group {name!r}. {advice}")
+    return groups
 
 
-def _contest(rows: pd.DataFrame, study: Study, group: str) -> Contest:
-    problem = next(iter(_by_surprisal(rows, study, group).values()))
-    is_dropped = (rows["length"] == 0) & study.data.drop_zero_length
+def _by_surprisal(rows: pd.DataFrame, study: Study, group: str) -> dict[str, Problem]:
+    columns = study.prediction.surprisal.get(group, [])
+    require(rows, columns)
+    problems = {}
+    for column in columns or ["surprisal"]:
+        name = column.removeprefix("surprisal_") if column in rows else "none"
+        problems[name] = Problem(
+            features=predictor_table(rows, column),
+            targets=targets_of(rows, study),
+            sentences=rows["sentence_id"],
+            labels={"group": group, "surprisal": name, "embedding": "none"},
+        )
+    return problems
+
+
+def _first_problem(rows: pd.DataFrame, study: Study, group: str) -> Problem:
+    return next(iter(_by_surprisal(rows, study, group).values()))
+
+
+def _embeddings(rows: pd.DataFrame, experiment: Experiment, model: str) -> np.ndarray:
+    study = experiment.study
+    language, _ = experiment.by_language(rows)[0]
+    texts, order = passages(rows, [*study.conditions, "text", "sentence"], language)
+    vectors = word_embeddings(texts, locate_model(model, study.folder))
+    return vectors[order.get_indexer(rows.index)]
+
+
+def _contest(rows: pd.DataFrame, experiment: Experiment, group: str) -> Contest:
+    study = experiment.study
+    problem = _first_problem(rows, study, group)
+    if experiment.data.drop_zero_length:
+        problem = replace(problem, targets=problem.targets.mask(rows["length"] == 0, axis="index"))
     text = surroundings(rows, study.conditions)
-    condition = (
-        rows.groupby(study.splits, observed=True).ngroup()
-        if study.splits
-        else 0 * rows["sentence_id"]
-    )
+
+    condition = pd.Series(0, rows.index)
+    if study.splits:
+        condition = rows.groupby(study.splits, observed=True).ngroup()
     setting = pd.get_dummies(condition, prefix="condition", drop_first=True).assign(
         place=rows["sentence_id"].groupby(condition).rank(method="first", pct=True),
         repetitions=np.log1p(rows.groupby([condition, "word_type"]).cumcount()),
     )
-    pause = np.where(rows["sentence_id"].diff(-1) != 0, 2, text["marks_after"] > 0)
-    places = pd.DataFrame({"sentence": rows["sentence_id"], "condition": condition, "pause": pause})
+    if not study.prediction.layout:
+        return Contest(problem, text, setting, None)
+
+    ends_sentence = rows["sentence_id"].diff(-1) != 0
+    places = pd.DataFrame({"sentence": rows["sentence_id"], "condition": condition})
+    places["pause"] = np.where(ends_sentence, 2, text["marks_after"] > 0)
     places["width"] = text["width"].astype(int)
-    problem = replace(problem, targets=problem.targets.mask(is_dropped, axis="index"))
-    return Contest(problem, text, setting, places if study.prediction.layout else None)
-
-
-def _groups(study: Study, data: Data | None) -> list[tuple[str, pd.DataFrame]]:
-    words = load_words(study, data or study.prediction.data)
-    groups = {
-        labels.get(study.group, ONLY_GROUP): rows for labels, rows in split(words, study.groups)
-    }
-    for name in {*study.prediction.surprisal, *study.prediction.embeddings} - set(groups):
-        raise GazeError(
-            f"The study's prediction names the group {name!r}. {did_you_mean(name, groups)}"
-        )
-    return list(groups.items())
-
-
-def _by_surprisal(rows: pd.DataFrame, study: Study, group: str) -> dict[str, Problem]:
-    require(rows, columns := study.prediction.surprisal.get(group, []))
-    problems = {}
-    for column in columns or ["surprisal"]:
-        name = column.removeprefix("surprisal_") if column in rows else "none"
-        labels = {"group": group, "surprisal": name, "embedding": "none"}
-        problems[name] = Problem(
-            predictor_table(rows, column), targets_of(rows, study), rows["sentence_id"], labels
-        )
-    return problems
+    return Contest(problem, text, setting, places)

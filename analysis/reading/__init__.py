@@ -1,1 +1,1 @@
-"""Files -> the readings table and the words table."""
+"""Fixations -> measures -> cleaning -> regions -> word means."""

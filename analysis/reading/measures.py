@@ -1,102 +1,194 @@
-"""Fixations -> reading measures. docs/measures.md has the same definitions for readers."""
+"""Each reading measure as one function. docs/measures.md has the same definitions for readers.
+
+A measure `from_fixations` takes the hits: a row for each word that a fixation lies on, in order of
+time. `word` numbers the words of all trials in reading order. `nth` counts the fixations on that
+word, and `run` its unbroken series of them. A fixation on two words counts for the durations of
+both, but the order of reading follows the one that is `listed_first`.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from analysis.schema import DURATIONS
+from analysis.schema import COUNTS, DECLARED, DURATIONS
+
+Definition = Callable[[pd.DataFrame], pd.Series]
+
+FROM_FIXATIONS: list[Definition] = []
+FROM_MEASURES: dict[Definition, tuple[str, ...]] = {}
+
+
+def from_fixations(definition: Definition) -> Definition:
+    """Register a function of the hits that gives a value for each `word`."""
+    FROM_FIXATIONS.append(definition)
+    return definition
+
+
+def from_measures(*needed: str) -> Callable[[Definition], Definition]:
+    """Register a function of the readings table, for tables that have the needed measures."""
+
+    def register(definition: Definition) -> Definition:
+        FROM_MEASURES[definition] = needed
+        return definition
+
+    return register
+
+
+@from_fixations
+def ffd(hits: pd.DataFrame) -> pd.Series:
+    """The first fixation on the word, even if a regression reached it."""
+    return _total(hits[hits["nth"] == 1])
+
+
+@from_fixations
+def sfd(hits: pd.DataFrame) -> pd.Series:
+    """The second fixation on the word, in whichever run."""
+    return _total(hits[hits["nth"] == 2])
+
+
+@from_fixations
+def last_fixation(hits: pd.DataFrame) -> pd.Series:
+    """The last fixation on the word."""
+    return hits.groupby("word")["duration"].last()
+
+
+@from_fixations
+def tfd(hits: pd.DataFrame) -> pd.Series:
+    """All fixations on the word."""
+    return _total(hits)
+
+
+@from_fixations
+def fixation_count(hits: pd.DataFrame) -> pd.Series:
+    """The number of fixations on the word."""
+    return hits.groupby("word").size()
+
+
+@from_fixations
+def first_run(hits: pd.DataFrame) -> pd.Series:
+    """The first unbroken series of fixations on the word, even if not in first pass."""
+    return _total(hits[hits["run"] == 1])
+
+
+@from_fixations
+def second_run(hits: pd.DataFrame) -> pd.Series:
+    """The second unbroken series of fixations on the word."""
+    return _total(hits[hits["run"] == 2])
+
+
+@from_fixations
+def regression_path(hits: pd.DataFrame) -> pd.Series:
+    """From the word's first fixation until a later word is entered."""
+    path = hits[hits["listed_first"]]
+    elapsed = np.append(0, path["duration"].cumsum())
+    words, entered = np.unique(path["word"], return_index=True)
+    passed = _next_on_later_word(path["word"].to_numpy())[entered]
+    return pd.Series(elapsed[passed] - elapsed[entered], words).round(4)
+
+
+@from_fixations
+def skipped(hits: pd.DataFrame) -> pd.Series:
+    """A later word was fixated first."""
+    visits = _visits(hits)
+    return (visits.cummax() > visits).groupby(visits).first()
+
+
+@from_fixations
+def regression_in(hits: pd.DataFrame) -> pd.Series:
+    """The word was at some time entered from a later one."""
+    visits = _visits(hits)
+    return (visits.shift() > visits).groupby(visits).any()
+
+
+@from_fixations
+def regression_out(hits: pd.DataFrame) -> pd.Series:
+    """The first other word fixated after it is an earlier one."""
+    visits = _visits(hits)
+    return (visits.shift(-1) < visits).groupby(visits).first()
+
+
+@from_measures("first_run")
+def gaze(readings: pd.DataFrame) -> pd.Series:
+    """The first run, in first pass."""
+    return readings["first_run"]
+
+
+@from_measures("regression_path")
+def go_past(readings: pd.DataFrame) -> pd.Series:
+    """The regression path, in first pass."""
+    return readings["regression_path"]
+
+
+@from_measures("ffd", "gaze")
+def single_fixation(readings: pd.DataFrame) -> pd.Series:
+    """Gaze duration, if it is one fixation."""
+    return readings["ffd"].where(readings["ffd"] == readings["gaze"])
+
+
+@from_measures("tfd", "gaze")
+def rereading(readings: pd.DataFrame) -> pd.Series:
+    """All time on the word after first pass."""
+    return readings["tfd"] - readings["gaze"].fillna(0)
 
 
 def measures_from_hits(hits: pd.DataFrame, words: int) -> pd.DataFrame:
-    """The measures of words numbered 0 to `words` - 1, trial after trial and in reading order within each.
+    """Every measure of the words numbered 0 to `words` - 1.
 
-    `hits` has a row for each area that a fixation lies in, in order of time: `fixation` (a running number, in
-    which fixations outside every area leave gaps), `word`, `duration`, and whether the area is
-    `listed_first`. Durations, counts and runs use every area; the order of reading uses only the first.
+    Besides `word`, `duration` and `listed_first`, the hits need `fixation`: a running number, in
+    which fixations outside every area leave gaps.
     """
-    path = hits[hits["listed_first"]]
-    found = pd.concat([_durations(hits), _order_of_reading(path)], axis="columns").reindex(
-        range(words)
-    )
-    return add_first_pass(found.fillna({"fixation_count": 0, "skipped": 1}))
+    hits = hits[["word", "fixation", "duration", "listed_first"]]
+    on_word = hits.groupby("word")
+    opens_run = on_word["fixation"].diff() != 1
+    hits = hits.assign(nth=on_word.cumcount() + 1, run=opens_run.groupby(hits["word"]).cumsum())
+
+    table = pd.DataFrame(index=range(words))
+    for definition in FROM_FIXATIONS:
+        table[definition.__name__] = definition(hits).astype(float)
+    never_fixated = dict.fromkeys(COUNTS, 0) | {"skipped": 1}
+    return add_first_pass(table.fillna(never_fixated))
 
 
 def add_first_pass(readings: pd.DataFrame) -> pd.DataFrame:
-    """Add what the table allows of the measures below, and empty those that a skipped word cannot have.
-
-    `gaze`: the first run. `go_past`: the regression path. `single_fixation`: the first run, if it is one fixation.
-    `regression_out`: as given. All four are empty for a word that was skipped in first pass.
-    `rereading`: all time on the word after first pass; 0 if there was none, and empty if it was never fixated.
-    """
-    table = readings.copy()
-    for name, source in {"gaze": "first_run", "go_past": "regression_path"}.items():
-        if name not in table and source in table:
-            table[name] = table[source]
-    if "single_fixation" not in table and {"ffd", "gaze"} <= set(table):
-        table["single_fixation"] = table["ffd"].where(table["ffd"] == table["gaze"])
-    first_pass = list(table.filter(["gaze", "go_past", "single_fixation", "regression_out"]))
-    table[first_pass] = table[first_pass].mask(table["skipped"] == 1, axis="index")
-    if "rereading" not in table and {"tfd", "gaze"} <= set(table):
-        table["rereading"] = table["tfd"] - table["gaze"].fillna(0)
+    """Add the measures that follow from others, and empty those that a skipped word cannot have."""
+    table = _without_skipped(readings)
+    for definition, needed in FROM_MEASURES.items():
+        if definition.__name__ not in table and set(needed) <= set(table):
+            table = _without_skipped(table.assign(**{definition.__name__: definition(table)}))
     return table
 
 
 def is_fixated(readings: pd.DataFrame) -> pd.Series:
-    fixated = (readings.filter([*DURATIONS, "fixation_count"]) > 0).any(axis="columns")
-    return fixated | (readings["skipped"] == 0) if "skipped" in readings else fixated
+    """Whether any measure shows a fixation on the word."""
+    fixated = (readings.filter([*DURATIONS, *COUNTS]) > 0).any(axis="columns")
+    if "skipped" in readings:
+        return fixated | (readings["skipped"] == 0)
+    return fixated
 
 
-def _durations(hits: pd.DataFrame) -> pd.DataFrame:
-    """`ffd`, `sfd`, `last_fixation`: the word's first, second and last fixation, however it was reached.
-    `tfd`, `fixation_count`: all of them. `first_run`, `second_run`: its first two unbroken series of fixations.
-    """
-    hits = hits.iloc[np.argsort(hits["word"].to_numpy(), kind="stable")]
-    word, duration = hits["word"].to_numpy(), hits["duration"].to_numpy(dtype=float)
-    opens_word = np.diff(word, prepend=-1) != 0
-    opens_run = opens_word | (np.diff(hits["fixation"].to_numpy(), prepend=0) != 1)
-    first = np.flatnonzero(opens_word)
-    count = np.diff(first, append=len(word))
-    runs = np.bincount(np.cumsum(opens_run) - 1, duration)
-    first_run = np.flatnonzero(opens_word[opens_run])
-    run_count = np.diff(first_run, append=len(runs))
-    columns = {
-        "ffd": duration[first],
-        "sfd": np.where(count > 1, duration[first + (count > 1)], np.nan),
-        "tfd": np.bincount(np.cumsum(opens_word) - 1, duration),
-        "fixation_count": count,
-        "first_run": runs[first_run],
-        "second_run": np.where(run_count > 1, runs[first_run + (run_count > 1)], np.nan),
-        "last_fixation": duration[first + count - 1],
-    }
-    return pd.DataFrame(columns, word[first])
+def _without_skipped(readings: pd.DataFrame) -> pd.DataFrame:
+    first_pass = readings.filter([measure.name for measure in DECLARED if measure.of_first_pass])
+    return readings.assign(**first_pass.mask(readings["skipped"] == 1, axis="index"))
 
 
-def _order_of_reading(path: pd.DataFrame) -> pd.DataFrame:
-    """`skipped`: a later word was fixated first. `regression_path`: from the word's first fixation until a later
-    word is entered. `regression_in`: the word was at some time entered from a later one. `regression_out`: the
-    first other word fixated after it is an earlier one.
-    """
-    word = path["word"].to_numpy()
-    elapsed = np.cumsum(np.r_[0, path["duration"].to_numpy(dtype=float)])
-    words, first = np.unique(word, return_index=True)
-    steps = np.diff(
-        word, prepend=-1, append=np.iinfo(word.dtype).max // 2
-    )  # Into each fixation, and past the last.
-    moves = np.flatnonzero(steps)
-    columns = {
-        "skipped": np.maximum.accumulate(word)[first] > words,
-        "regression_path": (elapsed[_next_later_word(word)[first]] - elapsed[first]).round(4),
-        "regression_in": np.isin(words, word[steps[:-1] < 0]),
-        "regression_out": steps[moves[np.searchsorted(moves, first, side="right")]] < 0,
-    }
-    return pd.DataFrame(columns, words, dtype=float)
+def _total(hits: pd.DataFrame) -> pd.Series:
+    return hits.groupby("word")["duration"].sum()
 
 
-def _next_later_word(word: np.ndarray) -> np.ndarray:
-    """For each fixation, the index of the next one on a later word. The next trial's words all count as later."""
-    padded, pointer = np.append(word, np.iinfo(word.dtype).max), np.arange(1, len(word) + 1)
-    searching = np.arange(len(word))
-    while len(searching := searching[padded[pointer[searching]] <= word[searching]]):
-        pointer[searching] = pointer[
-            pointer[searching]
-        ]  # What that fixation has passed over is no later either.
-    return pointer
+def _visits(hits: pd.DataFrame) -> pd.Series:
+    """The words in the order of reading, with each series of fixations on one word as one."""
+    words = hits.loc[hits["listed_first"], "word"]
+    return words[words != words.shift()]
+
+
+def _next_on_later_word(word: np.ndarray) -> np.ndarray:
+    """For each fixation, the index of the next on a later word. The next trial's words are later."""
+    padded = np.append(word, np.iinfo(word.dtype).max)
+    candidate = np.arange(1, len(word) + 1)
+    searching = np.flatnonzero(padded[candidate] <= word)
+    while len(searching):
+        # What the candidate has itself passed over is no later either.
+        candidate[searching] = candidate[candidate[searching]]
+        searching = searching[padded[candidate[searching]] <= word[searching]]
+    return candidate

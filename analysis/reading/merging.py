@@ -5,47 +5,55 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from analysis.errors import GazeError
-from analysis.reading.normalization import name_row
+from analysis.errors import GazeError, name_row
+from analysis.schema import TRIAL
 
 EDGES = {"left": "min", "top": "min", "right": "max", "bottom": "max"}
 
 
 def parse_segmentation(text: str) -> list[list[str]]:
     """A line for each trial's text, with spaces between its words."""
-    return [
-        line.split() for line in unicodedata.normalize("NFC", text).splitlines() if line.strip()
-    ]
+    lines = unicodedata.normalize("NFC", text).splitlines()
+    return [line.split() for line in lines if line.strip()]
 
 
 def merge_areas(
     areas: pd.DataFrame, segmentation: list[list[str]], trials: pd.DataFrame
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """The words, numbered from 1 in each trial, and each area's row among them. A blank area joins the next word."""
-    lines: dict[str, list[str]] = {}
-    for words in segmentation:
-        if lines.setdefault("".join(words), words) != words:
-            raise GazeError(
-                f"The segmentation divides one text in two ways: {' '.join(words)[:60]!r}."
-            )
+    """The words, numbered from 1 in each trial, and each area's row among them."""
+    words_of_text = _by_text(segmentation)
     labels = areas["word"].astype(str).str.replace(r"\s", "", regex=True)
-    spelt: list[str] = []
-    word_of_area = []
-    for trial, own in labels.groupby(areas["trial_id"]):
-        characters = own.tolist()
-        text, place = "".join(characters), name_row(trials.iloc[[trial]], ["participant", "trial"])
-        if (line := lines.get(text)) is None:
-            raise GazeError(f"The segmentation has no line for the text of {place}: {text[:60]!r}.")
-        area_ends, word_ends = (
-            np.cumsum([len(piece) for piece in pieces]) for pieces in (characters, line)
-        )
-        if not np.isin(word_ends, area_ends).all():
-            raise GazeError(f"The segmentation splits an area of {place} between two words.")
-        word = np.searchsorted(word_ends, np.r_[0, area_ends[:-1]], side="right").clip(
-            max=len(line) - 1
-        )
-        word_of_area.append(word + len(spelt))
-        spelt += line
-    rows = np.concatenate(word_of_area)
+    all_words: list[str] = []
+    rows_by_trial = []
+    for trial_id, trial_labels in labels.groupby(areas["trial_id"]):
+        characters = trial_labels.tolist()
+        text = "".join(characters)
+        trial = name_row(trials.iloc[[trial_id]], TRIAL)
+        if text not in words_of_text:
+            raise GazeError(f"The segmentation has no line for the text of {trial}: {text[:60]!r}.")
+        words = words_of_text[text]
+        rows_by_trial.append(len(all_words) + _word_of_each_area(characters, words, trial))
+        all_words += words
+
+    rows = np.concatenate(rows_by_trial)
     merged = areas.groupby(rows).agg({name: EDGES.get(name, "first") for name in areas})
-    return merged.assign(word=spelt, position=merged.groupby("trial_id").cumcount() + 1), rows
+    return merged.assign(word=all_words, position=merged.groupby("trial_id").cumcount() + 1), rows
+
+
+def _by_text(segmentation: list[list[str]]) -> dict[str, list[str]]:
+    words_of_text: dict[str, list[str]] = {}
+    for words in segmentation:
+        if words_of_text.setdefault("".join(words), words) != words:
+            line = " ".join(words)
+            raise GazeError(f"The segmentation divides one text in two ways: {line[:60]!r}.")
+    return words_of_text
+
+
+def _word_of_each_area(characters: list[str], words: list[str], trial: str) -> np.ndarray:
+    """A blank area joins the next word."""
+    area_ends = np.cumsum([len(label) for label in characters])
+    word_ends = np.cumsum([len(word) for word in words])
+    if not np.isin(word_ends, area_ends).all():
+        raise GazeError(f"The segmentation splits an area of {trial} between two words.")
+    area_starts = np.append(0, area_ends[:-1])
+    return np.searchsorted(word_ends, area_starts, side="right").clip(max=len(words) - 1)

@@ -5,72 +5,113 @@ from typing import Literal
 
 import pandas as pd
 
-from analysis.errors import GazeError
-from analysis.schema import BINARY, DURATIONS, MEASURES, READING_KEY, WORD_COLUMNS, WORD_KEY
+from analysis.errors import GazeError, name_row, require
+from analysis.schema import BINARY, COUNTS, DURATIONS, MEASURES, WORD_COLUMNS
 
 Unfixated = Literal["drop", "zero"]
 
 
 def normalize(
-    readings: pd.DataFrame, conditions: Sequence[str], unfixated: Unfixated
+    readings: pd.DataFrame,
+    conditions: str | Sequence[str] = (),
+    unfixated: Unfixated = "drop",
+    *,
+    measures: str | Sequence[str] | None = None,
+    participant: str = "participant",
+    text: str = "text",
+    position: str = "position",
 ) -> pd.DataFrame:
-    """Average each measure over the readings of a word in a condition.
+    """Average each measure over the readers of a word in a condition.
 
-    With `zero`, a reading without a value counts as 0 ms (Li et al., 2023, section 3.1). With `drop` it is
-    left out, `ffd` comes from first pass only, and `<measure>_n` counts the readings behind each mean.
+    A test on the result says nothing about other readers, since it no longer knows how they vary.
 
-    Returns the conditions, `text`, `position`, every column that has one value per word, each measure with
-    its population SD (`ffd`, `ffd_sd`, ...), and `n_readers`. The mean of `skipped` is named `skip_rate`.
+    Parameters
+    ----------
+    readings : a row per reader and word.
+    conditions : the columns whose levels are kept apart.
+    unfixated : with `drop`, an empty duration is left out, and `ffd` comes from first pass only.
+        With `zero` it counts as 0 ms (Li et al., 2023, section 3.1).
+    measures : the columns to average; any under a name of your own is taken to be a duration.
+        By default, those that have our names.
+    participant, text, position : the columns for the reader, the stimulus and the word's number.
+
+    Returns
+    -------
+    A row per condition, text and position: those columns, every column that has one value per word,
+    each measure with its population SD (`ffd`, `ffd_sd`), and `n_readers`. With `drop`, `ffd_n`
+    counts the readings behind a mean. The mean of `skipped` is named `skip_rate`.
+
+    Examples
+    --------
+    >>> import analysis
+    >>> readings = pd.DataFrame({"id": [1, 2, 3], "item": 1, "roi": 4, "rt": [200, 400, None]})
+    >>> analysis.normalize(readings, measures="rt", participant="id", text="item", position="roi")
+       item  roi     rt  rt_sd  rt_n  n_readers
+    0     1    4  300.0  100.0     2          3
     """
-    key = [*conditions, *WORD_KEY]
-    for name in conditions:
-        if len(unplaced := readings[readings[name].isna()]):
-            raise GazeError(f"{name} is empty for {name_row(unplaced, READING_KEY)}.")
-    check_readings(readings, conditions)
-    readings = apply_rule(readings, unfixated).sort_values([*key, "participant", "trial"])
+    conditions = _as_list(conditions)
+    measures = list(readings.filter(MEASURES)) if measures is None else _as_list(measures)
+    key = [*conditions, text, position]
+    reading_key = [participant, *readings.filter(["trial"])]
+    require(readings, [*key, participant, *measures])
+    if not measures:
+        raise GazeError("No column has the name of a measure. Name yours with `measures`.")
+    if unfixated not in ("drop", "zero"):
+        raise GazeError(f"`unfixated` must be 'drop' or 'zero', not {unfixated!r}.")
+    _check(readings, key, reading_key)
+
+    durations = [name for name in measures if name not in [*BINARY, *COUNTS]]
+    readings = apply_rule(readings, unfixated, durations).sort_values([*key, *reading_key])
     words = readings.groupby(key, observed=True)
 
-    measures = [name for name in MEASURES if name in readings]
-    others = readings.columns.difference([*key, *measures, "participant", "trial"], sort=False)
+    others = readings.columns.difference([*key, *MEASURES, *measures, *reading_key], sort=False)
     constant = [name for name in others if (words[name].nunique() <= 1).all()]
-    table = words[
-        [name for name in dict.fromkeys(WORD_COLUMNS + constant) if name in constant]
-    ].first()
+    in_our_order = [name for name in dict.fromkeys(WORD_COLUMNS + constant) if name in constant]
+    table = words[in_our_order].first()
     for measure in measures:
         table["skip_rate" if measure == "skipped" else measure] = words[measure].mean()
         if measure not in BINARY:
             table[f"{measure}_sd"] = words[measure].std(ddof=0)
-        if measure in DURATIONS and unfixated == "drop":
+        if measure in durations and unfixated == "drop":
             table[f"{measure}_n"] = words[measure].count()
-    return table.assign(n_readers=words["participant"].nunique()).reset_index()
+    return table.assign(n_readers=words[participant].nunique()).reset_index()
 
 
-def apply_rule(readings: pd.DataFrame, unfixated: Unfixated) -> pd.DataFrame:
+def apply_rule(
+    readings: pd.DataFrame, unfixated: Unfixated, durations: Sequence[str] = DURATIONS
+) -> pd.DataFrame:
     """The readings as they enter the means."""
     if unfixated == "zero":
-        return readings.fillna(dict.fromkeys(readings.filter(DURATIONS), 0))
+        return readings.fillna(dict.fromkeys(readings.filter(durations), 0))
     if {"ffd", "skipped"} <= set(readings):
         return readings.assign(ffd=readings["ffd"].mask(readings["skipped"] == 1))
     return readings
 
 
-def check_readings(readings: pd.DataFrame, conditions: Sequence[str]) -> None:
-    """Refuse a reading that occurs twice, and readers who disagree on the word at a place in a text."""
-    key = [*readings.filter(["task"]), *READING_KEY]
-    repeated = readings[readings.duplicated(key)]
+def _check(readings: pd.DataFrame, key: list[str], reading_key: list[str]) -> None:
+    """Refuse a reading that has no place or occurs twice, and readers who disagree on a word."""
+    position = key[-1]
+    for name in key:
+        unplaced = readings[readings[name].isna()]
+        if len(unplaced):
+            raise GazeError(f"{name} is empty for {name_row(unplaced, [*reading_key, position])}.")
+
+    once = list(dict.fromkeys([*reading_key, position, *key, *readings.filter(["task"])]))
+    repeated = readings[readings.duplicated(once)]
     if len(repeated):
-        raise GazeError(f"A reading occurs twice: {name_row(repeated, key)}.")
-    key = [*conditions, *WORD_KEY]
-    spellings = readings.drop_duplicates([*key, "word"])
-    disputed = spellings[spellings.duplicated(key, keep=False)].sort_values(key)
-    if len(disputed):
-        first, second = disputed["word"].iloc[:2]
-        raise GazeError(
-            f"Readers disagree on the word at {name_row(disputed, key)}: {first!r} or {second!r}. "
-            "The column for `text` must name one stimulus, or the versions must differ in a factor."
-        )
+        raise GazeError(f"A reading occurs twice: {name_row(repeated, once)}.")
+
+    if "word" in readings and "word" not in key:
+        spellings = readings.drop_duplicates([*key, "word"])
+        disputed = spellings[spellings.duplicated(key, keep=False)].sort_values(key)
+        if len(disputed):
+            first, second = disputed["word"].iloc[:2]
+            raise GazeError(
+                f"Readers disagree on the word at {name_row(disputed, key)}: {first!r} or "
+                f"{second!r}. The column for `text` must name one stimulus, or the versions must "
+                "differ in a factor."
+            )
 
 
-def name_row(table: pd.DataFrame, columns: Sequence[str]) -> str:
-    """The first row's values in words, for an error message."""
-    return ", ".join(f"{name} {table[name].iloc[0]}" for name in columns)
+def _as_list(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

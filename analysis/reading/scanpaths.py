@@ -1,21 +1,19 @@
 """One trial's fixations and the boxes of its words, for drawing."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
 from analysis.errors import GazeError
 from analysis.io.columns import BOUNDS
-from analysis.io.exports import read_exports
-from analysis.reading.cleaning import Experiment, locate
-from analysis.reading.joining import in_time_order
 from analysis.schema import TRIAL
-from analysis.settings import Data, Excerpt
+from analysis.settings import Excerpt
 
 
 @dataclass(frozen=True)
 class Scanpath:
+    """The `fixations` have `x`, `y` and `duration`, and the `words` their four edges."""
+
     reader: str
     trial: str
     fixations: pd.DataFrame
@@ -23,38 +21,24 @@ class Scanpath:
 
 
 def pick_scanpath(
-    experiment: Experiment, data: Data, folder: Path, excerpt: Excerpt
+    fixations: pd.DataFrame, readings: pd.DataFrame, excerpt: Excerpt
 ) -> Scanpath | None:
     """The trial that the excerpt names, or else the first; None if there are no coordinates."""
-    fixations, words = experiment.fixations, experiment.readings
-    if data.scanpaths:
-        export = read_exports(locate(data.scanpaths, folder), data.columns, encoding=data.encoding)
-        if export.kind != "fixations":
-            raise GazeError(
-                f"data.scanpaths must name fixation reports, but these are {export.kind}."
-            )
-        fixations = in_time_order(export.table)
-    if (
-        fixations is None
-        or words is None
-        or not ({"x", "y"} <= set(fixations) and set(BOUNDS) <= set(words))
-    ):
+    if not ({"x", "y"} <= set(fixations) and set(BOUNDS) <= set(readings)):
         return None
-    fixations, words = (
-        table.dropna(subset=needed).astype(dict.fromkeys(TRIAL, str))
-        for table, needed in [(fixations, ["x", "y"]), (words, BOUNDS)]
-    )
+    ids_as_text = dict.fromkeys(TRIAL, str)
+    fixations = fixations.dropna(subset=["x", "y"]).astype(ids_as_text)
+    words = readings.dropna(subset=BOUNDS).astype(ids_as_text)
     trials = words[TRIAL].drop_duplicates().merge(fixations[TRIAL].drop_duplicates())
-    for name, wanted in zip(TRIAL, [excerpt.reader, excerpt.trial], strict=True):
-        if wanted and (trials := trials[trials[name] == wanted]).empty:
-            raise GazeError(
-                f"The excerpt names {name} {wanted!r}, for which there are no fixations to draw."
-            )
-    if (first := trials.head(1)).empty:
+    for name, wanted in {"participant": excerpt.reader, "trial": excerpt.trial}.items():
+        if wanted:
+            trials = trials[trials[name] == wanted]
+            if trials.empty:
+                raise GazeError(
+                    f"The excerpt names {name} {wanted!r}, which has no fixations to draw."
+                )
+    if trials.empty:
         return None
-    return Scanpath(
-        first["participant"].item(),
-        first["trial"].item(),
-        fixations.merge(first),
-        words.merge(first),
-    )
+    first = trials.head(1)
+    reader, trial = first.iloc[0]
+    return Scanpath(reader, trial, fixations.merge(first), words.merge(first))

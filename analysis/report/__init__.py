@@ -1,1 +1,1 @@
-"""Tables, figures and pages."""
+"""Tables, figures and sentences for a notebook to show."""

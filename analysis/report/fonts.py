@@ -12,6 +12,7 @@ from analysis.cache import cached
 
 CJK_FILE = str(FONT_PATH)
 CJK_FAMILY = "Noto Sans CJK SC"
+CJK_CHARACTER = r"[\u1100-\u11ff⋯\u2e80-\U0003ffff]"
 CJK_FACE = 2  # That family's place in the collection.
 
 
@@ -24,7 +25,7 @@ def write_web_font(folder: Path) -> None:
 
 def web_font(text: str) -> bytes:
     """A font of the text's CJK characters, or nothing if it has none."""
-    characters = "".join(sorted(set(regex.findall(r"[\u1100-\u11ff⋯\u2e80-\U0003ffff]", text))))
+    characters = "".join(sorted(set(regex.findall(CJK_CHARACTER, text))))
     return cached(_subset, characters=characters) if characters else b""
 
 
@@ -34,5 +35,6 @@ def _subset(characters: str) -> bytes:
     subsetter.populate(text=characters)
     subsetter.subset(font)
     font.flavor = "woff"
-    font.save(result := BytesIO())
+    result = BytesIO()
+    font.save(result)
     return result.getvalue()

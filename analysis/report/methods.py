@@ -1,24 +1,32 @@
-"""A methods paragraph, written from the study's settings and the tables that its build produced."""
+"""A methods paragraph, written from the study's settings and the tables of its build."""
 
 from collections.abc import Mapping
 from importlib.metadata import version
 
 import pandas as pd
 
-from analysis.building.provenance import UNFIXATED
+from analysis.experiment import Experiment
 from analysis.labels import listed, row_label
-from analysis.reading.cleaning import NO_FIRST_PASS, Experiment
-from analysis.schema import BINARY, MEASURES
+from analysis.reading.cleaning import NO_FIRST_PASS
+from analysis.schema import BINARY, MEASURES, TRIAL
 from analysis.study import Study
 
+UNFIXATED = {
+    "zero": "count as 0 ms in word means",
+    "drop": (
+        "are left out of durations, and first fixations come from first pass only, where the data "
+        "shows it"
+    ),
+}
 # A sentence for each table that shows that its analysis ran.
 WORD_LEVEL = {
     "linear": "Groups were compared on log(1 + word mean) by least squares.",
+    "linear_untrimmed": "That comparison left out log values beyond the box plot's fences.",
     "tukey": "Parts of speech were compared by Tukey's test over all group × part-of-speech cells.",
     "cubic": "A cubic in relative word position was fitted for each group.",
     "mixed": (
-        "Word means were also analysed by a mixed model with intercepts for sentence and word type, "
-        "which does not generalise to other readers."
+        "Word means were also analysed by a mixed model with intercepts for sentence and word "
+        "type, which does not generalise to other readers."
     ),
     "specifications": "A specification curve varied the covariates and the error structure.",
     "punctuation": "The tests were repeated without the words beside a punctuation mark.",
@@ -26,81 +34,100 @@ WORD_LEVEL = {
 }
 
 
-def methods_paragraph(
-    study: Study, experiment: Experiment, tables: Mapping[str, pd.DataFrame]
-) -> str:
-    sentences = [_data(study, experiment), *experiment.notes]
+def methods_paragraph(experiment: Experiment, tables: Mapping[str, pd.DataFrame]) -> str:
+    """What was analysed, what was left out, and how each of the tables was made."""
+    sentences = [_data(experiment), *experiment.log.sentences]
     if "models" in tables:
-        sentences += _models(study, tables["models"], NO_FIRST_PASS not in experiment.notes)
-    if word_level := [sentence for name, sentence in WORD_LEVEL.items() if name in tables]:
-        if experiment.readings is not None:
-            sentences.append(
-                f"Word means were analysed too. Unfixated words {UNFIXATED[study.data.unfixated]}."
-            )
-        sentences += word_level
-        if "linear_untrimmed" in tables:
-            sentences.append(
-                "The least-squares comparison left out log values beyond the box plot's fences."
-            )
-    software = f"gaze-analysis {version('gaze-analysis')}, with mixedlm {version('mixedlm')}"
-    return " ".join(
-        [*sentences, f"The analyses ran in {software} and statsmodels {version('statsmodels')}."]
+        sentences += _models(experiment, tables["models"])
+    word_level = [sentence for name, sentence in WORD_LEVEL.items() if name in tables]
+    if word_level and experiment.readings is not None:
+        rule = UNFIXATED[experiment.data.unfixated]
+        sentences.append(f"Word means were analysed too. Unfixated words {rule}.")
+    software = (
+        f"The analyses ran in gaze-analysis {version('gaze-analysis')}, with mixedlm "
+        f"{version('mixedlm')} and statsmodels {version('statsmodels')}."
     )
+    return " ".join([*sentences, *word_level, software])
 
 
-def _data(study: Study, experiment: Experiment) -> str:
-    measures = listed(MEASURES[name].label for name in study.measures)
-    if (readings := experiment.readings) is None:
+def _data(experiment: Experiment) -> str:
+    readings = experiment.readings
+    measures = listed(MEASURES[name].label for name in experiment.study.measures)
+    if readings is None:
         return f"We analysed word means of {measures}."
-    trials = len(readings.filter(["participant", "trial", "task"]).drop_duplicates())
-    source = (
-        "computed from fixation reports"
-        if experiment.fixations is not None
-        else "as given for each word"
-    )
-    return (
-        f"We analysed {measures}, {'simulated' if study.simulated else source}, in {trials:,} trials from "
-        f"{readings['participant'].nunique()} readers."
-    )
+    if experiment.study.simulated:
+        source = "simulated"
+    elif experiment.fixations is not None:
+        source = "computed from fixation reports"
+    else:
+        source = "as given for each word"
+    trials = len(readings.filter([*TRIAL, "task"]).drop_duplicates())
+    readers = readings["participant"].nunique()
+    return f"We analysed {measures}, {source}, in {trials:,} trials from {readers} readers."
 
 
-def _models(study: Study, models: pd.DataFrame, knows_first_pass: bool) -> list[str]:
+def _models(experiment: Experiment, models: pd.DataFrame) -> list[str]:
+    study = experiment.study
     fitted = models[~models["status"].str.startswith("not fitted")]
     if fitted.empty:
         return ["No mixed model could be fitted."]
-    sentences = [f"The regions were {listed(study.regions)}, analysed word by word."] * bool(
-        study.regions
-    )
-    if not fitted["measure"].isin(BINARY).all():
-        first_pass = ", and first fixations come from first pass" * knows_first_pass
+    sentences = []
+    if study.regions:
+        sentences.append(f"The regions were {listed(study.regions)}, analysed word by word.")
+    knows_first_pass = NO_FIRST_PASS not in experiment.log.remarks
+    sentences += _kinds_of_model(list(fitted["measure"].unique()), knows_first_pass)
+    sentences += _fixed_effects(study)
+    sentences += _random_effects(fitted, study)
+    return [*sentences, "The p-values are not corrected for multiple comparisons."]
+
+
+def _kinds_of_model(measures: list[str], knows_first_pass: bool) -> list[str]:
+    sentences = []
+    binary = [MEASURES[name].label for name in measures if name in BINARY]
+    if len(binary) < len(measures):
+        first_pass = ", and first fixations come from first pass" if knows_first_pass else ""
         sentences.append(
-            f"Unfixated words were left out of durations{first_pass}. Values above zero were log-transformed and "
-            "analysed by linear mixed models (REML, Satterthwaite's degrees of freedom)."
+            f"Unfixated words were left out of durations{first_pass}. Values above zero were "
+            "log-transformed and analysed by linear mixed models (REML, Satterthwaite's degrees of "
+            "freedom)."
         )
-    if binary := [MEASURES[name].label for name in fitted["measure"].unique() if name in BINARY]:
+    if binary:
         sentences.append(
-            f"Logistic mixed models (Laplace approximation, Wald tests) were used for {listed(binary)}."
+            "Logistic mixed models (Laplace approximation, Wald tests) were used for "
+            f"{listed(binary)}."
         )
+    return sentences
+
+
+def _fixed_effects(study: Study) -> list[str]:
+    sentences = []
     if study.factors:
-        crossed = " and their interactions" * (len(study.factors) > 1)
+        crossed = " and their interactions" if len(study.factors) > 1 else ""
         sentences.append(f"The fixed effects were {listed(study.factors)} (sum-coded){crossed}.")
     if study.covariates:
-        names = listed(f"log {name}" if name == "frequency" else name for name in study.covariates)
-        sentences.append(f"The covariates were {names}.")
+        names = [f"log {name}" if name == "frequency" else name for name in study.covariates]
+        sentences.append(f"The covariates were {listed(names)}.")
     if study.by:
         sentences.append(f"Each level of {listed(study.by)} was analysed apart.")
+    return sentences
+
+
+def _random_effects(fitted: pd.DataFrame, study: Study) -> list[str]:
+    keys = list(fitted.filter(["region", *study.by, "measure"]))
+
+    def names(models: pd.DataFrame) -> str:
+        return listed(row_label(row, keys) for row in models.to_dict("records"))
+
+    sentences = []
     if fitted["simplified"].notna().any():
         sentences.append(
-            "Singular or unconverged models lost their correlations first, then slopes without variance."
+            "Singular or unconverged models lost their correlations first, then slopes without "
+            "variance."
         )
-    keys = [*["region"] * bool(study.regions), *study.by, "measure"]
     structures = [
-        f"{random} for {listed(row_label(row, keys) for row in rows.to_dict('records'))}"
-        for random, rows in fitted.groupby("random", sort=False)
+        f"{random} for {names(models)}" for random, models in fitted.groupby("random", sort=False)
     ]
     sentences.append(f"The final random effects were {'; '.join(structures)}.")
-    for status, rows in fitted[fitted["status"] != "ok"].groupby("status"):
-        sentences.append(
-            f"Still {status}: {listed(row_label(row, keys) for row in rows.to_dict('records'))}."
-        )
-    return [*sentences, "The p-values are not corrected for multiple comparisons."]
+    for status, models in fitted[fitted["status"] != "ok"].groupby("status"):
+        sentences.append(f"Still {status}: {names(models)}.")
+    return sentences

@@ -1,6 +1,7 @@
 """Predicted reading times -> a page of the text, shaded word by word."""
 
 from base64 import b64encode
+from typing import Any
 
 import pandas as pd
 
@@ -14,14 +15,10 @@ def shaded_page(
 ) -> str:
     """Shaded by the last measure. A word's tooltip gives every measure with its interval."""
     darkest = words[measures[-1]].max()
-    tips = [
-        "; ".join(
-            f"{measure_label(m)} {row[m]:.0f} ({row[f'{m}_low']:.0f}–{row[f'{m}_high']:.0f})"
-            for m in measures
-        )
-        for row in words.to_dict("records")
-    ]
-    shown = words.assign(tip=tips, depth=words[measures[-1]] / (darkest or 1))
+    shown = words.assign(
+        tip=[_tooltip(word, measures) for word in words.to_dict("records")],
+        depth=words[measures[-1]] / (darkest or 1),
+    )
     return render(
         "shaded.html",
         title=title,
@@ -32,3 +29,11 @@ def shaded_page(
         notes=notes,
         font=b64encode(web_font("".join(words["word"]))).decode(),
     )
+
+
+def _tooltip(word: dict[str, Any], measures: list[str]) -> str:
+    parts = []
+    for name in measures:
+        interval = f"{word[f'{name}_low']:.0f}–{word[f'{name}_high']:.0f}"
+        parts.append(f"{measure_label(name)} {word[name]:.0f} ({interval})")
+    return "; ".join(parts)

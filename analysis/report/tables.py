@@ -11,22 +11,32 @@ from analysis.labels import heading, value_label
 from analysis.replication.published import decimals
 from analysis.report.templating import render
 
+Record = dict[str, Any]
+
 VERDICT_COLUMNS = ("verdict", "reproduces", "robustness")
 LATEX_ESCAPES = str.maketrans(
-    {char: f"\\{char}" for char in "&%$#_{}"}
-    | {
+    {
+        **{character: f"\\{character}" for character in "&%$#_{}"},
+        **{character: f"{{{character}}}" for character in "[]*"},
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
         "|": r"\textbar{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "\n": " ",
+        "−": "$-$",
+        "×": r"$\times$",
+        "²": "$^2$",
+        "∞": r"$\infty$",
     }
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}
-    | {"−": "$-$", "×": r"$\times$", "²": "$^2$", "∞": r"$\infty$"}
 )
 
 
 @dataclass(frozen=True)
-class Cell:
+class Entry:
+    """What one cell of a table shows."""
+
     text: str
     is_number: bool = False
     published: str = ""
@@ -35,35 +45,32 @@ class Cell:
 
 @dataclass(frozen=True)
 class Table:
+    """Entries under their headings."""
+
     headings: list[str]
-    rows: list[list[Cell]]
+    rows: list[list[Entry]]
 
     def html(self) -> Markup:
+        """A table that scrolls within its page."""
         return render("table.html", table=self)
 
     def latex(self, caption: str) -> str:
         """A `table` environment for the booktabs package."""
-        alignment = (
-            "".join("r" if cell.is_number else "l" for cell in self.rows[0]) if self.rows else "l"
-        )
-        lines = [self.headings, *([cell.text for cell in row] for row in self.rows)]
-        head, *body = (
-            " & ".join(text.translate(LATEX_ESCAPES) for text in line) + r" \\" for line in lines
-        )
-        opening = [
+        alignment = "".join("r" if entry.is_number else "l" for entry in self.rows[0])
+        lines = [
             r"\begin{table}",
             r"\centering",
             rf"\caption{{{caption.translate(LATEX_ESCAPES)}}}",
-        ]
-        tabular = [
             rf"\begin{{tabular}}{{{alignment}}}",
             r"\toprule",
-            head,
+            _latex_row(self.headings),
             r"\midrule",
-            *body,
+            *(_latex_row([entry.text for entry in row]) for row in self.rows),
             r"\bottomrule",
+            r"\end{tabular}",
+            r"\end{table}",
         ]
-        return "\n".join([*opening, *tabular, r"\end{tabular}", r"\end{table}", ""])
+        return "\n".join(lines) + "\n"
 
 
 def lay_out(
@@ -74,73 +81,83 @@ def lay_out(
 ) -> Table:
     """The columns in `show`. With `across`, the last of them is spread over that column's values.
 
-    `compared`, from `Paper.compare`, adds the printed values, and rows for those that were not rebuilt.
+    `compared`, from `Paper.compare`, adds the printed values, and rows for those not rebuilt.
     """
     records = frame.to_dict("records")
     keys: list[str] = []
     printed = {}
     if compared is not None:
-        keys = list(compared.loc[:, :"column"].columns[:-1])
-        printed = {
-            (*(cell[key] for key in keys), cell["column"]): cell
-            for cell in compared.to_dict("records")
-        }
-        rebuilt = {tuple(record[key] for key in keys) for record in records}
-        absent = dict.fromkeys(place[:-1] for place in printed if place[:-1] not in rebuilt)
-        records += [dict(zip(keys, place, strict=True)) for place in absent]
+        keys = list(compared.columns[: compared.columns.get_loc("column")])
+        printed = {(_key(cell, keys), cell["column"]): cell for cell in compared.to_dict("records")}
+        rebuilt = {_key(record, keys) for record in records}
+        absent = dict.fromkeys(key for key, _ in printed if key not in rebuilt)
+        records += [dict(zip(keys, key, strict=True)) for key in absent]
 
-    def cell(record: dict[str, Any], column: str) -> Cell:
-        return _cell(
-            frame[column], record.get(column), printed.get((*(record[key] for key in keys), column))
-        )
+    def entry(record: Record, column: str) -> Entry:
+        return _entry(frame[column], record.get(column), printed.get((_key(record, keys), column)))
 
     if across is None:
-        return Table(
-            [heading(name) for name in show],
-            [[cell(row, name) for name in show] for row in records],
-        )
-    *stub, value = show
-    spread = list(dict.fromkeys(record[across] for record in records))
-    lines: dict[tuple[Cell, ...], dict[Any, Cell]] = {}
+        rows = [[entry(record, name) for name in show] for record in records]
+        return Table([heading(name) for name in show], rows)
+
+    *labels, value = show
+    levels = list(dict.fromkeys(record[across] for record in records))
+    lines: dict[tuple[Entry, ...], dict[Any, Entry]] = {}
     for record in records:
-        lines.setdefault(tuple(cell(record, name) for name in stub), {})[record[across]] = cell(
-            record, value
-        )
-    return Table(
-        [*map(heading, stub), *(value_label(across, name) for name in spread)],
-        [
-            [*labels, *(cells.get(name, Cell("")) for name in spread)]
-            for labels, cells in lines.items()
-        ],
-    )
+        stub = tuple(entry(record, name) for name in labels)
+        lines.setdefault(stub, {})[record[across]] = entry(record, value)
+    headings = [*map(heading, labels), *(value_label(across, level) for level in levels)]
+    rows = [
+        [*stub, *(entries.get(level, Entry("")) for level in levels)]
+        for stub, entries in lines.items()
+    ]
+    return Table(headings, rows)
 
 
-def _cell(column: pd.Series, value: Any, printed: dict[str, Any] | None) -> Cell:
-    name = str(column.name)
+def _key(record: Record, keys: list[str]) -> tuple[Any, ...]:
+    return tuple(record[key] for key in keys)
+
+
+def _latex_row(texts: Sequence[str]) -> str:
+    return " & ".join(text.translate(LATEX_ESCAPES) for text in texts) + r" \\"
+
+
+def _entry(column: pd.Series, value: Any, printed: Record | None) -> Entry:
     is_number = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
     if pd.isna(value):
         text = "not run" if printed else ""
-    elif not is_number:
-        text = value_label(name, value)
-    elif name.startswith("percent_"):
-        text = f"{value:z.1f}".replace("-", "−")
-    elif value == float("inf"):
-        text = "∞"
-    elif name == "p" or name.startswith("p_"):
-        text = "<0.001" if value < 0.001 else f"{value:.3f}"
+    elif is_number:
+        text = _number(column, value, printed)
     else:
-        places = decimals(printed["published"]) if printed else _places(column)
-        if printed and printed["verdict"] == "differs":
-            places = max(places, _places(column))
-        text = f"{value:z,.{places}f}".replace("-", "−")
+        text = value_label(str(column.name), value)
+
     # A value that was rebuilt yet not compared comes from another model than the published one.
     if printed and (pd.isna(value) or printed["verdict"] != "not run"):
-        shown = printed["published"].replace("-", "−") if is_number else printed["published"]
-        return Cell(text, is_number, shown, printed["verdict"])
-    return Cell(text, is_number, verdict=text if name in VERDICT_COLUMNS else "")
+        published = printed["published"].replace("-", "−") if is_number else printed["published"]
+        return Entry(text, is_number, published, printed["verdict"])
+    return Entry(text, is_number, verdict=text if column.name in VERDICT_COLUMNS else "")
+
+
+def _number(column: pd.Series, value: float, printed: Record | None) -> str:
+    name = str(column.name)
+    if value == float("inf"):
+        return "∞"
+    if name == "p" or name.startswith("p_"):
+        return "<0.001" if value < 0.001 else f"{value:.3f}"
+    places = _places(column)
+    if printed and printed["verdict"] == "differs":
+        places = max(places, decimals(printed["published"]))
+    elif printed:
+        places = decimals(printed["published"])
+    return f"{value:z,.{places}f}".replace("-", "−")
 
 
 def _places(column: pd.Series) -> int:
+    name = str(column.name)
+    if name.startswith("percent_"):
+        return 1
     if (column.dropna() % 1 == 0).all():
         return 0
-    return 1 if column.name == "df" else 2 if column.abs().max() >= 10 else 3
+    if name == "df":
+        return 1
+    return 2 if column.abs().max() >= 10 else 3

@@ -1,1 +1,1 @@
-"""The words table -> predictors."""
+"""Words -> predictors: lexical, syntactic, and from language models."""

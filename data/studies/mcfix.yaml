@@ -38,4 +38,15 @@ prediction:
     Cantonese: [surprisal_clue, surprisal_jed351]
 
 published: li2023
-notebooks: [01_data, 02_comparison, 03_prediction, 04_ablation, 05_robustness, 06_unseen, 08_model, 20_surprisal_power, 21_surprisal_shape, 09_ledger]
+notebooks:
+  - 00_paper
+  - 01_data
+  - 02_comparison
+  - 03_prediction
+  - 04_ablation
+  - 05_robustness
+  - 06_unseen
+  - 08_model
+  - 20_surprisal_power
+  - 21_surprisal_shape
+  - 09_ledger

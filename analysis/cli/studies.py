@@ -1,0 +1,68 @@
+"""The commands that build studies."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from analysis.building import verification
+from analysis.building.kernel import environment
+from analysis.building.runner import build
+from analysis.cache import workers
+from analysis.errors import DataUnavailable, GazeError
+from analysis.replication.ledger import count_verdicts
+from analysis.study import bundled_studies, load_study
+
+DEFAULT_STUDIES = ["mcfix", "example"]
+
+
+def run(arguments: Namespace) -> int:
+    """Build each study. One whose data cannot be had is skipped, unless it was named."""
+    names = list(arguments.studies)
+    if arguments.all:
+        names += bundled_studies()
+    studies = {name: load_study(name) for name in names or DEFAULT_STUDIES}
+    if len({study.name for study in studies.values()}) < len(studies):
+        raise GazeError("Two of the studies have the same name, and would share a folder.")
+
+    skipped = []
+    with _machine(arguments):
+        for name, study in studies.items():
+            try:
+                index = build(study, arguments.out, arguments.only, arguments.exact)
+                print(f"Built {index}", flush=True)
+            except DataUnavailable as reason:
+                if name in arguments.studies:
+                    raise
+                skipped.append(f"Skipped {name}: {reason}")
+    for line in skipped:
+        print(line)
+    return 0
+
+
+def verify(arguments: Namespace) -> int:
+    """Rebuild a study aside. The status is 1 if a table differs."""
+    with _machine(arguments):
+        result = verification.verify(load_study(arguments.study), arguments.out, arguments.cold)
+    if result.ledger is not None:
+        print(count_verdicts(result.ledger).to_string(index=False))
+    for line in result.differences:
+        print(line)
+    print(
+        f"{result.tables - len(result.differences)} of {result.tables} tables agree, within "
+        f"{verification.RELATIVE_TOLERANCE:g} relative plus "
+        f"{verification.ABSOLUTE_TOLERANCE:g} absolute."
+    )
+    return 1 if result.differences else 0
+
+
+@contextmanager
+def _machine(arguments: Namespace) -> Iterator[None]:
+    """Where data is looked for and fits are run, for this process and its kernels."""
+    variables = environment(
+        GAZE_ANALYSIS_MIRROR=arguments.mirror,
+        GAZE_ANALYSIS_JOBS=arguments.jobs,
+        GAZE_ANALYSIS_SCHEDULER=arguments.scheduler,
+    )
+    # A scheduler that does not answer fails here, and not minutes later.
+    with variables, workers():
+        yield

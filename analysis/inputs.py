@@ -1,0 +1,43 @@
+"""The files and language models that a study reads, and what identifies each."""
+
+from pathlib import Path
+
+from pooch import file_hash
+
+from analysis.datasets import CORPORA
+from analysis.io.files import locate
+from analysis.sources import fetch_folder
+from analysis.study import Study
+from analysis.text.annotation import locate_model
+from analysis.text.transformer import model_version
+
+
+def input_files(study: Study) -> dict[str, Path]:
+    """Each file, fetched if need be, under a name that says nothing of this machine."""
+    data = study.data
+    names = [*data.files, *data.areas, *data.scanpaths]
+    if data.segmentation:
+        names.append(data.segmentation)
+    if study.annotate and study.annotate.lexicon:
+        names.append(study.annotate.lexicon)
+    paths = [path for name in names for path in locate([name], study.folder)]
+    are_names_distinct = len({path.name for path in paths}) == len(set(paths))
+    depth = 1 if are_names_distinct else 2
+    public = fetch_folder(CORPORA[data.corpus].folder) if data.corpus else {}
+    return public | {"/".join(path.parts[-depth:]): path for path in paths}
+
+
+def model_versions(study: Study) -> list[str]:
+    """What identifies each language model that the study names. It fails if one cannot be had."""
+    models = [model for named in study.prediction.embeddings.values() for model in named.values()]
+    if study.ratings.embeddings:
+        models.append(study.ratings.embeddings)
+    if study.annotate and study.annotate.model:
+        models.append(study.annotate.model)
+    return [model_version(locate_model(model, study.folder)) for model in models]
+
+
+def checked_data(study: Study) -> dict[str, str]:
+    """Make sure that the files and models can be had, and return the files' SHA-256 checksums."""
+    model_versions(study)
+    return {name: file_hash(path) for name, path in input_files(study).items()}

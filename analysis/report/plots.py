@@ -1,0 +1,138 @@
+"""What several notebooks draw with: a grid of panels, and points with intervals."""
+
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+from math import ceil
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from analysis.labels import row_label, value_label
+from analysis.report.style import BLUE, GREY, ORANGE, PALETTE
+from analysis.stats.frames import ALPHA, split
+
+WIDTH = 9.5
+SIGNIFICANT = "p < .05"
+NOT_SIGNIFICANT = "p ≥ .05"
+ALL_WORDS = "All words"
+AWAY_FROM_MARKS = "Without words beside punctuation"
+# A series of one of these names has the same colour and marker in every figure.
+LOOKS = {
+    SIGNIFICANT: (ORANGE, "D"),
+    NOT_SIGNIFICANT: (GREY, "o"),
+    "Helps": (ORANGE, "D"),
+    "Not shown to help": (GREY, "o"),
+    AWAY_FROM_MARKS: (BLUE, "D"),
+    ALL_WORDS: (GREY, "o"),
+}
+
+
+def new_figure(height: float, width: float = WIDTH) -> Figure:
+    """A figure that pyplot does not know of, and so does not show twice."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+class Panels:
+    """A figure with a titled panel for each combination of `by`.
+
+    Iterate for each panel's axes and rows. A column `contrast` with several values divides it too.
+    """
+
+    def __init__(
+        self, data: pd.DataFrame, by: Sequence[str], height: float = 2.7, **sharing: Any
+    ) -> None:
+        if "contrast" in data and data["contrast"].nunique() > 1:
+            by = ["contrast", *by]
+        self.parts = list(split(data, by))
+        across = data[by[-1]].nunique() if by else 1
+        columns = 2 if across == 4 else min(across, 3)
+        rows = ceil(len(self.parts) / columns)
+        self.figure = new_figure(height * rows + 0.5, WIDTH if columns > 1 else 6.5)
+        self.axes = self.figure.subplots(rows, columns, squeeze=False, **sharing).ravel()
+        for unused in self.axes[len(self.parts) :]:
+            unused.set_visible(False)
+
+    def __iter__(self) -> Iterator[tuple[Axes, pd.DataFrame]]:
+        for axes, (labels, rows) in zip(self.axes, self.parts, strict=False):
+            axes.set_title(row_label(labels, list(labels)))
+            yield axes, rows
+
+    def finish(self, x: str, y: str = "") -> Figure:
+        """Replace the panels' own labels and legends by one of each."""
+        entries = {}
+        for axes in self.axes:
+            handles, labels = axes.get_legend_handles_labels()
+            entries |= dict(zip(labels, handles, strict=True))
+            axes.set(xlabel="", ylabel="")
+            if legend := axes.get_legend():
+                legend.remove()
+        self.figure.supxlabel(x, fontsize="medium")
+        self.figure.supylabel(y, fontsize="medium")
+        if entries:
+            columns = min(len(entries), 5)
+            self.figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+        return self.figure
+
+
+def significance(p: pd.Series) -> pd.Series:
+    """A label for each p-value, for `intervals` to colour by."""
+    return (p < ALPHA).map({True: SIGNIFICANT, False: NOT_SIGNIFICANT})
+
+
+def contrast_axis(table: pd.DataFrame) -> str:
+    """The label of an axis of differences between groups."""
+    contrasts = table["contrast"].unique()
+    return f"{contrasts[0] if len(contrasts) == 1 else 'Difference'} in log(1 + mean)"
+
+
+def one_row_each_way(tests: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `with_and_without_marks` twice, with `words` saying whose estimate each has."""
+    away = {name: tests[f"{name}_no_marks"] for name in ("estimate", "low", "high")}
+    both = [tests.assign(words=ALL_WORDS), tests.assign(**away, words=AWAY_FROM_MARKS)]
+    return pd.concat(both, ignore_index=True)
+
+
+def intervals(
+    data: pd.DataFrame,
+    *,
+    x: str,
+    y: str,
+    hue: str | pd.Series,
+    panels: Sequence[str],
+    axis: str,
+    low: str = "low",
+    high: str = "high",
+    zero: bool = True,
+) -> Figure:
+    """A point at `x` with its interval for each level of `y`, and a line at `zero`.
+
+    `hue` is a column or a series of labels. Series that share a level lie one under the other.
+    """
+    data = data.assign(
+        series=data[hue] if isinstance(hue, str) else hue,
+        level=[value_label(y, value) for value in data[y]],
+    )
+    levels = list(data["level"].unique())
+    names = list(data["series"].unique())
+    shares_levels = data.duplicated([*data.filter(["contrast"]), *panels, "level"]).any()
+    step = 0.6 / len(names) if shares_levels else 0
+    looks = dict(zip(names, zip(cycle(PALETTE), cycle("osD^v")), strict=False)) | LOOKS
+
+    row_height = 0.32 if shares_levels else 0.22
+    grid = Panels(data, panels, height=row_height * len(levels) + 0.8, sharey=True)
+    for axes, rows in grid:
+        if zero:
+            axes.axvline(0, color="black", lw=0.6)
+        for name, series in rows.groupby("series", sort=False):
+            offset = step * (names.index(name) - (len(names) - 1) / 2)
+            heights = series["level"].map(levels.index) + offset
+            margins = [series[x] - series[low], series[high] - series[x]]
+            colour, marker = looks[name]
+            axes.errorbar(
+                series[x], heights, xerr=margins, fmt=marker, ms=4, color=colour, label=name
+            )
+        axes.set_yticks(range(len(levels)), [level.replace(" × ", "\n× ") for level in levels])
+        axes.set_ylim(len(levels) - 0.4, -0.6)
+    return grid.finish(axis)
