@@ -1,0 +1,76 @@
+"""The models that predict ratings, fitted fold by fold. `folds` are those of `ratings.Ratings`."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.dummy import DummyRegressor
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.impute import SimpleImputer
+from sklearn.inspection import permutation_importance
+from sklearn.neural_network import MLPRegressor
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+SEED = 10
+FOREST = "random forest"
+NETWORK = "feed-forward network"
+CONSTANT = "constant"
+
+
+def held_out_ratings(
+    model: str, features: pd.DataFrame, rating: pd.Series, folds: pd.DataFrame
+) -> pd.DataFrame:
+    """The held-out rows of `folds`, with the `predicted` rating and the training mean, `constant`.
+
+    Predictions are kept within the range of the training ratings.
+    """
+    parts = []
+    for _, fold in folds.groupby("fold"):
+        training, held_out = _divide(fold)
+        training_rating = rating[training["row"]]
+        fitted = _fit(model, features.loc[training["row"]], training_rating)
+        predicted = fitted.predict(features.loc[held_out["row"]])
+        predicted = predicted.clip(training_rating.min(), training_rating.max())
+        parts.append(held_out.assign(predicted=predicted, constant=training_rating.mean()))
+    return pd.concat(parts)
+
+
+def shuffling_losses(features: pd.DataFrame, rating: pd.Series, folds: pd.DataFrame) -> np.ndarray:
+    """The rise in the forest's held-out RMSE when each feature is shuffled, in a single fold."""
+    training, held_out = _divide(folds)
+    forest = _fit(FOREST, features.loc[training["row"]], rating[training["row"]])
+    result = permutation_importance(
+        forest,
+        features.loc[held_out["row"]],
+        rating[held_out["row"]],
+        scoring="neg_root_mean_squared_error",
+        random_state=SEED,
+    )
+    return result.importances_mean
+
+
+def _divide(fold: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    is_training = fold["split"] == "train"
+    return fold[is_training], fold[~is_training]
+
+
+def _fit(model: str, features: pd.DataFrame, rating: pd.Series) -> Pipeline:
+    """Empty values become their feature's mean, and every feature is standardised."""
+    imputer = SimpleImputer(keep_empty_features=True)
+    pipeline = make_pipeline(imputer, StandardScaler(), _learner(model))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return pipeline.fit(features, rating)
+
+
+def _learner(model: str) -> Any:
+    forest = RandomForestRegressor(
+        n_estimators=200, min_samples_leaf=5, max_features=1 / 3, random_state=SEED
+    )
+    network = MLPRegressor(
+        hidden_layer_sizes=16, activation="tanh", alpha=10, solver="lbfgs", random_state=SEED
+    )
+    learners = {CONSTANT: DummyRegressor(), FOREST: forest, NETWORK: network}
+    return learners[model]
