@@ -1,6 +1,7 @@
 """How much each feature lowers the prediction error."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from analysis.prediction.bootstrap import over_sentences
 from analysis.prediction.evaluation import Trial, run_trials
 from analysis.prediction.problem import Folds, Problem
+from analysis.prediction.regressors import settings_name
 
 
 def ablate(
@@ -19,25 +21,28 @@ def ablate(
 ) -> pd.DataFrame:
     """Refit CatBoost, with no interactions, without each of the features in turn.
 
-    Returns the problems' labels, `measure`, `feature`, the `increase` in MAE, and its `se`, `low` and `high`
-    from resampling sentences, and the `settings` that ran.
-    Features that stand in for each other all look useless.
+    Returns the problems' labels, `measure`, `feature`, the `increase` in MAE with its `se`, `low`
+    and `high` from resampling sentences, and the `settings` that ran. Features that stand in for
+    each other all look useless.
     """
-    names = list(features)
-    trials = {
-        (number, measure, feature): Trial(
-            problem, measure, "gbdt", folds, without=[feature] if feature else []
-        )
-        for number, problem in enumerate(problems)
-        for measure in measures
-        for feature in ["", *problem.features.filter(names)]
-    }
-    predicted = dict(zip(trials, run_trials(list(trials.values()), exact, "ablation"), strict=True))
+    features = list(features)
+    # By the problem's number, the measure, and the feature that is left out, if any.
+    trials: dict[tuple[int, str, str | None], Trial] = {}
+    for (number, problem), measure in product(enumerate(problems), measures):
+        trials[number, measure, None] = Trial(problem, measure, "gbdt", folds)
+        for name in problem.features.filter(features):
+            trials[number, measure, name] = Trial(problem, measure, "gbdt", folds, without=[name])
+    results = run_trials(list(trials.values()), exact, "ablation")
+    predictions = dict(zip(trials, results, strict=True))
+
     rows = []
     for (number, measure, feature), trial in trials.items():
-        if feature:
-            with_all = np.abs(trial.target - predicted[number, measure, ""])
-            loss = np.abs(trial.target - predicted[number, measure, feature]) - with_all
-            labels = trial.problem.labels | {"measure": measure, "feature": feature}
-            rows.append(labels | {"increase": loss.mean()} | over_sentences(loss, trial.sentences))
-    return pd.DataFrame(rows).assign(settings="exact" if exact else "fast")
+        if feature is None:
+            continue
+        error_with = np.abs(trial.target - predictions[number, measure, None])
+        error_without = np.abs(trial.target - predictions[number, measure, feature])
+        increase = error_without - error_with
+        labels = trial.problem.labels | {"measure": measure, "feature": feature}
+        uncertainty = over_sentences(increase, trial.sentences)
+        rows.append(labels | {"increase": increase.mean()} | uncertainty)
+    return pd.DataFrame(rows).assign(settings=settings_name(exact))

@@ -11,8 +11,8 @@ PUNCTUATION = ["punctuation_before", "punctuation_after"]
 def predictor_table(words: pd.DataFrame, surprisal: str = "surprisal") -> pd.DataFrame:
     """Those of the features that the table has, with the named column as `surprisal`.
 
-    Frequency becomes log(1 + f) and the previous word's log(2 + f), which leaves 0 for "no previous word".
-    Any other empty value becomes its column's median.
+    Frequency becomes log(1 + f). The previous word's becomes log(2 + f), which leaves 0 for "no
+    previous word". Any other empty value becomes its column's median.
     """
     table = words.assign(surprisal=words.get(surprisal)).filter([*FEATURES, *PUNCTUATION])
     table = table.dropna(axis="columns", how="all")

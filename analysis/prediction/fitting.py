@@ -11,9 +11,14 @@ from analysis.prediction.regressors import make_regressor
 
 
 def encode(features: pd.DataFrame, interactions: bool = False) -> np.ndarray:
-    """Numbers as they are and text one-hot, then, if asked, the products of every two different features."""
+    """The features as a matrix: numbers as they are, and text one-hot.
+
+    With `interactions`, the products of every two different features follow. Columns that hold
+    only zeros are dropped.
+    """
     blocks = [pd.get_dummies(features[[name]]).to_numpy(dtype=float) for name in features]
     if interactions:
+        # In each row, every column of one feature times every column of the other.
         products = [a[:, :, None] * b[:, None, :] for a, b in combinations(blocks, 2)]
         blocks += [product.reshape(len(features), -1) for product in products]
     matrix = np.hstack(blocks)

@@ -9,37 +9,42 @@ FEWEST_PER_BIN = 100
 
 
 def calibrate(predicted: pd.Series, observed: pd.Series) -> dict[str, list[float]]:
-    """For bins of the prediction: its median `at`, and how far off the `low` and `high` limits lie there.
+    """For bins of the prediction: its median `at`, and the offsets of the `low` and `high` limits.
 
-    A tenth of the values lie beyond each limit, except that where the lower is 0, the upper takes up its share.
+    A tenth of the values lie beyond each limit. But where the lower limit is 0, fewer lie below
+    it, and the upper limit takes up the rest of that share.
     """
     error = (observed - predicted).dropna()
     predicted = predicted[error.index]
-    bins = pd.qcut(
-        predicted.rank(method="first"), np.clip(len(error) // FEWEST_PER_BIN, 1, MOST_BINS)
-    )
-    at, low = predicted.groupby(bins).median(), error.groupby(bins).quantile((1 - COVERAGE) / 2)
-    below = (error < np.interp(predicted, at, low)).groupby(bins).mean()
-    high = [own.quantile(min(COVERAGE + below[name], 1)) for name, own in error.groupby(bins)]
-    return {"at": at.tolist(), "low": low.tolist(), "high": high}
+    bin_count = np.clip(len(error) // FEWEST_PER_BIN, 1, MOST_BINS)
+    bins = pd.qcut(predicted.rank(method="first"), bin_count)
+
+    medians = predicted.groupby(bins).median()
+    low = error.groupby(bins).quantile((1 - COVERAGE) / 2)
+    is_below = error < np.interp(predicted, medians, low)
+    share_below = is_below.groupby(bins).mean()
+    high = []
+    for name, errors_in_bin in error.groupby(bins):
+        share_up_to_high = min(COVERAGE + share_below[name], 1)
+        high.append(errors_in_bin.quantile(share_up_to_high))
+    return {"at": medians.tolist(), "low": low.tolist(), "high": high}
 
 
 def limits(
     predicted: pd.Series, calibration: dict[str, list[float]]
 ) -> tuple[pd.Series, pd.Series]:
-    low, high = (
-        predicted + np.interp(predicted, calibration["at"], calibration[side])
-        for side in ("low", "high")
-    )
-    return low.clip(0, predicted), high.clip(lower=predicted)
+    """Each prediction's lower and upper limit. They enclose it, and are never negative."""
+    low = predicted + np.interp(predicted, calibration["at"], calibration["low"])
+    high = predicted + np.interp(predicted, calibration["at"], calibration["high"])
+    return low.clip(lower=0, upper=predicted), high.clip(lower=predicted)
 
 
 def held_out_coverage(predicted: pd.Series, observed: pd.Series, folds: np.ndarray) -> float:
-    """The share of values inside their interval, when each fold's intervals are calibrated on the others."""
-    inside = [
-        observed[folds == fold].between(
-            *limits(predicted[folds == fold], calibrate(predicted[folds != fold], observed))
-        )
-        for fold in np.unique(folds)
-    ]
-    return pd.concat(inside)[observed.notna()].mean()
+    """The share of values inside their interval, when each fold is calibrated on the others."""
+    is_inside = []
+    for fold in np.unique(folds):
+        held_out = folds == fold
+        calibration = calibrate(predicted[~held_out], observed)
+        low, high = limits(predicted[held_out], calibration)
+        is_inside.append(observed[held_out].between(low, high))
+    return pd.concat(is_inside)[observed.notna()].mean()

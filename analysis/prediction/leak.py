@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
-import numpy as np
 import pandas as pd
 
-from analysis.prediction.evaluation import Trial, assess, run_trials
+from analysis.prediction.evaluation import Trial, run_trials
 from analysis.prediction.problem import Folds, Problem, Split
-from analysis.prediction.regressors import BASELINE
+from analysis.prediction.regressors import BASELINE, settings_name
+from analysis.prediction.scores import assess
 
 REFERENCE = "lr"
 SPLITS: tuple[Split, ...] = ("rows", "sentences")
@@ -24,29 +24,22 @@ def compare_splits(
 ) -> pd.DataFrame:
     """Each regressor and the training mean, without interactions, on both kinds of fold.
 
-    Returns `group`, `measure`, `split`, `regressor` and the columns of `assess`, whose `gain` is over linear
-    regression on the same folds; and the `settings` that ran.
+    Returns `group`, `measure`, `split`, `regressor`, the columns of `assess`, and the `settings`
+    that ran. The `gain` is over linear regression on the same folds.
     """
-    names = list(dict.fromkeys([BASELINE, REFERENCE, *regressors]))
-    keys = list(product(range(len(problems)), measures, SPLITS, names))
-    trials = [
-        Trial(problems[n], measure, name, replace(folds, split=split))
-        for n, measure, split, name in keys
-    ]
-    predicted: dict[tuple, np.ndarray] = dict(
-        zip(keys, run_trials(trials, exact, "regressors"), strict=True)
-    )
-    return pd.DataFrame(
-        {
-            "group": trial.problem.labels["group"],
-            "measure": key[1],
-            "split": key[2],
-            "regressor": key[3],
-        }
-        | assess(trial.target, predicted[key], predicted[(*key[:3], REFERENCE)], trial.sentences)
-        | {"settings": "exact" if exact else "fast"}
-        for key, trial in zip(keys, trials, strict=True)
-    )
+    regressors = list(dict.fromkeys([BASELINE, REFERENCE, *regressors]))
+    trials = _on_both_splits(problems, measures, regressors, folds)
+    references = [replace(trial, regressor=REFERENCE) for trial in trials]
+    predictions = run_trials(trials, exact, "regressors")
+    # The references are among the trials, so these come from the cache.
+    reference_predictions = run_trials(references, exact, "linear regression")
+
+    rows = []
+    for trial, predicted, reference in zip(trials, predictions, reference_predictions, strict=True):
+        labels = _labels(trial, of_problem=["group"])
+        scores = assess(trial.target, predicted, reference, trial.sentences)
+        rows.append(labels | scores | {"settings": settings_name(exact)})
+    return pd.DataFrame(rows)
 
 
 def embedding_gains(
@@ -56,24 +49,40 @@ def embedding_gains(
     folds: Folds,
     exact: bool = False,
 ) -> pd.DataFrame:
-    """Each problem that has embeddings against itself without them, with no interactions, on both kinds of fold.
+    """Each problem that has embeddings against itself without them, on both kinds of fold.
 
-    Returns `group`, `embedding`, `measure`, `split`, `regressor` and the columns of `assess`.
+    Returns `group`, `embedding`, `measure`, `split`, `regressor` and the columns of `assess`. No
+    model has interactions.
     """
     embedded = [problem for problem in problems if problem.embeddings is not None]
-    trials = [
-        Trial(problem, measure, name, replace(folds, split=split))
-        for problem, measure, split, name in product(embedded, measures, SPLITS, regressors)
+    trials = _on_both_splits(embedded, measures, regressors, folds)
+    references = [_without_embeddings(trial) for trial in trials]
+    predictions = run_trials(trials, exact, "with embeddings")
+    reference_predictions = run_trials(references, exact, "without")
+
+    rows = []
+    for trial, predicted, reference in zip(trials, predictions, reference_predictions, strict=True):
+        labels = _labels(trial, of_problem=["group", "embedding"])
+        rows.append(labels | assess(trial.target, predicted, reference, trial.sentences))
+    return pd.DataFrame(rows)
+
+
+def _on_both_splits(
+    problems: Sequence[Problem], measures: Sequence[str], regressors: Sequence[str], folds: Folds
+) -> list[Trial]:
+    return [
+        Trial(problem, measure, regressor, replace(folds, split=split))
+        for problem, measure, split, regressor in product(problems, measures, SPLITS, regressors)
     ]
-    plain = [replace(trial, problem=replace(trial.problem, embeddings=None)) for trial in trials]
-    return pd.DataFrame(
-        {name: trial.problem.labels[name] for name in ("group", "embedding")}
-        | {"measure": trial.measure, "split": trial.folds.split, "regressor": trial.regressor}
-        | assess(trial.target, predicted, reference, trial.sentences)
-        for trial, predicted, reference in zip(
-            trials,
-            run_trials(trials, exact, "with embeddings"),
-            run_trials(plain, exact, "without"),
-            strict=True,
-        )
-    )
+
+
+def _without_embeddings(trial: Trial) -> Trial:
+    return replace(trial, problem=replace(trial.problem, embeddings=None))
+
+
+def _labels(trial: Trial, of_problem: Sequence[str]) -> dict[str, str]:
+    labels = {name: trial.problem.labels[name] for name in of_problem}
+    labels["measure"] = trial.measure
+    labels["split"] = trial.folds.split
+    labels["regressor"] = trial.regressor
+    return labels

@@ -27,8 +27,13 @@ AUTHORS: dict[str, tuple[type, dict[str, Any]]] = {
     "lr": (LinearRegression, {"fit_intercept": True}),
     "mlp": (
         MLPRegressor,
-        {"hidden_layer_sizes": (5, 5), "activation": "identity", "solver": "adam"}
-        | {"early_stopping": True, "max_iter": 1000},
+        {
+            "hidden_layer_sizes": (5, 5),
+            "activation": "identity",
+            "solver": "adam",
+            "early_stopping": True,
+            "max_iter": 1000,
+        },
     ),
     "plsr": (PLSRegression, {"n_components": 5}),
     "rf": (
@@ -37,7 +42,10 @@ AUTHORS: dict[str, tuple[type, dict[str, Any]]] = {
     ),
     "rr": (Ridge, {"alpha": 1.0}),
 }
-# Tuned to the error of the settings above, never to a published value. docs/performance.md has the measurements.
+ALL_NINE = tuple(AUTHORS)
+
+# What the fast settings change. They are tuned to the error of the settings above, never to a
+# published value. docs/performance.md has the measurements.
 FAST: dict[str, dict[str, Any]] = {
     "elast": {"precompute": True},
     "gbdt": {
@@ -49,7 +57,7 @@ FAST: dict[str, dict[str, Any]] = {
     },
     "mlp": {"batch_size": 800, "learning_rate_init": 0.004},
 }
-# And with the many columns of interactions or embeddings:
+# What they also change with more than WIDE columns, as interactions and embeddings give.
 FAST_IF_WIDE: dict[str, dict[str, Any]] = {
     "gbdt": {"border_count": 32},
     "mlp": {
@@ -60,10 +68,15 @@ FAST_IF_WIDE: dict[str, dict[str, Any]] = {
     },
 }
 WIDE = 100
+# With fewer rows, the perceptron keeps the authors' settings.
 FEWEST_ROWS_FOR_LARGE_BATCHES = 4000
-# In the fast settings a tree chooses each split among a sample of the columns, by these parameters.
+
+# In the fast settings a tree chooses each split among a sample of the columns. These parameters
+# set the sample's size: a share of the columns, up to a greatest number.
 COLUMN_SAMPLING = {"gbdt": "rsm", "rf": "max_features"}
-SHARE_SAMPLED, MOST_SAMPLED = 0.6, 24
+SHARE_SAMPLED = 0.6
+MOST_SAMPLED = 24
+
 # Seeded, silent and on one thread; none of these changes the method.
 REPEATABLE: dict[str, dict[str, Any]] = {
     "gbdt": {
@@ -79,7 +92,10 @@ REPEATABLE: dict[str, dict[str, Any]] = {
 
 
 def make_regressor(name: str, exact: bool, rows: int, columns: int) -> Any:
-    """An unfitted regressor for a matrix of that size. `mean` predicts the training mean."""
+    """An unfitted regressor for a matrix of that size. `mean` predicts the training mean.
+
+    It has the authors' settings if `exact`, and otherwise the fast ones.
+    """
     if name == BASELINE:
         return DummyRegressor()
     estimator, settings = AUTHORS[name]
@@ -93,21 +109,28 @@ def make_regressor(name: str, exact: bool, rows: int, columns: int) -> Any:
     return estimator(**settings)
 
 
+def settings_name(exact: bool) -> str:
+    """What tables of results call the settings."""
+    return "exact" if exact else "fast"
+
+
 def regressor_settings(names: Sequence[str]) -> pd.DataFrame:
-    """Returns `regressor`, `estimator`, `parameter`, and its value: `exact`, `fast`, and `fast_with_many_columns`."""
+    """A row for each parameter that the authors or the fast settings set.
+
+    Returns `regressor`, `estimator`, `parameter`, and its value as text: `exact`, `fast` and
+    `fast_with_many_columns`.
+    """
     rows = []
     for name in names:
         estimator, exact = AUTHORS[name]
-        fast, wide = exact | FAST.get(name, {}), FAST_IF_WIDE.get(name, {})
-        if parameter := COLUMN_SAMPLING.get(name):
-            fast, wide = (
-                fast | {parameter: SHARE_SAMPLED},
-                wide | {parameter: f"{MOST_SAMPLED} columns"},
-            )
-        for key in fast | wide:
-            values = (str(settings.get(key, "default")) for settings in (exact, fast, fast | wide))
-            rows.append((name, estimator.__name__, key, *values))
-    return pd.DataFrame(
-        rows,
-        columns=["regressor", "estimator", "parameter", "exact", "fast", "fast_with_many_columns"],
-    )
+        fast = exact | FAST.get(name, {})
+        if name in COLUMN_SAMPLING:
+            fast[COLUMN_SAMPLING[name]] = SHARE_SAMPLED
+        wide = fast | FAST_IF_WIDE.get(name, {})
+        if name in COLUMN_SAMPLING:
+            wide[COLUMN_SAMPLING[name]] = f"{MOST_SAMPLED} columns"
+        for parameter in wide:
+            values = [str(settings.get(parameter, "default")) for settings in (exact, fast, wide)]
+            rows.append([name, estimator.__name__, parameter, *values])
+    columns = ["regressor", "estimator", "parameter", "exact", "fast", "fast_with_many_columns"]
+    return pd.DataFrame(rows, columns=columns)
