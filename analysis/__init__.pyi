@@ -1,7 +1,7 @@
 from .building.runner import build as build
 from .errors import GazeError as GazeError
 from .experiment import Experiment as Experiment
-from .prediction.evaluation import compare_regressors as compare_regressors
+from .prediction.selection import compare_regressors as compare_regressors
 from .reading.cleaning import clean as clean
 from .reading.loading import compute_measures as compute_measures
 from .reading.loading import read_exports as read_exports

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.experiment import load_words
+from analysis.experiment import Experiment
 from analysis.settings import Annotate
 from analysis.spelling import bare
 from analysis.study import load_study
@@ -25,7 +25,7 @@ def segmentation_f1(words: pd.DataFrame, language: str) -> float:
 
 
 def main() -> None:
-    for language, theirs in load_words(load_study("mcfix")).groupby("language"):
+    for language, theirs in Experiment("mcfix").words.groupby("language"):
         ours, notes = annotate(
             theirs[["task", "text", "position", "sentence", "word"]], ["task"], language, Annotate()
         )
@@ -42,7 +42,7 @@ def main() -> None:
             for name in ours.filter(["neighbourhood", "depth"])
         }
         print(language, {name: round(float(value), 4) for name, value in found.items()}, *notes)
-    theirs = load_words(load_study("onestop"))
+    theirs = Experiment("onestop").words
     ours, notes = annotate(theirs[["text", "position", "word"]], [], "en", Annotate())
     print("en", {"pos": round(float((ours["pos"] == theirs["pos"]).mean()), 4)}, *notes)
 

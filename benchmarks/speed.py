@@ -17,8 +17,9 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from analysis.experiment import load_words
-from analysis.prediction.evaluation import compare_regressors, score
+from analysis.experiment import Experiment
+from analysis.prediction.evaluation import score_regressors
+from analysis.prediction.scores import score
 from analysis.prediction.fitting import encode
 from analysis.prediction.preparation import plain_problems, prediction_folds
 from analysis.prediction.regressors import AUTHORS, REPEATABLE
@@ -56,7 +57,7 @@ def command(*arguments: Any) -> str:
 def grid(folder: Path) -> None:
     """Nine regressors, with and without interactions, on Mandarin FFD and TFD; the loop's libraries use every core."""
     study = load_study("mcfix")
-    problem, folds = plain_problems(study)[0], prediction_folds(study)
+    problem, folds = plain_problems(Experiment(study, data=study.prediction.data))[0], prediction_folds(study)
     problem = replace(problem, targets=problem.targets[["ffd", "tfd"]])
     fold = folds.assign(problem.sentences)
 
@@ -76,7 +77,7 @@ def grid(folder: Path) -> None:
             predicted[fold == k] = model.predict(x[fold == k]).ravel()
         return score(y, predicted, fold)["mae"]
 
-    ours, our_time = timed(lambda: compare_regressors([problem], list(AUTHORS), folds))
+    ours, our_time = timed(lambda: score_regressors([problem], list(AUTHORS), folds))
     theirs, their_time = timed(
         lambda: [plain(row.measure, row.regressor, row.interactions) for row in ours.itertuples()]
     )
@@ -215,9 +216,9 @@ def surprisal(folder: Path) -> None:
     from analysis.text.surprisal import score as our_scores
 
     texts = list(
-        dict.fromkeys(passages(load_words(load_study("onestop")), ["text", "sentence"], "en")[0])
+        dict.fromkeys(passages(Experiment("onestop").words, ["text", "sentence"], "en")[0])
     )
-    texts += passages(load_words(load_study("ucl")), ["text"], "en")[0]
+    texts += passages(Experiment("ucl").words, ["text"], "en")[0]
     model, peer = (
         load_causal("openai-community/gpt2"),
         IncrementalLMScorer("openai-community/gpt2", "cpu"),
@@ -248,7 +249,7 @@ def surprisal(folder: Path) -> None:
 
 def scale(folder: Path) -> None:
     """The comparison, and three regressors on unseen sentences, on MCFIX and on ten copies of it."""
-    words = load_words(load_study("mcfix"))
+    words = Experiment("mcfix").words
     words = words.rename(columns={"surprisal_clue": "surprisal"}).drop(columns="surprisal_jed351")
     for copies in (1, 10):
         parts = [words.assign(text=words["text"] + 1000 * copy) for copy in range(copies)]

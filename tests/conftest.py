@@ -10,7 +10,7 @@ import yaml
 from hypothesis import settings
 
 from analysis.errors import DataUnavailable
-from analysis.experiment import load_words
+from analysis.experiment import Experiment
 from analysis.paths import bundled, mirror_folder
 from analysis.sources import fetch, source
 from analysis.study import load_study
@@ -37,12 +37,9 @@ def lacking():
 @pytest.fixture(scope="session")
 def public_file(lacking):
     def find(name):
-        if name.startswith("dataviewer_regions"):  # Recoded copies, which only the mirror has.
-            return (
-                mirror_folder() / name
-                if (mirror_folder() / name).exists()
-                else lacking(f"No mirror has {name}.")
-            )
+        if name.startswith("dataviewer_regions"):  # Recoded copies, which cannot be downloaded.
+            path = mirror_folder() / name
+            return path if path.exists() else pytest.skip(f"No mirror has {name}.")
         try:
             return fetch(source(name))
         except DataUnavailable as reason:
@@ -54,14 +51,14 @@ def public_file(lacking):
 @pytest.fixture(scope="session")
 def mcfix(lacking):
     try:
-        return load_words(load_study("mcfix"))
+        return Experiment("mcfix").words
     except DataUnavailable as reason:
         return lacking(str(reason))
 
 
 @pytest.fixture(scope="session")
 def example():
-    return load_words(load_study("example"))
+    return Experiment("example").words
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import pytest
 
 from analysis.cache import map_cached
 from analysis.cli import main
-from analysis.prediction.evaluation import compare_regressors
+from analysis.prediction.evaluation import score_regressors
 from analysis.prediction.problem import Folds, Problem
 
 distributed = pytest.importorskip("distributed", reason="The extra dask is not installed.")
@@ -17,13 +17,13 @@ def test_a_local_cluster_gives_identical_results(tmp_path, monkeypatch):
     problem = Problem(
         features, pd.DataFrame({"tfd": features["a"] ** 2}), pd.Series(np.arange(200) // 5)
     )
-    here = compare_regressors([problem], ["lr", "gbdt", "rf"], Folds())
+    here = score_regressors([problem], ["lr", "gbdt", "rf"], Folds())
     monkeypatch.setenv("GAZE_ANALYSIS_CACHE", str(tmp_path))
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as cluster:
         monkeypatch.setenv("GAZE_ANALYSIS_SCHEDULER", cluster.scheduler_address)
-        there = compare_regressors([problem], ["lr", "gbdt", "rf"], Folds())
+        there = score_regressors([problem], ["lr", "gbdt", "rf"], Folds())
         assert map_cached(os.getpid, [{}], "test") != [os.getpid()]
         address = cluster.scheduler_address
     pd.testing.assert_frame_equal(here, there, check_exact=True)

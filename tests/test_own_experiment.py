@@ -9,13 +9,8 @@ import pytest
 
 from analysis.cli import main
 from analysis.errors import GazeError
-from analysis.experiment import (
-    load_experiment,
-    load_readings,
-    load_regions,
-    load_scanpath,
-    load_words,
-)
+from analysis.experiment import Experiment
+from analysis.reading.loading import read_exports
 from analysis.study import load_study
 from benchmarks.error_rates import simulate
 
@@ -88,24 +83,26 @@ def test_a_latin_square_goes_from_init_to_reports(folder, page_faults):
 
 
 def test_regions_and_items(folder):
-    study = start(REGIONS)
-    regions = load_regions(study, load_readings(study))
+    experiment = Experiment(start(REGIONS))
+    regions = experiment.regions()
     assert regions.groupby("region")["position"].unique().to_dict() == {
         "target": [2],
         "spillover": [3],
     }
     assert (regions["item"].nunique(), regions["text"].nunique()) == (12, 24)
-    assert load_words(study)["sentence_id"].nunique() == 12  # Versions are held out together.
+    assert experiment.words["sentence_id"].nunique() == 12  # Versions are held out together.
 
 
 def test_cleaning_says_what_it_removed(folder):
     study = start(
         ("# readers: [NAME]", "readers: r3"), ("# limits: {ffd: [80, 800], ", "limits: {")
     )
-    found = load_experiment(study)
-    assert found.notes[-2] == "Excluding r3 removed 48 readings."
-    assert re.match(r"\d+ of \d+ values of gaze lay outside 80–1200 ms", found.notes[-1])
-    assert found.readings["gaze"].min() >= 80
+    experiment = Experiment(study)
+    readers, values = experiment.log.left_out.itertuples()
+    assert (readers.unit, readers.count, readers.total) == ("reading", 48, 12 * 48)
+    assert values.reason == "gaze lay outside 80–1200 ms"
+    assert experiment.readings["gaze"].count() == values.total - values.count
+    assert experiment.readings["gaze"].min() >= 80
 
 
 def test_normalize_gives_a_words_table_that_is_a_study_in_turn(folder):
@@ -113,7 +110,7 @@ def test_normalize_gives_a_words_table_that_is_a_study_in_turn(folder):
         main(["normalize", "data", "--factor", "a b)", "--unfixated", "zero", "-o", "w.csv"]) == 0
     )
     assert main(["init", "w.csv", "-o", "means/study.yaml"]) == 0
-    words = load_words(load_study("means/study.yaml"))
+    words = Experiment("means/study.yaml").words
     assert (len(words), words["n_readers"].max()) == (12 * 4 * 4, 3)
 
 
@@ -126,17 +123,12 @@ def test_no_command_overwrites_an_input(folder, command):
 
 def test_a_misspelt_column_is_named(folder):
     with pytest.raises(GazeError, match="Did you mean 'target'"):
-        load_words(start(("covariates: []", "covariates: [targte]")))
+        Experiment(start(("covariates: []", "covariates: [targte]")))
 
 
 def test_onestop_has_the_known_means_and_a_scanpath(public_file):
-    public_file("onestop/ia.csv")
-    study = load_study("onestop")
-    found = load_experiment(study)
-    means = [
-        found.readings["ffd"].fillna(0).mean(),
-        found.readings["ffd"].mean(),
-        load_readings(study)["ffd"].mean(),
-    ]
+    as_exported = read_exports(public_file("onestop/ia.csv"))["ffd"]
+    experiment = Experiment("onestop")
+    means = [as_exported.fillna(0).mean(), as_exported.mean(), experiment.readings["ffd"].mean()]
     assert np.round(means).tolist() == [137, 196, 209]
-    assert len(load_scanpath(study, found).words) == 50
+    assert len(experiment.scanpath().words) == 50

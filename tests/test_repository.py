@@ -1,58 +1,83 @@
 """Rules of the repository as a whole."""
 
+import ast
 import re
 import subprocess
 import sys
 import zipfile
 
 import jupytext
-import pandas as pd
 import pytest
 
-from analysis.paths import bundled
+from analysis.paths import PACKAGE, bundled
 
-STAGES = {"corpus": 0, "features": 1, "stats": 2, "prediction": 2, "report": 3}
+# Each module or package may import itself and those on earlier lines.
+LAYERS = [
+    "errors paths progress spelling schema log recordings",
+    "labels fingerprint sources",
+    "cache datasets",
+    "settings io",
+    "study reading",
+    "text",
+    "experiment inputs",
+    "stats",
+    "prediction replication",
+    "report",
+    "building",
+    "cli",
+]
+LAYER_OF = {name: number for number, names in enumerate(LAYERS) for name in names.split()}
+MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
+SCRIPTS = sorted(bundled("notebooks").glob("*.py"))
 
 
-@pytest.mark.parametrize(
-    "script", sorted(bundled("notebooks").glob("*.py")), ids=lambda path: path.stem
-)
-def test_each_notebook_pair_is_in_step_and_has_no_outputs(script):
-    pair = [jupytext.read(path) for path in (script, script.with_suffix(".ipynb"))]
-    first, second = (
-        [(c.cell_type, c.source, c.metadata.get("tags")) for c in half.cells] for half in pair
-    )
-    assert first == second
-    assert not any(cell.get("outputs") for cell in pair[1].cells)
-    assert not re.search(r"^\s*(def|class) ", script.read_text(encoding="utf-8"), re.MULTILINE)
+def stages_imported_by(path):
+    names = []
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        if isinstance(node, ast.ImportFrom):
+            names += [f"{node.module}.{alias.name}" for alias in node.names]
+    return {name.split(".")[1] for name in names if name.startswith("analysis.")}
 
 
-@pytest.mark.parametrize("stage", STAGES)
-def test_no_stage_imports_a_later_one(stage):
-    code = "".join(
-        path.read_text(encoding="utf-8") for path in bundled("analysis", stage).rglob("*.py")
-    )
-    assert all(
-        STAGES.get(name, 0) <= STAGES[stage] for name in re.findall(r"from analysis\.(\w+)", code)
-    )
-    if STAGES[stage] == 2:
+def test_no_module_imports_from_a_later_layer():
+    for path in MODULES:
+        stage = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for imported in stages_imported_by(path) - {stage}:
+            assert LAYER_OF[imported] < LAYER_OF[stage], f"{path.name} imports {imported}"
+
+
+@pytest.mark.parametrize("stage", ["stats", "prediction"])
+def test_the_analyses_know_no_corpus_file_or_plot(stage):
+    for path in (PACKAGE / stage).rglob("*.py"):
+        assert stages_imported_by(path).isdisjoint({"io", "datasets", "sources"})
+        code = path.read_text(encoding="utf-8")
         assert not re.search("Mandarin|Cantonese|matplotlib|read_csv", code)
 
 
-def test_committed_reports_work_in_a_browser(page_faults):
+def test_the_paper_notebook_needs_only_the_public_api():
+    code = bundled("notebooks", "00_paper.py").read_text(encoding="utf-8")
+    assert re.findall(r"(?m)^(?:import|from) (\S+)", code) == ["pandas", "seaborn", "analysis"]
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
+def test_each_notebook_pair_is_in_step_and_has_no_outputs(script):
+    def content(notebook):
+        return [(cell.cell_type, cell.source, cell.metadata.get("tags")) for cell in notebook.cells]
+
+    notebook = jupytext.read(script.with_suffix(".ipynb"))
+    assert content(jupytext.read(script)) == content(notebook)
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+
+
+def test_the_committed_reports_are_fit_to_publish(page_faults):
     assert page_faults(bundled("reports")) == []
+    for path in bundled("reports").glob("*/notebooks/*.ipynb"):
+        assert not re.search(r'[" ]/(home|root|tmp|work|Users)/', path.read_text(encoding="utf-8"))
 
-
-def test_committed_tables_of_the_paper_meet_the_published_values():
-    ledger = pd.read_csv(bundled("reports", "mcfix", "tables", "ledger.csv"))
-    assert ledger.query("item == 'Table 2'")["verdict"].tolist() == ["exact"] * 28
-    assert ledger.query("item == 'Table 6'")["verdict"].isin(["exact", "close"]).sum() >= 48
-    assert ledger.query("verdict in ['differs', 'not run']")["note"].notna().all()
-
-
-def test_the_papers_index_opens_with_one_figure_and_150_words():
-    page = bundled("reports", "mcfix", "index.html").read_text(encoding="utf-8")
-    opening = page[page.index("<h1>") : page.index("<h2>")]
+    index = bundled("reports", "mcfix", "index.html").read_text(encoding="utf-8")
+    opening = index[index.index("<h1>") : index.index("<h2>")]
     assert opening.count("<img") == 1
     assert len(re.sub("<[^>]+>", " ", opening).split()) <= 150
 

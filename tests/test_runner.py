@@ -151,7 +151,7 @@ def offline(tmp_path, monkeypatch):
 def test_missing_data_is_an_error_by_name_and_otherwise_a_skip(offline, monkeypatch, capsys):
     assert main(["run", "mcfix", *offline]) == 2
     assert "--mirror" in capsys.readouterr().err
-    monkeypatch.setattr("analysis.cli.DEFAULT_STUDIES", ["mcfix"])
+    monkeypatch.setattr("analysis.cli.studies.DEFAULT_STUDIES", ["mcfix"])
     assert main(["run", *offline]) == 0
     assert capsys.readouterr().out.splitlines()[-1].startswith("Skipped mcfix")
 
@@ -159,6 +159,6 @@ def test_missing_data_is_an_error_by_name_and_otherwise_a_skip(offline, monkeypa
 def test_a_damaged_file_is_always_an_error(offline, tmp_path, monkeypatch, capsys):
     (tmp_path / "mcfix" / "release").mkdir(parents=True)
     (tmp_path / "mcfix" / "release" / "simp_NR_first.csv").write_text("cut short")
-    monkeypatch.setattr("analysis.cli.DEFAULT_STUDIES", ["mcfix"])
+    monkeypatch.setattr("analysis.cli.studies.DEFAULT_STUDIES", ["mcfix"])
     assert main(["run", *offline]) == 2
     assert "simp_NR_first.csv is damaged" in capsys.readouterr().err

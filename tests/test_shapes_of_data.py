@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from analysis.cli import main
-from analysis.experiment import load_experiment, load_readings, load_regions, load_words
+from analysis.experiment import Experiment
 from analysis.study import load_study
 
 EXPORT = "RECORDING_SESSION_LABEL,TRIAL_INDEX,"
@@ -83,10 +83,9 @@ def test_skipping(run, table, skip_rates):
 def test_fillers_are_left_out_and_counted(tmp_path):
     table = "participant,text,position,word,tfd,kind / p,1,1,a,200,hi / p,2,1,b,300,lo / p,3,1,c,99,filler / p,4,1,d,99,NA"
     study = study_of(tmp_path, table, "factors: {kind: [hi, lo]}")
-    assert load_words(study)["tfd"].tolist() == [200, 300]
-    assert (
-        load_experiment(study).notes[-1] == "Where Kind is (empty), filler, 2 rows were left out."
-    )
+    experiment = Experiment(study)
+    assert experiment.words["tfd"].tolist() == [200, 300]
+    assert experiment.log.sentences[-1] == "2 of 4 readings were left out: Kind is (empty) or filler."
 
 
 def test_a_factor_of_words_leaves_the_text_in_order_and_each_target_has_a_spillover(tmp_path):
@@ -95,5 +94,5 @@ def test_a_factor_of_words_leaves_the_text_in_order_and_each_target_has_a_spillo
     study = study_of(
         tmp_path, " / ".join(["participant,text,position,word,tfd,role", *rows]), settings
     )
-    after = load_regions(study, load_readings(study))
+    after = Experiment(study).regions()
     assert after[["position", "previous_length"]].to_numpy().tolist() == [[4, 3], [7, 6]]

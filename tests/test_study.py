@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.errors import GazeError
-from analysis.experiment import load_words
+from analysis.experiment import Experiment
 from analysis.study import bundled_studies, load_study
 
 
@@ -26,7 +26,7 @@ def test_bundled_studies_are_valid(name):
 )
 def test_a_mistake_is_named(write_study, tmp_path, changes, message):
     with pytest.raises(GazeError, match=message):
-        load_words(load_study(write_study(tmp_path / "s.yaml", **changes)))
+        Experiment(write_study(tmp_path / "s.yaml", **changes)).words
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,16 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import scale
 
 from analysis.cache import map_cached
-from analysis.prediction.fitting import held_out_predictions
+from analysis.prediction.fitting import encode, held_out_predictions
+from analysis.prediction.regressors import AUTHORS
 from analysis.prediction.problem import Folds, Problem
 from analysis.prediction.regressors import settings_name
 from analysis.prediction.scores import score
+
+RANK_TOLERANCE = 1e-6  # A dimension with a smaller singular value is only rounding error.
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ def run_trials(trials: Sequence[Trial], exact: bool, label: str) -> list[np.ndar
     """Each trial's prediction for every row, from the model that did not see that row."""
     calls = [
         {
-            "regressor": trial.regressor,
+            "regressor": _stable_regressor(trial),
             "exact": exact,
             "features": trial.features,
             "interactions": trial.interactions,
@@ -132,3 +136,27 @@ def best_models(grid: pd.DataFrame) -> pd.DataFrame:
         model=grid["regressor"] + grid["interactions"].map({True: "+", False: "-"}),
     )
     return lowest_error(named, per=["group", "measure", "with_embedding"])
+
+
+def _stable_regressor(trial: Trial) -> str:
+    """Partial least squares with more components than the features' rank fits rounding errors.
+
+    With as many as the rank it is linear regression, which is then fitted in its place.
+    """
+    if trial.regressor != "plsr" or trial.embeddings is not None:
+        return trial.regressor
+    # Products only add dimensions, so the narrower matrix usually settles it.
+    if _spans_enough(trial, interactions=False) or _spans_enough(trial, trial.interactions):
+        return "plsr"
+    return "lr"
+
+
+def _spans_enough(trial: Trial, interactions: bool) -> bool:
+    _, settings = AUTHORS["plsr"]
+    matrix = encode(trial.features, interactions)
+    fold_of_row = trial.fold_of_row
+    ranks = [
+        np.linalg.matrix_rank(scale(matrix[fold_of_row != fold]), tol=RANK_TOLERANCE)
+        for fold in np.unique(fold_of_row)
+    ]
+    return min(ranks) >= settings["n_components"]

@@ -17,7 +17,6 @@ from analysis.prediction.problem import Folds, Problem
 from analysis.prediction.regressors import ALL_NINE, AUTHORS, BASELINE
 from analysis.prediction.scores import score
 
-RANK_TOLERANCE = 1e-6  # A dimension with a smaller singular value is only rounding error.
 
 
 def compare_regressors(
@@ -121,30 +120,12 @@ def compare_regressors(
         Trial(problem, measure, regressor, Folds(split, folds, seed), interactions)
         for measure, regressor in product(measures, regressors)
     ]
-    predictions = run_trials([_stable(trial) for trial in trials], exact, "regressors")
+    predictions = run_trials(trials, exact, "regressors")
     rows = []
     for trial, predicted in zip(trials, predictions, strict=True):
         labels = {"measure": trial.measure, "regressor": trial.regressor, "n": len(predicted)}
         rows.append(labels | score(trial.target, predicted, trial.fold_of_row))
     return pd.DataFrame(rows)
-
-
-def _stable(trial: Trial) -> Trial:
-    """The trial, or its equivalent where partial least squares would have too many components.
-
-    Components beyond the features' rank fit rounding errors, and give wild predictions. Those up
-    to the rank give linear regression.
-    """
-    if trial.regressor != "plsr":
-        return trial
-    _, settings = AUTHORS["plsr"]
-    matrix = encode(trial.features, trial.interactions)
-    fold_of_row = trial.fold_of_row
-    for fold in np.unique(fold_of_row):
-        training = scale(matrix[fold_of_row != fold])
-        if np.linalg.matrix_rank(training, tol=RANK_TOLERANCE) < settings["n_components"]:
-            return replace(trial, regressor="lr")
-    return trial
 
 
 def _names(names: str | Sequence[str]) -> list[str]:

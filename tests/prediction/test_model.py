@@ -10,7 +10,7 @@ from analysis.prediction.holdout import layout_features, predict_held_out
 from analysis.prediction.intervals import held_out_coverage
 from analysis.prediction.preparation import contests
 from analysis.prediction.problem import Folds
-from analysis.study import load_study
+from analysis.experiment import Experiment
 
 
 def page_of_text(seed=0, columns=22):
@@ -31,7 +31,7 @@ def page_of_text(seed=0, columns=22):
 
 
 def test_scrambling_held_out_targets_changes_no_prediction(write_study, tmp_path):
-    contest = contests(load_study(write_study(tmp_path / "s.yaml", prediction={"layout": True})))[0]
+    contest = contests(Experiment(write_study(tmp_path / "s.yaml", prediction={"layout": True})))[0]
     targets, held_out = contest.problem.targets, contest.fold_of_row(Folds()) == 0
     scrambled = targets.copy()
     scrambled[held_out] = 10 * np.random.default_rng(0).permutation(targets[held_out])
@@ -47,7 +47,7 @@ def test_the_layout_of_held_out_sentences_is_found_from_their_neighbours():
     places, targets, at_edge = page_of_text()
     held_out = places["sentence"] % 5 == 2
     found = layout_features(places[["width"]], targets.mask(held_out, axis="index"), places)
-    assert np.corrcoef(found["layout_0"][held_out], at_edge[held_out])[0, 1] < -0.8
+    assert np.corrcoef(found["layout_effect_0"][held_out], at_edge[held_out])[0, 1] < -0.8
 
 
 def test_passages_are_contiguous():

@@ -4,13 +4,14 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from analysis.prediction import ratings as learning
-from analysis.prediction.judgements import load_ratings
-from analysis.reading.cleaning import read_experiment
+from analysis.prediction.judgements import ratings_of
+from analysis.reading.loading import read_recordings
 from analysis.schema import TRIAL
 from analysis.settings import Annotate, Data
-from analysis.study import load_study
+from analysis.experiment import Experiment
+from analysis.log import Log
 from analysis.text import documents
-from analysis.text.annotation import annotate
+from analysis.text.annotation import add_predictors
 
 
 def test_kappa_is_scikit_learns():
@@ -28,7 +29,7 @@ def test_ratings_planted_on_gaze_are_found_from_gaze_and_not_from_text(write_stu
         "readers": 6,
         "languages": {"Mandarin": "cmn", "Cantonese": "yue"},
     }
-    ratings = load_ratings(load_study(write_study(tmp_path / "s.yaml", data=data)))
+    ratings = ratings_of(Experiment(write_study(tmp_path / "s.yaml", data=data)))
     for _, fold in ratings.folds.join(ratings.table, on="row").groupby("fold"):
         train = fold[fold["split"] == "train"]
         seen = fold["participant"].isin(train["participant"]).astype(str) + fold["item"].isin(
@@ -47,7 +48,7 @@ def test_ratings_planted_on_gaze_are_found_from_gaze_and_not_from_text(write_stu
 
 def test_sbsat_has_each_rating_once_and_the_known_baseline(public_file):
     public_file("sbsat/18sat_labels.csv")
-    ratings = load_ratings(load_study("sbsat"))
+    ratings = ratings_of(Experiment("sbsat"))
     assert (len(ratings.table), ratings.table["participant"].nunique(), len(ratings.folds)) == (
         380,
         95,
@@ -78,7 +79,7 @@ def test_gaze_features_on_onestop_equal_data_viewers_own(public_file, tmp_path):
         name: str(public_file(f"onestop/{file}.csv"))
         for name, file in [("files", "fixations"), ("areas", "ia")]
     }
-    found = read_experiment(Data(**files), tmp_path)
+    found = read_recordings(Data(**files), tmp_path, Log())
     key, theirs = ("l37_1129", 44), pd.read_csv(files["areas"], na_values=".").head(111)
     ours = documents.gaze_from_readings(found.readings).loc[key]
     assert ours["gaze_per_document"] == pytest.approx(theirs["IA_DWELL_TIME"].sum())
@@ -96,7 +97,7 @@ def test_text_features_by_hand():
     words = pd.DataFrame(
         {"text": 1, "word": ["The", "cat", "ate", "a", "banana.", "The", "cat", "smiled."]}
     )
-    words, _ = annotate(words.assign(head=[2, 3, 0, 5, 3, 2, 3, 0]), [], "en", Annotate())
+    words = add_predictors(words.assign(head=[2, 3, 0, 5, 3, 2, 3, 0]), [], "en", Annotate(), Log())
     found = documents.text_features(words, "en", embeddings=np.eye(2)[[0, 0, 0, 0, 0, 1, 1, 1]])
     expected = {
         "sentence_length": 4,

@@ -2,24 +2,29 @@ from pathlib import Path
 
 import pytest
 
-from analysis.reading.cleaning import read_experiment
+from analysis.log import Log
+from analysis.reading.loading import read_recordings
 from analysis.settings import Data
 
 
 @pytest.fixture
-def read(tmp_path):
-    """Save each text or bytes as a file, and read them as an experiment. `areas` is the content of another."""
+def log():
+    return Log()
+
+
+@pytest.fixture
+def read(tmp_path, log):
+    """Save each text or bytes as a file, and read them. `areas` is the content of another."""
 
     def save(name, content):
-        if not isinstance(content, Path):
-            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return str(content) if isinstance(content, Path) else name
+        if isinstance(content, Path):
+            return content
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
 
     def run(*contents, areas=None, **settings):
-        files = [
-            save(f"data{number or ''}.csv", content) for number, content in enumerate(contents)
-        ]
+        files = [save(f"data{n or ''}.csv", content) for n, content in enumerate(contents)]
         data = Data(files=files, areas=[save("areas.csv", areas)] if areas else [], **settings)
-        return read_experiment(data, tmp_path, keep_all=True)
+        return read_recordings(data, tmp_path, log, others="experimenter's")
 
     return run

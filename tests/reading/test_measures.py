@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import GazeError
+from analysis.log import Log
 from analysis.reading.joining import in_time_order, readings_from_fixations
 from analysis.schema import MEASURES
 
@@ -109,8 +110,8 @@ def test_equal_to_a_plain_loop_whatever_the_order_of_rows(trials, random):
     )
     places = [(trial, word) for trial in range(len(trials)) for word in range(6)]
     areas = pd.DataFrame(places, columns=["trial", "position"]).assign(participant="p", word="w")
-    ours, _ = readings_from_fixations(
-        in_time_order(table.astype({"areas": "category", "file": "category"})), areas
+    ours = readings_from_fixations(
+        in_time_order(table.astype({"areas": "category", "file": "category"})), areas, Log()
     )
     expected = pd.DataFrame(
         [by_definition(trials[trial], word) for trial, word in places], columns=list(MEASURES)
@@ -137,10 +138,10 @@ def test_word_0_is_kept(read):
     )
 
 
-def test_ids_that_are_one_out_are_matched_by_their_labels(read):
+def test_ids_that_are_one_out_are_matched_by_their_labels(read, log):
     found = read(fixations(0, 1, labels="ab"), areas=AREAS)
     assert found.readings["tfd"].fillna(0).tolist() == [100, 200, 0]
-    assert "matched by their labels" in found.notes[0]
+    assert "matched by their labels" in log.remarks[0]
 
 
 @pytest.mark.parametrize(
@@ -158,10 +159,10 @@ def test_what_cannot_be_joined_is_refused(read, files, message):
         read(*files, areas=AREAS)
 
 
-def test_a_trial_without_fixation_rows_is_missing_data(read):
+def test_a_trial_without_fixation_rows_is_missing_data(read, log):
     found = read(fixations(1), areas=AREAS + "p,2,1,d\n")
     assert set(found.readings["trial"]) == {1}
-    assert "missing data (1)" in found.notes[0]
+    assert log.left_out[["unit", "count", "total"]].to_numpy().tolist() == [["trial", 1, 2]]
 
 
 def test_characters_are_merged_before_measures_are_computed(read, tmp_path):
@@ -176,7 +177,7 @@ def test_characters_are_merged_before_measures_are_computed(read, tmp_path):
         read(fixations(1), areas=AREAS, segmentation="words.txt")
 
 
-def test_short_fixations_are_removed_first_and_counted(read):
+def test_short_fixations_are_removed_first_and_counted(read, log):
     found = read(fixations(3, 1, 2), areas=AREAS, clean={"fixations": [150, 800]})
     assert found.readings["skipped"].tolist() == [0, 0, 1]
-    assert found.notes[0].startswith("1 of 3 fixations")
+    assert log.sentences[0].startswith("1 of 3 fixations")

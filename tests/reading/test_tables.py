@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from analysis.errors import GazeError
-from analysis.io import files as tables
+from analysis.io import files
 from analysis.io.writing import write_csv
 
 CLEAN = """RECORDING_SESSION_LABEL,TRIAL_INDEX,IA_ID,IA_LABEL,IA_FIRST_FIXATION_DURATION,IA_DWELL_TIME,IA_SKIP
@@ -116,8 +116,8 @@ def test_single_fixation_is_not_taken_for_the_second(read):
 
 def test_too_much_input_and_a_file_given_twice_are_refused_unread(tmp_path):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(tables.LARGEST_INPUT + 1)
+        file.truncate(files.LARGEST_INPUT + 1)
     with pytest.raises(GazeError, match="the limit is 2 GB"):
-        tables.table_files([tmp_path])
+        files.table_files([tmp_path])
     with pytest.raises(GazeError, match="given twice"):
-        tables.table_files([tmp_path, tmp_path / "big.csv"])
+        files.table_files([tmp_path, tmp_path / "big.csv"])

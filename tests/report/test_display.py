@@ -1,10 +1,12 @@
 import warnings
 from io import BytesIO
 
+import matplotlib
 import pandas as pd
 
 from analysis.io.writing import write_csv
-from analysis.report.figures.words import shaded_text
+from analysis.report.screens import shaded_text
+from analysis.report.style import use_style
 from analysis.report.tables import lay_out
 
 HOSTILE = pd.DataFrame({"word": ["<b>", "=1+1", r"\input{x}", "$^$"], "tfd": [-1.5, 2, 3, 4]})
@@ -25,6 +27,7 @@ def test_figures_have_a_glyph_for_chinese_and_read_no_mathematics():
             pd.DataFrame({"word": ["㗎喇"], "tfd": 5, "group": "粵語"}),
         ]
     )
-    with warnings.catch_warnings(action="error"):
+    with matplotlib.rc_context(), warnings.catch_warnings(action="error"):
+        use_style()
         shaded_text(words, "tfd", ["group"]).savefig(image := BytesIO())
     assert image.getvalue().startswith(b"\x89PNG")

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.experiment import load_words
+from analysis.experiment import Experiment
 from analysis.report.findings import companions as findings
 from analysis.stats.agreement import gwet_ac2
 from analysis.stats.likelihood import sign_flip_p
@@ -95,7 +95,7 @@ def test_unevenness_finds_a_rise_over_the_sentence():
 
 def test_the_known_gain_on_ucl(public_file):
     public_file("ucl/all_measures.csv")
-    gpt2 = in_sample_gain(load_words(load_study("ucl")), "gaze").query("model == 'GPT2'").iloc[0]
+    gpt2 = in_sample_gain(Experiment("ucl").words, "gaze").query("model == 'GPT2'").iloc[0]
     assert gpt2[["n", "baseline", "gain"]].tolist() == pytest.approx(
         [1495, -7650.943, 14.945], abs=1e-3
     )
@@ -103,7 +103,7 @@ def test_the_known_gain_on_ucl(public_file):
 
 def test_meco_has_no_false_zeros(public_file):
     public_file("meco/ru.csv")
-    words = load_words(load_study("meco"))
+    words = Experiment("meco").words
     assert words["group"].nunique() == 11
     assert (
         shape(words.query("group == 'Korean'"), ["gaze", "tfd"])[0]["delta_loglik"].abs().max()

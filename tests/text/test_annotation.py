@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from analysis.cli import main
-from analysis.experiment import load_words
+from analysis.experiment import Experiment
 from analysis.replication.published import load_paper
 from analysis.settings import Annotate
 from analysis.study import load_study
@@ -103,7 +103,7 @@ def test_a_study_annotates_its_words(tmp_path):
     (tmp_path / "w.csv").write_text("text,position,word,tfd\n1,1,The,100\n1,2,cat,200\n")
     study = "title: t\ndata: {files: w.csv}\nannotate: {language: en}\nmeasures: tfd\nnotebooks: 01_data"
     (tmp_path / "s.yaml").write_text(study)
-    assert load_words(load_study(tmp_path / "s.yaml"))["pos"].tolist() == ["DET", "NOUN"]
+    assert Experiment(tmp_path / "s.yaml").words["pos"].tolist() == ["DET", "NOUN"]
 
 
 @pytest.mark.parametrize(
