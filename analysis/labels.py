@@ -1,8 +1,10 @@
 """How column names and coded values read on a page."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from analysis.schema import FEATURES, MEASURES
 
@@ -75,30 +77,36 @@ REGRESSORS = {
 
 
 def heading(column: str) -> str:
-    plain = column.replace("_", " ")
-    return HEADINGS.get(column) or (
-        measure_label(column) if column in MEASURES else plain[:1].upper() + plain[1:]
-    )
+    """A column's name as it stands at the top of a table."""
+    if column in HEADINGS:
+        return HEADINGS[column]
+    if column in MEASURES:
+        return measure_label(column)
+    return capitalised(column.replace("_", " "))
 
 
 def measure_label(name: str) -> str:
-    """
+    """A measure by its abbreviation, or by its name if it has none.
+
     >>> measure_label("ffd"), measure_label("tfd_sd"), measure_label("go_past")
     ('FFD', 'SD of TFD', 'go-past time')
     """
     if name.endswith("_sd"):
-        return f"SD of {measure_label(name.removesuffix('_sd'))}"
+        measure = measure_label(name.removesuffix("_sd"))
+        return f"SD of {measure}"
     if name not in MEASURES:
         return name
     return MEASURES[name].abbreviation or MEASURES[name].label
 
 
 def class_label(pos: str) -> str:
+    """A part-of-speech tag as a plural noun. An unknown tag stays as it is."""
     return CLASSES.get(pos, pos)
 
 
 def model_label(model: str) -> str:
-    """
+    """A regressor's code in words. A final + means with interactions, and - without.
+
     >>> model_label("gbdt+"), model_label("rf-")
     ('CatBoost with interactions', 'random forest')
     """
@@ -115,49 +123,102 @@ def in_words(code: Any) -> str:
     code = str(code)
     if code.removesuffix("_sd") in MEASURES:
         return measure_label(code)
+    if code == "pos":
+        return "part of speech"
     if code in FEATURES:
-        return "part of speech" if code == "pos" else FEATURES[code].lower()
+        return FEATURES[code].lower()
     return (CLASSES | REGRESSORS).get(code, code.replace("_", " "))
 
 
 def value_label(column: str, value: Any) -> str:
+    """A value of that column as it reads in a table or a sentence."""
     if column == "measure":
         return measure_label(value)
     if column == "test":
-        name = "overall" if value == "all" else class_label(value)
-        return name[:1].upper() + name[1:]
+        return "Overall" if value == "all" else capitalised(class_label(value))
     if column == "feature":
         return FEATURES.get(value, value)
-    return ("yes" if value else "no") if isinstance(value, bool | np.bool_) else str(value)
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    return str(value)
 
 
 def row_label(row: Any, columns: list[str]) -> str:
+    """A row named by its values in those columns, such as “NR FFD”."""
     return " ".join(value_label(column, row[column]) for column in columns)
 
 
-def listed(names: Any) -> str:
-    """
+def row_labels(table: pd.DataFrame, columns: list[str]) -> list[str]:
+    """The `row_label` of each row of a table."""
+    return [row_label(row, columns) for row in table.to_dict("records")]
+
+
+def estimate_labels(
+    table: pd.DataFrame, columns: list[str], estimate: str = "estimate", p: str = "p"
+) -> list[str]:
+    """Each row's label with its estimate and p-value, such as “NR FFD (+0.050, p = .012)”."""
+    return [
+        f"{row_label(row, columns)} ({signed(row[estimate])}, {p_label(row[p])})"
+        for row in table.to_dict("records")
+    ]
+
+
+def capitalised(text: str) -> str:
+    """The text with a capital first letter. Unlike `str.capitalize`, it keeps other capitals."""
+    return text[:1].upper() + text[1:]
+
+
+def listed(names: Iterable[Any]) -> str:
+    """Names as a list in a sentence.
+
     >>> listed(["a", "b", "c"]), listed([])
     ('a, b and c', 'none')
     """
-    *rest, last = [str(name) for name in names] or ["none"]
-    return f"{', '.join(rest)} and {last}" if rest else last
+    texts = [str(name) for name in names]
+    if not texts:
+        return "none"
+    if len(texts) == 1:
+        return texts[0]
+    return ", ".join(texts[:-1]) + " and " + texts[-1]
+
+
+def count_label(count: int) -> str:
+    """A count, with zero as “none”."""
+    return str(count) if count else "none"
+
+
+def how_many_and_which(names: Sequence[str], total: int, noun: str) -> str:
+    """How many of a total the names are, and then the names.
+
+    >>> how_many_and_which(["FFD", "TFD"], 3, "models"), how_many_and_which([], 3, "models")
+    ('2 of 3 models: FFD and TFD', 'none of 3 models')
+    """
+    if not names:
+        return f"none of {total} {noun}"
+    return f"{len(names)} of {total} {noun}: {listed(names)}"
 
 
 def p_label(p: float) -> str:
-    return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".", 1)
+    """A p-value to three places, without its leading zero."""
+    if p < 0.001:
+        return "p < .001"
+    return f"p = {p:.3f}".replace("0.", ".", 1)
 
 
 def signed(number: float, style: str = ".3f") -> str:
+    """A number with a plus or a true minus sign. What rounds to zero gets a plus."""
     return f"{number:+z{style}}".replace("-", "−")
 
 
 def span(values: Any, style: str, sign: str = "") -> str:
-    """
+    """The lowest to the highest value, or one of them if they read the same.
+
+    With `sign="+"`, positive values get a plus.
+
     >>> span([0.5, -0.25], ".0%"), span([1.01, 1.02], ".1f")
     ('−25% to 50%', '1.0')
     """
-    ends = dict.fromkeys(
-        f"{end:{sign}z{style}}".replace("-", "−") for end in (min(values), max(values))
-    )
-    return " to ".join(ends)
+    spec = f"{sign}z{style}"
+    lowest = format(min(values), spec).replace("-", "−")
+    highest = format(max(values), spec).replace("-", "−")
+    return lowest if lowest == highest else f"{lowest} to {highest}"
