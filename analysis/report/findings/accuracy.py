@@ -12,13 +12,20 @@ TARGET = ["group", "measure"]
 
 
 def design(folds: Folds, exact: bool) -> str:
+    """Which settings the regressors have, and how they are cross-validated."""
     if exact:
-        text = "The regressors have the settings of Li et al. (2023)."
+        settings = "the settings of Li et al. (2023)"
     else:
-        text = "The regressors have our fast settings; the option --exact runs those of Li et al. (2023)."
-    text += f" They are cross-validated on {folds.count} folds of {folds.split}."
+        settings = "our fast settings; the option --exact runs those of Li et al. (2023)"
+    text = (
+        f"The regressors have {settings}. "
+        f"They are cross-validated on {folds.count} folds of {folds.split}."
+    )
     if folds.split == "rows":
-        text += " A word read in several conditions can then be in training and test at once, which flatters trees."
+        text += (
+            " A word read in several conditions can then be in training and test at once, "
+            "which flatters trees."
+        )
     return text
 
 
@@ -26,38 +33,39 @@ def best_models(best: pd.DataFrame, measures: Sequence[str], folds: Folds) -> li
     """A sentence for the models without embeddings, and one for those with them."""
     sentences = []
     for with_embedding, rows in best.groupby("with_embedding"):
-        wins = rows["regressor"].value_counts()
-        leaders = [in_words(name) for name in wins.index[wins == wins.max()]]
-        verb = "is the best regressor" if len(leaders) == 1 else "are each the best regressor"
+        settings = rows["settings"].iloc[0]
+        if with_embedding:
+            embedded = "embeddings from " + listed(rows["embedding"].unique())
+        else:
+            embedded = "no embeddings"
         means = rows[rows["measure"].isin(measures)]
-        features = (
-            f"embeddings from {listed(rows['embedding'].unique())}"
-            if with_embedding
-            else "no embeddings"
-        )
+        r2 = span(means["r2"], ".2f")
+        best_predicted = row_label(means.loc[means["r2"].idxmax()], TARGET)
         sentences.append(
-            f"On folds of {folds.split}, with the {rows['settings'].iloc[0]} settings and {features}, "
-            f"{listed(leaders)} {verb} for {wins.max()} of {len(rows)} targets. R² for word means is "
-            f"{span(means['r2'], '.2f')}, and highest for {row_label(means.loc[means['r2'].idxmax()], TARGET)}."
+            f"On folds of {folds.split}, with the {settings} settings and {embedded}, "
+            f"{_most_wins(rows)}. R² for word means is {r2}, and highest for {best_predicted}."
         )
     return sentences
 
 
 def with_percent_gain(scores: pd.DataFrame) -> pd.DataFrame:
     """Add the `gain` as a percentage of the reference's error."""
-    return scores.assign(percent_gain=100 * scores["gain"] / (scores["mae"] + scores["gain"]))
+    reference_error = scores["mae"] + scores["gain"]
+    return scores.assign(percent_gain=100 * scores["gain"] / reference_error)
 
 
 def useful_features(ablation: pd.DataFrame) -> str:
-    leaders = ablation.loc[ablation.groupby(TARGET)["increase"].idxmax(), "feature"].value_counts()
-    named = listed(
-        f"{FEATURES[name]} for {count} of {leaders.sum()} targets"
-        for name, count in leaders.items()
+    """Which feature's loss raises the error most, and for how many targets."""
+    largest_increases = ablation.loc[ablation.groupby(TARGET)["increase"].idxmax()]
+    wins = largest_increases["feature"].value_counts()
+    leaders = listed(
+        f"{FEATURES[name]} for {count} of {wins.sum()} targets" for name, count in wins.items()
     )
-    return f"The most useful feature is {named}."
+    return f"The most useful feature is {leaders}."
 
 
 def leak(catboost: pd.DataFrame) -> str:
+    """CatBoost's gain over linear regression, on folds of rows and on unseen sentences."""
     if catboost.empty:
         return ""
     return f"Against linear regression, CatBoost {_gains_by_split(catboost)}."
@@ -65,27 +73,33 @@ def leak(catboost: pd.DataFrame) -> str:
 
 def beside_best(ceilings: pd.DataFrame, splits: pd.DataFrame) -> pd.DataFrame:
     """The ceilings, with each target's `best_r2` on unseen sentences."""
-    best = splits[splits["split"] == "sentences"].groupby(TARGET, sort=False)["r2"].max()
+    unseen = splits[splits["split"] == "sentences"]
+    best = unseen.groupby(TARGET, sort=False)["r2"].max()
     return _by_target(ceilings).join(best.rename("best_r2"), on=TARGET)
 
 
 def ceiling(table: pd.DataFrame) -> str:
+    """The table of `beside_best` in words."""
+    best = span(table["best_r2"], ".2f")
+    ceilings = span(table["ceiling"], ".2f")
     return (
-        f"On unseen sentences the best R² for each target is {span(table['best_r2'], '.2f')}, against a noise "
-        f"ceiling of {span(table['ceiling'], '.2f')}."
+        f"On unseen sentences the best R² for each target is {best}, "
+        f"against a noise ceiling of {ceilings}."
     )
 
 
 def features_beyond_noise(ablation: pd.DataFrame) -> str:
-    helps = ablation[ablation["low"] > 0]["feature"].value_counts()
+    """The features whose loss clearly raises the error, each with its number of targets."""
+    helps = ablation.loc[ablation["low"] > 0, "feature"].value_counts()
     named = listed(f"{FEATURES[name]} ({count})" for name, count in helps.items())
     return (
-        f"On unseen sentences, {helps.sum()} of {len(ablation)} ablation values lie clearly above zero: {named}. "
-        "The rest cannot be told from noise."
+        f"On unseen sentences, {helps.sum()} of {len(ablation)} ablation values lie clearly "
+        f"above zero: {named}. The rest cannot be told from noise."
     )
 
 
 def embeddings(gains: pd.DataFrame) -> list[str]:
+    """A sentence for each regressor on what it gains from embeddings."""
     return [
         f"With embeddings, {in_words(regressor)} {_gains_by_split(rows)}."
         for regressor, rows in gains.groupby("regressor", sort=False)
@@ -93,60 +107,80 @@ def embeddings(gains: pd.DataFrame) -> list[str]:
 
 
 def our_model(unseen: pd.DataFrame) -> list[str]:
-    gains = unseen.groupby(["split", "model"])["percent_gain"].agg(_percent)
+    """What our model gains over the reference: from the text alone, and with all its inputs."""
+    gains = unseen.groupby(["split", "model"])["percent_gain"].agg(_percent_span)
+    on_sentences = gains["sentences"]
+    on_passages = gains["passages"]
     ours = unseen[(unseen["model"] == "ours") & (unseen["split"] == "sentences")]
-    return [
-        f"From the text alone, our model's error is {gains['sentences', 'text only']} below the reference CatBoost's "
-        f"on unseen sentences, and {gains['passages', 'text only']} on unseen passages. Only this carries over to a "
-        "new text.",
-        f"Given also the task, the place and gaze on the neighbouring sentences, it is {gains['sentences', 'ours']} "
-        f"below on unseen sentences, clearly so for {(ours['gain_low'] > 0).sum()} of {len(ours)} targets, and "
-        f"{gains['passages', 'ours']} on unseen passages. Task and place without that gaze give "
-        f"{gains['sentences', 'text, task and place']}, and the loss alone {gains['sentences', 'loss only']}.",
-    ]
+    clearly_better = (ours["gain_low"] > 0).sum()
+    from_text = (
+        f"From the text alone, our model's error is {on_sentences['text only']} below the "
+        f"reference CatBoost's on unseen sentences, and {on_passages['text only']} on unseen "
+        "passages. Only this carries over to a new text."
+    )
+    from_everything = (
+        "Given also the task, the place and gaze on the neighbouring sentences, it is "
+        f"{on_sentences['ours']} below on unseen sentences, clearly so for {clearly_better} of "
+        f"{len(ours)} targets, and {on_passages['ours']} on unseen passages. "
+        f"Task and place without that gaze give {on_sentences['text, task and place']}, "
+        f"and the loss alone {on_sentences['loss only']}."
+    )
+    return [from_text, from_everything]
 
 
 def beside_ceiling(unseen: pd.DataFrame, ceilings: pd.DataFrame) -> pd.DataFrame:
+    """For each split and target, the R² of the three main models and the noise `ceiling`."""
     shown = unseen[unseen["model"].isin(["paper", "text only", "ours"])]
-    return (
-        shown.pivot_table("r2", ["split", *TARGET], "model", sort=False)
-        .reset_index()
-        .merge(_by_target(ceilings))
-    )
+    r2 = shown.pivot_table("r2", index=["split", *TARGET], columns="model", sort=False)
+    return r2.reset_index().merge(_by_target(ceilings))
 
 
 def beside_published(best: pd.DataFrame, printed: pd.DataFrame) -> pd.DataFrame:
-    ours = best[best["split"] == "rows"].pivot_table("mae", TARGET, "model", sort=False)
-    published = printed.astype({"mae": float}).pivot_table("mae", TARGET, "with_embedding")
-    return ours.join(
-        published.rename(columns={False: "published", True: "published_with_embeddings"})
-    ).reset_index()
+    """For each target, each model's MAE on folds of rows, and the paper's best two."""
+    on_rows = best[best["split"] == "rows"]
+    ours = on_rows.pivot_table("mae", index=TARGET, columns="model", sort=False)
+    printed = printed.astype({"mae": float})
+    published = printed.pivot_table("mae", index=TARGET, columns="with_embedding")
+    published = published.rename(columns={False: "published", True: "published_with_embeddings"})
+    return ours.join(published).reset_index()
 
 
 def against_published(beside: pd.DataFrame) -> str:
-    wins = beside[["paper", "published_with_embeddings"]].gt(beside["ours"], axis="index").sum()
+    """The table of `beside_published` in words: how often our model has the lower error."""
+    beats_reference = (beside["ours"] < beside["paper"]).sum()
+    beats_published = (beside["ours"] < beside["published_with_embeddings"]).sum()
     return (
-        f"On folds of rows, with no embeddings, our model beats the refitted reference on {wins['paper']} of "
-        f"{len(beside)} targets, and the published best with embeddings on {wins['published_with_embeddings']}."
+        "On folds of rows, with no embeddings, our model beats the refitted reference on "
+        f"{beats_reference} of {len(beside)} targets, and the published best with embeddings on "
+        f"{beats_published}."
     )
+
+
+def _most_wins(best: pd.DataFrame) -> str:
+    wins = best["regressor"].value_counts()
+    leaders = [in_words(name) for name in wins.index[wins == wins.max()]]
+    verb = "is" if len(leaders) == 1 else "are each"
+    return f"{listed(leaders)} {verb} the best regressor for {wins.max()} of {len(best)} targets"
 
 
 def _by_target(ceilings: pd.DataFrame) -> pd.DataFrame:
     """With the group under the name that the prediction tables give it."""
-    groups = ceilings.drop(columns=["measure", "ceiling"])
-    group = groups.iloc[:, 0].astype(str) if groups.shape[1] else "all"
+    group_columns = ceilings.columns.drop(["measure", "ceiling"])
+    group = ceilings[group_columns[0]].astype(str) if len(group_columns) else "all"
     return ceilings.assign(group=group)[[*TARGET, "ceiling"]]
 
 
-def _percent(values: pd.Series) -> str:
-    return span(values / 100, ".1%")
+def _percent_span(percentages: pd.Series) -> str:
+    return span(percentages / 100, ".1%")
 
 
 def _gains_by_split(rows: pd.DataFrame) -> str:
-    gains = rows.groupby("split")["percent_gain"].agg(_percent)
+    gains = rows.groupby("split")["percent_gain"].agg(_percent_span)
     unseen = rows[rows["split"] == "sentences"]
+    better = (unseen["gain_low"] > 0).sum()
+    worse = (unseen["gain_high"] < 0).sum()
     return (
-        f"has {gains['rows']} less error on folds of rows, and {gains['sentences']} less on unseen sentences, where "
-        f"it is clearly better for {(unseen['gain_low'] > 0).sum()} of {len(unseen)} targets and clearly worse for "
-        f"{(unseen['gain_high'] < 0).sum()}"
+        f"has {gains['rows']} less error on folds of rows, and {gains['sentences']} less on "
+        f"unseen sentences, where it is clearly better for {better} of {len(unseen)} targets "
+        f"and clearly worse for {worse}"
     )

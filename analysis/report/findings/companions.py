@@ -2,103 +2,111 @@
 
 import pandas as pd
 
-from analysis.labels import listed, measure_label, row_label, span
+from analysis.labels import how_many_and_which, listed, measure_label, row_labels, span
 from analysis.stats.frames import ALPHA
 
 CELL = ["group", "measure"]
+SOURCES_OF_VARIANCE = {"by_position": "Position in the sentence", "by_pos": "part of speech"}
+HELD_OUT = {"readers": "new readers", "texts": "new texts", "both": "new readers of new texts"}
 
 
 def predictive_power(power: pd.DataFrame, ranks: pd.DataFrame) -> str:
+    """How much surprisal helps to predict reading times, and whether better models help more."""
     sound = power.dropna(subset="p")
     if sound.empty:
-        return _broken(power)
+        return _broken_fits(power)
+    significant = (sound["p"] < ALPHA).sum()
+    gain = span(sound["delta_loglik"], ".3f")
     text = (
-        f"Surprisal improves the prediction of held-out reading times significantly in {(sound['p'] < ALPHA).sum()} of "
-        f"{len(sound)} combinations of group, measure and model. The gain is "
-        f"{span(sound['delta_loglik'], '.3f')} nats per word."
+        "Surprisal improves the prediction of held-out reading times significantly in "
+        f"{significant} of {len(sound)} combinations of group, measure and model. "
+        f"The gain is {gain} nats per word."
     )
     if len(ranks):
-        agree = (ranks["lowest_perplexity"] == ranks["most_power"]).sum()
+        same_leader = (ranks["lowest_perplexity"] == ranks["most_power"]).sum()
+        same_trend = (ranks["rho"] < 0).sum()
         text += (
-            f" The model with the lowest perplexity is the most predictive in {agree} of {len(ranks)} cases; "
-            f"lower perplexity goes with more power in {(ranks['rho'] < 0).sum()}."
+            f" The model with the lowest perplexity is the most predictive in {same_leader} of "
+            f"{len(ranks)} cases; lower perplexity goes with more power in {same_trend}."
         )
-    return f"{text} {_broken(power)}".strip()
+    return f"{text} {_broken_fits(power)}".strip()
 
 
 def unevenness(table: pd.DataFrame, measure: str) -> str:
-    time, surprisal = table[table["variable"] == measure], table[table["variable"] != measure]
-    parts = [
-        f"{name} accounts for {span(time[column], '.1%')} of the variance in {measure_label(measure)} and "
-        f"{span(surprisal[column], '.1%')} of that in surprisal"
-        for column, name in {
-            "by_position": "Position in the sentence",
-            "by_pos": "part of speech",
-        }.items()
-        if column in table
-    ]
-    return f"{'; '.join(parts)}."
+    """The shares of variance in the measure and in surprisal due to position and word class."""
+    is_measure = table["variable"] == measure
+    clauses = []
+    for column, source in SOURCES_OF_VARIANCE.items():
+        if column not in table:
+            continue
+        in_measure = span(table.loc[is_measure, column], ".1%")
+        in_surprisal = span(table.loc[~is_measure, column], ".1%")
+        clauses.append(
+            f"{source} accounts for {in_measure} of the variance in {measure_label(measure)} "
+            f"and {in_surprisal} of that in surprisal"
+        )
+    return "; ".join(clauses) + "."
 
 
 def shapes(tests: pd.DataFrame, unit: str) -> str:
+    """The slope of reading time on surprisal, and where a curve fits better than a line."""
     sound = tests.dropna(subset="p")
     if sound.empty:
-        return _broken(tests)
-    curved = [row_label(row, CELL) for row in sound[sound["p"] < ALPHA].to_dict("records")]
-    return (
-        f"For {unit}, a bit of surprisal costs {span(sound['slope'], '.1f')} ms. A spline predicts held-out sentences "
-        f"significantly better than a straight line in {len(curved) or 'none'} of {len(sound)} comparisons"
-        f"{': ' + listed(curved) if curved else ''}. Where it does not, a slight curve may still have been missed. "
-        f"{_broken(tests)}"
-    ).strip()
-
-
-def _broken(tests: pd.DataFrame) -> str:
-    cells = [
-        row_label(row, CELL)
-        for row in tests[tests["p"].isna()].drop_duplicates(CELL).to_dict("records")
-    ]
-    return (
-        f"A fit broke down on held-out sentences, and is not counted, for {listed(cells)}."
-        if cells
-        else ""
+        return _broken_fits(tests)
+    slope = span(sound["slope"], ".1f")
+    curved = row_labels(sound[sound["p"] < ALPHA], CELL)
+    where = how_many_and_which(curved, len(sound), "comparisons")
+    text = (
+        f"For {unit}, a bit of surprisal costs {slope} ms. "
+        "A spline predicts held-out sentences significantly better than a straight line in "
+        f"{where}. Where it does not, a slight curve may still have been missed."
     )
+    return f"{text} {_broken_fits(tests)}".strip()
 
 
 def ratings(scores: pd.DataFrame) -> list[str]:
+    """A sentence for each kind of fold: how well the models do against the training mean."""
     sentences = []
-    for split, name in {
-        "readers": "new readers",
-        "texts": "new texts",
-        "both": "new readers of new texts",
-    }.items():
+    for split, held_out in HELD_OUT.items():
         rows = scores[scores["split"] == split]
-        constant, models = rows[rows["model"] == "constant"], rows[rows["model"] != "constant"]
-        if len(models):
-            better = [
-                f"the {row.model} on {row.features}"
-                for row in models[models["gain_low"] > 0].itertuples()
-            ]
-            sentences.append(
-                f"For {name}, RMSE is {span(models['rmse'], '.2f')}, against {constant['rmse'].item():.2f} for the "
-                f"training mean, and kappa is {span(models['qwk'].fillna(0), '.2f')}. Clearly better than the mean: "
-                f"{listed(better) if better else 'no model'}."
-            )
+        models = rows[rows["model"] != "constant"]
+        if models.empty:
+            continue
+        rmse = span(models["rmse"], ".2f")
+        rmse_of_mean = rows.loc[rows["model"] == "constant", "rmse"].item()
+        kappa = span(models["qwk"].fillna(0), ".2f")
+        better = models[models["gain_low"] > 0]
+        names = [f"the {row.model} on {row.features}" for row in better.itertuples()]
+        winners = listed(names) if names else "no model"
+        sentences.append(
+            f"For {held_out}, RMSE is {rmse}, against {rmse_of_mean:.2f} for the training mean, "
+            f"and kappa is {kappa}. Clearly better than the mean: {winners}."
+        )
     return sentences
 
 
 def missing_features(present: list[str], groups: dict[str, list[str]]) -> str:
-    absent = [
-        name.replace("_", " ") for names in groups.values() for name in names if name not in present
-    ]
-    return f"The data gives {len(present)} features." + f" Not available: {listed(absent)}." * bool(
-        absent
-    )
+    """How many features the data gives, and which of those in `groups` it lacks."""
+    wanted = [name for names in groups.values() for name in names]
+    absent = [name.replace("_", " ") for name in wanted if name not in present]
+    text = f"The data gives {len(present)} features."
+    if absent:
+        text += f" Not available: {listed(absent)}."
+    return text
 
 
 def agreement(table: pd.DataFrame) -> str:
+    """How well the raters agree, or nothing if the table is empty."""
     return "".join(
         f"Raters agree with an AC2 of {row.ac2:.2f} (95% interval {row.low:.2f} to {row.high:.2f}) "
         f"over {row.subjects} texts."
         for row in table.itertuples()
     )
+
+
+def _broken_fits(tests: pd.DataFrame) -> str:
+    broken = tests[tests["p"].isna()].drop_duplicates(CELL)
+    if broken.empty:
+        return ""
+    cells = listed(row_labels(broken, CELL))
+    return f"A fit broke down on held-out sentences, and is not counted, for {cells}."

@@ -4,27 +4,43 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import class_label, listed, p_label, row_label, signed, span
+from analysis.labels import (
+    class_label,
+    estimate_labels,
+    how_many_and_which,
+    listed,
+    row_label,
+    row_labels,
+    span,
+)
 from analysis.stats.frames import ALPHA
 
 
 def corpus_size(checks: pd.DataFrame) -> str:
+    """The numbers of words and readers, and of rows whose measures contradict each other."""
     text = f"The words table has {checks['words'].sum():,} rows."
     if "fewest_readers" in checks:
-        fewest, most = checks["fewest_readers"].min(), checks["most_readers"].max()
+        fewest = checks["fewest_readers"].min()
+        most = checks["most_readers"].max()
+        readers = fewest if fewest == most else f"{fewest} to {most}"
+        text += f" Each is a mean over {readers} readers."
+    impossible = checks["tfd_too_small"].sum() if "tfd_too_small" in checks else 0
+    if impossible:
         text += (
-            f" Each is a mean over {fewest if fewest == most else f'{fewest} to {most}'} readers."
+            f" In {impossible:,} rows TFD is below FFD + SFD, which cannot be; "
+            "they are left as they are."
         )
-    if impossible := checks.get("tfd_too_small", pd.Series()).sum():
-        text += f" In {impossible:,} rows TFD is below FFD + SFD, which cannot be; they are left as they are."
     return text
 
 
 def shortest_words(shares: pd.DataFrame, by: Sequence[str]) -> str:
-    parts = [
-        f"{row['percent_length_1']:.1f}%" + (f" in {row_label(row, list(by))}" if by else "")
-        for row in shares.to_dict("records")
-    ]
+    """The share of words of length 1 in each group."""
+    parts = []
+    for row in shares.to_dict("records"):
+        part = f"{row['percent_length_1']:.1f}%"
+        if by:
+            part += f" in {row_label(row, list(by))}"
+        parts.append(part)
     return f"Words of length 1 make up {listed(parts)}."
 
 
@@ -32,51 +48,59 @@ def group_effects(effects: pd.DataFrame, by: Sequence[str], model: str = "the li
     """How many of the contrasts are significant, and which."""
     if effects.empty:
         return ""
-    several = effects["contrast"].nunique() > 1
-    keys = [*["contrast"] * several, *by, "measure"]
-    found = [
-        f"{row_label(row, keys)} ({signed(row['estimate'])}, {p_label(row['p'])})"
-        for row in effects[effects["p"] < ALPHA].to_dict("records")
-    ]
-    subject = "the groups differ" if several else f"{effects['contrast'].iloc[0]} differs from zero"
-    count = f"{len(found) or 'none'} of {len(effects)} comparisons"
-    return f"In {model}, {subject} significantly in {count}{': ' + listed(found) if found else ''}."
+    if effects["contrast"].nunique() > 1:
+        subject = "the groups differ"
+        keys = ["contrast", *by, "measure"]
+    else:
+        subject = f"{effects['contrast'].iloc[0]} differs from zero"
+        keys = [*by, "measure"]
+    significant = estimate_labels(effects[effects["p"] < ALPHA], keys)
+    where = how_many_and_which(significant, len(effects), "comparisons")
+    return f"In {model}, {subject} significantly in {where}."
 
 
 def linear_effects(
     effects: pd.DataFrame, by: Sequence[str], model: str = "the word-level linear model"
 ) -> str:
+    """`group_effects` with length, and then without it, if the model was fitted both ways."""
     if effects.empty or effects["with_length"].nunique() == 1:
         return group_effects(effects, by, model)
-    adjusted = group_effects(effects[effects["with_length"]], by, model)
-    return f"{adjusted} {group_effects(effects[~effects['with_length']], by, 'the same without length')}"
+    with_length = group_effects(effects[effects["with_length"]], by, model)
+    without_length = group_effects(effects[~effects["with_length"]], by, "the same without length")
+    return f"{with_length} {without_length}"
 
 
 def trimming(effects: pd.DataFrame) -> str:
+    """The rule for trimming, and how many words it leaves out."""
     if effects.empty:
         return ""
+    trimmed = span(effects["trimmed_words"], ",.0f")
     return (
-        "Log values beyond the box plot's fences, 1.5 interquartile ranges outside the quartiles of both groups "
-        f"together, are left out first: {span(effects['trimmed_words'], ',.0f')} words for each model. "
+        "Log values beyond the box plot's fences, 1.5 interquartile ranges outside the quartiles "
+        f"of both groups together, are left out first: {trimmed} words for each model. "
         "The last two columns give the result with those words."
     )
 
 
 def word_classes(contrasts: pd.DataFrame, by: Sequence[str], method: str = "Tukey's test") -> str:
+    """The parts of speech that differ significantly, and the group in which each is higher."""
     if contrasts.empty:
         return ""
     significant = contrasts[contrasts["p"] < ALPHA]
-    found = []
-    for (pos, contrast, is_positive), rows in significant.groupby(
-        ["pos", "contrast", significant["difference"] > 0]
-    ):
-        longer = contrast.split(" − ")[0 if is_positive else -1]
-        cells = listed(row_label(row, [*by, "measure"]) for row in rows.to_dict("records"))
-        found.append(f"{class_label(pos)} are higher in {longer} for {cells}")
-    return f"By {method}, {'; '.join(found) or 'no word class differs between the groups'}."
+    significant = significant.assign(is_positive=significant["difference"] > 0)
+    differences = significant.groupby(["pos", "contrast", "is_positive"])
+    clauses = []
+    for (pos, contrast, is_positive), rows in differences:
+        groups = contrast.split(" − ")
+        higher = groups[0] if is_positive else groups[-1]
+        cells = listed(row_labels(rows, [*by, "measure"]))
+        clauses.append(f"{class_label(pos)} are higher in {higher} for {cells}")
+    result = "; ".join(clauses) or "no word class differs between the groups"
+    return f"By {method}, {result}."
 
 
 def rare_classes(rare: pd.DataFrame) -> str:
+    """A sentence to append to a caption, naming the classes that the figure leaves out."""
     if rare.empty:
         return ""
     names = listed(class_label(pos) for pos in rare["pos"].unique())
@@ -86,9 +110,14 @@ def rare_classes(rare: pd.DataFrame) -> str:
 
 
 def bands(apart: pd.DataFrame, curves: pd.DataFrame, by: Sequence[str]) -> str:
+    """In how many panels the groups' bands part, and which is higher at the sentence's end."""
     keys = [*by, "measure"]
     panels = len(curves.drop_duplicates(keys))
-    at_end = apart[apart["end"] == 1].drop_duplicates([*keys, "higher"])["higher"].value_counts()
-    ends = [f"{group} is higher in {count}" for group, count in at_end.items()]
-    text = f"Over word position, the groups' bands part in {len(apart.drop_duplicates(keys))} of {panels} panels."
-    return text + (f" At the sentence's end {listed(ends)}." if ends else "")
+    parted = len(apart.drop_duplicates(keys))
+    text = f"Over word position, the groups' bands part in {parted} of {panels} panels."
+    at_end = apart[apart["end"] == 1].drop_duplicates([*keys, "higher"])
+    if len(at_end):
+        counts = at_end["higher"].value_counts()
+        ends = listed(f"{group} is higher in {count}" for group, count in counts.items())
+        text += f" At the sentence's end {ends}."
+    return text

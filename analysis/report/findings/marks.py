@@ -4,108 +4,122 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import listed, p_label, row_label, signed, span, value_label
+from analysis.labels import count_label, estimate_labels, listed, row_label, span, value_label
 from analysis.stats.adjusted import FINAL_QUARTER, OVERALL
 from analysis.stats.frames import ALPHA
 from analysis.stats.punctuation import AFTER, BEFORE, NO_MARK
 
+PLACE_PHRASES = {NO_MARK: "with no mark beside", BEFORE: "before a mark", AFTER: "after one"}
+
 
 def notable(tests: pd.DataFrame) -> pd.DataFrame:
-    """The overall difference, the classes that differ in some comparison, and the final quarter, in that order."""
-    differs = tests[["p", "p_no_marks"]].min(axis="columns") < ALPHA
-    order = [
-        OVERALL,
-        *sorted(set(tests.loc[differs, "test"]) - {OVERALL, FINAL_QUARTER}),
-        FINAL_QUARTER,
-    ]
-    return tests[tests["test"].isin(order)].sort_values(
-        "test", key=lambda test: test.map(order.index), kind="stable"
-    )
+    """The overall test, the classes that differ somewhere, and the final quarter, in that order."""
+    differs = (tests["p"] < ALPHA) | (tests["p_no_marks"] < ALPHA)
+    classes = set(tests.loc[differs, "test"]) - {OVERALL, FINAL_QUARTER}
+    order = [OVERALL, *sorted(classes), FINAL_QUARTER]
+    shown = tests[tests["test"].isin(order)]
+    return shown.sort_values("test", key=lambda names: names.map(order.index), kind="stable")
 
 
 def around_marks(means: pd.DataFrame, by: Sequence[str]) -> str:
     """The first panel's means in words."""
     keys = [*by, "measure"]
     panel = means.merge(means[keys].head(1))
-    places = [
-        f"{listed(f'{row.mean:.1f} in {row.group}' for row in rows.itertuples())} {phrase}"
-        for place, phrase in {
-            NO_MARK: "with no mark beside",
-            BEFORE: "before a mark",
-            AFTER: "after one",
-        }.items()
-        if len(rows := panel[panel["place"] == place])
-    ]
-    return f"For an average word, {row_label(panel.iloc[0], keys)} is {'; '.join(places)}."
+    clauses = []
+    for place, phrase in PLACE_PHRASES.items():
+        rows = panel[panel["place"] == place]
+        if len(rows):
+            group_means = listed(f"{row.mean:.1f} in {row.group}" for row in rows.itertuples())
+            clauses.append(f"{group_means} {phrase}")
+    measure = row_label(panel.iloc[0], keys)
+    return f"For an average word, {measure} is {'; '.join(clauses)}."
 
 
 def with_and_without(tests: pd.DataFrame, by: Sequence[str]) -> list[str]:
-    """A sentence for each test: whether its difference is there with all words, and without those beside a mark."""
+    """For each test, whether its difference is there with all words, and away from marks."""
     sentences = []
     for (test, contrast), rows in tests.groupby(["test", "contrast"], sort=False):
-        before = rows["p"] < ALPHA
-        after = rows["p_no_marks"] < ALPHA
-        text = (
-            f"{value_label('test', test)}: {_fate(rows, before, after)}. {contrast} is "
-            f"{span(rows['estimate'], '.3f', '+')} with all words, significant in {before.sum() or 'none'} of "
-            f"{len(rows)} comparisons, and {span(rows['estimate_no_marks'], '.3f', '+')} away from marks, "
-            f"significant in {after.sum() or 'none'}{_which(rows[after & ~before], by) if not before.any() else ''}. "
-            f"The estimate itself changes significantly in {(rows['p_change'] < ALPHA).sum() or 'none'}."
+        name = value_label("test", test)
+        changed = count_label((rows["p_change"] < ALPHA).sum())
+        sentences.append(
+            f"{name}: {_fate(rows)}. "
+            f"{contrast} is {_with_all_words(rows)}, and {_away_from_marks(rows, by)}. "
+            f"The estimate itself changes significantly in {changed}."
         )
-        sentences.append(text)
     return sentences
 
 
 def curves(tests: pd.DataFrame) -> str:
+    """How often the groups' curves differ in shape, with all words and away from marks."""
     if tests.empty:
         return ""
+    with_all_words = (tests["p"] < ALPHA).sum()
+    away_from_marks = count_label((tests["p_no_marks"] < ALPHA).sum())
+    p_away = span(tests["p_no_marks"], ".3f")
     return (
-        f"The curves over word position differ in shape in {(tests['p'] < ALPHA).sum()} of {len(tests)} comparisons "
-        f"with all words, and in {(tests['p_no_marks'] < ALPHA).sum() or 'none'} away from marks, where p is "
-        f"{span(tests['p_no_marks'], '.3f')}."
+        f"The curves over word position differ in shape in {with_all_words} of {len(tests)} "
+        f"comparisons with all words, and in {away_from_marks} away from marks, "
+        f"where p is {p_away}."
     )
 
 
 def line_edges(changes: pd.DataFrame, away: pd.DataFrame) -> str:
-    """Where each group's durations, and their difference, rise or fall over the sentence's last quarter."""
+    """Whether each group's durations, and their difference, rise or fall in the final quarter."""
     if changes.empty or away.empty:
         return ""
-    everywhere, unmarked = (
-        "; ".join(
-            f"{group} {_rises_and_falls(rows)}"
-            for group, rows in table.groupby("group", sort=False)
-        )
-        for table in (changes, away)
+    return (
+        f"Over the final quarter, with line edges held equal: {_changes_by_group(changes)}. "
+        f"Away from marks: {_changes_by_group(away)}."
     )
-    return f"Over the final quarter, with line edges held equal: {everywhere}. Away from marks: {unmarked}."
 
 
-def _fate(rows: pd.DataFrame, before: pd.Series, after: pd.Series) -> str:
-    if not before.any():
-        return (
-            "a difference shows only away from marks"
-            if after.any()
-            else "no difference shows either way"
-        )
-    stays = before & after & (rows["estimate"] * rows["estimate_no_marks"] > 0)
-    if 2 * stays.sum() > before.sum():
+def _fate(rows: pd.DataFrame) -> str:
+    """What becomes of most of the significant differences without the words beside a mark."""
+    differs = rows["p"] < ALPHA
+    differs_away = rows["p_no_marks"] < ALPHA
+    if not differs.any():
+        if differs_away.any():
+            return "a difference shows only away from marks"
+        return "no difference shows either way"
+    has_same_sign = rows["estimate"] * rows["estimate_no_marks"] > 0
+    survives = differs & differs_away & has_same_sign
+    if survives.sum() > differs.sum() / 2:
         return "the difference survives away from marks"
-    if 2 * (before & (rows["p_change"] < ALPHA)).sum() > before.sum():
+    changes = differs & (rows["p_change"] < ALPHA)
+    if changes.sum() > differs.sum() / 2:
         return "the difference lies in the words beside a mark"
     return "the difference is not confirmed away from marks, perhaps for want of words"
 
 
-def _which(rows: pd.DataFrame, by: Sequence[str]) -> str:
-    results = [
-        f"{row_label(row, [*by, 'measure'])} ({signed(row['estimate_no_marks'])}, {p_label(row['p_no_marks'])})"
-        for row in rows.to_dict("records")
-    ]
-    return f": {listed(results)}" if results else ""
+def _with_all_words(rows: pd.DataFrame) -> str:
+    estimates = span(rows["estimate"], ".3f", sign="+")
+    significant = count_label((rows["p"] < ALPHA).sum())
+    return f"{estimates} with all words, significant in {significant} of {len(rows)} comparisons"
+
+
+def _away_from_marks(rows: pd.DataFrame, by: Sequence[str]) -> str:
+    """The significant comparisons are named if none was significant with all words."""
+    estimates = span(rows["estimate_no_marks"], ".3f", sign="+")
+    significant = rows[rows["p_no_marks"] < ALPHA]
+    text = f"{estimates} away from marks, significant in {count_label(len(significant))}"
+    differs_with_all_words = (rows["p"] < ALPHA).any()
+    if len(significant) and not differs_with_all_words:
+        results = estimate_labels(significant, [*by, "measure"], "estimate_no_marks", "p_no_marks")
+        text += f": {listed(results)}"
+    return text
+
+
+def _changes_by_group(changes: pd.DataFrame) -> str:
+    groups = changes.groupby("group", sort=False)
+    return "; ".join(f"{group} {_rises_and_falls(rows)}" for group, rows in groups)
 
 
 def _rises_and_falls(rows: pd.DataFrame) -> str:
-    counts = {"rises": (rows["low"] > 0).sum(), "falls": (rows["high"] < 0).sum()}
-    moves = [
-        f"{verb} significantly in {count} of {len(rows)}" for verb, count in counts.items() if count
-    ]
+    rises = (rows["low"] > 0).sum()
+    falls = (rows["high"] < 0).sum()
+    moves = []
+    if rises:
+        moves.append(f"rises significantly in {rises} of {len(rows)}")
+    if falls:
+        moves.append(f"falls significantly in {falls} of {len(rows)}")
     return " and ".join(moves) or "shows no significant change"

@@ -1,60 +1,92 @@
 """What single readers' data shows."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
-from analysis.labels import listed, measure_label, p_label, row_label, signed, span
+from analysis.labels import (
+    how_many_and_which,
+    listed,
+    measure_label,
+    p_label,
+    row_label,
+    signed,
+    span,
+)
 from analysis.schema import BINARY
 from analysis.stats.frames import ALPHA
 
 
 def readers(table: pd.DataFrame) -> str:
-    unusual = table.loc[table["unusual"] != "", "participant"]
+    """How many readers there are, how much they skip, and who among them is unusual."""
+    readings = table["words"].sum()
+    noun = "readers" if len(table) > 1 else "reader"
+    skipped = span(table["skip_rate"], ".0%")
     text = (
-        f"The data has {table['words'].sum():,} readings from {len(table)} reader{'s' * (len(table) > 1)}, "
-        f"who skipped {span(table['skip_rate'], '.0%')} of words."
+        f"The data has {readings:,} readings from {len(table)} {noun}, "
+        f"who skipped {skipped} of words."
     )
-    return text + f" Unusual among them: {listed(unusual)}." * bool(len(unusual))
+    unusual = table.loc[table["unusual"] != "", "participant"]
+    if len(unusual):
+        text += f" Unusual among them: {listed(unusual)}."
+    return text
 
 
 def reliability(table: pd.DataFrame) -> str:
+    """The range of split-half reliability over the measures for which it is known."""
     known = table["word_means"].dropna()
-    return (
-        f"The split-half reliability of word means is {span(known, '.2f')}." if len(known) else ""
-    )
+    if known.empty:
+        return ""
+    return f"The split-half reliability of word means is {span(known, '.2f')}."
 
 
 def effects(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
     """A sentence for each effect: where it is significant, and how large."""
+    if table.empty:
+        return []
     sentences = []
-    for name, rows in table.dropna(subset="p").groupby("effect", sort=False) if len(table) else ():
-        found = [
-            f"{row_label(row, [*by, 'measure'])} ({'odds ' * (row['measure'] in BINARY)}"
-            f"{signed(row['percent'], '.1f')}%, {p_label(row['p'])}{', unconverged' * ('converged' in row['status'])})"
-            for row in rows[rows["p"] < ALPHA].to_dict("records")
-        ]
-        subject = (
-            f"Each unit of {'log ' * (name == 'frequency')}{name}"
-            if ":" not in name
-            else f"The contrast “{name}”"
-        )
-        count = f"{len(found) or 'none'} of {len(rows)} mixed models"
-        sentences.append(
-            f"{subject} has a significant effect in {count}{': ' + listed(found) if found else ''}."
-        )
+    for name, rows in table.dropna(subset="p").groupby("effect", sort=False):
+        significant = rows[rows["p"] < ALPHA]
+        results = [_size_of_effect(row, by) for row in significant.to_dict("records")]
+        where = how_many_and_which(results, len(rows), "mixed models")
+        sentences.append(f"{_name_of_effect(name)} has a significant effect in {where}.")
     return sentences
 
 
 def unfitted(models: pd.DataFrame, by: Sequence[str]) -> str:
-    failed = models[models["status"].str.startswith("not fitted")].to_dict("records")
-    return " ".join(
-        f"The model of {row_label(row, [*by, 'measure'])} was {row['status']}." for row in failed
-    )
+    """A sentence for each model that could not be fitted, with the reason."""
+    failed = models[models["status"].str.startswith("not fitted")]
+    sentences = []
+    for row in failed.to_dict("records"):
+        measure = row_label(row, [*by, "measure"])
+        sentences.append(f"The model of {measure} was {row['status']}.")
+    return " ".join(sentences)
 
 
 def tails(shares: pd.DataFrame) -> str:
+    """The share of residuals beyond three SDs, against that of a normal distribution."""
     named = listed(
         f"{row.percent_beyond:.1f}% for {measure_label(row.measure)}" for row in shares.itertuples()
     )
     return f"Of normal residuals, 0.3% would lie beyond three SDs. Here the share is {named}."
+
+
+def _name_of_effect(name: str) -> str:
+    """A contrast is named like “sound: loud − quiet”, and a numeric covariate by its column."""
+    if ":" in name:
+        return f"The contrast “{name}”"
+    if name == "frequency":
+        return "Each unit of log frequency"
+    return f"Each unit of {name}"
+
+
+def _size_of_effect(row: dict[str, Any], by: Sequence[str]) -> str:
+    measure = row_label(row, [*by, "measure"])
+    change = signed(row["percent"], ".1f") + "%"
+    if row["measure"] in BINARY:
+        change = f"odds {change}"
+    details = [change, p_label(row["p"])]
+    if "converged" in row["status"]:  # A status mentions convergence only if it failed.
+        details.append("unconverged")
+    return f"{measure} ({', '.join(details)})"
