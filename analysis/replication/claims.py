@@ -8,21 +8,31 @@ import pandas as pd
 from scipy.stats import norm
 
 from analysis.labels import in_words, listed
-from analysis.replication.published import CLOSE_SHARE
+from analysis.replication.published import CLOSE_SHARE, UNKNOWN_CAUSE
 from analysis.stats.frames import ALPHA
 
 Tables = Mapping[str, pd.DataFrame]
 Test = Callable[[Tables], pd.Series]
 
-NO_MARKS = "_no_marks"  # Ends the name of a table that was made again without the words beside punctuation.
+# Ends the name of a table that was made again without the words beside punctuation.
+NO_MARKS = "_no_marks"
+MOST_NAMES = 6
 MEANINGS = {
-    "holds": "A stricter analysis shows it in most of the comparisons that it covers, and the opposite in none.",
-    "confounded": (
-        "The stricter analysis decides it on all words, but not without the words beside a punctuation mark. "
-        "It may come from how the text was divided into areas. It is not refuted."
+    "holds": (
+        "A stricter analysis shows it in most of the comparisons that it covers, "
+        "and the opposite in none."
     ),
-    "fails": "A stricter analysis shows the opposite in most of the comparisons, and the claim in none.",
-    "inconclusive": "A stricter analysis shows neither the claim nor its opposite. It is not refuted.",
+    "confounded": (
+        "The stricter analysis decides it on all words, but not without the words beside a "
+        "punctuation mark. It may come from how the text was divided into areas. "
+        "It is not refuted."
+    ),
+    "fails": (
+        "A stricter analysis shows the opposite in most of the comparisons, and the claim in none."
+    ),
+    "inconclusive": (
+        "A stricter analysis shows neither the claim nor its opposite. It is not refuted."
+    ),
     "not tested": "No stricter analysis was run, for the reason given.",
 }
 
@@ -32,11 +42,13 @@ class NotRun(Exception):
 
 
 class BuiltTables(dict[str, pd.DataFrame]):
+    """A study's result tables by name. Asking for one that was not built raises `NotRun`."""
+
     def __missing__(self, name: str) -> pd.DataFrame:
         raise NotRun("This study does not build the tables that it needs.")
 
     def without_marks(self) -> "BuiltTables":
-        """The same tables, each replaced by its twin from the words with no mark beside them, if it has one."""
+        """The same tables, each replaced by its twin from the words away from marks, if any."""
         twins = {
             name.removesuffix(NO_MARKS): table
             for name, table in self.items()
@@ -49,10 +61,11 @@ class BuiltTables(dict[str, pd.DataFrame]):
 class Claim:
     """A claim covers one or more comparisons, such as one for each task and measure.
 
-    `check` says of each whether it comes out so by the paper's own method, and `cause` what is known of why one
-    may not. `retest` grades each by the stricter analysis that `stricter` describes: 1 if shown, -1 if the opposite
-    is shown, 0 if neither. `aside` adds what else a fair reader should know. `item` is the paper's table or
-    figure behind the claim, and `topic` names it in the summary.
+    `check` says of each whether it comes out so by the paper's own method, and `cause` what is
+    known of why one may not. `retest` grades each by the stricter analysis that `stricter`
+    describes: 1 if shown, -1 if the opposite is shown, 0 if neither. `aside` adds what else a
+    fair reader should know. `item` is the paper's table or figure behind the claim, and `topic`
+    names it in the summary.
     """
 
     section: str
@@ -61,11 +74,12 @@ class Claim:
     check: Test
     retest: Test
     stricter: str = ""
-    cause: str = "The cause is unknown."
+    cause: str = UNKNOWN_CAUSE
     aside: Callable[[Tables], str] | None = None
     topic: str = ""
 
     def reproduction(self, tables: BuiltTables) -> dict[str, str]:
+        """By the paper's method: how many checks are `rebuilt`, the `verdict` and a `note`."""
         try:
             checks = self.check(tables)
         except NotRun as reason:
@@ -74,24 +88,23 @@ class Claim:
         if checks.all():
             return {"rebuilt": rebuilt, "verdict": "exact", "note": ""}
         verdict = "close" if checks.mean() >= CLOSE_SHARE else "differs"
-        return {
-            "rebuilt": rebuilt,
-            "verdict": verdict,
-            "note": f"Not so for {_names(checks[~checks])}. {self.cause}",
-        }
+        note = f"Not so for {_names(checks[~checks])}. {self.cause}"
+        return {"rebuilt": rebuilt, "verdict": verdict, "note": note}
 
     def robustness(self, tables: BuiltTables) -> dict[str, str]:
+        """By the stricter analysis: the `robustness`, a key of `MEANINGS`, and its `evidence`."""
         try:
             grades = self.retest(tables)
         except NotRun as reason:
             return {"robustness": "not tested", "evidence": str(reason)}
-        verdict = verdict_on(grades)
-        sentences = [f"{self.stricter}: {_tally(grades)}."]
         away_from_marks = self.retest(tables.without_marks())
-        if not away_from_marks.equals(grades):
-            sentences.append(f"Without the words beside punctuation: {_tally(away_from_marks)}.")
+        verdict = verdict_on(grades)
         if verdict != "inconclusive" and verdict_on(away_from_marks) != verdict:
             verdict = "confounded"
+
+        sentences = [f"{self.stricter}: {_tally(grades)}."]
+        if not away_from_marks.equals(grades):
+            sentences.append(f"Without the words beside punctuation: {_tally(away_from_marks)}.")
         if self.aside:
             sentences.append(self.aside(tables))
         return {"robustness": verdict, "evidence": " ".join(sentences).strip()}
@@ -100,14 +113,17 @@ class Claim:
 def verdict_on(grades: pd.Series) -> str:
     """The one rule for every claim. Half is no majority.
 
-    >>> [verdict_on(pd.Series(grades)) for grades in ([1, 1, 0], [1, 1, -1], [-1, 0], [-1, -1, 0])]
-    ['holds', 'inconclusive', 'inconclusive', 'fails']
+    >>> verdict_on(pd.Series([1, 1, 0])), verdict_on(pd.Series([-1, -1, 0]))
+    ('holds', 'fails')
+    >>> verdict_on(pd.Series([1, 1, -1])), verdict_on(pd.Series([-1, 0]))
+    ('inconclusive', 'inconclusive')
     """
     shown = (grades > 0).sum()
     opposite = (grades < 0).sum()
-    if 2 * shown > len(grades) and not opposite:
+    half = len(grades) / 2
+    if shown > half and not opposite:
         return "holds"
-    if 2 * opposite > len(grades) and not shown:
+    if opposite > half and not shown:
         return "fails"
     return "inconclusive"
 
@@ -128,33 +144,49 @@ def side_of_zero(rows: pd.DataFrame) -> pd.Series:
 
 def some_difference(rows: pd.DataFrame, negligible: float | pd.Series) -> pd.Series:
     """1 where the interval leaves out zero; else -1 where all of it is `negligible`; else 0."""
+    differs = side_of_zero(rows) != 0
     is_negligible = (rows["low"] > -negligible) & (rows["high"] < negligible)
-    return side_of_zero(rows).abs().where(side_of_zero(rows) != 0, -is_negligible.astype(int))
+    return differs.astype(int).mask(is_negligible & ~differs, -1)
 
 
 def gap(larger: pd.DataFrame, smaller: pd.DataFrame) -> pd.DataFrame:
-    """The difference in `value` with its `se`, taking the two as independent. Rows match by index."""
+    """The difference in `value` with its `se`, taking the two as independent.
+
+    Rows match by index.
+    """
     difference = larger["value"] - smaller["value"]
-    return pd.DataFrame({"value": difference, "se": np.hypot(larger["se"], smaller["se"])}).dropna()
+    se = np.hypot(larger["se"], smaller["se"])
+    return pd.DataFrame({"value": difference, "se": se}).dropna()
 
 
 def beyond_noise(rows: pd.DataFrame) -> pd.Series:
-    """`side_of_zero` for a `value` and its `se`, corrected for the `family` that it was picked from, if any."""
-    margin = norm.isf(ALPHA / 2 / rows.get("family", 1)) * rows["se"]
-    return side_of_zero(
-        pd.DataFrame({"low": rows["value"] - margin, "high": rows["value"] + margin})
-    )
+    """`side_of_zero` for a `value` and its `se`.
+
+    A value that was picked from a `family` of several is corrected for their number.
+    """
+    family = rows.get("family", 1)
+    margin = norm.isf(ALPHA / 2 / family) * rows["se"]
+    intervals = pd.DataFrame({"low": rows["value"] - margin, "high": rows["value"] + margin})
+    return side_of_zero(intervals)
 
 
 def _tally(grades: pd.Series) -> str:
     noun = "comparison" if len(grades) == 1 else "comparisons"
-    text = f"shown in {(grades > 0).sum()} of {len(grades)} {noun}"
-    if (grades < 0).any():
-        text += f", and the opposite in {(grades < 0).sum()} ({_names(grades[grades < 0])})"
+    shown = grades[grades > 0]
+    opposite = grades[grades < 0]
+    text = f"shown in {len(shown)} of {len(grades)} {noun}"
+    if len(opposite):
+        text += f", and the opposite in {len(opposite)} ({_names(opposite)})"
     return text
 
 
-def _names(checks: pd.Series) -> str:
-    labels = [label if isinstance(label, tuple) else (label,) for label in checks.index]
-    names = [" ".join(map(in_words, label)) for label in labels]
-    return listed(names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} more"])
+def _names(comparisons: pd.Series) -> str:
+    """The comparisons by their index, cut short if there are many."""
+    names = []
+    for label in comparisons.index:
+        codes = label if isinstance(label, tuple) else (label,)
+        names.append(" ".join(in_words(code) for code in codes))
+    if len(names) <= MOST_NAMES:
+        return listed(names)
+    first = names[: MOST_NAMES - 1]
+    return listed([*first, f"{len(names) - len(first)} more"])

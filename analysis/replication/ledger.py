@@ -11,144 +11,156 @@ from analysis.replication.published import (
     CLOSE_SHARE,
     RULES,
     VERDICTS,
+    Item,
     Paper,
     decimals,
     rank_agreements,
 )
 
-CLAIMS = {"li2023": li2023.CLAIMS}
-COLUMNS = ["item", "cell", "published", "rebuilt", "verdict", "note"]
-QUANTITIES = {"exact": "setting", "increase": "usefulness", "mae": "MAE", "r2": "R²", "sd": "SD"}
-QUANTITIES |= {
+CLAIMS_BY_PAPER = {"li2023": li2023.CLAIMS}
+QUANTITIES = {
+    "exact": "setting",
+    "increase": "usefulness",
+    "mae": "MAE",
+    "r2": "R²",
+    "sd": "SD",
     "pearson": "Pearson's correlation",
     "spearman": "Spearman's correlation",
     "p": "p-value",
 }
-CLAIM = "Claim"
-EXACTLY, CLOSELY, PARTLY, DIFFERS, NOT_RUN = (
-    "reproduces exactly",
-    "reproduces",
-    "in part",
-    "differs",
-    "not run",
-)
+CLAIM = "Claim"  # Stands in the ledger's `item` column for a claim.
+
+# The verdicts on a whole table or figure.
+EXACTLY = "reproduces exactly"
+CLOSELY = "reproduces"
+PARTLY = "in part"
+DIFFERS = "differs"
+NOT_RUN = "not run"
 
 
 def build_ledger(paper: Paper, tables: Tables) -> pd.DataFrame:
-    """Returns `item`, `cell`, `published`, `rebuilt`, `verdict` and `note`."""
-    rows = [
-        cell | {"item": item.item, "cell": _name(cell, item.keys)} | _values(cell)
-        for item in paper.items
-        if item.keys
-        for cell in paper.compare(item, tables.get(item.output)).to_dict("records")
-    ]
-    rows += [
-        {"item": CLAIM, "cell": f"{claim.text} ({claim.section})", "published": "stated"}
-        | claim.reproduction(BuiltTables(tables))
-        for claim in CLAIMS[paper.name]
-    ]
-    return pd.DataFrame(rows)[COLUMNS]
+    """A row for each printed value, and then for each claim.
+
+    Returns `item`, `cell`, `published`, `rebuilt`, `verdict` and `note`.
+    """
+    entries = []
+    for item in paper.items:
+        if item.keys:
+            compared = paper.compare(item, tables.get(item.output))
+            entries += [_value_entry(item, cell) for cell in compared.to_dict("records")]
+    built = BuiltTables(tables)
+    for claim in CLAIMS_BY_PAPER[paper.name]:
+        entry = {"item": CLAIM, "cell": f"{claim.text} ({claim.section})", "published": "stated"}
+        entries.append(entry | claim.reproduction(built))
+    return pd.DataFrame(entries)
 
 
 def judge_claims(paper: Paper, tables: Tables) -> pd.DataFrame:
-    """Returns `section`, `item`, `claim` and its `topic`; whether it `reproduces`, in how many `checks`, and a
-    `note` on that; its `robustness`, and the `evidence` for that.
+    """A row for each of the paper's claims, with both verdicts on it.
+
+    Returns `section`, `item`, `claim` and its `topic`; whether it `reproduces`, in how many
+    `checks`, and a `note` on that; its `robustness`, and the `evidence` for that.
     """
     built = BuiltTables(tables)
     rows = []
-    for claim in CLAIMS[paper.name]:
-        again = claim.reproduction(built)
-        rows.append(
-            {
-                "section": claim.section,
-                "item": claim.item,
-                "claim": claim.text,
-                "topic": claim.topic,
-            }
-            | {"reproduces": again["verdict"], "checks": again["rebuilt"], "note": again["note"]}
-            | claim.robustness(built)
-        )
+    for claim in CLAIMS_BY_PAPER[paper.name]:
+        reproduction = claim.reproduction(built)
+        row = {
+            "section": claim.section,
+            "item": claim.item,
+            "claim": claim.text,
+            "topic": claim.topic,
+            "reproduces": reproduction["verdict"],
+            "checks": reproduction["rebuilt"],
+            "note": reproduction["note"],
+        }
+        rows.append(row | claim.robustness(built))
     return pd.DataFrame(rows)
 
 
 def judge_items(
     paper: Paper, tables: Tables, ledger: pd.DataFrame, claims: pd.DataFrame
 ) -> pd.DataFrame:
-    """Returns each `item` with its `title`, a plain `verdict`, the `evidence`, and what that is `given`.
+    """A row for each of the paper's tables, and then for each figure.
 
-    A figure with no printed values goes by the claims that describe it. One that is ranked does no better
-    than its rank correlation.
+    Returns the `item` with its `title`, a plain `verdict`, the `evidence`, and what that is
+    `given`. A figure with no printed values goes by the claims that describe it.
     """
+    tables_first = sorted(paper.items, key=lambda item: (item.item.startswith("Figure"), item.item))
     rows = []
-    for item in sorted(paper.items, key=lambda item: (item.item.startswith("Figure"), item.item)):
-        agreement = 1.0
+    for item in tables_first:
         if item.keys:
-            entries = ledger[ledger["item"] == item.item]
-            verdicts = entries["verdict"]
-            evidence = _count_values(entries)
-            if item.ranked and item.output in tables:
-                everything, others = rank_agreements(
-                    item, paper.compare(item, tables[item.output])
-                ).itertuples()
-                agreement = everything.rho
-                evidence += (
-                    f" The ranks correlate {agreement:.2f}, and {others.rho:.2f} {others.values}."
-                )
+            verdict, evidence = _judge_by_values(paper, item, tables, ledger)
         else:
-            verdicts = claims.loc[
-                (claims["item"] == item.item) & (claims["reproduces"] != NOT_RUN), "reproduces"
-            ]
-            verdicts = verdicts.replace(
-                "exact", "close"
-            )  # Only printed values can be matched exactly.
-            again = (verdicts == "close").sum()
-            evidence = (
-                f"{again} of the {len(verdicts)} claims about it come out."
-                if len(verdicts)
-                else item.not_run
-            )
-        verdict = _item_verdict(verdicts, agreement)
-        given = item.given if verdict in (EXACTLY, CLOSELY) else ""
-        rows.append(
-            {
-                "item": item.item,
-                "title": item.title,
-                "verdict": verdict,
-                "evidence": evidence,
-                "given": given,
-            }
-        )
+            verdict, evidence = _judge_by_claims(item, claims)
+        row = {
+            "item": item.item,
+            "title": item.title,
+            "verdict": verdict,
+            "evidence": evidence,
+            "given": item.given if verdict in (EXACTLY, CLOSELY) else "",
+        }
+        rows.append(row)
     return pd.DataFrame(rows)
 
 
 def count_verdicts(ledger: pd.DataFrame) -> pd.DataFrame:
-    counts = pd.crosstab(ledger["item"], ledger["verdict"]).reindex(
-        ledger["item"].unique(), columns=VERDICTS
-    )
-    return counts.fillna(0).astype(int).rename_axis(index="item", columns=None).reset_index()
+    """Returns each `item`, and how many of its entries got each verdict."""
+    counts = pd.crosstab(ledger["item"], ledger["verdict"])
+    counts = counts.reindex(index=ledger["item"].unique(), columns=VERDICTS, fill_value=0)
+    return counts.rename_axis(index="item", columns=None).reset_index()
 
 
 def not_run(ledger: pd.DataFrame) -> pd.DataFrame:
-    """Returns each `reason` why something was not run, and the numbers of printed `values` and `claims`."""
+    """Returns each `reason` why something was not run, with how many `values` and `claims`."""
     missing = ledger[ledger["verdict"] == NOT_RUN]
     is_claim = missing["item"] == CLAIM
-    counts = (
-        pd.DataFrame({"values": ~is_claim, "claims": is_claim})
-        .groupby(missing["note"].rename("reason"))
-        .sum()
-    )
+    kinds = pd.DataFrame({"reason": missing["note"], "values": ~is_claim, "claims": is_claim})
+    counts = kinds.groupby("reason").sum()
     return counts.sort_values(["values", "claims"], ascending=False).reset_index()
 
 
 def rules() -> pd.DataFrame:
-    others = [
-        "Names of models: if only the use of interactions differs. Other labels and settings: never.",
+    """Returns `when_close`: for each kind of entry, what it takes to count as close."""
+    for_numbers = [rule.description for rule in RULES.values()]
+    for_others = [
+        "Names of models: if only the use of interactions differs. "
+        "Other labels and settings: never.",
         "Claims: if three in four of their checks come out as stated, and exact if all do.",
     ]
-    return pd.DataFrame({"when_close": [*(text for text, _ in RULES.values()), *others]})
+    return pd.DataFrame({"when_close": for_numbers + for_others})
 
 
-def _item_verdict(verdicts: pd.Series, agreement: float) -> str:
+def _judge_by_values(
+    paper: Paper, item: Item, tables: Tables, ledger: pd.DataFrame
+) -> tuple[str, str]:
+    """The verdict and its evidence. A ranked item does no better than its rank correlation."""
+    entries = ledger[ledger["item"] == item.item]
+    evidence = _count_values(entries)
+    if not item.ranked or item.output not in tables:
+        return _item_verdict(entries["verdict"]), evidence
+    compared = paper.compare(item, tables[item.output])
+    overall, without_leader = rank_agreements(item, compared).itertuples()
+    evidence += (
+        f" The ranks correlate {overall.rho:.2f}, "
+        f"and {without_leader.rho:.2f} {without_leader.values}."
+    )
+    return _item_verdict(entries["verdict"], agreement=overall.rho), evidence
+
+
+def _judge_by_claims(item: Item, claims: pd.DataFrame) -> tuple[str, str]:
+    """The verdict and its evidence, for an item that prints no values."""
+    verdicts = claims.loc[claims["item"] == item.item, "reproduces"]
+    verdicts = verdicts[verdicts != NOT_RUN]
+    if verdicts.empty:
+        return NOT_RUN, item.not_run
+    verdicts = verdicts.replace("exact", "close")  # Only printed values can be matched exactly.
+    reproduced = (verdicts == "close").sum()
+    evidence = f"{reproduced} of the {len(verdicts)} claims about it come out."
+    return _item_verdict(verdicts), evidence
+
+
+def _item_verdict(verdicts: pd.Series, agreement: float = 1.0) -> str:
     ran = verdicts[verdicts != NOT_RUN]
     if ran.empty:
         return NOT_RUN
@@ -165,40 +177,50 @@ def _count_values(entries: pd.DataFrame) -> str:
     ran = len(entries) - counts[NOT_RUN]
     sentences = []
     if ran:
-        parts = {"exact": counts["exact"], "close": counts["close"], "different": counts["differs"]}
-        sentences.append(
-            f"Of {ran} values, {', '.join(f'{n} {name}' for name, n in parts.items() if n)}."
-        )
+        named = {"exact": counts["exact"], "close": counts["close"], "different": counts["differs"]}
+        tally = ", ".join(f"{count} {name}" for name, count in named.items() if count)
+        sentences.append(f"Of {ran} values, {tally}.")
     if entries["note"].str.contains("fast settings").any():
         sentences.append("Ours are from the fast settings.")
-    if counts[NOT_RUN]:
-        sentences.append(
-            f"{counts[NOT_RUN]} more were not run." if ran else entries["note"].iloc[0]
-        )
+    if counts[NOT_RUN] and ran:
+        sentences.append(f"{counts[NOT_RUN]} more were not run.")
+    elif counts[NOT_RUN]:
+        sentences.append(entries["note"].iloc[0])
     return " ".join(sentences)
 
 
-def _name(cell: dict[str, Any], keys: list[str]) -> str:
-    parts = []
-    for key in keys:
-        if isinstance(cell[key], bool):
-            parts.append(key.replace("with_", "with " if cell[key] else "without "))
-        elif key in ("embedding", "surprisal", "position"):
-            parts.append(f"no {key}" if cell[key] == "none" else f"{key} {cell[key]}")
-        else:
-            parts.append(in_words(cell[key]))
-    return f"{', '.join(parts)}: {QUANTITIES.get(cell['column']) or in_words(cell['column'])}"
+def _value_entry(item: Item, cell: dict[str, Any]) -> dict[str, str]:
+    """A row of `Paper.compare` as it reads in the ledger."""
+    where = ", ".join(_key_in_words(key, cell[key]) for key in item.keys)
+    quantity = QUANTITIES.get(cell["column"]) or in_words(cell["column"])
+    is_model = cell["column"] == "model"
+    return {
+        "item": item.item,
+        "cell": f"{where}: {quantity}",
+        "published": model_label(cell["published"]) if is_model else cell["published"],
+        "rebuilt": _rebuilt_as_text(cell),
+        "verdict": cell["verdict"],
+        "note": cell["note"],
+    }
 
 
-def _values(cell: dict[str, Any]) -> dict[str, str]:
-    """Both as text, ours to two more places than were printed."""
-    published, rebuilt = cell["published"], cell["rebuilt"]
+def _key_in_words(key: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return key.replace("with_", "with " if value else "without ")
+    if key in ("embedding", "surprisal", "position"):
+        return f"no {key}" if value == "none" else f"{key} {value}"
+    return in_words(value)
+
+
+def _rebuilt_as_text(cell: dict[str, Any]) -> str:
+    """A number that is not whole gets two more places than were printed."""
+    rebuilt = cell["rebuilt"]
+    if pd.isna(rebuilt):
+        return ""
     if cell["column"] == "model":
-        return {
-            "published": model_label(published),
-            "rebuilt": "" if pd.isna(rebuilt) else model_label(rebuilt),
-        }
-    if pd.isna(rebuilt) or isinstance(rebuilt, str):
-        return {"published": published, "rebuilt": "" if pd.isna(rebuilt) else rebuilt}
-    places = decimals(published) + 2 if rebuilt % 1 else 0
-    return {"published": published, "rebuilt": f"{rebuilt:z.{places}f}"}
+        return model_label(rebuilt)
+    if isinstance(rebuilt, str):
+        return rebuilt
+    is_whole = rebuilt % 1 == 0
+    places = 0 if is_whole else decimals(cell["published"]) + 2
+    return f"{rebuilt:z.{places}f}"

@@ -1,7 +1,7 @@
 """A paper's printed values, and the rules by which a rebuilt value is judged against them."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import yaml
@@ -16,47 +16,65 @@ Row = Mapping[str, Any]
 VERDICTS = ["exact", "close", "differs", "not run"]
 CLOSE_SHARE = 0.75
 RANDOMISED = ("gbdt", "rf", "mlp")
+UNKNOWN_CAUSE = "The cause is unknown."
 FAST = "Ours is from the fast settings, not the authors'."
 RANKS_DISAGREE = (
     "The two sets of values do not agree in rank beyond chance, so none counts as reproduced."
 )
 
-# What `close` means for each kind of number: a description, and a test of (rebuilt, printed, the rebuilt row).
-RULES: dict[str, tuple[str, Callable[[float, float, Row], bool]]] = {
-    "count": ("Counts: never.", lambda ours, theirs, row: False),
-    "moment": (
+
+class Rule(NamedTuple):
+    """What `close` means for a kind of number.
+
+    `is_close` takes our value, the printed one, and the row of our table that holds our value.
+    """
+
+    description: str
+    is_close: Callable[[float, float, Row], bool]
+
+
+def _p_is_close(ours: float, theirs: float, row: Row) -> bool:
+    is_on_same_side = (ours < 0.05) == (theirs < 0.05)
+    ratio = ours / max(theirs, 0.0005)
+    return is_on_same_side and 0.5 <= ratio <= 2
+
+
+def _mae_is_close(ours: float, theirs: float, row: Row) -> bool:
+    tolerance = 0.05 if row.get("regressor") in RANDOMISED else 0.02
+    return abs(ours / theirs - 1) <= tolerance
+
+
+RULES = {
+    "count": Rule("Counts: never.", lambda ours, theirs, row: False),
+    "moment": Rule(
         "Means and SDs: within 1%.",
         lambda ours, theirs, row: abs(ours - theirs) <= 0.01 * theirs,
     ),
-    "estimate": (
+    "estimate": Rule(
         "Effects on log duration: the same sign, and within 0.01.",
         lambda ours, theirs, row: ours * theirs > 0 and abs(ours - theirs) <= 0.01,
     ),
-    "p": (
-        "p-values: on the same side of .05, and within a factor of 2 (a printed 0.000 counts as 0.0005).",
-        lambda ours, theirs, row: (
-            (ours < 0.05) == (theirs < 0.05) and 0.5 <= ours / max(theirs, 5e-4) <= 2
-        ),
+    "p": Rule(
+        "p-values: on the same side of .05, and within a factor of 2 "
+        "(a printed 0.000 counts as 0.0005).",
+        _p_is_close,
     ),
-    "mae": (
-        "MAE: within 2%, or 5% for CatBoost, the forest and the MLP.",
-        lambda ours, theirs, row: (
-            abs(ours / theirs - 1) <= (0.05 if row.get("regressor") in RANDOMISED else 0.02)
-        ),
-    ),
-    "fit": (
+    "mae": Rule("MAE: within 2%, or 5% for CatBoost, the forest and the MLP.", _mae_is_close),
+    "fit": Rule(
         "R² and correlations: within 0.03.",
         lambda ours, theirs, row: abs(ours - theirs) <= 0.03,
     ),
-    "noisy": (
-        "A feature's usefulness: the published value lies within our 95% interval, and the two sets of values "
-        "agree in rank beyond chance, leaving aside the feature that leads.",
+    "noisy": Rule(
+        "A feature's usefulness: the published value lies within our 95% interval, and the two "
+        "sets of values agree in rank beyond chance, leaving aside the feature that leads.",
         lambda ours, theirs, row: row["low"] <= theirs <= row["high"],
     ),
 }
 
 
 class Cause(BaseModel):
+    """A `note` on why values differ, for the rows whose keys have the values under `where`."""
+
     note: str
     where: dict[str, list[Any]] = {}
 
@@ -78,12 +96,15 @@ class Item(BaseModel):
 
 
 class Paper(BaseModel):
+    """A published paper, with the tables and figures that a study may rebuild."""
+
     name: str
     citation: str
     confounds: str
     items: list[Item]
 
     def item(self, output: str) -> Item | None:
+        """The item that our table or figure of that name rebuilds, if any."""
         return next((item for item in self.items if item.output == output), None)
 
     def printed(self, item: Item) -> pd.DataFrame:
@@ -92,87 +113,110 @@ class Paper(BaseModel):
         return pd.read_csv(path, dtype=dict.fromkeys(item.rules, str))
 
     def compare(self, item: Item, rebuilt: pd.DataFrame | None) -> pd.DataFrame:
-        """A row per printed value: the item's keys, `column`, `published`, `rebuilt`, `verdict` and `note`."""
-        ours_by_key = {
-            tuple(row[key] for key in item.keys): row for row in _comparable(item, rebuilt)
-        }
+        """Judge each printed value against the rebuilt table.
+
+        Returns the item's keys, `column`, `published`, `rebuilt`, `verdict` and `note`.
+        """
+        ours_by_key = {_key(item, row): row for row in _comparable(item, rebuilt)}
         cells = []
         for printed in self.printed(item).to_dict("records"):
-            keys = {key: printed[key] for key in item.keys}
-            ours = ours_by_key.get(tuple(keys.values()), {})
-            for column, rule in item.rules.items():
-                if pd.notna(printed[column]):
-                    verdict = judge(ours.get(column), printed[column], rule, ours)
-                    values = {
-                        "column": column,
-                        "published": printed[column],
-                        "rebuilt": ours.get(column),
-                    }
-                    cells.append(
-                        keys
-                        | values
-                        | {"verdict": verdict, "note": _note(item, keys, verdict, ours)}
-                    )
+            ours = ours_by_key.get(_key(item, printed), {})
+            cells += _compare_row(item, printed, ours)
         compared = pd.DataFrame(cells)
-        if (
-            item.ranked
-            and ours_by_key
-            and not rank_agreements(item, compared)["p"].iloc[-1] < ALPHA
-        ):
-            compared.loc[compared["verdict"] != "not run", ["verdict", "note"]] = [
-                "differs",
-                RANKS_DISAGREE,
-            ]
+        if item.ranked and ours_by_key and not _ranks_agree(item, compared):
+            was_run = compared["verdict"] != "not run"
+            compared.loc[was_run, "verdict"] = "differs"
+            compared.loc[was_run, "note"] = RANKS_DISAGREE
         return compared
 
 
 def load_paper(name: str) -> Paper:
-    return Paper(
-        name=name, **yaml.safe_load(bundled("data", "published", f"{name}.yaml").read_bytes())
-    )
+    """The paper that data/published/`name`.yaml describes."""
+    path = bundled("data", "published", f"{name}.yaml")
+    return Paper(name=name, **yaml.safe_load(path.read_bytes()))
 
 
 def judge(rebuilt: Any, printed: str, rule: str, row: Row) -> str:
-    """`exact` if equal at the printed precision, `close` by the rule, else `differs`; `not run` if absent.
+    """`exact` if equal at the printed precision, `close` by the rule, else `differs`.
 
-    A model's name is close if only its sign for interactions differs.
+    A value that is absent is `not run`. A model's name is close if only its sign for
+    interactions differs.
 
-    >>> judge(0.0599, "+0.060", "estimate", {}), judge(36.0, "36.5", "mae", {}), judge(35.0, "36.5", "mae", {})
-    ('exact', 'close', 'differs')
+    >>> judge(0.0599, "+0.060", "estimate", {})
+    'exact'
+    >>> judge(36.0, "36.5", "mae", {}), judge(35.0, "36.5", "mae", {})
+    ('close', 'differs')
     """
     if pd.isna(rebuilt):
         return "not run"
     if rule in ("label", "model"):
+        if rebuilt == printed:
+            return "exact"
         is_close = rule == "model" and rebuilt.rstrip("+-") == printed.rstrip("+-")
-        return "exact" if rebuilt == printed else "close" if is_close else "differs"
-    if round(float(rebuilt), decimals(printed)) == float(printed):
-        return "exact"
-    return "close" if RULES[rule][1](rebuilt, float(printed), row) else "differs"
+    else:
+        if round(float(rebuilt), decimals(printed)) == float(printed):
+            return "exact"
+        is_close = RULES[rule].is_close(rebuilt, float(printed), row)
+    return "close" if is_close else "differs"
 
 
 def rank_agreements(item: Item, compared: pd.DataFrame) -> pd.DataFrame:
-    """Whether we rank each row of the item as the paper does: over all its `values`, then without its leader.
+    """Whether we rank each row of the item as the paper does: all of it, then without its leader.
 
-    Anyone might guess the leader, so the second is the test. Returns `values`, `n`, `rho` and `p`.
+    Anyone might guess the leader, so the second is the test. Returns which `values` were
+    ranked, their `n`, `rho` and `p`.
     """
     cells = compared.dropna(subset="rebuilt").astype({"published": float, "rebuilt": float})
-    rows = [key for key in item.keys if key != item.ranked]
-    others = cells.drop(cells.groupby(rows)["published"].idxmax())
+    row_keys = [key for key in item.keys if key != item.ranked]
+    leaders = cells.groupby(row_keys)["published"].idxmax()
+    selections = {"all": cells, f"without the leading {item.ranked}": cells.drop(leaders)}
     return pd.DataFrame(
-        {"values": name} | rank_agreement(chosen, "rebuilt", "published", within=rows)
-        for name, chosen in {"all": cells, f"without the leading {item.ranked}": others}.items()
+        {"values": name} | rank_agreement(chosen, "rebuilt", "published", within=row_keys)
+        for name, chosen in selections.items()
     )
 
 
 def decimals(printed: str) -> int:
+    """The number of decimal places that were printed."""
     return len(printed.partition(".")[2])
 
 
+def _key(item: Item, row: Row) -> tuple[Any, ...]:
+    return tuple(row[key] for key in item.keys)
+
+
+def _matches(row: Row, allowed: Mapping[str, list[Any]]) -> bool:
+    return all(row[column] in values for column, values in allowed.items())
+
+
 def _comparable(item: Item, rebuilt: pd.DataFrame | None) -> list[dict[str, Any]]:
-    records = [] if rebuilt is None else rebuilt.to_dict("records")
-    return [
-        row for row in records if all(row[column] in values for column, values in item.only.items())
-    ]
+    if rebuilt is None:
+        return []
+    return [row for row in rebuilt.to_dict("records") if _matches(row, item.only)]
+
+
+def _compare_row(item: Item, printed: Row, ours: Row) -> list[dict[str, Any]]:
+    keys = {key: printed[key] for key in item.keys}
+    cells = []
+    for column, rule in item.rules.items():
+        if pd.isna(printed[column]):
+            continue
+        verdict = judge(ours.get(column), printed[column], rule, ours)
+        cell = {
+            **keys,
+            "column": column,
+            "published": printed[column],
+            "rebuilt": ours.get(column),
+            "verdict": verdict,
+            "note": _note(item, keys, verdict, ours),
+        }
+        cells.append(cell)
+    return cells
+
+
+def _ranks_agree(item: Item, compared: pd.DataFrame) -> bool:
+    without_leader = rank_agreements(item, compared).iloc[-1]
+    return without_leader["p"] < ALPHA
 
 
 def _note(item: Item, keys: Row, verdict: str, ours: Row) -> str:
@@ -180,12 +224,8 @@ def _note(item: Item, keys: Row, verdict: str, ours: Row) -> str:
         return item.not_run
     notes = []
     if verdict != "exact":
-        fitting = (
-            c.note
-            for c in item.causes
-            if all(keys[key] in values for key, values in c.where.items())
-        )
-        notes.append(next(fitting, "The cause is unknown."))
+        causes = [cause.note for cause in item.causes if _matches(keys, cause.where)]
+        notes.append(causes[0] if causes else UNKNOWN_CAUSE)
     if ours.get("settings") == "fast":
         notes.append(FAST)
     return " ".join(notes)

@@ -1,3 +1,5 @@
+"""The verdicts on single printed values, and the rule for claims."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -38,32 +40,27 @@ def test_with_no_tables_every_printed_value_is_listed_as_not_run():
     assert set(ledger["verdict"]) == {"not run"}
 
 
-def figure_4(values):
-    """The verdicts on values that are a function of the printed ones, with intervals wide enough to hold those."""
-    printed = PAPER.printed(PAPER.item("ablation")).astype({"increase": float})
-    ours = printed.assign(increase=values(printed), low=-1, high=3)
-    return PAPER.compare(PAPER.item("ablation"), ours)["verdict"]
+def verdicts_on_figure_4(printed, values):
+    """The verdicts on those values, with intervals wide enough to hold the printed ones."""
+    ours = printed.assign(increase=values, low=-1, high=3)
+    return set(PAPER.compare(PAPER.item("ablation"), ours)["verdict"])
 
 
 def test_a_guess_at_figure_4_earns_nothing_and_noisy_true_values_do():
-    rng = np.random.default_rng(0)
-    assert set(figure_4(lambda printed: 0.1)) == {"differs"}
-    assert set(figure_4(lambda printed: np.where(printed["feature"] == "length", 1, 0.1))) == {
-        "differs"
-    }
-    assert set(
-        figure_4(lambda printed: printed["measure"].map({"ffd": 0.2, "sfd": 0.05, "tfd": 0.3}))
-    ) == {"differs"}
-    assert "differs" not in set(
-        figure_4(lambda printed: printed["increase"] + rng.normal(0, 0.1, 66))
-    )
+    printed = PAPER.printed(PAPER.item("ablation")).astype({"increase": float})
+    length_leads = np.where(printed["feature"] == "length", 1, 0.1)
+    by_measure = printed["measure"].map({"ffd": 0.2, "sfd": 0.05, "tfd": 0.3})
+    noisy = printed["increase"] + np.random.default_rng(0).normal(0, 0.1, 66)
+    assert verdicts_on_figure_4(printed, 0.1) == {"differs"}
+    assert verdicts_on_figure_4(printed, length_leads) == {"differs"}
+    assert verdicts_on_figure_4(printed, by_measure) == {"differs"}
+    assert "differs" not in verdicts_on_figure_4(printed, noisy)
 
 
 def test_rank_agreement_by_hand():
     data = pd.DataFrame({"set": 1, "a": [1, 2, 3, 4], "b": [10, 20, 40, 30]})
-    assert rank_agreement(data, "a", "b", "set") == pytest.approx(
-        {"n": 4, "rho": 0.8, "p": 4 / 24}, abs=0.01
-    )
+    expected = {"n": 4, "rho": 0.8, "p": 4 / 24}
+    assert rank_agreement(data, "a", "b", "set") == pytest.approx(expected, abs=0.01)
 
 
 def test_other_embeddings_are_not_graded_and_the_fast_settings_say_so():
@@ -78,21 +75,18 @@ def test_other_embeddings_are_not_graded_and_the_fast_settings_say_so():
     graded = compared.query("verdict != 'not run'")
     assert graded[["with_embedding", "verdict"]].to_numpy().tolist() == [[False, "exact"]]
     assert "fast settings" in graded["note"].item()
-    assert [row[0].published for row in lay_out(ours, ["mae"], compared=compared).rows[:2]] == [
-        "34.37",
-        "",
-    ]
+    shown = lay_out(ours, ["mae"], compared=compared)
+    assert [row[0].published for row in shown.rows[:2]] == ["34.37", ""]
 
 
 def test_each_setting_that_differs_has_its_own_cause():
-    ledger = build_ledger(PAPER, {"regressor_settings": regressor_settings(REGRESSORS)}).query(
-        "verdict == 'differs'"
-    )
-    assert ledger["cell"].tolist() == [
+    ledger = build_ledger(PAPER, {"regressor_settings": regressor_settings(REGRESSORS)})
+    differing = ledger.query("verdict == 'differs'")
+    assert differing["cell"].tolist() == [
         "CatBoost, learning rate: setting",
         "MLP, hidden layer sizes: setting",
     ]
-    assert ["learning rate" in note for note in ledger["note"]] == [True, False]
+    assert ["learning rate" in note for note in differing["note"]] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,15 @@
-"""The claims of sections 3 and 4: how the two varieties differ. Every contrast is Cantonese minus Mandarin."""
+"""The claims of sections 3 and 4: how the two varieties differ.
+
+Every contrast is Cantonese minus Mandarin. A function gives, for each comparison, either whether
+it comes out as claimed or a grade: 1 if shown, -1 if the opposite is shown, 0 if neither.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from analysis.labels import class_label, listed, p_label, row_label, signed
+from analysis.labels import class_label, estimate_labels, listed
 from analysis.replication.claims import (
     NO_MARKS,
     Claim,
@@ -20,7 +24,8 @@ from analysis.stats.frames import ALPHA
 CELL = ["task", "measure"]
 CONTRAST = "Cantonese − Mandarin"
 STARRED = [("TSR", "ffd"), ("TSR", "tfd"), ("NR", "ffd")]  # The significant cells of Table 3.
-NEGLIGIBLE = 0.03  # In log duration, or 3%: just below the smallest difference that the paper finds significant.
+# In log duration, or 3%: just below the smallest difference that the paper finds significant.
+NEGLIGIBLE = 0.03
 EDGES = "_edges"  # Ends the name of a table that was made again with line edges held equal.
 
 ADJUSTED = "With length and frequency held equal and errors clustered by sentence"
@@ -40,12 +45,15 @@ def cells(tables: Tables, name: str, query: str = "") -> pd.DataFrame:
 
 
 def both(first: pd.Series, second: pd.Series) -> pd.Series:
-    """The grade of a claim in two parts: shown if both are, and the opposite if that is shown for either."""
+    """The grade of a claim in two parts: shown if both are, and the opposite if either is."""
     return np.minimum(first, second)
 
 
 def whatever_the_edges(tables: Tables, grade: Callable[[str], pd.Series]) -> pd.Series:
-    """A grade that changes when line edges are held equal counts as neither."""
+    """A grade that changes when line edges are held equal counts as neither.
+
+    `grade` takes the suffix of the tables that it is to use.
+    """
     plain = grade("")
     if f"final_quarter{EDGES}" not in tables:
         return plain
@@ -53,90 +61,114 @@ def whatever_the_edges(tables: Tables, grade: Callable[[str], pd.Series]) -> pd.
 
 
 def more_monosyllables(tables: Tables) -> pd.Series:
-    counts = tables["length_by_pos"]
-    counts = pd.concat([counts.assign(pos="all"), counts.query("pos in ['NOUN', 'VERB']")])
-    totals = counts.pivot_table("n", "pos", "group", aggfunc="sum")
-    shares = counts.query("length == 1").pivot_table("n", "pos", "group", aggfunc="sum") / totals
+    """Grade that Cantonese has the larger share of monosyllables, in all words, nouns and verbs."""
+    by_class = tables["length_by_pos"]
+    counts = pd.concat([by_class.assign(pos="all"), by_class.query("pos in ['NOUN', 'VERB']")])
+
+    def total(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.pivot_table("n", index="pos", columns="group", aggfunc="sum")
+
+    shares = total(counts.query("length == 1")) / total(counts)
     return np.sign(shares["Cantonese"] - shares["Mandarin"])
 
 
 def more_disyllabic_nouns(tables: Tables) -> pd.Series:
-    counts = (
-        tables["length_by_pos"]
-        .query("group == 'Mandarin' and pos == 'NOUN'")
-        .set_index("length")["n"]
-    )
-    return pd.Series({"Mandarin nouns": np.sign(counts[2] - counts[1])})
+    """Grade that more Mandarin nouns have two syllables than one."""
+    nouns = tables["length_by_pos"].query("group == 'Mandarin' and pos == 'NOUN'")
+    by_length = nouns.set_index("length")["n"]
+    return pd.Series({"Mandarin nouns": np.sign(by_length[2] - by_length[1])})
 
 
 def longer_in_table_3(tables: Tables, with_length: bool = True) -> pd.Series:
+    """Whether Cantonese is significantly longer in the paper's linear model."""
     return side_of_zero(cells(tables, "linear", f"with_length == {with_length}")) > 0
 
 
 def longer_in_mixed_model(tables: Tables) -> pd.Series:
+    """Grade that Cantonese is longer in the mixed model."""
     return side_of_zero(cells(tables, "mixed"))
 
 
 def length_raises_estimate(tables: Tables) -> pd.Series:
-    estimates = tables["linear"].pivot_table("estimate", CELL, "with_length")
+    """Whether the linear model's estimate is higher with length than without."""
+    estimates = tables["linear"].pivot_table("estimate", index=CELL, columns="with_length")
     return estimates[True] > estimates[False]
 
 
 def significance_removed(tables: Tables) -> pd.Series:
-    return (longer_in_table_3(tables) & ~longer_in_table_3(tables, with_length=False)).loc[STARRED]
+    """Whether each starred cell of Table 3 is significant with length, and not without."""
+    with_length = longer_in_table_3(tables)
+    without_length = longer_in_table_3(tables, with_length=False)
+    return (with_length & ~without_length).loc[STARRED]
 
 
-def significance_removed_again(tables: Tables) -> pd.Series:
-    """The opposite is that Cantonese is still significantly longer without length."""
+def significance_removed_in_mixed_model(tables: Tables) -> pd.Series:
+    """Grade the same. The opposite is that Cantonese is significantly longer without length."""
     model = "errors == 'mixed' and zeros == 'kept' and trimmed and frequency == 'log' and with_pos"
-    with_length = side_of_zero(cells(tables, "specifications", f"{model} and with_length")) > 0
-    without_length = (
-        side_of_zero(cells(tables, "specifications", f"{model} and not with_length")) > 0
-    )
-    return with_length.astype(int).mask(without_length, -1).loc[STARRED]
+    with_length = cells(tables, "specifications", f"{model} and with_length")
+    without_length = cells(tables, "specifications", f"{model} and not with_length")
+    is_longer = side_of_zero(with_length) > 0
+    is_still_longer = side_of_zero(without_length) > 0
+    return is_longer.astype(int).mask(is_still_longer, -1).loc[STARRED]
 
 
 def raw_means_alike(tables: Tables) -> pd.Series:
+    """Grade that the plain means differ by a negligible share of Mandarin's."""
     rows = cells(tables, "raw_means")
     return -some_difference(rows, NEGLIGIBLE * rows["reference_mean"])
 
 
 def tukey_side(tables: Tables, pos: str) -> pd.Series:
+    """By Tukey's test of that class: 1 if Cantonese is longer, -1 if Mandarin is, and else 0."""
     return side_of_zero(cells(tables, "tukey", f"pos == '{pos}'"))
 
 
 def adjusted(tables: Tables, pos: str, with_length: bool = True) -> pd.DataFrame:
+    """The differences in that class, adjusted for frequency and perhaps for length."""
     return cells(tables, "pos_adjusted", f"pos == '{pos}' and with_length == {with_length}")
 
 
-def named_classes(of_class: Callable[[str], pd.Series]) -> pd.Series:
-    """The comparisons that the paper names: nouns in both tasks, and pronouns in the search task."""
-    return pd.concat({"NOUN": of_class("NOUN"), "PRON": of_class("PRON").loc[["TSR"]]})
+def named_classes(nouns: pd.Series, pronouns: pd.Series) -> pd.Series:
+    """The comparisons that the paper names: nouns in both tasks, pronouns in the search task."""
+    return pd.concat({"NOUN": nouns, "PRON": pronouns.loc[["TSR"]]})
+
+
+def named_classes_differ(tables: Tables) -> pd.Series:
+    """Whether the named classes differ, either way, by Tukey's test."""
+    return named_classes(tukey_side(tables, "NOUN"), tukey_side(tables, "PRON")) != 0
+
+
+def named_classes_differ_adjusted(tables: Tables) -> pd.Series:
+    """Grade the same, adjusted. The opposite is that the difference is negligible."""
+    nouns = some_difference(adjusted(tables, "NOUN"), NEGLIGIBLE)
+    pronouns = some_difference(adjusted(tables, "PRON"), NEGLIGIBLE)
+    return named_classes(nouns, pronouns)
 
 
 def length_adds_to_nouns(tables: Tables) -> pd.Series:
-    is_longer_in_mandarin = -side_of_zero(adjusted(tables, "NOUN", with_length=False))
-    return both(
-        is_longer_in_mandarin, -side_of_zero(cells(tables, "length_shift", "pos == 'NOUN'"))
-    )
+    """Grade that nouns take longer in Mandarin, and less so when length is held equal."""
+    longer_in_mandarin = -side_of_zero(adjusted(tables, "NOUN", with_length=False))
+    shrinks = -side_of_zero(cells(tables, "length_shift", "pos == 'NOUN'"))
+    return both(longer_in_mandarin, shrinks)
 
 
 def length_explains_nouns(tables: Tables) -> pd.Series:
-    is_longer_in_mandarin = -side_of_zero(adjusted(tables, "NOUN", with_length=False))
-    return both(is_longer_in_mandarin, -some_difference(adjusted(tables, "NOUN"), NEGLIGIBLE))
+    """Grade that nouns take longer in Mandarin, but negligibly so when length is held equal."""
+    longer_in_mandarin = -side_of_zero(adjusted(tables, "NOUN", with_length=False))
+    vanishes = -some_difference(adjusted(tables, "NOUN"), NEGLIGIBLE)
+    return both(longer_in_mandarin, vanishes)
 
 
 def bands_part(tables: Tables, beyond: float) -> pd.Series:
-    ends = (
-        tables["cubic"]
-        .query(f"position > {beyond}")
-        .pivot_table(["low", "high"], [*CELL, "position"], "group")
-    )
-    return (ends["low"].max(axis="columns") > ends["high"].min(axis="columns")).groupby(CELL).any()
+    """Whether the varieties' bands part anywhere beyond that position."""
+    curves = tables["cubic"].query(f"position > {beyond}")
+    bands = curves.pivot_table(["low", "high"], index=[*CELL, "position"], columns="group")
+    are_apart = bands["low"].max(axis="columns") > bands["high"].min(axis="columns")
+    return are_apart.groupby(CELL).any()
 
 
 def curves_differ(tables: Tables) -> pd.Series:
-    """The opposite is that the whole band of the difference is negligible."""
+    """Grade that the curves are not parallel. The opposite is a negligible gap all along them."""
     band = tables["curve_difference"].groupby(CELL).agg({"low": "min", "high": "max"})
     is_negligible = some_difference(band, NEGLIGIBLE) < 0
 
@@ -148,15 +180,27 @@ def curves_differ(tables: Tables) -> pd.Series:
 
 
 def cubic_change(tables: Tables, group: str) -> pd.Series:
-    fits = tables["cubic"].query(f"group == '{group}'").pivot_table("fit", CELL, "position")
+    """The change in that variety's cubic over the final quarter of the sentence."""
+    curves = tables["cubic"].query(f"group == '{group}'")
+    fits = curves.pivot_table("fit", index=CELL, columns="position")
     return fits[1.0] - fits[0.75]
 
 
+def cantonese_cubic_falls_further(tables: Tables) -> pd.Series:
+    """Whether the Cantonese cubic falls over the final quarter, and further than Mandarin's."""
+    cantonese = cubic_change(tables, "Cantonese")
+    mandarin = cubic_change(tables, "Mandarin")
+    return cantonese < mandarin.clip(upper=0)
+
+
 def final_quarter(tables: Tables, group: str, suffix: str) -> pd.DataFrame:
+    """The adjusted change over the final quarter, for a variety or for their contrast."""
     return cells(tables, f"final_quarter{suffix}", f"group == '{group}'")
 
 
 def ends_differ(tables: Tables) -> pd.Series:
+    """Grade that the varieties change differently over the final quarter."""
+
     def grade(suffix: str) -> pd.Series:
         return some_difference(final_quarter(tables, CONTRAST, suffix), NEGLIGIBLE)
 
@@ -164,73 +208,85 @@ def ends_differ(tables: Tables) -> pd.Series:
 
 
 def cantonese_falls_further(tables: Tables) -> pd.Series:
+    """Grade that Cantonese falls over the final quarter, and further than Mandarin."""
+
     def grade(suffix: str) -> pd.Series:
         falls = -side_of_zero(final_quarter(tables, "Cantonese", suffix))
-        return both(falls, -side_of_zero(final_quarter(tables, CONTRAST, suffix)))
+        falls_further = -side_of_zero(final_quarter(tables, CONTRAST, suffix))
+        return both(falls, falls_further)
 
     return whatever_the_edges(tables, grade)
 
 
 def mandarin_rises(tables: Tables) -> pd.Series:
-    grades = whatever_the_edges(
-        tables, lambda suffix: side_of_zero(final_quarter(tables, "Mandarin", suffix))
-    )
-    return grades.drop(("TSR", "ffd"))
+    """Grade that Mandarin rises over the final quarter. The paper excepts FFD in TSR."""
+
+    def grade(suffix: str) -> pd.Series:
+        return side_of_zero(final_quarter(tables, "Mandarin", suffix))
+
+    return whatever_the_edges(tables, grade).drop(("TSR", "ffd"))
 
 
 def overall_away_from_marks(task: str) -> Callable[[Tables], str]:
+    """An aside on where Cantonese is longer in that task, away from punctuation."""
+
     def aside(tables: Tables) -> str:
         if "punctuation" not in tables:
             return ""
-        rows = tables["punctuation"].query(
-            f"test == 'all' and task == '{task}' and low_no_marks > 0"
-        )
-        results = [
-            f"{row_label(row, CELL)} ({signed(row['estimate_no_marks'])}, {p_label(row['p_no_marks'])})"
-            for row in rows.to_dict("records")
-        ]
-        if not results:
+        overall = tables["punctuation"].query(f"test == 'all' and task == '{task}'")
+        longer = overall[overall["low_no_marks"] > 0]
+        if longer.empty:
             return ""
-        return f"Away from punctuation, with errors clustered by sentence, it goes the paper's way: {listed(results)}."
+        results = estimate_labels(longer, CELL, "estimate_no_marks", "p_no_marks")
+        return (
+            "Away from punctuation, with errors clustered by sentence, it goes the paper's way: "
+            f"{listed(results)}."
+        )
 
     return aside
 
 
 def other_classes(tables: Tables) -> str:
+    """An aside on the other classes that differ in most comparisons, away from punctuation."""
     if "punctuation" not in tables:
         return ""
     others = tables["punctuation"].query("test not in ['all', 'final quarter', 'NOUN', 'PRON']")
-    counts = (
-        (others["p_no_marks"] < ALPHA)
-        .groupby(others["test"])
-        .agg(["sum", "size"])
-        .query("sum > size / 2")
-    )
-    results = [
-        f"{class_label(pos)} ({row['sum']} of {row['size']})" for pos, row in counts.iterrows()
-    ]
+    results = []
+    for pos, rows in others.groupby("test"):
+        significant = (rows["p_no_marks"] < ALPHA).sum()
+        if significant > len(rows) / 2:
+            results.append(f"{class_label(pos)} ({significant} of {len(rows)})")
     if not results:
         return ""
-    return f"Away from punctuation the varieties do differ in a class that the paper does not name: {listed(results)}."
+    return (
+        "Away from punctuation the varieties do differ in a class that the paper does not name: "
+        f"{listed(results)}."
+    )
 
 
 def ends_with_edges(tables: Tables) -> str:
-    if f"final_quarter{EDGES}{NO_MARKS}" not in tables:
+    """An aside on the final quarter, away from punctuation and with line edges held equal."""
+    suffix = EDGES + NO_MARKS
+    if f"final_quarter{suffix}" not in tables:
         return ""
-    falls_further = side_of_zero(final_quarter(tables, CONTRAST, f"{EDGES}{NO_MARKS}")) < 0
+    falls_further = side_of_zero(final_quarter(tables, CONTRAST, suffix)) < 0
     if not falls_further.any():
         return ""
     return (
-        f"A real difference is not ruled out: away from punctuation and with line edges held equal, Cantonese falls "
-        f"further in {falls_further.sum()} of {len(falls_further)}."
+        "A real difference is not ruled out: away from punctuation and with line edges held "
+        f"equal, Cantonese falls further in {falls_further.sum()} of {len(falls_further)}."
     )
 
 
 def cantonese_alone(tables: Tables) -> str:
+    """An aside on how often the Cantonese curve falls, away from punctuation."""
     if f"final_quarter{NO_MARKS}" not in tables:
         return ""
     falls = side_of_zero(final_quarter(tables, "Cantonese", NO_MARKS)) < 0
-    return f"Taken alone, the Cantonese curve still falls without those words, in {falls.sum()} of {len(falls)}."
+    return (
+        "Taken alone, the Cantonese curve still falls without those words, "
+        f"in {falls.sum()} of {len(falls)}."
+    )
 
 
 CLAIMS = [
@@ -238,10 +294,8 @@ CLAIMS = [
         section="Abstract",
         item="Figure 5",
         text="The varieties differ by word class, in nouns and pronouns.",
-        check=lambda tables: named_classes(lambda pos: tukey_side(tables, pos) != 0),
-        retest=lambda tables: named_classes(
-            lambda pos: some_difference(adjusted(tables, pos), NEGLIGIBLE)
-        ),
+        check=named_classes_differ,
+        retest=named_classes_differ_adjusted,
         stricter=ADJUSTED,
         aside=other_classes,
     ),
@@ -272,7 +326,10 @@ CLAIMS = [
     Claim(
         section="4.1",
         item="Table 3",
-        text="Cantonese readers fixate significantly longer in the search task (TSR), on all three measures.",
+        text=(
+            "Cantonese readers fixate significantly longer in the search task (TSR), "
+            "on all three measures."
+        ),
         check=lambda tables: longer_in_table_3(tables).loc[["TSR"]],
         retest=lambda tables: longer_in_mixed_model(tables).loc[["TSR"]],
         stricter=MIXED,
@@ -304,7 +361,7 @@ CLAIMS = [
         item="Table 3",
         text="Leaving out syllables removes the significance.",
         check=significance_removed,
-        retest=significance_removed_again,
+        retest=significance_removed_in_mixed_model,
         stricter=f"{MIXED}, where it needs a significant difference to remove",
     ),
     Claim(
@@ -313,7 +370,10 @@ CLAIMS = [
         text="The raw means do not differ significantly.",
         check=lambda tables: side_of_zero(cells(tables, "raw_means")) == 0,
         retest=raw_means_alike,
-        stricter=f"Tested as lying within {NEGLIGIBLE:.0%} of each other, with errors clustered by sentence",
+        stricter=(
+            f"Tested as lying within {NEGLIGIBLE:.0%} of each other, "
+            "with errors clustered by sentence"
+        ),
         cause="The paper names no test. Ours clusters errors by sentence.",
     ),
     Claim(
@@ -347,7 +407,9 @@ CLAIMS = [
         text="Word length is what the noun difference arises from.",
         check=A_GUESS,
         retest=length_explains_nouns,
-        stricter=f"Tested as a difference that falls below {NEGLIGIBLE:.0%} when length is held equal",
+        stricter=(
+            f"Tested as a difference that falls below {NEGLIGIBLE:.0%} when length is held equal"
+        ),
     ),
     Claim(
         section="4.2",
@@ -372,9 +434,7 @@ CLAIMS = [
         section="4.2",
         item="Figure 3",
         text="Cantonese durations fall in the final quarter of the sentence, unlike Mandarin's.",
-        check=lambda tables: (
-            cubic_change(tables, "Cantonese") < cubic_change(tables, "Mandarin").clip(upper=0)
-        ),
+        check=cantonese_cubic_falls_further,
         retest=cantonese_falls_further,
         stricter=ALSO_EDGES,
         aside=cantonese_alone,
@@ -386,6 +446,8 @@ CLAIMS = [
         check=lambda tables: cubic_change(tables, "Mandarin").drop(("TSR", "ffd")) > 0,
         retest=mandarin_rises,
         stricter=ALSO_EDGES,
-        cause="The paper says “almost the opposite” of the Cantonese fall, which we read as a rise.",
+        cause=(
+            "The paper says “almost the opposite” of the Cantonese fall, which we read as a rise."
+        ),
     ),
 ]

@@ -1,4 +1,7 @@
-"""The claims of section 6: which regressors and features predict best. Only the authors' settings count."""
+"""The claims of section 6: which regressors and features predict best.
+
+Only fits with the authors' settings count.
+"""
 
 from collections.abc import Callable
 
@@ -32,13 +35,17 @@ PAPERS_MODELS = ["clue", "jed351"]
 NEEDS_EMBEDDINGS = (
     "It needs embeddings from the paper's two GPT-2 models, which this study does not load."
 )
-NEEDS_EXACT = "It needs the whole grid of regressors with the authors' settings, which the option --exact runs."
+NEEDS_EXACT = (
+    "It needs the whole grid of regressors with the authors' settings, "
+    "which the option --exact runs."
+)
 OTHER_FITS = "The authors' CatBoost ran on a GPU, on folds that were not recorded."
 UNSEEN = "On unseen sentences, with the authors' settings"
 A_SCORE = impossible("It reports scores, which are checked, and makes no comparison to test.")
 
 
 def with_authors_settings(tables: Tables, name: str, index: list[str]) -> pd.DataFrame:
+    """That table by `index`. It counts as not run if any of it has other settings."""
     table = tables[name]
     if "settings" not in table or (table["settings"] != "exact").any():
         raise NotRun(NEEDS_EXACT)
@@ -46,29 +53,32 @@ def with_authors_settings(tables: Tables, name: str, index: list[str]) -> pd.Dat
 
 
 def best_plain(tables: Tables) -> pd.DataFrame:
-    return with_authors_settings(tables, "best_models", TARGET).query("embedding == 'none'")
+    """Each target's best model without embeddings."""
+    best = with_authors_settings(tables, "best_models", TARGET)
+    return best[best["embedding"] == "none"]
 
 
 def best_embedded(tables: Tables) -> pd.DataFrame:
-    """Embeddings count only if they come from the paper's own language models."""
+    """Each target's best model with embeddings from one of the paper's language models."""
     if not tables["best_models"]["embedding"].isin(PAPERS_MODELS).any():
         raise NotRun(NEEDS_EMBEDDINGS)
-    return with_authors_settings(tables, "best_models", TARGET).query(
-        f"embedding in {PAPERS_MODELS}"
-    )
+    best = with_authors_settings(tables, "best_models", TARGET)
+    return best[best["embedding"].isin(PAPERS_MODELS)]
 
 
 def for_most_targets(is_so: pd.Series) -> pd.Series:
+    """A single check: whether it is so for more than half of the targets."""
     return pd.Series({"most targets": is_so.mean() > 0.5})
 
 
 def catboost_unseen(tables: Tables) -> pd.DataFrame:
-    return with_authors_settings(tables, "splits", TARGET).query(
-        "split == 'sentences' and regressor == 'gbdt'"
-    )
+    """CatBoost's scores for each target on unseen sentences."""
+    splits = with_authors_settings(tables, "splits", TARGET)
+    return splits.query("split == 'sentences' and regressor == 'gbdt'")
 
 
 def catboost_beats_linear(tables: Tables) -> pd.Series:
+    """Grade that CatBoost has less error than linear regression on unseen sentences."""
     rows = catboost_unseen(tables)
     return side_of_zero(pd.DataFrame({"low": rows["gain_low"], "high": rows["gain_high"]}))
 
@@ -76,39 +86,60 @@ def catboost_beats_linear(tables: Tables) -> pd.Series:
 def ffd_leads(r2: pd.Series, se: pd.Series | float) -> pd.DataFrame:
     """In each variety, the lead of FFD over each other measure."""
     fits = pd.DataFrame({"value": r2, "se": se})
-    ffd = fits.xs("ffd", level="measure")
-    return pd.concat(
-        {other: gap(ffd, fits.xs(other, level="measure")) for other in MEANS[1:]}
-    ).swaplevel()
+    ffd = of_measure(fits, "ffd")
+    leads = {other: gap(ffd, of_measure(fits, other)) for other in ("sfd", "tfd")}
+    return pd.concat(leads).swaplevel()
+
+
+def ffd_is_predicted_best(tables: Tables) -> pd.Series:
+    """Whether FFD has the highest R² in each variety."""
+    leads = ffd_leads(best_plain(tables)["r2"], se=0)
+    return (leads["value"] > 0).groupby("group").all()
 
 
 def ffd_leads_unseen(tables: Tables) -> pd.Series:
+    """Grade the same on unseen sentences, by the weaker of FFD's two leads."""
     rows = catboost_unseen(tables)
-    return beyond_noise(ffd_leads(rows["r2"], rows["r2_se"])).groupby("group").min()
+    leads = ffd_leads(rows["r2"], rows["r2_se"])
+    return beyond_noise(leads).groupby("group").min()
+
+
+def r2_embedded(tables: Tables) -> pd.DataFrame:
+    """The best R² with embeddings, with a row for each variety and a column for each measure."""
+    return best_embedded(tables)["r2"].unstack()
 
 
 def r2_gain(tables: Tables) -> pd.DataFrame:
+    """What embeddings add to R², with a row for each variety and a column for each measure."""
     return (best_embedded(tables)["r2"] - best_plain(tables)["r2"]).unstack()
 
 
 def near(ours: pd.Series, mandarin: float, cantonese: float) -> pd.Series:
-    return (ours - pd.Series({"Mandarin": mandarin, "Cantonese": cantonese})).abs() <= 0.03
+    """Whether our R² for each variety is within 0.03 of the paper's."""
+    theirs = pd.Series({"Mandarin": mandarin, "Cantonese": cantonese})
+    return (ours - theirs).abs() <= 0.03
 
 
 def in_printed_range(tables: Tables) -> pd.Series:
+    """Whether each correlation lies in the paper's range for means, or in that for SDs."""
     pearson = best_embedded(tables)["pearson"].round(2)
     is_mean = pearson.index.isin(MEANS, level="measure")
-    return pearson.between(np.where(is_mean, 0.57, 0.26), np.where(is_mean, 0.66, 0.46))
+    lowest = np.where(is_mean, 0.57, 0.26)
+    highest = np.where(is_mean, 0.66, 0.46)
+    return pearson.between(lowest, highest)
 
 
 def embeddings_help_ffd_most(tables: Tables) -> pd.Series:
+    """Whether SFD and TFD each gain less R² from embeddings than FFD does."""
     gain = r2_gain(tables)
-    return gain[MEANS[1:]].lt(gain["ffd"], axis="index").stack()
+    return gain[["sfd", "tfd"]].lt(gain["ffd"], axis="index").stack()
 
 
 def about_embeddings(text: str, check: Test) -> Claim:
+    """A claim about the scores with embeddings, which has no stricter test."""
+
     def retest(tables: Tables) -> pd.Series:
-        best_embedded(tables)
+        best_embedded(tables)  # If embeddings are lacking, that is the reason to give.
         return A_SCORE(tables)
 
     return Claim(
@@ -119,43 +150,67 @@ def about_embeddings(text: str, check: Test) -> Claim:
 def about_ablation(
     section: str, text: str, contrasts: Callable[[pd.DataFrame], pd.DataFrame]
 ) -> Claim:
-    """A claim that these contrasts between ablation values are positive. Those with one label are parts of one."""
+    """A claim that these contrasts between ablation values are positive.
 
-    def of(tables: Tables, name: str) -> pd.DataFrame:
+    `contrasts` takes a `value` and its `se` by group, measure and feature. Contrasts that share
+    a label are parts of one comparison, which is as strong as its weakest part.
+    """
+
+    def contrasts_in(tables: Tables, name: str) -> pd.DataFrame:
         ablation = with_authors_settings(tables, name, [*TARGET, "feature"])
         return contrasts(ablation.rename(columns={"increase": "value"}))
 
-    def weakest_part(grades: pd.Series) -> pd.Series:
-        return grades.groupby(level=list(range(grades.index.nlevels)), sort=False).min()
+    def check(tables: Tables) -> pd.Series:
+        return weakest_part(contrasts_in(tables, "ablation")["value"] > 0)
+
+    def retest(tables: Tables) -> pd.Series:
+        return weakest_part(beyond_noise(contrasts_in(tables, "ablation_sentences")))
 
     return Claim(
         section=section,
         item="Figure 4",
         text=text,
-        check=lambda tables: weakest_part(of(tables, "ablation")["value"] > 0),
-        retest=lambda tables: weakest_part(beyond_noise(of(tables, "ablation_sentences"))),
+        check=check,
+        retest=retest,
         stricter=UNSEEN,
-        cause=f"Each value is the difference between two fits, and moves with the folds and the seed. {OTHER_FITS}",
+        cause=(
+            "Each value is the difference between two fits, and moves with the folds and the "
+            f"seed. {OTHER_FITS}"
+        ),
         topic="the features rank as the paper says",
     )
 
 
+def weakest_part(grades: pd.Series) -> pd.Series:
+    """The lowest of the grades that share a label."""
+    every_level = list(range(grades.index.nlevels))
+    return grades.groupby(level=every_level, sort=False).min()
+
+
+def of_measure(table: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """The rows of one measure, without that level of the index."""
+    return table.xs(measure, level="measure")
+
+
 def features(ablation: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """The rows of those features."""
     return ablation[ablation.index.isin(names, level="feature")]
 
 
 def weaker_for_sfd(ablation: pd.DataFrame) -> pd.DataFrame:
-    """The paper excepts Mandarin's length for FFD."""
+    """How much more each traditional feature helps FFD and TFD than SFD.
+
+    The paper excepts Mandarin's length for FFD.
+    """
     traditional = features(ablation, TRADITIONAL)
-    sfd = traditional.xs("sfd", level="measure")
-    gaps = pd.concat(
-        {measure: gap(traditional.xs(measure, level="measure"), sfd) for measure in ("ffd", "tfd")}
-    )
-    return gaps.drop(("ffd", "Mandarin", "length")).swaplevel(0, 1)
+    sfd = of_measure(traditional, "sfd")
+    gaps = {measure: gap(of_measure(traditional, measure), sfd) for measure in ("ffd", "tfd")}
+    return pd.concat(gaps).drop(("ffd", "Mandarin", "length")).swaplevel(0, 1)
 
 
 def more_useful_to(ablation: pd.DataFrame, group: str, feature: str) -> pd.DataFrame:
-    (other,) = {"Mandarin", "Cantonese"} - {group}
+    """For each measure, how much more the feature helps that variety than the other."""
+    other = "Cantonese" if group == "Mandarin" else "Mandarin"
     values = ablation.xs(feature, level="feature")
     return gap(values.loc[group], values.loc[other])
 
@@ -163,30 +218,44 @@ def more_useful_to(ablation: pd.DataFrame, group: str, feature: str) -> pd.DataF
 def ranks_next(
     ablation: pd.DataFrame, measure: str, feature: str, above: list[str]
 ) -> pd.DataFrame:
-    """The lead of those `above` over the feature, and its own lead over the strongest of the rest."""
+    """In Mandarin, the lead of those `above` over the feature, and its lead over the rest."""
     values = ablation.loc[("Mandarin", measure)]
     rest = values.drop([feature, *above])
-    larger = values.loc[[*above, feature]]
-    smaller = values.loc[[feature] * len(above) + [rest["value"].idxmax()]]
-    leads = gap(larger.reset_index(), smaller.reset_index())
-    return leads.assign(family=[1] * len(above) + [len(rest)]).set_axis([measure] * len(leads))
+    pairs = [{"larger": name, "smaller": feature, "family": 1} for name in above]
+    pairs.append({"larger": feature, "smaller": rest["value"].idxmax(), "family": len(rest)})
+    compared = pd.DataFrame(pairs)
+    larger = values.loc[compared["larger"]].reset_index()
+    smaller = values.loc[compared["smaller"]].reset_index()
+    leads = gap(larger, smaller).assign(family=compared["family"].to_numpy())
+    return leads.set_axis([measure] * len(leads))
+
+
+def surprisal_ranks_second(ablation: pd.DataFrame) -> pd.DataFrame:
+    """The leads that put surprisal next after length, for Mandarin FFD and TFD."""
+    ffd = ranks_next(ablation, "ffd", "surprisal", above=["length"])
+    tfd = ranks_next(ablation, "tfd", "surprisal", above=["length"])
+    return pd.concat([ffd, tfd])
 
 
 def length_helps_sfd_more(ablation: pd.DataFrame) -> pd.DataFrame:
+    """In Mandarin, how much more length helps SFD than FFD."""
     length = ablation.xs("length", level="feature").loc[["Mandarin"]]
-    return gap(length.xs("sfd", level="measure"), length.xs("ffd", level="measure"))
+    return gap(of_measure(length, "sfd"), of_measure(length, "ffd"))
 
 
 def syntax_fades_less(ablation: pd.DataFrame) -> pd.DataFrame:
-    """The sum of the syntactic features falls less from FFD to SFD than that of the traditional ones."""
+    """From FFD to SFD, how much further the traditional features' sum falls than the syntactic.
+
+    Length is left out of the traditional features.
+    """
 
     def fall(names: list[str]) -> pd.DataFrame:
-        totals = (
-            features(ablation, names).groupby(TARGET).agg({"value": "sum", "se": np.linalg.norm})
-        )
-        return gap(totals.xs("ffd", level="measure"), totals.xs("sfd", level="measure"))
+        by_target = features(ablation, names).groupby(TARGET)
+        totals = by_target.agg({"value": "sum", "se": np.linalg.norm})
+        return gap(of_measure(totals, "ffd"), of_measure(totals, "sfd"))
 
-    return gap(fall(TRADITIONAL[1:]), fall(SYNTACTIC))
+    traditional = [name for name in TRADITIONAL if name != "length"]
+    return gap(fall(traditional), fall(SYNTACTIC))
 
 
 CLAIMS = [
@@ -204,18 +273,14 @@ CLAIMS = [
         section="6.1",
         item="Table 7",
         text="FFD is the measure that is predicted best.",
-        check=lambda tables: (
-            (ffd_leads(best_plain(tables)["r2"], 0)["value"] > 0).groupby("group").all()
-        ),
+        check=ffd_is_predicted_best,
         retest=ffd_leads_unseen,
         stricter=UNSEEN,
         cause=f"Checked without embeddings. {OTHER_FITS}",
     ),
     about_embeddings(
         "R² for FFD reaches 44% in Mandarin and 41% in Cantonese.",
-        lambda tables: near(
-            best_embedded(tables)["r2"].unstack()["ffd"], mandarin=0.44, cantonese=0.41
-        ),
+        lambda tables: near(r2_embedded(tables)["ffd"], mandarin=0.44, cantonese=0.41),
     ),
     about_embeddings(
         "Correlations run from .57 to .66 for means, and from .26 to .46 for SDs.", in_printed_range
@@ -243,7 +308,9 @@ CLAIMS = [
     about_ablation(
         "Abstract, 6.2",
         "Distance to the root (LDR) ranks third for Mandarin SFD, after syllables and surprisal.",
-        lambda ablation: ranks_next(ablation, "sfd", "root_distance", ["length", "surprisal"]),
+        lambda ablation: ranks_next(
+            ablation, "sfd", "root_distance", above=["length", "surprisal"]
+        ),
     ),
     about_ablation(
         "Abstract, 6.2",
@@ -274,9 +341,7 @@ CLAIMS = [
     about_ablation(
         "6.2",
         "Surprisal ranks second for Mandarin FFD and TFD, after syllables.",
-        lambda ablation: pd.concat(
-            ranks_next(ablation, name, "surprisal", ["length"]) for name in ("ffd", "tfd")
-        ),
+        surprisal_ranks_second,
     ),
     about_ablation(
         "6.2",
