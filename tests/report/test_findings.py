@@ -1,0 +1,535 @@
+"""A finding's sentence goes the way of the effect that was planted, and turns round with it.
+
+Levels are out of alphabetical order, so that sorting them by mistake would flip a sign.
+"""
+
+import re
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.prediction.problem import Folds
+from analysis.report.findings import accuracy, companions, comparison, marks, readers, robustness
+from analysis.stats import predictive
+from analysis.stats.adjusted import class_differences, compare_curves, shift_by_length
+from analysis.stats.descriptives import share_of_shortest
+from analysis.stats.effects import reader_effects
+from analysis.stats.linear import group_effect
+from analysis.stats.polynomial import cubic_fits, where_bands_part
+from analysis.stats.punctuation import is_beside_mark, means_around_marks, with_and_without_marks
+from analysis.stats.specifications import (
+    along_text,
+    count_support,
+    mixed_effect,
+    specification_curve,
+)
+from analysis.stats.tukey import tukey_within
+
+GROUPS = ["young", "old"]
+OTHER = {"young": "old", "old": "young"}
+SIGN = {"young": -1, "old": 1}  # Of the contrast “old − young”, when that group is slower.
+SENTENCES = 24
+WORDS_PER_SENTENCE = 10
+EFFECT = 0.3  # In log duration.
+NOISE = 0.03
+
+each_group_slower = pytest.mark.parametrize("slower", GROUPS)
+each_sign = pytest.mark.parametrize("sign", [1, -1])
+
+
+def grid(**columns):
+    """A row for each combination of the columns' values."""
+    return pd.DataFrame(product(*columns.values()), columns=list(columns))
+
+
+def numbers(pattern, sentence):
+    """The numbers that stand in the sentence where the pattern has `#`."""
+    number = r"([+−]?[\d.]*\d)"
+    match = re.search(re.escape(pattern).replace(r"\#", number), sentence)
+    assert match, sentence
+    return [float(text.replace("−", "-")) for text in match.groups()]
+
+
+def roughly(*values):
+    return pytest.approx(list(values), rel=0.15, abs=0.03)
+
+
+# Word means of two groups
+
+
+@pytest.fixture
+def words():
+    """Both groups read the same sentences, which have a comma after the fourth word."""
+    rng = np.random.default_rng(0)
+    text = grid(sentence_id=range(SENTENCES), position=range(1, WORDS_PER_SENTENCE + 1))
+    text["type_id"] = rng.integers(40, size=len(text))
+    text["pos"] = rng.choice(["VERB", "NOUN"], size=len(text))
+    text["length"] = rng.integers(1, 4, size=len(text))
+    text["relative_position"] = text["position"] / WORDS_PER_SENTENCE
+    text["opens_sentence"] = text["position"] == 1
+    text["precedes_mark"] = text["position"] == 4
+    text["follows_mark"] = text["position"] == 5
+    groups = pd.DataFrame({"group": pd.Categorical(GROUPS, categories=GROUPS)})
+    return groups.merge(text, how="cross")
+
+
+def with_ffd(words, shift):
+    """The words with first fixations of about 200 ms, whose logs are moved by `shift`."""
+    noise = np.random.default_rng(1).normal(0, NOISE, len(words))
+    return words.assign(ffd=200 * np.exp(shift + noise))
+
+
+def slowed(words, group, where=True):
+    """The words with first fixations that are longer by `EFFECT` in that group, where stated."""
+    is_slowed = (words["group"] == group) & where
+    return with_ffd(words, np.where(is_slowed, EFFECT, 0))
+
+
+def with_changing_end(words, group, sign):
+    """That group's fixations rise or fall towards the sentence's end, and the other's stay."""
+    change = sign * EFFECT * words["relative_position"] ** 3
+    return with_ffd(words, change.where(words["group"] == group, 0))
+
+
+def with_longer_nouns(words, group):
+    """That group's nouns are longer by 2, and its verbs by 1."""
+    extra = words["pos"].map({"NOUN": 2, "VERB": 1}).where(words["group"] == group, 0)
+    return words.assign(length=words["length"] + extra)
+
+
+@pytest.mark.parametrize("group", GROUPS)
+def test_the_share_of_short_words_goes_with_its_group(words, group):
+    words["length"] = np.where(words["group"] == group, 1, 2)
+    sentence = comparison.shortest_words(share_of_shortest(words, by=["group"]), by=["group"])
+    assert f"100.0% in {group}" in sentence
+    assert f" 0.0% in {OTHER[group]}" in sentence
+
+
+@each_group_slower
+def test_the_linear_effect_has_the_sign_of_its_contrast(words, slower):
+    effects = group_effect(slowed(words, slower), ["ffd"])
+    sentence = comparison.group_effects(effects, by=[])
+    pattern = "old − young differs from zero significantly in 1 of 1 comparisons: FFD (#,"
+    assert numbers(pattern, sentence) == roughly(SIGN[slower] * EFFECT)
+
+
+@each_sign
+def test_of_three_groups_the_one_that_differs_is_named(words, sign):
+    three = pd.concat([words, words.query("group == 'old'").assign(group="middle")])
+    three = three.reset_index(drop=True)
+    three["group"] = pd.Categorical(three["group"], categories=[*GROUPS, "middle"])
+    shift = np.where(three["group"] == "middle", sign * EFFECT, 0)
+    sentence = comparison.group_effects(group_effect(with_ffd(three, shift), ["ffd"]), by=[])
+    pattern = "1 of 2 comparisons: middle − young FFD (#,"
+    assert numbers(pattern, sentence) == roughly(sign * EFFECT)
+
+
+@each_group_slower
+def test_the_effects_with_and_without_length_are_not_swapped(words, slower):
+    """The slower group has such short words that it looks faster until length is held equal."""
+    is_slower = words["group"] == slower
+    words.loc[~is_slower, "length"] += 2
+    words = with_ffd(words, EFFECT * (words["length"] + is_slower))
+    sentence = comparison.linear_effects(group_effect(words, ["ffd"], ["length"]), by=[])
+    with_length, without_length = sentence.split("In the same without length")
+    assert numbers("FFD (#,", with_length) == roughly(SIGN[slower] * EFFECT)
+    assert numbers("FFD (#,", without_length) == roughly(-SIGN[slower] * EFFECT)
+
+
+@each_group_slower
+@pytest.mark.parametrize("compare", [tukey_within, class_differences])
+def test_each_word_class_is_higher_in_the_group_that_is_slower_on_it(words, compare, slower):
+    slower_on_word = np.where(words["pos"] == "NOUN", slower, OTHER[slower])
+    contrasts = compare(slowed(words, slower_on_word), ["ffd"])
+    sentence = comparison.word_classes(contrasts, by=[])
+    assert f"nouns are higher in {slower} for FFD" in sentence
+    assert f"verbs are higher in {OTHER[slower]} for FFD" in sentence
+
+
+@each_group_slower
+def test_the_higher_band_is_the_one_at_the_sentences_end(words, slower):
+    """The other group is higher at the start."""
+    slower_on_word = np.where(words["relative_position"] > 0.5, slower, OTHER[slower])
+    curves = cubic_fits(slowed(words, slower_on_word), ["ffd"])
+    sentence = comparison.bands(where_bands_part(curves), curves, by=[])
+    assert sentence.endswith(f"At the sentence's end {slower} is higher in 1.")
+
+
+# Stricter analyses
+
+
+@each_group_slower
+def test_the_mixed_effect_has_the_sign_of_its_contrast(words, slower):
+    mixed = mixed_effect(slowed(words, slower), measures=["ffd"])
+    sentence = robustness.mixed_effects(mixed, by=[], published=None)
+    pattern = "old − young differs from zero significantly in 1 of 1 comparisons: FFD (#,"
+    assert numbers(pattern, sentence) == roughly(SIGN[slower] * EFFECT)
+
+    agreeing = mixed[["measure", "estimate"]].assign(with_length=True)
+    opposite = agreeing.assign(estimate=-agreeing["estimate"])
+    assert "inside 1 of its 1" in robustness.mixed_effects(mixed, by=[], published=agreeing)
+    assert "inside 0 of its 1" in robustness.mixed_effects(mixed, by=[], published=opposite)
+
+
+@pytest.mark.parametrize(
+    ("slower", "expected"),
+    [
+        ("old", "2 find old significantly higher and none young."),
+        ("young", "none find old significantly higher and 2 young."),
+    ],
+)
+def test_the_models_support_the_slower_group(words, slower, expected):
+    curve = specification_curve(slowed(words, slower), measures=["ffd"])
+    assert robustness.support(count_support(curve, per="errors")) == [
+        f"Of 2 models with {errors} errors, {expected}"
+        for errors in ("plain", "clustered", "mixed")
+    ]
+    assert robustness.flips(count_support(curve, per="measure"), by=[]) == ""
+
+
+def test_models_that_are_significant_both_ways_are_a_flip():
+    curve = pd.DataFrame({"measure": "ffd", "contrast": "old − young", "estimate": [0.1, -0.1]})
+    both_ways = count_support(curve.assign(p=[0.01, 0.01]), per="measure")
+    one_way = count_support(curve.assign(p=[0.01, 0.5]), per="measure")
+    assert robustness.flips(both_ways, by=[]).startswith("For FFD, the choice of model decides")
+    assert robustness.flips(one_way, by=[]) == ""
+
+
+def reversal_in(words):
+    halves = along_text(words, measures=["ffd"], covariates=[], by=[], group="group", parts=2)
+    return robustness.reversals(halves, by=[])
+
+
+@each_group_slower
+def test_a_reversal_gives_the_first_half_first(words, slower):
+    slower_on_word = np.where(words["sentence_id"] < SENTENCES / 2, slower, OTHER[slower])
+    last_word_first = slowed(words, slower_on_word).iloc[::-1]
+    in_first_half = SIGN[slower] * EFFECT
+    halves = numbers("FFD (# then #)", reversal_in(last_word_first))
+    assert halves == roughly(in_first_half, -in_first_half)
+
+
+@each_group_slower
+def test_a_steady_difference_is_no_reversal(words, slower):
+    assert reversal_in(slowed(words, slower)).startswith("No difference reverses")
+
+
+def length_in_nouns(words):
+    classes = class_differences(words, measures=["ffd"], covariates=["length"])
+    shifts = shift_by_length(words, measures=["ffd"], covariates=["length"])
+    return robustness.length_explains(classes, shifts)
+
+
+@each_group_slower
+def test_length_accounts_for_a_difference_that_longer_nouns_make(words, slower):
+    words = with_longer_nouns(words, slower)
+    sentence = length_in_nouns(with_ffd(words, 0.1 * words["length"]))
+    pattern = "For nouns, old − young is # without length and # with it."
+    assert numbers(pattern, sentence) == roughly(SIGN[slower] * 0.2, 0)
+    assert "part in 1 of 1 comparisons, and a significant difference remains in 0" in sentence
+
+
+@each_group_slower
+def test_length_does_not_account_for_a_difference_that_it_hides(words, slower):
+    words = with_longer_nouns(words, OTHER[slower])
+    shift = 0.1 * words["length"] + np.where(words["group"] == slower, 0.5, 0)
+    sentence = length_in_nouns(with_ffd(words, shift))
+    pattern = "For nouns, old − young is # without length and # with it."
+    assert numbers(pattern, sentence) == roughly(SIGN[slower] * 0.3, SIGN[slower] * 0.5)
+    assert "part in 0 of 1 comparisons, and a significant difference remains in 1" in sentence
+
+
+def test_curves_differ_in_shape_only_if_they_are_not_parallel(words):
+    bent = compare_curves(with_changing_end(words, "old", sign=1), measures=["ffd"]).tests
+    parallel = compare_curves(slowed(words, "old"), measures=["ffd"]).tests
+    assert "in 1 of 1 comparisons: FFD" in robustness.curves(bent, by=[])
+    assert "in none of 1 comparisons" in robustness.curves(parallel, by=[])
+
+    only_with_all_words = marks.curves(bent.assign(p_no_marks=parallel["p"].item()))
+    only_away = marks.curves(parallel.assign(p_no_marks=bent["p"].item()))
+    assert "in 1 of 1 comparisons with all words, and in none away" in only_with_all_words
+    assert "in 0 of 1 comparisons with all words, and in 1 away" in only_away
+
+
+@pytest.mark.parametrize(("word_level", "mixed"), [(0.8, 0.05), (0.05, 0.8)])
+def test_each_rate_of_false_positives_goes_with_its_model(word_level, mixed):
+    rates = pd.DataFrame(
+        [
+            ("word-level", 500, 10, 0.5),
+            ("word-level", 20, 30, 0.5),
+            ("word-level", 500, 30, word_level),
+            ("reader-level mixed", 20, 30, mixed),
+        ],
+        columns=["model", "words", "readers", "rate"],
+    )
+    sentence = robustness.false_positives(rates, readers=28, words=500)
+    assert f"means of 500 words finds one in {word_level:.1%}" in sentence
+    assert f"on 20 words, does in {mixed:.1%}" in sentence
+
+
+def test_the_readers_needed_are_the_fewest_with_enough_power():
+    power = grid(effect=[0.2, 0.1], readers=[40, 20, 10])
+    power["power"] = [0.99, 0.85, 0.5, 0.7, 0.4, 0.2]
+    expected = "20 for an effect of 0.2 and more than 40 for an effect of 0.1."
+    assert robustness.readers_needed(power).endswith(expected)
+
+
+# Punctuation
+
+
+@each_group_slower
+def test_the_means_around_marks_go_with_their_group_and_place(words, slower):
+    """One group is slower before a mark, and the other after it."""
+    slower_on_word = np.where(words["precedes_mark"], slower, OTHER[slower])
+    words = slowed(words, slower_on_word, where=is_beside_mark(words))
+    sentence = marks.around_marks(means_around_marks(words, measures=["ffd"]), by=[])
+    ms = {slower: 200 * np.exp(EFFECT), OTHER[slower]: 200}
+    both = "# in young and # in old"
+    assert numbers(f"{both} with no mark beside", sentence) == roughly(200, 200)
+    assert numbers(f"{both} before a mark", sentence) == roughly(ms["young"], ms["old"])
+    assert numbers(f"{both} after one", sentence) == roughly(ms["old"], ms["young"])
+
+
+def overall_with_and_without_marks(words):
+    """The sentence, and its estimates with all words and away from marks."""
+    tests = with_and_without_marks(words.drop(columns="pos"), measures=["ffd"])
+    sentence = marks.with_and_without(marks.notable(tests), by=[])[0]
+    with_all_words = numbers("old − young is # with all words", sentence)
+    away_from_marks = numbers("and # away from marks", sentence)
+    return sentence, with_all_words + away_from_marks
+
+
+@each_group_slower
+def test_a_difference_in_every_word_survives_away_from_marks(words, slower):
+    sentence, estimates = overall_with_and_without_marks(slowed(words, slower))
+    assert sentence.startswith("Overall: the difference survives away from marks.")
+    assert estimates == roughly(SIGN[slower] * EFFECT, SIGN[slower] * EFFECT)
+
+
+@each_group_slower
+def test_a_difference_beside_marks_is_said_to_lie_there(words, slower):
+    is_beside = is_beside_mark(words)
+    sentence, estimates = overall_with_and_without_marks(slowed(words, slower, where=is_beside))
+    assert sentence.startswith("Overall: the difference lies in the words beside a mark.")
+    assert estimates == roughly(SIGN[slower] * EFFECT * is_beside.mean(), 0)
+
+
+@each_group_slower
+def test_a_difference_that_turns_round_away_from_marks_does_not_survive(words, slower):
+    shift = np.where(is_beside_mark(words), 0.9, -0.1)
+    words = with_ffd(words, np.where(words["group"] == slower, shift, 0))
+    sentence, estimates = overall_with_and_without_marks(words)
+    assert "survives" not in sentence
+    assert estimates == roughly(SIGN[slower] * 0.1, -SIGN[slower] * 0.1)
+
+
+@each_group_slower
+def test_a_difference_that_marks_hide_shows_only_away_from_them(words, slower):
+    shift = np.where(is_beside_mark(words), -0.4, 0.1)
+    words = with_ffd(words, np.where(words["group"] == slower, shift, 0))
+    sentence, _ = overall_with_and_without_marks(words)
+    assert sentence.startswith("Overall: a difference shows only away from marks.")
+    assert numbers("significant in 1: FFD (#,", sentence) == roughly(SIGN[slower] * 0.1)
+
+
+@pytest.mark.parametrize(("group", "contrast"), [("old", "rises"), ("young", "falls")])
+def test_the_final_quarter_rises_or_falls_in_the_group_that_changes(words, group, contrast):
+    rising = compare_curves(with_changing_end(words, group, sign=1), measures=["ffd"])
+    falling = compare_curves(with_changing_end(words, group, sign=-1), measures=["ffd"])
+    sentence = marks.line_edges(rising.changes, away=falling.changes)
+    with_all_words, away_from_marks = sentence.split("Away from marks")
+    assert re.search(f"[:;] {group} rises significantly in 1 of 1", with_all_words)
+    assert re.search(f"[:;] {group} falls significantly in 1 of 1", away_from_marks)
+    assert f"{OTHER[group]} shows no significant change" in with_all_words
+    assert f"old − young {contrast} significantly" in with_all_words
+    assert f"old − young {contrast} significantly" not in away_from_marks
+
+
+# Single readers
+
+
+@pytest.fixture
+def readings():
+    """Half of the readers read in quiet, and half in noise."""
+    readings = grid(participant=range(10), item=range(18))
+    sound = np.where(readings["participant"] % 2 == 0, "quiet", "noise")
+    return readings.assign(
+        token=readings["item"],
+        sound=pd.Categorical(sound, categories=["quiet", "noise"]),
+        frequency=np.expm1(readings["item"] % 3),
+    )
+
+
+@each_sign
+def test_a_factors_effect_has_the_sign_of_its_contrast(readings, sign):
+    """Noise that lengthens fixations makes skipping rarer, and the other way round."""
+    in_noise = np.where(readings["sound"] == "noise", sign, -sign)
+    readings = with_ffd(readings, EFFECT * in_noise / 2)
+    readings["skipped"] = np.random.default_rng(2).binomial(1, 0.5 - 0.25 * in_noise)
+    results = reader_effects(readings, ["ffd", "skipped"], ["sound"])
+    (sentence,) = readers.effects(results.tested(), by=[])
+    assert sentence.startswith("The contrast “sound: noise − quiet” has a significant effect in 2")
+    assert numbers("FFD (#%", sentence) == roughly(100 * np.expm1(sign * EFFECT))
+    assert np.sign(numbers("(odds #%", sentence)) == -sign
+
+
+@each_sign
+def test_a_covariates_effect_is_the_change_per_unit(readings, sign):
+    readings = with_ffd(readings, sign * EFFECT * np.log1p(readings["frequency"]))
+    results = reader_effects(readings, ["ffd"], [], ["frequency"])
+    (sentence,) = readers.effects(results.tested(), by=[])
+    assert sentence.startswith("Each unit of log frequency")
+    assert numbers("FFD (#%", sentence) == roughly(100 * np.expm1(sign * EFFECT))
+
+
+# Surprisal and ratings
+
+
+@pytest.fixture
+def scored(words):
+    """One group's words with two models' surprisal. The `wise` model has the lower perplexity."""
+    rng = np.random.default_rng(3)
+    scored = words.query("group == 'young'")
+    return scored.assign(
+        text=1,
+        frequency=rng.integers(1, 1000, size=len(scored)),
+        surprisal_wise=rng.uniform(0, 8, size=len(scored)),
+        surprisal_dull=rng.uniform(4, 12, size=len(scored)),
+    )
+
+
+def with_cost(words, ms):
+    """The words with first fixations of about 200 ms, and that many more."""
+    words = with_ffd(words, shift=0)
+    return words.assign(ffd=words["ffd"] + ms)
+
+
+@pytest.mark.parametrize(("humanlike", "count"), [("wise", 1), ("dull", 0)])
+def test_lower_perplexity_goes_with_more_power_only_if_it_does(scored, humanlike, count):
+    scored = with_cost(scored, 10 * scored[f"surprisal_{humanlike}"])
+    power = predictive.predictive_power(scored, ["ffd"])
+    sentence = companions.predictive_power(power, predictive.perplexity_against_power(power))
+    assert "significantly in 1 of 2 combinations" in sentence
+    assert f"lowest perplexity is the most predictive in {count} of 1 cases" in sentence
+    assert sentence.endswith(f"lower perplexity goes with more power in {count}.")
+
+
+@each_sign
+def test_a_straight_cost_of_surprisal_has_its_sign_and_no_curve(scored, sign):
+    tests, _ = predictive.shape(with_cost(scored, sign * 10 * scored["surprisal_wise"]), ["ffd"])
+    sentence = companions.shapes(tests, "word means")
+    assert numbers("a bit of surprisal costs # ms", sentence) == roughly(sign * 10)
+    assert "better than a straight line in none of 1" in sentence
+
+
+def test_a_spline_is_better_where_the_cost_is_curved(scored):
+    tests, _ = predictive.shape(with_cost(scored, 3 * scored["surprisal_wise"] ** 2), ["ffd"])
+    assert "better than a straight line in 1 of 1" in companions.shapes(tests, "word means")
+
+
+@pytest.mark.parametrize(("by_position", "by_class"), [("ffd", "surprisal"), ("surprisal", "ffd")])
+def test_each_share_of_variance_goes_with_its_source(words, by_position, by_class):
+    words["frequency"] = 1
+    words[by_position] = np.ceil(words["position"] / 2)
+    words[by_class] = np.where(words["pos"] == "NOUN", 2, 1)
+    table, _ = predictive.unevenness(words, "ffd")
+    position, word_class = companions.unevenness(table, "ffd").split("; part of speech")
+    pattern = "#% of the variance in FFD and #% of that in surprisal"
+    expected = [100, 0] if by_position == "ffd" else [0, 100]
+    assert numbers(pattern, position) == pytest.approx(expected, abs=10)
+    assert numbers(pattern, word_class) == pytest.approx(expected[::-1], abs=10)
+
+
+@pytest.mark.parametrize(("gain", "better"), [(0.2, "the forest on gaze"), (-0.2, "no model")])
+def test_a_model_is_better_than_the_mean_only_with_less_error(gain, better):
+    constant = {"model": "constant", "features": "none", "rmse": 1, "gain_low": 0}
+    forest = {"model": "forest", "features": "gaze", "rmse": 1 - gain, "gain_low": gain - 0.1}
+    scores = pd.DataFrame([constant, forest]).assign(split="texts", qwk=0.1)
+    (sentence,) = companions.ratings(scores)
+    assert sentence.startswith(f"For new texts, RMSE is {1 - gain:.2f}, against 1.00 for the")
+    assert sentence.endswith(f"Clearly better than the mean: {better}.")
+
+
+# Prediction. The fits are slow, so these tables are made by hand.
+
+
+def with_errors(rows, mae):
+    """Scores for models with that error, against a reference whose error is 50 ms."""
+    gain = 50 - np.array(mae)
+    scores = rows.assign(mae=mae, gain=gain, gain_low=gain - 0.5, gain_high=gain + 0.5)
+    return accuracy.with_percent_gain(scores)
+
+
+@pytest.mark.parametrize(
+    ("mae", "percent_less", "better", "worse"),
+    [([45, 51], [10, -2], 0, 1), ([51, 45], [-2, 10], 1, 0), ([45, 50], [10, 0], 0, 0)],
+)
+def test_a_gain_is_less_error_on_its_own_split(mae, percent_less, better, worse):
+    scores = with_errors(grid(split=["rows", "sentences"], regressor=["gbdt"]), mae)
+    for sentence in [accuracy.leak(scores), *accuracy.embeddings(scores)]:
+        pattern = "CatBoost has #% less error on folds of rows, and #% less on unseen sentences"
+        assert numbers(pattern, sentence) == percent_less
+        assert f"better for {better} of 1 targets and clearly worse for {worse}" in sentence
+
+
+@pytest.mark.parametrize(("sign", "clearly_below"), [(1, 1), (-1, 0)])
+def test_each_variant_of_our_model_has_its_own_gain(sign, clearly_below):
+    models = ["text only", "ours", "text, task and place", "loss only"]
+    variants = grid(split=["sentences", "passages"], model=models)
+    scores = with_errors(variants, mae=50 - sign * np.arange(1, 9))
+    from_text, from_everything = accuracy.our_model(scores)
+    assert numbers("error is #% below", from_text) == [sign * 2]
+    assert numbers("#% on unseen passages", from_text) == [sign * 10]
+    assert numbers("#% below on unseen sentences", from_everything) == [sign * 4]
+    assert numbers("#% on unseen passages", from_everything) == [sign * 12]
+    assert numbers("give #%, and the loss alone #%", from_everything) == [sign * 6, sign * 8]
+    assert f"clearly so for {clearly_below} of 1" in from_everything
+
+
+@pytest.mark.parametrize(
+    ("reference", "published", "wins"), [(45, "35.0", [1, 0]), (35, "45.0", [0, 1])]
+)
+def test_our_model_beats_those_with_more_error(reference, published, wins):
+    target = {"group": ["young"], "measure": ["ffd"]}
+    best = grid(**target, split=["rows"], model=["paper", "ours"]).assign(mae=[reference, 40])
+    printed = grid(**target, with_embedding=[True, False]).assign(mae=[published, "60.0"])
+    sentence = accuracy.against_published(accuracy.beside_published(best, printed))
+    pattern = "refitted reference on # of 1 targets, and the published best with embeddings on #"
+    assert numbers(pattern, sentence) == wins
+
+
+@pytest.mark.parametrize(
+    ("regressors", "r2", "winner", "best_predicted"),
+    [
+        (["rf", "rf", "gbdt"], [0.4, 0.3, 0.2], "random forest", "young TFD"),
+        (["rf", "gbdt", "gbdt"], [0.2, 0.3, 0.4], "CatBoost", "young FFD"),
+    ],
+)
+def test_the_best_regressor_wins_most_and_the_best_target_has_most_r2(
+    regressors, r2, winner, best_predicted
+):
+    measures = ["tfd", "sfd", "ffd"]
+    best = grid(group=["young"], measure=measures, with_embedding=[False], settings=["fast"])
+    (sentence,) = accuracy.best_models(best.assign(regressor=regressors, r2=r2), measures, Folds())
+    assert f"{winner} is the best regressor for 2 of 3 targets" in sentence
+    assert sentence.endswith(f"highest for {best_predicted}.")
+
+
+def test_the_best_r2_is_the_highest_on_unseen_sentences():
+    splits = grid(group=["all"], measure=["ffd"], split=["sentences", "rows"], regressor=["a", "b"])
+    splits["r2"] = [0.2, 0.3, 0.5, 0.6]
+    ceilings = pd.DataFrame({"measure": ["ffd"], "ceiling": [0.7]})
+    sentence = accuracy.ceiling(accuracy.beside_best(ceilings, splits))
+    assert sentence.endswith("is 0.30, against a noise ceiling of 0.70.")
+
+
+@pytest.mark.parametrize(("increase", "useful"), [([2, -3], "Surprisal"), ([-3, 2], "Length")])
+def test_a_feature_is_useful_if_the_error_rises_without_it(increase, useful):
+    ablation = grid(group=["young"], measure=["ffd"], feature=["surprisal", "length"])
+    ablation["increase"] = increase
+    ablation["low"] = ablation["increase"] - 1
+    ablation["high"] = ablation["increase"] + 1
+    assert f"most useful feature is {useful} for 1 of 1" in accuracy.useful_features(ablation)
+    assert f"clearly above zero: {useful} (1)." in accuracy.features_beyond_noise(ablation)
