@@ -34,6 +34,8 @@ def claim_counts(claims: pd.DataFrame) -> str:
 def what_differs(ledger: pd.DataFrame) -> list[str]:
     """For each item with values that differ: how many, and what is known of why."""
     values = ledger[(ledger["item"] != CLAIM) & (ledger["verdict"] != NOT_RUN)]
+    if values.empty:
+        return ["No printed value was rebuilt."]
     sentences = []
     for item, entries in values.groupby("item", sort=False):
         differing = entries[entries["verdict"] == "differs"]
@@ -92,13 +94,15 @@ def _what_does_not(topics: dict[str, list[str]]) -> str:
     if topics["confounded"]:
         confounded = _joined(topics["confounded"])
         sentences.append(f"The findings that {confounded} are confounded with punctuation.")
-        sentences.append("They go away without the words beside a mark.")
+        sentences.append("Without the words beside a mark, none of them shows.")
     if topics["fails"]:
         refuted = listed(f"that {topic}" for topic in topics["fails"])
         sentences.append(f"It is not so {refuted}.")
     if topics["inconclusive"]:
         undecided = listed(f"whether {topic}" for topic in topics["inconclusive"])
         sentences.append(f"It is inconclusive {undecided}.")
+    if topics["not tested"]:
+        sentences.append(f"Main claims that were not tested: {len(topics['not tested'])}.")
     return " ".join(sentences) or "None of the main claims was put in doubt."
 
 

@@ -57,9 +57,12 @@ def with_percent_gain(scores: pd.DataFrame) -> pd.DataFrame:
 def useful_features(ablation: pd.DataFrame) -> str:
     """Which feature's loss raises the error most, and for how many targets."""
     largest_increases = ablation.loc[ablation.groupby(TARGET)["increase"].idxmax()]
-    wins = largest_increases["feature"].value_counts()
+    wins = largest_increases.loc[largest_increases["increase"] > 0, "feature"].value_counts()
+    if wins.empty:
+        return "No feature lowers the error."
+    targets = len(largest_increases)
     leaders = listed(
-        f"{FEATURES[name]} for {count} of {wins.sum()} targets" for name, count in wins.items()
+        f"{FEATURES[name]} for {count} of {targets} targets" for name, count in wins.items()
     )
     return f"The most useful feature is {leaders}."
 
@@ -68,7 +71,7 @@ def leak(catboost: pd.DataFrame) -> str:
     """CatBoost's gain over linear regression, on folds of rows and on unseen sentences."""
     if catboost.empty:
         return ""
-    return f"Against linear regression, CatBoost {_gains_by_split(catboost)}."
+    return f"Against linear regression, CatBoost's {_gains_by_split(catboost)}."
 
 
 def beside_best(ceilings: pd.DataFrame, splits: pd.DataFrame) -> pd.DataFrame:
@@ -92,38 +95,40 @@ def features_beyond_noise(ablation: pd.DataFrame) -> str:
     """The features whose loss clearly raises the error, each with its number of targets."""
     helps = ablation.loc[ablation["low"] > 0, "feature"].value_counts()
     named = listed(f"{FEATURES[name]} ({count})" for name, count in helps.items())
+    hurts = (ablation["high"] < 0).sum()
+    below = f" Clearly below zero: {hurts}." if hurts else ""
     return (
         f"On unseen sentences, {helps.sum()} of {len(ablation)} ablation values lie clearly "
-        f"above zero: {named}. The rest cannot be told from noise."
+        f"above zero: {named}.{below} The rest cannot be told from noise."
     )
 
 
 def embeddings(gains: pd.DataFrame) -> list[str]:
     """A sentence for each regressor on what it gains from embeddings."""
     return [
-        f"With embeddings, {in_words(regressor)} {_gains_by_split(rows)}."
+        f"With embeddings, {in_words(regressor)}'s {_gains_by_split(rows)}."
         for regressor, rows in gains.groupby("regressor", sort=False)
     ]
 
 
 def our_model(unseen: pd.DataFrame) -> list[str]:
     """What our model gains over the reference: from the text alone, and with all its inputs."""
-    gains = unseen.groupby(["split", "model"])["percent_gain"].agg(_percent_span)
+    gains = unseen.groupby(["split", "model"])["percent_gain"].agg(_change_in_error)
     on_sentences = gains["sentences"]
     on_passages = gains["passages"]
     ours = unseen[(unseen["model"] == "ours") & (unseen["split"] == "sentences")]
     clearly_better = (ours["gain_low"] > 0).sum()
     from_text = (
-        f"From the text alone, our model's error is {on_sentences['text only']} below the "
-        f"reference CatBoost's on unseen sentences, and {on_passages['text only']} on unseen "
-        "passages. Only this carries over to a new text."
+        "Against the reference CatBoost, our model's error from the text alone is "
+        f"{on_sentences['text only']} on unseen sentences, and {on_passages['text only']} on "
+        "unseen passages. Only this carries over to a new text."
     )
     from_everything = (
-        "Given also the task, the place and gaze on the neighbouring sentences, it is "
-        f"{on_sentences['ours']} below on unseen sentences, clearly so for {clearly_better} of "
-        f"{len(ours)} targets, and {on_passages['ours']} on unseen passages. "
-        f"Task and place without that gaze give {on_sentences['text, task and place']}, "
-        f"and the loss alone {on_sentences['loss only']}."
+        "Given also the task, the place and any gaze on the neighbouring sentences, it is "
+        f"{on_sentences['ours']} on unseen sentences, clearly better for {clearly_better} of "
+        f"{len(ours)} targets, and {on_passages['ours']} on unseen passages. Without that gaze it "
+        f"is {on_sentences['text, task and place']} on unseen sentences, and with only the loss "
+        f"changed, {on_sentences['loss only']}."
     )
     return [from_text, from_everything]
 
@@ -170,17 +175,26 @@ def _by_target(ceilings: pd.DataFrame) -> pd.DataFrame:
     return ceilings.assign(group=group)[[*TARGET, "ceiling"]]
 
 
-def _percent_span(percentages: pd.Series) -> str:
-    return span(percentages / 100, ".1%")
+def _change_in_error(percent_gains: pd.Series) -> str:
+    """
+    >>> _change_in_error(pd.Series([2, 5])), _change_in_error(pd.Series([-1.6, 1.5]))
+    ('2.0% to 5.0% lower', 'between 1.6% higher and 1.5% lower')
+    """
+    gains = percent_gains / 100
+    if gains.min() >= 0:
+        return f"{span(gains, '.1%')} lower"
+    if gains.max() <= 0:
+        return f"{span(-gains, '.1%')} higher"
+    return f"between {-gains.min():.1%} higher and {gains.max():.1%} lower"
 
 
 def _gains_by_split(rows: pd.DataFrame) -> str:
-    gains = rows.groupby("split")["percent_gain"].agg(_percent_span)
+    gains = rows.groupby("split")["percent_gain"].agg(_change_in_error)
     unseen = rows[rows["split"] == "sentences"]
     better = (unseen["gain_low"] > 0).sum()
     worse = (unseen["gain_high"] < 0).sum()
     return (
-        f"has {gains['rows']} less error on folds of rows, and {gains['sentences']} less on "
-        f"unseen sentences, where it is clearly better for {better} of {len(unseen)} targets "
-        f"and clearly worse for {worse}"
+        f"error is {gains['rows']} on folds of rows, and {gains['sentences']} on unseen sentences. "
+        f"There it is clearly better for {better} of {len(unseen)} targets and clearly worse for "
+        f"{worse}"
     )

@@ -53,11 +53,11 @@ def shapes(tests: pd.DataFrame, unit: str) -> str:
     sound = tests.dropna(subset="p")
     if sound.empty:
         return _broken_fits(tests)
-    slope = span(sound["slope"], ".1f")
+    slope = span(sound["slope"], ".1f", sign="+")
     curved = row_labels(sound[sound["p"] < ALPHA], CELL)
     where = how_many_and_which(curved, len(sound), "comparisons")
     text = (
-        f"For {unit}, a bit of surprisal costs {slope} ms. "
+        f"For {unit}, each bit of surprisal changes reading time by {slope} ms. "
         "A spline predicts held-out sentences significantly better than a straight line in "
         f"{where}. Where it does not, a slight curve may still have been missed."
     )

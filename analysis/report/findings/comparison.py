@@ -95,7 +95,7 @@ def word_classes(contrasts: pd.DataFrame, by: Sequence[str], method: str = "Tuke
         higher = groups[0] if is_positive else groups[-1]
         cells = listed(row_labels(rows, [*by, "measure"]))
         clauses.append(f"{class_label(pos)} are higher in {higher} for {cells}")
-    result = "; ".join(clauses) or "no word class differs between the groups"
+    result = "; ".join(clauses) or "no word class differs significantly between the groups"
     return f"By {method}, {result}."
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import count_label, estimate_labels, listed, row_label, span, value_label
+from analysis.labels import count_label, estimate_labels, listed, p_label, row_label, span, value_label
 from analysis.stats.adjusted import FINAL_QUARTER, OVERALL
 from analysis.stats.frames import ALPHA
 from analysis.stats.punctuation import AFTER, BEFORE, NO_MARK
@@ -55,11 +55,11 @@ def curves(tests: pd.DataFrame) -> str:
         return ""
     with_all_words = (tests["p"] < ALPHA).sum()
     away_from_marks = count_label((tests["p_no_marks"] < ALPHA).sum())
-    p_away = span(tests["p_no_marks"], ".3f")
+    smallest_p = p_label(tests["p_no_marks"].min())
     return (
         f"The curves over word position differ in shape in {with_all_words} of {len(tests)} "
         f"comparisons with all words, and in {away_from_marks} away from marks, "
-        f"where p is {p_away}."
+        f"where the smallest has {smallest_p}."
     )
 
 
@@ -80,11 +80,13 @@ def _fate(rows: pd.DataFrame) -> str:
     if not differs.any():
         if differs_away.any():
             return "a difference shows only away from marks"
-        return "no difference shows either way"
+        return "no significant difference shows either way"
     has_same_sign = rows["estimate"] * rows["estimate_no_marks"] > 0
     survives = differs & differs_away & has_same_sign
     if survives.sum() > differs.sum() / 2:
         return "the difference survives away from marks"
+    if (differs & differs_away & ~has_same_sign).sum() > differs.sum() / 2:
+        return "the difference reverses away from marks"
     changes = differs & (rows["p_change"] < ALPHA)
     if changes.sum() > differs.sum() / 2:
         return "the difference lies in the words beside a mark"
