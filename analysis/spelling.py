@@ -21,13 +21,18 @@ def bare(word: str) -> str:
     return regex.sub(rf"^{MARK}+|{MARK}+$", "", word)
 
 
+def chinese_characters(text: str) -> list[str]:
+    """The text's Chinese characters, from any CJK block."""
+    return regex.findall(r"\p{Han}", text)
+
+
 def syllables(word: str) -> int:
-    """The number of Chinese characters, in any CJK block.
+    """The number of Chinese characters.
 
     >>> syllables("㗎喇。」")
     2
     """
-    return len(regex.findall(r"\p{Han}", word))
+    return len(chinese_characters(word))
 
 
 def word_length(word: str) -> int:
@@ -40,21 +45,28 @@ def word_length(word: str) -> int:
 
 
 def sentence_numbers(words: Sequence[str]) -> list[int]:
-    """Count from 1, moving on after a closing mark. A full stop closes only before a capital, and not in a title.
+    """Each word's sentence, counted from 1. A lone closing mark goes with the words before it.
 
     >>> sentence_numbers(["Dr.", "Li", "left.", "“Why?”", "好。", "」", "走"])
     [1, 1, 1, 2, 3, 3, 4]
     """
-    numbers: list[int] = []
-    is_closed = False
+    numbers = []
+    sentence = 1
+    has_ended = False
     for word, following in zip_longest(words, words[1:], fillvalue=""):
-        numbers.append(
-            (numbers[-1] if numbers else 1) + (is_closed and not regex.fullmatch(CLOSING, word))
-        )
-        if not (is_closed and regex.fullmatch(CLOSING, word)):
-            is_closed = bool(regex.search(rf"[。！？]{CLOSING}$", word)) or bool(
-                regex.search(rf"[.!?]{CLOSING}$", word)
-                and not regex.fullmatch(ABBREVIATION, word)
-                and not regex.match(r"\W*\p{Ll}", following)
-            )
+        if not has_ended:
+            has_ended = _ends_sentence(word, following)
+        elif not regex.fullmatch(CLOSING, word):
+            sentence += 1
+            has_ended = _ends_sentence(word, following)
+        numbers.append(sentence)
     return numbers
+
+
+def _ends_sentence(word: str, following: str) -> bool:
+    """A Chinese stop always does. A Latin one does not in an abbreviation, or before lower case."""
+    if regex.search(rf"[。！？]{CLOSING}$", word):
+        return True
+    if regex.fullmatch(ABBREVIATION, word) or regex.match(r"\W*\p{Ll}", following):
+        return False
+    return bool(regex.search(rf"[.!?]{CLOSING}$", word))

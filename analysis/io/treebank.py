@@ -1,5 +1,7 @@
 """CoNLL-U -> a words table."""
 
+from typing import Any
+
 import conllu
 import pandas as pd
 from conllu.exceptions import ParseException
@@ -8,53 +10,72 @@ from analysis.errors import GazeError
 
 
 def read_conllu(content: str) -> pd.DataFrame:
-    """Returns `text` (a new one at each `newdoc` or `newpar`), `position`, `sentence`, `word`, its `surface` in
-    the text, `space_after`, and `pos` and `head` if the file has them. Each token is a word, punctuation too.
+    """A row per token, punctuation too.
+
+    The columns are `text` (a new one at each `newdoc` or `newpar`), `position`, `sentence`, `word`,
+    its `surface` in the text, `space_after`, and `pos` and `head` if the file has them.
     """
     try:
         sentences = conllu.parse(content.replace("\r\n", "\n"))
     except ParseException as error:
         raise GazeError(f"This is not valid CoNLL-U: {error}") from error
-    rows, text = [], 0
+
+    rows = []
+    text = 0
     for number, sentence in enumerate(sentences, start=1):
-        text += not text or any(key.startswith(("newdoc", "newpar")) for key in sentence.metadata)
-        glued: set[int] = set()
-        surface: dict[int, str] = {}
-        for token in sentence:
-            first, kind, last = (
-                token["id"] if isinstance(token["id"], tuple) else (token["id"], "", token["id"])
-            )
-            if kind != ".":
-                glued |= set(
-                    range(first, last + ((token.get("misc") or {}).get("SpaceAfter") == "No"))
-                )
-            if kind == "-" and token["form"] != "".join(
-                t["form"] for t in sentence if t["id"] in range(first, last + 1)
-            ):
-                surface |= dict.fromkeys(range(first, last + 1), "") | {first: token["form"]}
-            if not kind:
-                pos = None if token.get("upos") == "_" else token.get("upos")
-                rows.append(
-                    (
-                        text,
-                        number,
-                        token["form"],
-                        surface.get(first, token["form"]),
-                        first not in glued,
-                        pos,
-                        token.get("head"),
-                    )
-                )
+        if number == 1 or any(key.startswith(("newdoc", "newpar")) for key in sentence.metadata):
+            text += 1
+        rows += [{"text": text, "sentence": number, **word} for word in _words(sentence)]
     if not rows:
         raise GazeError("The CoNLL-U file has no words.")
-    words = pd.DataFrame(
-        rows, columns=["text", "sentence", "word", "surface", "space_after", "pos", "head"]
-    )
+
+    words = pd.DataFrame(rows)
     words.insert(1, "position", words.groupby("text").cumcount() + 1)
-    for name in ("pos", "head"):
-        if 0 < words[name].count() < len(words):
-            gap = words[words[name].isna()].iloc[0]
-            raise GazeError(
-                f"In sentence {gap['sentence']}, {gap['word']!r} has no {name}, although other words do."
-            )
+    _refuse_gaps(words, "pos")
+    _refuse_gaps(words, "head")
     return words.dropna(axis="columns")
+
+
+def _words(sentence: conllu.TokenList) -> list[dict[str, Any]]:
+    """A range such as 1-2 gives the spelling of a contraction. An empty node (1.1) is not shown."""
+    words = [token for token in sentence if not isinstance(token["id"], tuple)]
+    ranges = [token for token in sentence if isinstance(token["id"], tuple) and "-" in token["id"]]
+    unspaced = {word["id"] for word in words if not _has_space_after(word)}
+
+    surfaces = {}
+    for contraction in ranges:
+        first, _, last = contraction["id"]
+        parts = range(first, last + 1)
+        unspaced.update(parts[:-1])
+        if not _has_space_after(contraction):
+            unspaced.add(last)
+        spelt_out = "".join(word["form"] for word in words if word["id"] in parts)
+        if contraction["form"] != spelt_out:
+            surfaces.update(dict.fromkeys(parts, ""))
+            surfaces[first] = contraction["form"]
+
+    return [
+        {
+            "word": word["form"],
+            "surface": surfaces.get(word["id"], word["form"]),
+            "space_after": word["id"] not in unspaced,
+            "pos": None if word.get("upos") == "_" else word.get("upos"),
+            "head": word.get("head"),
+        }
+        for word in words
+    ]
+
+
+def _has_space_after(token: conllu.Token) -> bool:
+    remarks = token.get("misc") or {}
+    return remarks.get("SpaceAfter") != "No"
+
+
+def _refuse_gaps(words: pd.DataFrame, column: str) -> None:
+    is_missing = words[column].isna()
+    if is_missing.any() and not is_missing.all():
+        gap = words[is_missing].iloc[0]
+        raise GazeError(
+            f"In sentence {gap['sentence']}, {gap['word']!r} has no {column}, "
+            "although other words do."
+        )

@@ -1,4 +1,7 @@
-"""Features of a whole text, and of one reader's gaze on it (Chen et al., 2015; Mathias et al., 2018)."""
+"""Features of a whole text, and of one reader's gaze on it.
+
+They follow Chen et al. (2015) and Mathias et al. (2018).
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -41,14 +44,26 @@ GAZE_GROUPS = {
         "saccade_amplitude",
     ],
 }
+OPTIONAL_MEASURES = [
+    "tfd",
+    "fixation_count",
+    "ffd",
+    "sfd",
+    "last_fixation",
+    "gaze",
+    "go_past",
+    "regression_in",
+]
+LONGEST_SACCADE = 150  # Milliseconds. A longer gap between fixations holds a blink.
 
 
 def text_features(
     words: pd.DataFrame, language: str = "", embeddings: np.ndarray | None = None
 ) -> dict[str, float]:
-    """Those features of one text that its columns allow. English syllables are counted from the spelling."""
-    types, sentence = words["word_type"], words["sentence"]
-    found = {
+    """Those features of one text that its columns allow."""
+    types = words["word_type"]
+    sentence = words["sentence"]
+    features = {
         "word_length": words["length"].mean(),
         "sentence_length": len(words) / sentence.nunique(),
         "words": len(words),
@@ -57,69 +72,45 @@ def text_features(
         "sentence_overlap": _carried_over(types, sentence),
     }
     if language == "en":
-        syllables = (
-            types.str.replace(r"([^aeioul])e$", r"\1", regex=True)
-            .str.count("[aeiouy]+")
-            .clip(lower=1)
-        )
-        found |= {"syllables": syllables.mean(), "complex_words": (syllables >= 3).mean()}
-        found["reading_ease"] = 206.835 - 1.015 * found["sentence_length"] - 84.6 * syllables.mean()
-        found["stop_words"] = types.isin(ENGLISH_STOP_WORDS).mean()
+        features |= _readability(types, features["sentence_length"])
+        features["stop_words"] = types.isin(ENGLISH_STOP_WORDS).mean()
+    elif "pos" in words:
+        features["stop_words"] = words["pos"].isin(FUNCTION_TAGS).mean()
     if "pos" in words:
-        tags = words["pos"]
-        found.setdefault("stop_words", tags.isin(FUNCTION_TAGS).mean())
-        found |= {f"share_{tag.lower()}": (tags == tag).mean() for tag in STYLE_TAGS}
-        found["tag_pair_entropy"] = entropy((tags + " " + tags.shift()).value_counts(), base=2)
-        found["entity_continuity"] = _carried_over(
-            types.where(tags.isin(["NOUN", "PROPN"])), sentence
-        )
+        features |= _tag_features(words)
     if "depth" in words:
-        found["tree_depth"] = words["depth"].groupby(sentence).max().mean()
+        features["tree_depth"] = words["depth"].groupby(sentence).max().mean()
     if "frequency" in words:
-        found |= {
-            "log_frequency": np.log1p(words["frequency"]).mean(),
-            "unknown_words": (words["frequency"] == 0).mean(),
-        }
+        features["log_frequency"] = np.log1p(words["frequency"]).mean()
+        features["unknown_words"] = (words["frequency"] == 0).mean()
     if "surprisal" in words:
-        found["surprisal"] = words["surprisal"].mean()
+        features["surprisal"] = words["surprisal"].mean()
     if embeddings is not None and sentence.nunique() > 1:
-        means = pd.DataFrame(embeddings).groupby(sentence.to_numpy(), sort=False).mean().to_numpy()
-        unit = means / np.linalg.norm(means, axis=1, keepdims=True)
-        found["sentence_similarity"] = (unit[1:] * unit[:-1]).sum(axis=1).mean()
-    return found
+        features["sentence_similarity"] = _sentence_similarity(embeddings, sentence)
+    return features
 
 
 def gaze_from_readings(readings: pd.DataFrame, key: Sequence[str] = TRIAL) -> pd.DataFrame:
     """A row for each reading of a text. Durations are means over the words that have them."""
-    absent = [
-        "tfd",
-        "fixation_count",
-        "ffd",
-        "sfd",
-        "last_fixation",
-        "gaze",
-        "go_past",
-        "regression_in",
-    ]
-    rows = readings.assign(**{name: np.nan for name in absent if name not in readings})
-    has_dwell = rows["tfd"].notna().any()
-    texts = rows.assign(
-        dwell=rows["tfd"].fillna(0) if has_dwell else np.nan,
-        is_unfixated=rows["tfd"].isna() if has_dwell else np.nan,
-        regressing=rows["go_past"] - rows["gaze"],
-    ).groupby(list(key), observed=True)
-    means = {
-        "gaze_per_word": "dwell",
-        "fixations_per_word": "fixation_count",
-        "skimming_ratio": "is_unfixated",
-    }
-    means |= {
-        "skip_rate": "skipped",
-        "regressed_words": "regression_in",
-        "regression_time": "regressing",
-    }
-    means |= {name: name for name in ("ffd", "sfd", "last_fixation")}
-    table = texts.agg(**{name: (column, "mean") for name, column in means.items()})
+    rows = readings.assign(**{name: np.nan for name in OPTIONAL_MEASURES if name not in readings})
+    if rows["tfd"].notna().any():
+        rows = rows.assign(dwell=rows["tfd"].fillna(0), is_unfixated=rows["tfd"].isna())
+    else:
+        rows = rows.assign(dwell=np.nan, is_unfixated=np.nan)
+    rows["regressing"] = rows["go_past"] - rows["gaze"]
+
+    texts = rows.groupby(list(key), observed=True)
+    table = texts.agg(
+        gaze_per_word=("dwell", "mean"),
+        fixations_per_word=("fixation_count", "mean"),
+        skimming_ratio=("is_unfixated", "mean"),
+        skip_rate=("skipped", "mean"),
+        regressed_words=("regression_in", "mean"),
+        regression_time=("regressing", "mean"),
+        ffd=("ffd", "mean"),
+        sfd=("sfd", "mean"),
+        last_fixation=("last_fixation", "mean"),
+    )
     table["gaze_per_document"] = table["gaze_per_word"] * texts.size()
     table["fixation_duration"] = table["gaze_per_word"] / table["fixations_per_word"]
     return table.dropna(axis="columns", how="all")
@@ -127,64 +118,93 @@ def gaze_from_readings(readings: pd.DataFrame, key: Sequence[str] = TRIAL) -> pd
 
 def gaze_from_fixations(fixations: pd.DataFrame, words: pd.Series) -> pd.DataFrame:
     """What only the order of fixations tells. `words` gives each reading's number of words."""
-    inside = fixations[fixations["areas"] != ""]
-    area = inside["areas"].astype(str).str.split().str[0].astype(int)
-    step = area.groupby([inside[name] for name in TRIAL], observed=True).diff()
-    moves = inside.assign(runs_per_word=step != 0, regressions_per_word=step < 0).groupby(
-        TRIAL, observed=True
-    )
-    table = (
-        moves[["runs_per_word", "regressions_per_word"]]
-        .sum()
-        .reindex(words.index)
-        .div(words, axis="index")
-    )
-    columns = {}
-    if "start" in fixations:
-        following = fixations.groupby(TRIAL, observed=True)["start"].shift(-1)
-        gap = following - fixations["start"] - fixations["duration"]
-        columns["saccade_duration"] = gap.where(gap < 150)  # A longer gap holds a blink.
-    if "pupil" in fixations:
-        eye = (
-            fixations["eye"].astype(str).str.lower()
-            if "eye" in fixations
-            else pd.Series("", fixations.index)
-        )
-        columns |= {
-            f"pupil_{side}".rstrip("_"): fixations["pupil"].where(eye == side)
-            for side in ("left", "right", "")
-        }
-    means = fixations[TRIAL].assign(**columns).groupby(TRIAL, observed=True).mean()
-    return table.join(means).dropna(axis="columns", how="all")
+    on_words = fixations[fixations["areas"] != ""]
+    area = on_words["areas"].astype(str).str.split().str[0].astype(int)
+    step = area.groupby([on_words[name] for name in TRIAL], observed=True).diff()
+    moves = on_words[TRIAL].assign(runs_per_word=step != 0, regressions_per_word=step < 0)
+    counts = moves.groupby(TRIAL, observed=True).sum()
+    per_word = counts.reindex(words.index).div(words, axis="index")
+
+    means = _saccades_and_pupils(fixations).groupby(TRIAL, observed=True).mean()
+    return per_word.join(means).dropna(axis="columns", how="all")
 
 
 def gaze_from_pages(visits: pd.DataFrame) -> pd.DataFrame:
-    """A row per `participant` and `text`. A revisited page adds its time but not its words; a page with no
-    record counts for neither, and its time is taken to be like the others'.
+    """A row per `participant` and `text`.
+
+    A revisited page adds its time but not its words. A page with no record counts for neither,
+    and its time is taken to be like the others'.
     """
-    key, weighted = ["participant", "text"], ["pupil", "saccade_amplitude"]
-    visits = visits.assign(**visits[weighted].mul(visits["fixations"], axis="index"))
+    key = ["participant", "text"]
+    # These are means over a visit's fixations, so they are pooled as sums.
+    per_fixation = ["pupil", "saccade_amplitude"]
+    visits = visits.assign(**visits[per_fixation].mul(visits["fixations"], axis="index"))
     pages = visits.groupby([*key, "page"]).agg(
-        {"words": "first", "visited": "max"}
-        | dict.fromkeys(["fixations", "dwell", *weighted], "sum")
+        words=("words", "first"),
+        visited=("visited", "max"),
+        fixations=("fixations", "sum"),
+        dwell=("dwell", "sum"),
+        pupil=("pupil", "sum"),
+        saccade_amplitude=("saccade_amplitude", "sum"),
     )
     total = pages.groupby(key).sum()
-    length = pages.groupby(["text", "page"])["words"].first().groupby("text").sum()
-    return (
-        total[weighted]
-        .div(total["fixations"], axis="index")
-        .assign(
-            gaze_per_word=total["dwell"] / total["words"],
-            gaze_per_document=(total["dwell"] / total["words"]).mul(length, level="text"),
-            fixation_duration=total["dwell"] / total["fixations"],
-            fixations_per_word=total["fixations"] / total["words"],
-            skimming_ratio=1 - total["visited"] / total["words"],
-        )
-    )
+    page_length = pages.groupby(["text", "page"])["words"].first()
+    text_length = page_length.groupby("text").sum()
+
+    table = total[per_fixation].div(total["fixations"], axis="index")
+    table["gaze_per_word"] = total["dwell"] / total["words"]
+    table["gaze_per_document"] = table["gaze_per_word"].mul(text_length, level="text")
+    table["fixation_duration"] = total["dwell"] / total["fixations"]
+    table["fixations_per_word"] = total["fixations"] / total["words"]
+    table["skimming_ratio"] = 1 - total["visited"] / total["words"]
+    return table
+
+
+def _readability(types: pd.Series, sentence_length: float) -> dict[str, float]:
+    """Flesch's reading ease, with English syllables counted from the spelling."""
+    without_silent_e = types.str.replace(r"([^aeioul])e$", r"\1", regex=True)
+    syllables = without_silent_e.str.count("[aeiouy]+").clip(lower=1)
+    return {
+        "syllables": syllables.mean(),
+        "complex_words": (syllables >= 3).mean(),
+        "reading_ease": 206.835 - 1.015 * sentence_length - 84.6 * syllables.mean(),
+    }
+
+
+def _tag_features(words: pd.DataFrame) -> dict[str, float]:
+    tags = words["pos"]
+    pairs = tags + " " + tags.shift()
+    nouns = words["word_type"].where(tags.isin(["NOUN", "PROPN"]))
+    features = {f"share_{tag.lower()}": (tags == tag).mean() for tag in STYLE_TAGS}
+    features["tag_pair_entropy"] = entropy(pairs.value_counts(), base=2)
+    features["entity_continuity"] = _carried_over(nouns, words["sentence"])
+    return features
+
+
+def _sentence_similarity(embeddings: np.ndarray, sentence: pd.Series) -> float:
+    """The mean cosine between the mean vectors of one sentence and the next."""
+    means = pd.DataFrame(embeddings).groupby(sentence.to_numpy(), sort=False).mean().to_numpy()
+    directions = means / np.linalg.norm(means, axis=1, keepdims=True)
+    return (directions[1:] * directions[:-1]).sum(axis=1).mean()
 
 
 def _carried_over(types: pd.Series, sentence: pd.Series) -> float:
     """The mean share of a sentence's types that were in the sentence before."""
-    sets = [set(own.dropna()) for _, own in types.groupby(sentence, sort=False)]
-    shares = [len(before & after) / len(after) for before, after in pairwise(sets) if after]
+    vocabularies = [set(words.dropna()) for _, words in types.groupby(sentence, sort=False)]
+    shares = [len(before & after) / len(after) for before, after in pairwise(vocabularies) if after]
     return float(np.mean(shares)) if shares else np.nan
+
+
+def _saccades_and_pupils(fixations: pd.DataFrame) -> pd.DataFrame:
+    """A row per fixation. `pupil` is for an eye that the data does not name."""
+    table = fixations[TRIAL]
+    if "start" in fixations:
+        next_start = fixations.groupby(TRIAL, observed=True)["start"].shift(-1)
+        gap = next_start - fixations["start"] - fixations["duration"]
+        table["saccade_duration"] = gap.where(gap < LONGEST_SACCADE)
+    if "pupil" in fixations:
+        eye = fixations.get("eye", pd.Series("", fixations.index)).astype(str).str.lower()
+        table["pupil_left"] = fixations["pupil"].where(eye == "left")
+        table["pupil_right"] = fixations["pupil"].where(eye == "right")
+        table["pupil"] = fixations["pupil"].where(eye == "")
+    return table

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 import pandas as pd
-import regex
 
 from analysis.errors import GazeError
 from analysis.io.cells import Cells
@@ -16,14 +15,15 @@ from analysis.io.columns import find_column
 from analysis.io.files import read_table
 from analysis.paths import bundled
 from analysis.sources import fetch, source
+from analysis.spelling import chinese_characters
 
-FILES = {"cmn": "lexicons/cncorpus_words.xls", "yue": "lexicons/Cifu-v1.txt"}
 COMMON_WORDS = 50_000
+FIRST_CJK_CHARACTER = "\u2e80"
 
 
 @dataclass(frozen=True)
 class Lexicon:
-    """`frequency` gives a word's frequency per million, and 0 if it is unknown."""
+    """A word list. `frequency` gives a word's frequency per million, and 0 if it is unknown."""
 
     name: str
     words: list[str]
@@ -31,92 +31,110 @@ class Lexicon:
 
     @classmethod
     def of(cls, name: str, words: Iterable[str], per_million: Iterable[float]) -> "Lexicon":
-        table = (
-            pd.Series(list(per_million), [str(word).lower() for word in words])
-            .groupby(level=0)
-            .sum()
-            .to_dict()
-        )
-        return cls(name, list(table), lambda word: table.get(word, 0.0))
+        """From words and their frequencies. Entries that differ only in case are added up."""
+        entries = pd.Series(list(per_million), index=[str(word).lower() for word in words])
+        frequencies = entries.groupby(level=0).sum().to_dict()
+        return cls(name, list(frequencies), lambda word: frequencies.get(word, 0.0))
 
 
 @cache
 def default_lexicon(language: str) -> Lexicon:
+    """cncorpus for Mandarin, Cifu for Cantonese, and wordfreq for other languages."""
     if language == "cmn":
-        table = pd.read_excel(
-            fetch(source(FILES["cmn"])), engine="calamine", header=6, keep_default_na=False
-        )
-        return Lexicon.of("cncorpus", table["词语"], (table["频率（%）"] * 10_000).round(6))
+        return _cncorpus()
     if language == "yue":
-        table = pd.read_csv(
-            fetch(source(FILES["yue"])), sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False
-        )
-        return Lexicon.of("Cifu", table["Word"], table["Written (per million tokens)"])
-    import wordfreq
-
-    if language not in wordfreq.available_languages() or language in ("zh", "ja", "ko"):
-        raise GazeError(
-            f"There is no word list for {language!r}. Use cmn, yue, or a code such as en; or give a lexicon."
-        )
-    common = wordfreq.top_n_list(language, COMMON_WORDS)
-    return Lexicon(
-        "wordfreq", common, lambda word: round(1e6 * wordfreq.word_frequency(word, language), 6)
-    )
+        return _cifu()
+    return _wordfreq(language)
 
 
 def read_lexicon(path: Path) -> Lexicon:
     """A table of `word` and either `frequency` per million or `count`."""
     table = read_table(path, ["word", "frequency", "count"])
-    word, frequency, count = (
-        find_column(path, list(table), name) for name in ("word", "frequency", "count")
-    )
-    if not (word and (column := frequency or count)):
+    word_column = find_column(path, list(table), "word")
+    frequency_column = find_column(path, list(table), "frequency")
+    count_column = find_column(path, list(table), "count")
+    number_column = frequency_column or count_column
+    if not word_column or not number_column:
         raise GazeError(
             f"{path} needs a column word, and a column frequency (per million) or count."
         )
     cells = Cells(table, path)
-    values = cells.numbers(column, least=0, required=True)
-    return Lexicon.of(
-        path.name, cells.words(word), values if frequency else 1e6 * values / values.sum()
-    )
+    numbers = cells.numbers(number_column, least=0, required=True)
+    per_million = numbers if frequency_column else 1e6 * numbers / numbers.sum()
+    return Lexicon.of(path.name, cells.words(word_column), per_million)
 
 
 def neighbourhoods(words: Iterable[str], lexicon: Lexicon) -> dict[str, int]:
-    """For Chinese, the listed words that contain each of the word's characters, summed (Li et al., 2023).
-    Otherwise Coltheart's N: the listed words that differ from it in one letter.
+    """Each word's number of neighbours in the lexicon.
 
-    >>> neighbourhoods(["大人", "cat"], Lexicon.of("", ["大人", "人们", "大", "cat", "cut", "cart"], range(6)))
+    For Chinese, the listed words that contain each of the word's characters, summed (Li et al.,
+    2023). Otherwise Coltheart's N: the listed words that differ from it in one letter.
+
+    >>> lexicon = Lexicon.of("", ["大人", "人们", "大", "cat", "cut", "cart"], range(6))
+    >>> neighbourhoods(["大人", "cat"], lexicon)
     {'大人': 4, 'cat': 1}
     """
     listed = set(lexicon.words)
-    patterns = Counter(pattern for word in listed for pattern in _patterns(word))
-    return {
-        word: sum(patterns[character] for character in characters)
-        if (characters := regex.findall(r"\p{Han}", word))
-        else sum(patterns[pattern] - (word in listed) for pattern in _patterns(word))
-        for word in words
-    }
+    words_matching = Counter(pattern for word in listed for pattern in _patterns(word))
+    sizes = {}
+    for word in words:
+        characters = chinese_characters(word)
+        if characters:
+            sizes[word] = sum(words_matching[character] for character in characters)
+        else:
+            itself = 1 if word in listed else 0
+            sizes[word] = sum(words_matching[pattern] - itself for pattern in _patterns(word))
+    return sizes
 
 
 def strokes(word: str) -> int:
-    """
+    """The number of strokes in the word's Chinese characters.
+
     >>> strokes("一個，"), strokes("㗎"), strokes("a")
     (11, 12, 0)
     """
     return sum(_stroke_counts().get(character, 0) for character in word)
 
 
+def _cncorpus() -> Lexicon:
+    path = fetch(source("lexicons/cncorpus_words.xls"))
+    table = pd.read_excel(path, engine="calamine", header=6, keep_default_na=False)
+    per_million = (table["频率（%）"] * 10_000).round(6)
+    return Lexicon.of("cncorpus", table["词语"], per_million)
+
+
+def _cifu() -> Lexicon:
+    path = fetch(source("lexicons/Cifu-v1.txt"))
+    table = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
+    return Lexicon.of("Cifu", table["Word"], table["Written (per million tokens)"])
+
+
+def _wordfreq(language: str) -> Lexicon:
+    import wordfreq
+
+    if language not in wordfreq.available_languages() or language in ("zh", "ja", "ko"):
+        raise GazeError(
+            f"There is no word list for {language!r}. "
+            "Use cmn, yue, or a code such as en; or give a lexicon."
+        )
+
+    def per_million(word: str) -> float:
+        return round(1e6 * wordfreq.word_frequency(word, language), 6)
+
+    return Lexicon("wordfreq", wordfreq.top_n_list(language, COMMON_WORDS), per_million)
+
+
 def _patterns(word: str) -> set[str]:
-    if word >= "\u2e80":
+    """What a word shares with a neighbour: a Chinese character, or all its letters but one."""
+    if word >= FIRST_CJK_CHARACTER:
         return set(word)
     return {f"{word[:place]}\0{word[place + 1 :]}" for place in range(len(word))}
 
 
 @cache
 def _stroke_counts() -> dict[str, int]:
-    lines = bundled("data", "unihan", "strokes.txt").read_text(encoding="utf-8").splitlines()
-    return {
-        character: int(count)
-        for count, characters in map(str.split, lines)
-        for character in characters
-    }
+    counts = {}
+    for line in bundled("data", "unihan", "strokes.txt").read_text(encoding="utf-8").splitlines():
+        count, characters = line.split()
+        counts.update(dict.fromkeys(characters, int(count)))
+    return counts

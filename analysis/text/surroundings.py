@@ -1,4 +1,4 @@
-"""Features of a word and the words around it, for our own predictor. They need the text alone."""
+"""Features of a word and the words around it, for our predictor. They need the text alone."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ UNIVERSAL_TAGS = [
     "PROPN",
     "VERB",
 ]
-CONTENT = ["ADJ", "NOUN", "PROPN", "VERB"]
+CONTENT_TAGS = ["ADJ", "NOUN", "PROPN", "VERB"]
 OF_NEIGHBOURS = [
     "width",
     "length",
@@ -34,57 +34,84 @@ OF_NEIGHBOURS = [
     "marks_after",
     "is_content",
 ]
-REACH = 2
+NEIGHBOURS = [-2, -1, 1, 2]
 MEMORY = 150  # Words. Short, so that the feature means the same in a page as in a book.
 
 
 def surroundings(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
     """A table of numbers. Rows must be in reading order; neighbours reach across sentences."""
-    shown, types = words["word"], words["word_type"]
-    own = pd.DataFrame(
+    features = _of_the_word(words)
+    if conditions:
+        copy = words.groupby(list(conditions), observed=True).ngroup()
+    else:
+        copy = pd.Series(0, words.index)
+    sentence = words.groupby([*conditions, "text", "sentence"], observed=True).ngroup()
+    opens_clause = (features["marks_after"].shift() > 0) | (sentence.diff() != 0)
+
+    return features.assign(
+        **_of_neighbours(features, copy),
+        **_of_stretch(features, sentence, "sentence"),
+        **_of_stretch(features, opens_clause.cumsum(), "clause"),
+        since_last=_since_last(words["word_type"], copy),
+    )
+
+
+def _of_the_word(words: pd.DataFrame) -> pd.DataFrame:
+    shown = words["word"]
+    features = pd.DataFrame(
         {
             "width": shown.str.len(),
             "length": words["length"],
             "strokes": shown.map(strokes),
-            "first_strokes": types.str[:1].map(strokes),
-            "marks_before": shown.map(
-                lambda word: len(word) - len(regex.sub(f"^{MARK}+", "", word))
-            ),
-            "marks_after": shown.map(
-                lambda word: len(word) - len(regex.sub(f"{MARK}+$", "", word))
-            ),
-            "ends_in_comma": shown.str[-1:].isin(list("，,、")),
+            "first_strokes": words["word_type"].str[:1].map(strokes),
+            "marks_before": shown.map(lambda word: _matched_length(f"^{MARK}+", word)),
+            "marks_after": shown.map(lambda word: _matched_length(f"{MARK}+$", word)),
+            "ends_in_comma": shown.str[-1:].isin(["，", ",", "、"]),
         }
     )
-    own = own.assign(**np.log1p(words.filter(["frequency", "neighbourhood"])))
-    own = own.assign(
-        **words.filter(
-            regex="^(surprisal|entropy|depth|head_distance|root_distance)"
-        ).select_dtypes("number")
-    )
-    if len(surprisals := own.filter(like="surprisal").columns):
-        own["surprisal"] = own[surprisals].mean(axis="columns")
-    if "pos" in words:
-        own = own.assign(
-            is_content=words["pos"].isin(CONTENT),
-            **{tag: words["pos"] == tag for tag in UNIVERSAL_TAGS},
-        )
-    own = own.astype(float)
+    counts = words.filter(["frequency", "neighbourhood"])
+    from_models = words.filter(regex="^(surprisal|entropy|depth|head_distance|root_distance)")
+    features = features.assign(**np.log1p(counts), **from_models.select_dtypes("number"))
 
-    copy = (
-        words.groupby(list(conditions), observed=True).ngroup() if conditions else 0 * own["width"]
-    )
-    sentence = words.groupby([*conditions, "text", "sentence"], observed=True).ngroup()
-    clause = ((own["marks_after"].shift() > 0) | (sentence.diff() != 0)).cumsum()
-    added: dict[str, pd.Series] = {}
-    for step in (*range(-REACH, 0), *range(1, REACH + 1)):
-        neighbours = own.filter(OF_NEIGHBOURS).groupby(copy).shift(-step)
-        added |= {f"{name}{step:+}": neighbours[name] for name in neighbours}
-    for name, unit in {"sentence": sentence, "clause": clause}.items():
-        widths = own["width"].groupby(unit)
-        added[f"into_{name}"] = np.log1p(widths.cumsum() - own["width"])
-        added[f"left_in_{name}"] = np.log1p(widths.transform("sum") - widths.cumsum())
-        for feature in own.filter(["frequency", "surprisal"]):
-            added[f"{name}_{feature}"] = own[feature].groupby(unit).transform("mean")
-    since_last = pd.Series(np.arange(len(words)), words.index).groupby([copy, types]).diff()
-    return own.assign(**added, since_last=np.log(since_last.fillna(MEMORY).clip(upper=MEMORY)))
+    surprisals = features.filter(like="surprisal")
+    if len(surprisals.columns) > 0:
+        features["surprisal"] = surprisals.mean(axis="columns")
+    if "pos" in words:
+        features["is_content"] = words["pos"].isin(CONTENT_TAGS)
+        for tag in UNIVERSAL_TAGS:
+            features[tag] = words["pos"] == tag
+    return features.astype(float)
+
+
+def _matched_length(pattern: str, word: str) -> int:
+    match = regex.search(pattern, word)
+    return len(match.group()) if match else 0
+
+
+def _of_neighbours(features: pd.DataFrame, copy: pd.Series) -> dict[str, pd.Series]:
+    """`length-1` is the length of the word before, and so on."""
+    columns = {}
+    for step in NEIGHBOURS:
+        neighbour = features.filter(OF_NEIGHBOURS).groupby(copy).shift(-step)
+        for name in neighbour:
+            columns[f"{name}{step:+}"] = neighbour[name]
+    return columns
+
+
+def _of_stretch(features: pd.DataFrame, stretch: pd.Series, name: str) -> dict[str, pd.Series]:
+    """The characters before and after the word in its sentence or clause, and the means there."""
+    widths = features["width"].groupby(stretch)
+    columns = {
+        f"into_{name}": np.log1p(widths.cumsum() - features["width"]),
+        f"left_in_{name}": np.log1p(widths.transform("sum") - widths.cumsum()),
+    }
+    for feature in features.filter(["frequency", "surprisal"]):
+        columns[f"{name}_{feature}"] = features[feature].groupby(stretch).transform("mean")
+    return columns
+
+
+def _since_last(types: pd.Series, copy: pd.Series) -> pd.Series:
+    """The log of the number of words since this one last occurred."""
+    place = pd.Series(np.arange(len(types)), types.index)
+    distance = place.groupby([copy, types]).diff()
+    return np.log(distance.fillna(MEMORY).clip(upper=MEMORY))

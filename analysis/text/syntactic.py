@@ -17,21 +17,28 @@ def tree_distances(heads: Sequence[int]) -> pd.DataFrame:
     """
     rows = []
     for word, head in enumerate(heads, start=1):
-        ancestor, depth = word, 0
-        while parent := heads[ancestor - 1]:
-            ancestor, depth = parent, depth + 1
-            if not 0 < parent <= len(heads) or depth > len(heads):
-                raise GazeError(f"The heads {list(heads)} do not form a tree.")
-        rows.append((depth, abs(word - head) if head else 0, abs(word - ancestor)))
+        root, depth = _climb(word, heads)
+        head_distance = abs(word - head) if head else 0
+        rows.append((depth, head_distance, abs(word - root)))
     return pd.DataFrame(rows, columns=["depth", "head_distance", "root_distance"])
 
 
 def add_tree_distances(words: pd.DataFrame, sentence: Sequence[str]) -> pd.DataFrame:
-    """Add the distances from the column `head`. The `sentence` columns identify one copy of a sentence."""
-    trees = words.groupby(list(sentence), observed=True)["head"]
-    return words.join(
-        pd.concat(
-            tree_distances(heads.fillna(-1).astype(int).tolist()).set_axis(heads.index)
-            for _, heads in trees
-        )
-    )
+    """Add the distances from the column `head`. `sentence` identifies one copy of a sentence."""
+    distances = []
+    for _, heads in words.groupby(list(sentence), observed=True)["head"]:
+        # A missing head becomes one that no tree can have.
+        numbers = heads.fillna(-1).astype(int).tolist()
+        distances.append(tree_distances(numbers).set_axis(heads.index))
+    return words.join(pd.concat(distances))
+
+
+def _climb(word: int, heads: Sequence[int]) -> tuple[int, int]:
+    """The root above the word, and the number of steps up to it."""
+    steps = 0
+    while heads[word - 1] != 0:
+        word = heads[word - 1]
+        steps += 1
+        if not 0 < word <= len(heads) or steps > len(heads):
+            raise GazeError(f"The heads {list(heads)} do not form a tree.")
+    return word, steps

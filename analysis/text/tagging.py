@@ -1,98 +1,85 @@
 """Universal parts of speech for given words."""
 
-import numpy as np
-
 from analysis.spelling import bare
 
-# By the longest prefix of jieba's tag. Classifiers are NOUN in Universal Dependencies.
-JIEBA = (
-    {
-        "a": "ADJ",
-        "ad": "ADV",
-        "b": "ADJ",
-        "z": "ADJ",
-        "zg": "ADV",
-        "d": "ADV",
-        "c": "CCONJ",
-        "p": "ADP",
-        "r": "PRON",
-    }
-    | {
-        "n": "NOUN",
-        "f": "NOUN",
-        "s": "NOUN",
-        "t": "NOUN",
-        "j": "NOUN",
-        "q": "NOUN",
-        "nr": "PROPN",
-        "ns": "PROPN",
-    }
-    | {
-        "nt": "PROPN",
-        "nz": "PROPN",
-        "v": "VERB",
-        "vn": "NOUN",
-        "i": "VERB",
-        "l": "VERB",
-        "m": "NUM",
-        "e": "INTJ",
-    }
-    | {"o": "INTJ", "u": "PART", "y": "PART", "k": "PART", "h": "PART", "eng": "X"}
-)
-PENN = (
-    {
-        "NN": "NOUN",
-        "NNP": "PROPN",
-        "VB": "VERB",
-        "MD": "AUX",
-        "JJ": "ADJ",
-        "RB": "ADV",
-        "WRB": "ADV",
-        "CD": "NUM",
-    }
-    | {
-        "PRP": "PRON",
-        "WP": "PRON",
-        "EX": "PRON",
-        "WDT": "PRON",
-        "DT": "DET",
-        "PDT": "DET",
-        "IN": "ADP",
-        "RP": "ADP",
-    }
-    | {"CC": "CCONJ", "TO": "PART", "POS": "PART", "UH": "INTJ", "SYM": "SYM"}
-)
-# Penn's tags do not tell these from other verbs, prepositions and adverbs.
-ENGLISH = {
-    word: tag
-    for tag, words in {
-        "AUX": "am is are was were be been being isn't aren't wasn't weren't don't doesn't didn't",
-        "SCONJ": "because if although though whether while unless whereas",
-        "PART": "not",
-    }.items()
-    for word in words.split()
-}
 LANGUAGES = ("cmn", "yue", "en")
 
 
+def _inverted(members: dict[str, str]) -> dict[str, str]:
+    """From each universal tag's members, written with spaces between, to each member's tag."""
+    return {member: tag for tag, listed in members.items() for member in listed.split()}
+
+
+# A tagger's tag is matched by its longest prefix. Classifiers (q) are NOUN in Universal
+# Dependencies.
+JIEBA = _inverted(
+    {
+        "ADJ": "a b z",
+        "ADP": "p",
+        "ADV": "ad zg d",
+        "CCONJ": "c",
+        "INTJ": "e o",
+        "NOUN": "n f s t j q vn",
+        "NUM": "m",
+        "PART": "u y k h",
+        "PRON": "r",
+        "PROPN": "nr ns nt nz",
+        "VERB": "v i l",
+        "X": "eng",
+    }
+)
+PENN = _inverted(
+    {
+        "ADJ": "JJ",
+        "ADP": "IN RP",
+        "ADV": "RB WRB",
+        "AUX": "MD",
+        "CCONJ": "CC",
+        "DET": "DT PDT",
+        "INTJ": "UH",
+        "NOUN": "NN",
+        "NUM": "CD",
+        "PART": "TO POS",
+        "PRON": "PRP WP EX WDT",
+        "PROPN": "NNP",
+        "SYM": "SYM",
+        "VERB": "VB",
+    }
+)
+# Penn's tags do not tell these from other verbs, prepositions and adverbs.
+ENGLISH_WORDS = _inverted(
+    {
+        "AUX": "am is are was were be been being isn't aren't wasn't weren't don't doesn't didn't",
+        "SCONJ": "because if although though whether while unless whereas",
+        "PART": "not",
+    }
+)
+
+
 def tag(words: list[str], language: str) -> list[str]:
-    """One sentence's tags, from jieba, PyCantonese or TextBlob. A word that is only punctuation is PUNCT.
+    """One sentence's tags, from jieba, PyCantonese or TextBlob. Punctuation alone is PUNCT.
 
     >>> tag(["我", "喝", "了", "咖啡", "。"], "cmn")
     ['PRON', 'VERB', 'PART', 'NOUN', 'PUNCT']
     """
-    plain = ["".join(bare(word).split()) for word in words]
     tagger = {"cmn": _mandarin, "yue": _cantonese, "en": _english}[language]
-    tags = iter(tagger([word for word in plain if word]) if any(plain) else [])
-    return [next(tags) if word else "PUNCT" for word in plain]
+    spellings = ["".join(bare(word).split()) for word in words]
+    if not any(spellings):
+        return ["PUNCT"] * len(words)
+    tags = iter(tagger([word for word in spellings if word]))
+    return [next(tags) if word else "PUNCT" for word in spellings]
 
 
 def _mandarin(words: list[str]) -> list[str]:
     import rjieba
 
-    # jieba takes no given words, so a word that it would divide takes the tag of its longest, last part.
-    parts = [rjieba.tag(word)[::-1] for word in words]
-    return [_universal(own[np.argmax([len(part) for part, _ in own])][1], JIEBA) for own in parts]
+    tags = []
+    for word in words:
+        # jieba may divide the word. Its longest part decides, and the last of several such.
+        parts = rjieba.tag(word)
+        _, jieba_tag = max(reversed(parts), key=lambda part: len(part[0]))
+        tags.append(_universal(jieba_tag, JIEBA))
+    return tags
 
 
 def _cantonese(words: list[str]) -> list[str]:
@@ -105,8 +92,11 @@ def _english(words: list[str]) -> list[str]:
     from textblob.en import parser
 
     tagged = parser.find_tags([word.replace("’", "'") for word in words])
-    return [ENGLISH.get(word.lower()) or _universal(tag, PENN) for word, tag in tagged]
+    return [ENGLISH_WORDS.get(word.lower()) or _universal(tag, PENN) for word, tag in tagged]
 
 
 def _universal(tag: str, table: dict[str, str]) -> str:
-    return next((table[tag[:size]] for size in (3, 2, 1) if tag[:size] in table), "X")
+    for prefix in (tag[:3], tag[:2], tag[:1]):
+        if prefix in table:
+            return table[prefix]
+    return "X"
