@@ -1,4 +1,7 @@
-"""Word surprisal and entropy from a causal language model, in bits. docs/annotation.md gives the rules."""
+"""Word surprisal and entropy from a causal language model, in bits.
+
+docs/annotation.md gives the rules.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,21 +13,32 @@ from analysis.cache import cached
 from analysis.errors import GazeError
 from analysis.text.transformer import (
     TOKENS_PER_BATCH,
+    Offsets,
     Passage,
+    Window,
     batches,
     load,
     model_version,
     overlaps,
     padded,
+    tokenize,
     window_size,
     windows,
 )
 
 ROWS_PER_SOFTMAX = 16  # Few enough to stay in the processor's cache.
 
+# The columns of what the model expects after a token.
+SURPRISAL = 0  # Of the token that does come next.
+ENTROPY = 1
+BOUNDARY = 2  # The surprisal of a new word beginning.
+
 
 def word_surprisal(passages: Sequence[Passage], model: str, correct: bool = False) -> pd.DataFrame:
-    """A row per word: `surprisal`, `entropy`, and whether it has an `unknown_token`. Repeats are scored once."""
+    """A row per word: `surprisal`, `entropy`, and whether it has an `unknown_token`.
+
+    A passage that recurs is scored once.
+    """
     distinct = sorted(set(passages))
     scores = cached(
         _load_and_score,
@@ -34,19 +48,20 @@ def word_surprisal(passages: Sequence[Passage], model: str, correct: bool = Fals
         correct=correct,
     )
     by_passage = dict(zip(distinct, scores, strict=True))
-    table = np.vstack([by_passage[passage] for passage in passages])
-    return pd.DataFrame(
-        {"surprisal": table[:, 0], "entropy": table[:, 1], "unknown_token": table[:, 2] > 0}
-    )
+    surprisal, entropy, unknown = np.vstack([by_passage[passage] for passage in passages]).T
+    return pd.DataFrame({"surprisal": surprisal, "entropy": entropy, "unknown_token": unknown > 0})
 
 
 def load_causal(model: str) -> tuple[Any, Any]:
+    """The tokenizer and the network of a model that predicts from the left context alone."""
     import torch
 
     tokenizer, network, missing = load(model, "AutoModelForCausalLM")
+    # What a causal model expects after the first token cannot depend on the second.
     with torch.inference_mode():
-        first, second = network(**padded([[5, 6], [5, 7]], network.device)).logits[:, 0]
-    if missing or not torch.allclose(first, second, atol=1e-3):
+        logits = network(**padded([[5, 6], [5, 7]], network.device)).logits
+    looks_ahead = not torch.allclose(logits[0, 0], logits[1, 0], atol=1e-3)
+    if missing or looks_ahead:
         raise GazeError(
             f"{model} is not a causal language model: it looks ahead, or has no trained head. "
             "It can give embeddings, but not surprisal."
@@ -62,89 +77,43 @@ def score(
     use_start_token: bool = True,
     tokens_per_batch: int = TOKENS_PER_BATCH,
 ) -> list[np.ndarray]:
-    """For each passage, a row per word of surprisal, entropy and the number of unknown characters."""
-    start = next(
-        (id for id in (tokenizer.bos_token_id, tokenizer.cls_token_id) if id is not None), None
-    )
-    if tokenizer.sep_token_id is not None and start not in (None, tokenizer.cls_token_id):
-        start = (
-            tokenizer.cls_token_id
-        )  # A BERT vocabulary, whatever else the tokenizer's settings name.
-    prefix = [start] if use_start_token and start is not None else []
-    texts = ["".join(passage) for passage in passages]
-    encoded = tokenizer(
-        texts, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True
-    )
-    sequences = [prefix + ids for ids in encoded["input_ids"]]
-    opens_word = _opens_word(tokenizer) if correct else None
-
-    # Row i of a passage holds what the model expects after token i; the last matters only for the correction.
-    after = [np.full((len(ids), 3), np.nan) for ids in sequences]
-    needed = [len(ids) - (not correct) for ids in sequences]
-    for batch in batches(
-        windows(needed, window_size(tokenizer, network)), tokens_per_batch, "surprisal"
-    ):
-        rows = [sequences[w.passage][w.start : w.end] for w in batch]
-        targets = [id for w in batch for id in [*sequences[w.passage], 0][w.fresh + 1 : w.end + 1]]
-        values = _expectations(
-            network, rows, [w.fresh - w.start for w in batch], targets, opens_word
-        )
-        for w, own in zip(
-            batch, np.split(values, np.cumsum([w.end - w.fresh for w in batch])), strict=False
-        ):
-            after[w.passage][w.fresh : w.end] = own
+    """For each passage, a row per word: surprisal, entropy and its number of unknown characters."""
+    start = _start_token(tokenizer) if use_start_token else None
+    prefix = [] if start is None else [start]
+    ids, offsets = tokenize(passages, tokenizer)
+    sequences = [prefix + tokens for tokens in ids]
+    expectations = _expectations(sequences, tokenizer, network, correct, tokens_per_batch)
 
     scores = []
     for number, passage in enumerate(passages):
-        before = after[number] if prefix else np.vstack([np.full(3, np.nan), after[number]])
-        is_unknown = np.array(encoded["input_ids"][number]) == tokenizer.unk_token_id
-        scores.append(
-            _per_word(passage, encoded["offset_mapping"][number], before, is_unknown, correct)
-        )
+        before = expectations[number]
+        if start is None:
+            # Nothing is expected of the first token.
+            before = np.vstack([np.full(3, np.nan), before])
+        is_unknown = np.array(ids[number]) == tokenizer.unk_token_id
+        scores.append(_per_word(passage, offsets[number], before, is_unknown, correct))
     return scores
 
 
 def _load_and_score(
     passages: list[Passage], model: str, version: str, correct: bool
 ) -> list[np.ndarray]:
-    return score(passages, *load_causal(model), correct)
+    """`version` is here only to be part of the cache's key."""
+    tokenizer, network = load_causal(model)
+    return score(passages, tokenizer, network, correct)
 
 
-def _expectations(
-    network: Any, rows: list[list[int]], skips: list[int], targets: list[int], opens_word: Any
-) -> np.ndarray:
-    """At each fresh token: the next one's surprisal, the entropy, and the surprisal of a new word beginning."""
-    import torch
-
-    inputs = padded(rows, network.device)
-    places = torch.arange(len(inputs["input_ids"][0]), device=network.device)
-    is_fresh = inputs["attention_mask"].bool() & (
-        places >= torch.tensor(skips, device=network.device)[:, None]
-    )
-    # The head is the largest layer, so it sees neither padding nor tokens that an earlier window scored.
-    hook = network.get_output_embeddings().register_forward_pre_hook(
-        lambda _, given: (given[0][is_fresh][None],)
-    )
-    with hook, torch.inference_mode():
-        logits = network(**inputs, use_cache=False).logits[0]
-        values, wanted = [], torch.tensor(targets, device=network.device)[:, None]
-        for chunk, target in zip(
-            logits.split(ROWS_PER_SOFTMAX), wanted.split(ROWS_PER_SOFTMAX), strict=True
-        ):
-            log_p = chunk.log_softmax(-1)
-            p = log_p.exp()
-            boundary = p[:, opens_word].sum(-1).log() if opens_word else p[:, 0] * 0
-            values.append(
-                -torch.stack(
-                    [log_p.gather(1, target)[:, 0], (p * log_p).nansum(-1), boundary], dim=1
-                )
-            )
-    return torch.cat(values).cpu().double().numpy() / np.log(2)
+def _start_token(tokenizer: Any) -> int | None:
+    # A separator means a BERT vocabulary, whatever else the tokenizer's settings name.
+    if tokenizer.sep_token_id is not None or tokenizer.bos_token_id is None:
+        return tokenizer.cls_token_id
+    return tokenizer.bos_token_id
 
 
-def _opens_word(tokenizer: Any) -> list[int]:
+def _word_openers(tokenizer: Any) -> list[int]:
     """The tokens that begin with a space, and the end of the text."""
-    marked = [id for token, id in tokenizer.get_vocab().items() if token.startswith(("Ġ", "▁"))]
+    vocabulary = tokenizer.get_vocab()
+    marked = [number for token, number in vocabulary.items() if token.startswith(("Ġ", "▁"))]
     if len(marked) < len(tokenizer) / 20:
         raise GazeError(
             "The word-boundary correction needs a tokenizer that marks the beginnings of words."
@@ -152,32 +121,107 @@ def _opens_word(tokenizer: Any) -> list[int]:
     return sorted({*marked, tokenizer.eos_token_id} - {None})
 
 
+def _expectations(
+    sequences: list[list[int]], tokenizer: Any, network: Any, correct: bool, tokens_per_batch: int
+) -> list[np.ndarray]:
+    """For each sequence, a row per token of what the model expects after it."""
+    # What follows the last token matters only for the correction.
+    if correct:
+        openers = _word_openers(tokenizer)
+        lengths = [len(tokens) for tokens in sequences]
+    else:
+        openers = []
+        lengths = [len(tokens) - 1 for tokens in sequences]
+    # The last token has no successor, so any stands in.
+    successors = [[*tokens[1:], 0] for tokens in sequences]
+
+    expectations = [np.full((len(tokens), 3), np.nan) for tokens in sequences]
+    pending = windows(lengths, window_size(tokenizer, network))
+    for batch in batches(pending, tokens_per_batch, "surprisal"):
+        targets = []
+        for window in batch:
+            targets += successors[window.passage][window.fresh : window.end]
+        bits = _in_bits(_fresh_logits(batch, sequences, network), targets, openers)
+        ends = np.cumsum([window.end - window.fresh for window in batch])
+        for window, rows in zip(batch, np.split(bits, ends[:-1]), strict=True):
+            expectations[window.passage][window.fresh : window.end] = rows
+    return expectations
+
+
+def _fresh_logits(batch: list[Window], sequences: list[list[int]], network: Any) -> Any:
+    """A row of logits for each fresh token of each window."""
+    import torch
+
+    inputs = padded([window.tokens(sequences) for window in batch], network.device)
+    is_fresh = inputs["attention_mask"].bool()
+    for row, window in enumerate(batch):
+        is_fresh[row, : window.fresh - window.start] = False
+
+    def keep_fresh(_head: Any, arguments: tuple[Any, ...]) -> tuple[Any]:
+        states = arguments[0]
+        return (states[is_fresh].unsqueeze(0),)
+
+    # The head is the largest layer, so it is spared the padding and the tokens already scored.
+    head = network.get_output_embeddings()
+    with head.register_forward_pre_hook(keep_fresh), torch.inference_mode():
+        return network(**inputs, use_cache=False).logits[0]
+
+
+def _in_bits(logits: Any, targets: list[int], openers: list[int]) -> np.ndarray:
+    """Each row of logits as SURPRISAL, ENTROPY and BOUNDARY. With no `openers`, the last is 0."""
+    import torch
+
+    all_targets = torch.tensor(targets, device=logits.device).unsqueeze(1)
+    chunks = zip(logits.split(ROWS_PER_SOFTMAX), all_targets.split(ROWS_PER_SOFTMAX), strict=True)
+    nats = []
+    for chunk, target in chunks:
+        log_p = chunk.log_softmax(-1)
+        p = log_p.exp()
+        surprisal = -log_p.gather(1, target)[:, 0]
+        entropy = -(p * log_p).nansum(-1)
+        boundary = -p[:, openers].sum(-1).log() if openers else torch.zeros_like(entropy)
+        nats.append(torch.stack([surprisal, entropy, boundary], dim=1))
+    return torch.cat(nats).cpu().double().numpy() / np.log(2)
+
+
 def _per_word(
-    passage: Passage, offsets: Any, before: np.ndarray, is_unknown: np.ndarray, correct: bool
+    passage: Passage, offsets: Offsets, before: np.ndarray, is_unknown: np.ndarray, correct: bool
 ) -> np.ndarray:
-    """Row i of `before` is what the model expected ahead of token i. A word with no tokens has no values."""
-    token, word, share = overlaps(passage, offsets)
+    """Row i of `before` is what was expected ahead of token i. A word with no tokens is empty."""
     scores = np.full((len(passage), 3), np.nan)
-    if len(token):
-        order = np.lexsort([token, word])
-        token, word, share = token[order], word[order], share[order]
-        scored, first, size = np.unique(word, return_index=True, return_counts=True)
-        surprisal = np.add.reduceat(before[token, 0] * share, first)
-        if correct:
-            surprisal += _boundary_correction(
-                passage, scored, before[token[first], 2], before[token[first + size - 1] + 1, 2]
-            )
-        scores[scored] = np.column_stack(
-            [surprisal, before[token[first], 1], np.add.reduceat(is_unknown[token], first)]
-        )
+    token, word, share = overlaps(passage, offsets)
+    if len(token) == 0:
+        return scores
+
+    by_word = np.lexsort([token, word])
+    token = token[by_word]
+    share = share[by_word]
+    words, starts, sizes = np.unique(word[by_word], return_index=True, return_counts=True)
+    first_token = token[starts]
+    last_token = token[starts + sizes - 1]
+
+    surprisal = np.add.reduceat(before[token, SURPRISAL] * share, starts)
+    if correct:
+        ahead = before[first_token, BOUNDARY]
+        behind = before[last_token + 1, BOUNDARY]
+        surprisal += _boundary_correction(passage, words, ahead, behind)
+    entropy = before[first_token, ENTROPY]
+    unknown = np.add.reduceat(is_unknown[token], starts)
+    scores[words] = np.column_stack([surprisal, entropy, unknown])
     return scores
 
 
 def _boundary_correction(
     passage: Passage, words: np.ndarray, ahead: np.ndarray, behind: np.ndarray
 ) -> np.ndarray:
-    """The cost of the space after a word moves into that word, and out of the next (Pimentel and Meister, 2024)."""
-    has_space = np.array([word.startswith(" ") for word in passage] + [True])
+    """The cost of the space after a word moves into that word, and out of the next.
+
+    See Pimentel and Meister (2024). `ahead` and `behind` are the surprisal of a boundary there.
+    """
+    follows_space = np.array([word.startswith(" ") for word in passage])
+    precedes_space = np.append(follows_space[1:], True)
     # The first word has no space before it, and is conditioned on that instead.
-    unspaced = np.where(words == 0, -np.log2(1 - 2**-ahead), 0)
-    return np.where(has_space[words + 1], behind, 0) - np.where(has_space[words], ahead, unspaced)
+    no_space_ahead = np.where(words == 0, -np.log2(1 - 2**-ahead), 0)
+    gained = np.where(precedes_space[words], behind, 0)
+    lost = np.where(follows_space[words], ahead, no_space_ahead)
+    return gained - lost

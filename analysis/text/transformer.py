@@ -1,4 +1,4 @@
-"""What surprisal and embeddings share: loading a Hugging Face model, aligning its tokens, and batching them."""
+"""What surprisal and embeddings share: loading a model, aligning its tokens, and batching them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,46 +17,40 @@ LONGEST_WINDOW = 2048
 
 # A sentence or passage as its words, each with any space before it.
 Passage = tuple[str, ...]
+# Where in a passage's characters each token starts and ends.
+Offsets = Sequence[tuple[int, int]]
 
 
 @dataclass(frozen=True)
 class Window:
-    """The tokens `start` to `end` of a passage, of which those from `fresh` on are in no earlier window."""
+    """The tokens `start` to `end` of a passage. Those from `fresh` on are in no earlier window."""
 
     passage: int
     start: int
     fresh: int
     end: int
 
+    def tokens(self, passages: Sequence[list[int]]) -> list[int]:
+        """The window's tokens, given those of every passage."""
+        return passages[self.passage][self.start : self.end]
+
 
 def model_version(model: str) -> str:
-    """What identifies the weights and the libraries, for the cache. It fails if the model cannot be had."""
+    """What identifies the weights and the libraries. It fails if the model cannot be had."""
     if not (find_spec("torch") and find_spec("transformers")):
         raise DataUnavailable(
             "Language models need the extra `lm`. In the project's folder: pip install '.[lm]'"
         )
     if Path(model).is_dir():
-        weights = str(
-            [
-                (file.name, file.stat().st_size, file.stat().st_mtime)
-                for file in sorted(Path(model).iterdir())
-            ]
-        )
+        files = sorted(Path(model).iterdir())
+        weights = str([(file.name, file.stat().st_size, file.stat().st_mtime) for file in files])
     else:
-        from huggingface_hub import hf_hub_download
-
-        try:
-            weights = Path(hf_hub_download(model, "config.json")).parent.name
-        except (OSError, ValueError) as error:
-            raise DataUnavailable(
-                f"The model {model} is no folder, and could not be downloaded ({type(error).__name__}). "
-                "Check its name and the connection to huggingface.co, or give a folder that holds it."
-            ) from error
+        weights = _hub_revision(model)
     return f"{weights} {version('torch')} {version('transformers')}"
 
 
 def load(model: str, auto_class: str) -> tuple[Any, Any, set[str]]:
-    """The tokenizer, the network on a GPU if there is one, and the weights that the checkpoint lacked."""
+    """The tokenizer, the network (on a GPU if there is one), and the weights that were missing."""
     import torch
     import transformers
 
@@ -68,76 +62,106 @@ def load(model: str, auto_class: str) -> tuple[Any, Any, set[str]]:
             model, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
         )
     except (OSError, ValueError) as error:
-        reason = (
-            "it needs code of its own, which is never run"
-            if "custom code" in str(error)
-            else str(error)
-        )
-        raise GazeError(f"The model {model} cannot be loaded: {reason.splitlines()[0]}") from error
+        reason = str(error).splitlines()[0]
+        if "custom code" in str(error):
+            reason = "it needs code of its own, which is never run"
+        raise GazeError(f"The model {model} cannot be loaded: {reason}") from error
     if not tokenizer.is_fast:
         raise GazeError(
-            f"The tokenizer of {model} gives no character offsets, so tokens cannot be matched to words."
+            f"The tokenizer of {model} gives no character offsets, "
+            "so tokens cannot be matched to words."
         )
     device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
     return tokenizer, network.eval().to(device), set(loading["missing_keys"])
 
 
-def window_size(tokenizer: Any, network: Any) -> int:
-    return min(
-        getattr(network.config, "max_position_embeddings", LONGEST_WINDOW),
-        tokenizer.model_max_length,
-        LONGEST_WINDOW,
+def tokenize(passages: Sequence[Passage], tokenizer: Any) -> tuple[list[list[int]], list[Offsets]]:
+    """Each passage's tokens and their offsets. Text that spells a special token is only text."""
+    encoded = tokenizer(
+        ["".join(passage) for passage in passages],
+        add_special_tokens=False,
+        return_offsets_mapping=True,
+        split_special_tokens=True,
     )
+    return encoded["input_ids"], encoded["offset_mapping"]
 
 
-def overlaps(
-    passage: Passage, offsets: Sequence[tuple[int, int]]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each character of each token: the token, the word that the character is in, and its share of the token."""
+def window_size(tokenizer: Any, network: Any) -> int:
+    """The most tokens that the model is given at once."""
+    positions = getattr(network.config, "max_position_embeddings", LONGEST_WINDOW)
+    return min(positions, tokenizer.model_max_length, LONGEST_WINDOW)
+
+
+def overlaps(passage: Passage, offsets: Offsets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each character of each token: the token, the word it is in, and its share of the token.
+
+    >>> token, word, share = overlaps(("a", "bc"), [(0, 2), (2, 3)])
+    >>> token.tolist(), word.tolist(), share.tolist()
+    ([0, 0, 1], [0, 1, 1], [0.5, 0.5, 1.0])
+    """
     word_of_character = np.repeat(np.arange(len(passage)), [len(word) for word in passage])
     starts, ends = np.array(offsets, dtype=int).reshape(-1, 2).T
     sizes = np.maximum(ends - starts, 1)  # Some tokenizers give a lone space no width.
     token = np.repeat(np.arange(len(sizes)), sizes)
-    character = starts[token] + np.arange(len(token)) - (np.cumsum(sizes) - sizes)[token]
-    return (
-        token,
-        word_of_character[character.clip(max=len(word_of_character) - 1)],
-        1 / sizes[token],
-    )
+    first_of_token = np.cumsum(sizes) - sizes
+    place_in_token = np.arange(len(token)) - first_of_token[token]
+    character = (starts[token] + place_in_token).clip(max=len(word_of_character) - 1)
+    return token, word_of_character[character], 1 / sizes[token]
 
 
 def windows(lengths: Sequence[int], size: int) -> list[Window]:
-    """Windows that overlap by half, so that each token is fresh once, with at least half a window before it.
+    """Windows that overlap by half, over passages of these lengths.
 
-    >>> [(w.start, w.fresh, w.end) for w in windows([9], 4)]
+    Each token is fresh once. After the first window, it has at least half a window before it.
+
+    >>> [(window.start, window.fresh, window.end) for window in windows([9], 4)]
     [(0, 0, 4), (2, 4, 6), (4, 6, 8), (5, 8, 9)]
     """
-    found = []
+    covering = []
     for passage, length in enumerate(lengths):
         fresh = 0
         while fresh < length:
-            end = min(fresh + size // 2 if fresh else size, length)
-            found.append(Window(passage, max(end - size, 0), fresh, end))
+            step = size if fresh == 0 else size // 2
+            end = min(fresh + step, length)
+            covering.append(Window(passage, start=max(end - size, 0), fresh=fresh, end=end))
             fresh = end
-    return found
+    return covering
 
 
 def batches(pending: list[Window], tokens: int, label: str) -> Iterator[list[Window]]:
     """Windows of like length together, so that little is padding. Progress goes to the terminal."""
-    pending = sorted(pending, key=lambda window: window.start - window.end)
+    pending = sorted(pending, key=lambda window: window.end - window.start, reverse=True)
     progress = Progress(label, len(pending))
-    while progress.done < len(pending):
-        longest = pending[progress.done]
+    done = 0
+    while done < len(pending):
+        longest = pending[done]
         size = max(tokens // (longest.end - longest.start), 1)
-        batch = pending[progress.done : progress.done + size]
+        batch = pending[done : done + size]
         yield batch
+        done += len(batch)
         progress.advance(len(batch))
 
 
 def padded(rows: Sequence[Sequence[int]], device: Any) -> dict[str, Any]:
+    """Rows of tokens as a network's input, padded on the right."""
     import torch
     from torch.nn.utils.rnn import pad_sequence
 
     ids = pad_sequence([torch.tensor(row) for row in rows], batch_first=True)
-    mask = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
+    lengths = torch.tensor([len(row) for row in rows])
+    mask = torch.arange(ids.shape[1]) < lengths[:, None]
     return {"input_ids": ids.to(device), "attention_mask": mask.long().to(device)}
+
+
+def _hub_revision(model: str) -> str:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        config = Path(hf_hub_download(model, "config.json"))
+    except (OSError, ValueError) as error:
+        raise DataUnavailable(
+            f"The model {model} is no folder, and could not be downloaded "
+            f"({type(error).__name__}). Check its name and the connection to huggingface.co, "
+            "or give a folder that holds it."
+        ) from error
+    return config.parent.name
