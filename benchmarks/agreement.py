@@ -1,50 +1,70 @@
-"""How often `annotate` agrees with MCFIX's published annotation, and with OneStop's tags."""
+"""How often our annotation agrees with MCFIX's published annotation, and with OneStop's tags."""
 
 import numpy as np
 import pandas as pd
 
 from analysis.experiment import load_words
+from analysis.log import Log
 from analysis.settings import Annotate
 from analysis.spelling import bare
 from analysis.study import load_study
-from analysis.text.annotation import annotate
+from analysis.text.annotation import add_predictors
 from analysis.text.segmenting import segment
 
 
 def spans(words: list[str]) -> set[tuple[int, int]]:
+    """Where each word starts and ends, not counting punctuation."""
     ends = np.cumsum([len(bare(word)) for word in words if bare(word)])
     return set(zip([0, *ends], ends, strict=False))
 
 
 def segmentation_f1(words: pd.DataFrame, language: str) -> float:
-    pairs = [
-        (spans(list(own)), spans(segment("".join(own), language)))
-        for _, own in words.groupby(["task", "text"])["word"]
-    ]
-    return 2 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs)
+    """F1 over words, between the given divisions and ours."""
+    shared = 0
+    total = 0
+    for _, text in words.groupby(["task", "text"])["word"]:
+        theirs = spans(list(text))
+        ours = spans(segment("".join(text), language))
+        shared += len(theirs & ours)
+        total += len(theirs) + len(ours)
+    return 2 * shared / total
+
+
+def compare_mcfix(theirs: pd.DataFrame, language: str) -> None:
+    """Print the agreement on one of MCFIX's two languages."""
+    log = Log()
+    unannotated = theirs[["task", "text", "position", "sentence", "word"]]
+    ours = add_predictors(unannotated, ["task"], language, Annotate(), log)
+    agreement = {
+        "frequency": np.isclose(ours["frequency"], theirs["frequency"], atol=1e-3).mean(),
+        "length": np.isclose(ours["length"], theirs["length"], atol=1e-3).mean(),
+        "pos": (ours["pos"] == theirs["pos"]).mean(),
+        "segmentation F1": segmentation_f1(theirs, language),
+    }
+    for name in ours.filter(["neighbourhood", "depth"]):
+        agreement[f"{name} r"] = ours[name].corr(theirs[name])
+    show(language, agreement, log)
+
+
+def compare_onestop(theirs: pd.DataFrame) -> None:
+    """Print the agreement on English tags."""
+    log = Log()
+    ours = add_predictors(theirs[["text", "position", "word"]], [], "en", Annotate(), log)
+    show("en", {"pos": (ours["pos"] == theirs["pos"]).mean()}, log)
+
+
+def show(language: str, agreement: dict[str, float], log: Log) -> None:
+    """Print the figures, and then the notes."""
+    rounded = {name: round(float(value), 4) for name, value in agreement.items()}
+    print(language, rounded, *log.sentences)
 
 
 def main() -> None:
+    """Print a line for each language."""
     for language, theirs in load_words(load_study("mcfix")).groupby("language"):
-        ours, notes = annotate(
-            theirs[["task", "text", "position", "sentence", "word"]], ["task"], language, Annotate()
-        )
-        found = {
-            name: np.isclose(ours[name], theirs[name], atol=1e-3).mean()
-            for name in ("frequency", "length")
-        }
-        found |= {
-            "pos": (ours["pos"] == theirs["pos"]).mean(),
-            "segmentation F1": segmentation_f1(theirs, language),
-        }
-        found |= {
-            f"{name} r": ours[name].corr(theirs[name])
-            for name in ours.filter(["neighbourhood", "depth"])
-        }
-        print(language, {name: round(float(value), 4) for name, value in found.items()}, *notes)
+        compare_mcfix(theirs, language)
     theirs = load_words(load_study("onestop"))
-    ours, notes = annotate(theirs[["text", "position", "word"]], [], "en", Annotate())
-    print("en", {"pos": round(float((ours["pos"] == theirs["pos"]).mean()), 4)}, *notes)
+    compare_onestop(theirs)
 
 
 if __name__ == "__main__":

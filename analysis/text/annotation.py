@@ -8,77 +8,55 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import GazeError
+from analysis.log import Log
 from analysis.settings import Annotate
 from analysis.spelling import CHINESE, bare
 from analysis.text import tagging
 from analysis.text.context import add_context, add_sentences
-from analysis.text.lexicon import default_lexicon, neighbourhoods, read_lexicon, strokes
-from analysis.text.parsing import find_parser, parse
+from analysis.text.lexicon import Lexicon, default_lexicon, neighbourhoods, read_lexicon, strokes
+from analysis.text.parsing import MODELS, find_parser, parse
 from analysis.text.script import language_doubts
 from analysis.text.surprisal import word_surprisal
 from analysis.text.syntactic import add_tree_distances
 from analysis.text.transformer import Passage
 
 
-def annotate(
+def add_predictors(
     words: pd.DataFrame,
     conditions: Sequence[str],
     language: str,
     settings: Annotate,
+    log: Log,
     folder: Path = Path(),
-) -> tuple[pd.DataFrame, list[str]]:
-    """The table with each predictor that it lacks and that can be computed, and what the user should know.
+) -> pd.DataFrame:
+    """The table with each predictor that it lacks and that can be computed.
 
-    `conditions` and `text` identify one copy of a text. A model's surprisal replaces any that the table has.
+    `conditions` and `text` identify one copy of a text. A model's surprisal replaces any that the
+    table has. The files that `settings` names are looked for in `folder`.
     """
     words = add_sentences(words, conditions)
     sentence_key = [*conditions, "text", "sentence"]
-    sentences = words.groupby(sentence_key, observed=True, sort=False)["word"]
-    spellings = words["word"].drop_duplicates()
-    types = words["word"].map(dict(zip(spellings, spellings.map(bare).str.lower(), strict=True)))
-    notes, added = language_doubts("".join(words["word"]), language), {}
+    for doubt in language_doubts("".join(words["word"]), language):
+        log.note(doubt)
 
     if "pos" not in words and language in tagging.LANGUAGES:
-        tags = {
-            key: tagging.tag(list(key), language) for key in {tuple(own) for _, own in sentences}
-        }
-        added["pos"] = sentences.transform(lambda own: tags[tuple(own)])
-    lexicon = (
-        read_lexicon(folder / settings.lexicon) if settings.lexicon else default_lexicon(language)
-    )
-    if "frequency" not in words:
-        added["frequency"] = types.map({word: lexicon.frequency(word) for word in types.unique()})
-        known = (added["frequency"] > 0)[types != ""]
-        notes.append(
-            f"{lexicon.name} has {known.mean():.1%} of the {len(known):,} words; the rest have frequency 0."
-        )
-    added["neighbourhood"] = types.map(neighbourhoods(types.unique(), lexicon))
-    if language in CHINESE:
-        added["strokes"] = types.map({word: strokes(word) for word in types.unique()})
-    words = words.assign(**{name: column for name, column in added.items() if name not in words})
+        words = _add_tags(words, sentence_key, language)
+
+    if settings.lexicon:
+        lexicon = read_lexicon(folder / settings.lexicon)
+    else:
+        lexicon = default_lexicon(language)
+    words = _add_lexical(words, language, lexicon, log)
 
     if "head" not in words and "depth" not in words:
-        if parser := find_parser(language, settings.parser):
-            distinct = sorted({tuple(own) for _, own in sentences})
-            trees = dict(zip(distinct, parse([list(own) for own in distinct], parser), strict=True))
-            words = words.assign(
-                head=sentences.transform(lambda own: trees[tuple(own)]).astype(int)
-            )
-            notes.append(f"The dependency trees are from spaCy's {parser}.")
-        elif settings.parser != "none":
-            remedy = (
-                "give CoNLL-U"
-                if language not in ("cmn", "en")
-                else "install a spaCy model, or give CoNLL-U"
-            )
-            notes.append(
-                f"No parser ran, so depth and the distances to head and root are absent. For them, {remedy}."
-            )
+        words = _add_heads(words, sentence_key, language, settings.parser, log)
     if "head" in words and "depth" not in words:
         words = add_tree_distances(words, sentence_key)
+
     if settings.model:
-        words = _add_surprisal(words, conditions, language, settings, folder, notes)
-    return add_context(words, conditions), notes
+        model = locate_model(settings.model, folder)
+        words = _add_surprisal(words, conditions, language, model, settings, log)
+    return add_context(words, conditions)
 
 
 def passages(
@@ -88,49 +66,116 @@ def passages(
 
     Chinese words are never spaced, except that one Latin word is kept apart from the next.
     """
-    found, rows = [], []
-    for _, own in words.groupby(list(key), observed=True, sort=False):
-        shown = own.get("surface", own["word"]).tolist()
-        if language in CHINESE:
-            spaces = [
-                (a[-1:] + b[:1]).isascii() and (a[-1:] + b[:1]).isalnum()
-                for a, b in pairwise(shown)
-            ]
-        else:
-            spaces = own["space_after"].tolist() if "space_after" in own else [True] * len(own)
-        found.append(
-            tuple(" " * space + word for space, word in zip([False, *spaces], shown, strict=False))
-        )
-        rows.append(own.index)
-    return found, pd.Index(np.concatenate(rows))
+    spelt = []
+    rows = []
+    for _, passage in words.groupby(list(key), observed=True, sort=False):
+        spelt.append(_with_spaces(passage, language))
+        rows.append(passage.index)
+    return spelt, pd.Index(np.concatenate(rows))
 
 
 def locate_model(model: str, folder: Path) -> str:
-    return str((folder / model).resolve()) if (folder / model).is_dir() else model
+    """The model's full path if it is a folder, and else its name on Hugging Face."""
+    path = folder / model
+    return str(path.resolve()) if path.is_dir() else model
+
+
+def _with_spaces(passage: pd.DataFrame, language: str) -> Passage:
+    shown = passage.get("surface", passage["word"]).tolist()
+    if language in CHINESE:
+        is_spaced = [_is_latin(left[-1:] + right[:1]) for left, right in pairwise(shown)]
+    elif "space_after" in passage:
+        is_spaced = passage["space_after"].tolist()[:-1]
+    else:
+        is_spaced = [True] * (len(shown) - 1)
+
+    spelt = shown[:1]
+    for word, follows_space in zip(shown[1:], is_spaced, strict=True):
+        spelt.append(f" {word}" if follows_space else word)
+    return tuple(spelt)
+
+
+def _is_latin(characters: str) -> bool:
+    return characters.isascii() and characters.isalnum()
+
+
+def _add_tags(words: pd.DataFrame, sentence_key: list[str], language: str) -> pd.DataFrame:
+    sentences = words.groupby(sentence_key, observed=True, sort=False)["word"]
+    distinct = {tuple(sentence) for _, sentence in sentences}
+    tags = {sentence: tagging.tag(list(sentence), language) for sentence in distinct}
+    return words.assign(pos=sentences.transform(lambda sentence: tags[tuple(sentence)]))
+
+
+def _add_lexical(words: pd.DataFrame, language: str, lexicon: Lexicon, log: Log) -> pd.DataFrame:
+    """Add whichever of `frequency`, `neighbourhood` and `strokes` the table lacks."""
+    spellings = words["word"].drop_duplicates()
+    type_of_spelling = dict(zip(spellings, spellings.map(bare).str.lower(), strict=True))
+    types = words["word"].map(type_of_spelling)
+    distinct = types.unique()
+
+    added = {}
+    if "frequency" not in words:
+        added["frequency"] = types.map({word: lexicon.frequency(word) for word in distinct})
+        is_listed = added["frequency"][types != ""] > 0
+        log.note(
+            f"{lexicon.name} has {is_listed.mean():.1%} of the {len(is_listed):,} words; "
+            "the rest have frequency 0."
+        )
+    if "neighbourhood" not in words:
+        added["neighbourhood"] = types.map(neighbourhoods(distinct, lexicon))
+    if "strokes" not in words and language in CHINESE:
+        added["strokes"] = types.map({word: strokes(word) for word in distinct})
+    return words.assign(**added)
+
+
+def _add_heads(
+    words: pd.DataFrame, sentence_key: list[str], language: str, choice: str, log: Log
+) -> pd.DataFrame:
+    """Add `head` if there is a parser to be had."""
+    if choice == "none":
+        return words
+    parser = find_parser(language, choice)
+    if not parser:
+        remedy = "install a spaCy model, or give CoNLL-U" if language in MODELS else "give CoNLL-U"
+        log.note(
+            "No parser ran, so depth and the distances to head and root are absent. "
+            f"For them, {remedy}."
+        )
+        return words
+
+    sentences = words.groupby(sentence_key, observed=True, sort=False)["word"]
+    distinct = sorted({tuple(sentence) for _, sentence in sentences})
+    trees = dict(zip(distinct, parse(distinct, parser), strict=True))
+    heads = sentences.transform(lambda sentence: trees[tuple(sentence)])
+    log.note(f"The dependency trees are from spaCy's {parser}.")
+    return words.assign(head=heads.astype(int))
 
 
 def _add_surprisal(
     words: pd.DataFrame,
     conditions: Sequence[str],
     language: str,
+    model: str,
     settings: Annotate,
-    folder: Path,
-    notes: list[str],
+    log: Log,
 ) -> pd.DataFrame:
     if settings.boundary_correction and language in CHINESE:
         raise GazeError(
             "The word-boundary correction is for languages that are written with spaces."
         )
-    model = locate_model(settings.model or "", folder)
-    texts, rows = passages(
-        words, [*conditions, "text", *["sentence"] * (settings.context == "sentence")], language
-    )
+    key = [*conditions, "text"]
+    if settings.context == "sentence":
+        key.append("sentence")
+    texts, rows = passages(words, key, language)
     scores = word_surprisal(texts, model, settings.boundary_correction).set_axis(rows)
+
     correction = "with" if settings.boundary_correction else "without"
     method = f"{Path(model).name}, {settings.context} context, {correction} boundary correction"
-    notes.append(f"Surprisal and entropy are in bits, from {method}.")
-    if unknown := scores["unknown_token"].sum():
-        notes.append(
-            f"{unknown:,} words have characters unknown to the model, and no true surprisal: see unknown_token."
+    log.note(f"Surprisal and entropy are in bits, from {method}.")
+    unknown = scores["unknown_token"].sum()
+    if unknown:
+        log.note(
+            f"{unknown:,} words have characters unknown to the model, and no true surprisal: "
+            "see unknown_token."
         )
     return words.assign(**scores, surprisal_method=method)

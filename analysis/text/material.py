@@ -1,4 +1,4 @@
-"""A file of text, CoNLL-U or words -> its words in reading order, and the same words with their predictors."""
+"""A file of text, CoNLL-U or words -> its words in reading order, and their predictors."""
 
 import re
 from collections.abc import Sequence
@@ -12,21 +12,26 @@ from analysis.io.cells import Cells
 from analysis.io.columns import KEYS, KNOWN, Mapped, find_columns, how_to_map
 from analysis.io.files import SUFFIXES, read_table, read_text, squash
 from analysis.io.treebank import read_conllu
+from analysis.log import Log
 from analysis.settings import Annotate
-from analysis.text.annotation import annotate, passages
+from analysis.text.annotation import add_predictors, passages
 from analysis.text.embeddings import word_embeddings
 from analysis.text.script import wrong_writing
 from analysis.text.segmenting import attach_punctuation, number_words, words_of_text
 
 LARGEST_TEXT = 2 * 10**7
+FIRST_CONLLU_TOKEN = re.compile(r"^1(\t[^\t\n]+){9}$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Material:
-    """`conditions` tell copies of a text apart. `table` is the user's own, if the words came from one."""
+    """Words in reading order, under our column names.
+
+    `conditions` tell copies of a text apart. `table` is the user's, if the words came from one,
+    and has the same index.
+    """
 
     words: pd.DataFrame
-    notes: list[str]
     conditions: list[str] = field(default_factory=list)
     table: pd.DataFrame | None = None
 
@@ -34,112 +39,141 @@ class Material:
 def read_material(
     path: Path,
     language: str,
+    *,
     mapped: Mapped,
     factors: Sequence[str],
     encoding: str | None,
     segmented: bool | None,
+    log: Log,
 ) -> Material:
+    """Read running text, CoNLL-U, or a table with a row per word, whichever the file holds."""
     mapped = {name: [name] for name in factors} | dict(mapped)
-    if path.suffix.lower() not in set(SUFFIXES) - {".txt"}:
-        if path.stat().st_size > LARGEST_TEXT:
-            raise GazeError(
-                f"{path} is above the limit of {LARGEST_TEXT / 1e6:g} MB for a text. Divide it."
-            )
-        content, read_as = read_text(path, encoding)
-        notes = [f"{path.name} was read as {read_as}."] * (
-            not (encoding or content.isascii() or "utf" in read_as.lower())
-        )
-        if path.suffix.lower() == ".conllu" or re.search(
-            r"^1(\t[^\t\n]+){9}$", content[:10_000], re.MULTILINE
-        ):
-            return Material(read_conllu(content), notes)
+    suffix = path.suffix.lower()
+    if suffix == ".txt" or suffix not in SUFFIXES:
+        content = _read_content(path, encoding, log)
+        if suffix == ".conllu" or FIRST_CONLLU_TOKEN.search(content[:10_000]):
+            return Material(read_conllu(content))
         if not _starts_with_header(content, mapped):
-            words, more_notes = words_of_text(content, language, segmented)
-            return Material(words, notes + more_notes)
-    table = read_table(
-        path, [*KNOWN, *(name for names in mapped.values() for name in names)], encoding=encoding
-    )
-    return _from_table(Cells(table, path), mapped, factors)
+            return Material(words_of_text(content, language, segmented, log))
+
+    mapped_names = [name for names in mapped.values() for name in names]
+    table = read_table(path, [*KNOWN, *mapped_names], encoding=encoding)
+    return _from_table(Cells(table, path), mapped, factors, log)
 
 
 def annotate_material(
-    material: Material, language: str, settings: Annotate, embeddings: str | None
-) -> tuple[pd.DataFrame, list[str]]:
-    """A table keeps its rows and columns; where it has one of our predictors, its own becomes `NAME_given`."""
-    annotated, notes = annotate(material.words, material.conditions, language, settings)
+    material: Material, language: str, settings: Annotate, embeddings: str | None, log: Log
+) -> pd.DataFrame:
+    """The words with their predictors, and with the vectors of the model `embeddings` if named.
+
+    A table keeps its rows and columns; a column that we compute too becomes `NAME_given`.
+    """
+    words = add_predictors(material.words, material.conditions, language, settings, log)
     if embeddings:
-        texts, rows = passages(annotated, [*material.conditions, "text", "sentence"], language)
-        annotated = annotated.join(
-            pd.DataFrame(word_embeddings(texts, embeddings), rows).add_prefix("embedding_")
-        )
-    annotated = annotated.drop(columns=["word_type", "space_after", "surface"], errors="ignore")
-    if material.table is not None:
-        new = annotated.drop(columns=list(material.words))
-        clashes = {
-            name: f"{name}_given" for name in material.table if squash(name) in map(squash, new)
-        }
-        notes += [f"The table's own {', '.join(clashes)} now end in _given."] * bool(clashes)
-        annotated = material.table.rename(columns=clashes).join(new)
-    return annotated, material.notes + notes
+        sentences, rows = passages(words, [*material.conditions, "text", "sentence"], language)
+        vectors = pd.DataFrame(word_embeddings(sentences, embeddings), index=rows)
+        words = words.join(vectors.add_prefix("embedding_"))
+    words = words.drop(columns=["word_type", "space_after", "surface"], errors="ignore")
+    if material.table is None:
+        return words
+
+    predictors = words.drop(columns=list(material.words))
+    computed = {squash(name) for name in predictors}
+    clashes = [name for name in material.table if squash(str(name)) in computed]
+    if clashes:
+        log.note(f"The table's own {', '.join(clashes)} now end in _given.")
+    table = material.table.rename(columns={name: f"{name}_given" for name in clashes})
+    return table.join(predictors)
 
 
 def as_seen(material: Material, language: str) -> pd.DataFrame:
     """The words with their punctuation attached, as a reader's eye meets them."""
-    if fault := wrong_writing("".join(material.words["word"]), language):
+    fault = wrong_writing("".join(material.words["word"]), language)
+    if fault:
         raise GazeError(fault)
     texts = material.words.groupby([*material.conditions, "text"], sort=False)["word"]
-    return number_words([attach_punctuation(list(own)) for _, own in texts])
+    return number_words([attach_punctuation(list(text)) for _, text in texts])
+
+
+def in_reading_order(words: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+    """Bring each group's rows together, by `position`, and number any sentences throughout.
+
+    The groups of `key` stay in the order in which they first appear. The index must rise.
+    """
+    row = words.index.to_series()
+    first_row = row.groupby([words[name] for name in key]).transform("min")
+    order = words.assign(first_row=first_row).sort_values(["first_row", "position"]).index
+    words = words.loc[order]
+    if "sentence" in words:
+        # A label that comes back later belongs to another sentence.
+        is_new = words["sentence"] != words["sentence"].shift()
+        words["sentence"] = is_new.cumsum()
+    return words
+
+
+def _read_content(path: Path, encoding: str | None, log: Log) -> str:
+    if path.stat().st_size > LARGEST_TEXT:
+        raise GazeError(
+            f"{path} is above the limit of {LARGEST_TEXT / 1e6:g} MB for a text. Divide it."
+        )
+    content, read_as = read_text(path, encoding)
+    is_certain = encoding or content.isascii() or "utf" in read_as.lower()
+    if not is_certain:
+        log.note(f"{path.name} was read as {read_as}.")
+    return content
 
 
 def _starts_with_header(content: str, mapped: Mapped) -> bool:
     """Data Viewer's tables are often called .txt."""
     names = {squash(name) for name in ["word", "IA_LABEL", *mapped.get("word", [])]}
     top = content[:100_000].splitlines()[:30]
-    return any("\t" in line and names & set(map(squash, line.split("\t"))) for line in top)
+    cells = [cell for line in top if "\t" in line for cell in line.split("\t")]
+    return any(squash(cell) in names for cell in cells)
 
 
-def _from_table(cells: Cells, mapped: Mapped, factors: Sequence[str]) -> Material:
+def _from_table(cells: Cells, mapped: Mapped, factors: Sequence[str], log: Log) -> Material:
     columns = find_columns(cells.path, cells.table, mapped)
     for name in ["word", *mapped]:
         if name not in columns:
-            raise GazeError(
-                f"{cells.path} has no column for {name}. {how_to_map(name, list(cells.table), mapped)}"
-            )
-    words = pd.DataFrame({"word": cells.words(columns["word"][0]).astype(str), "text": ""})
-    for name in columns.keys() & [*KEYS, *factors, "sentence", "pos"]:
-        words[name] = cells.joined(columns[name]).astype(str).fillna("")
-    if "head" in columns:
-        words["head"] = cells.numbers(
-            columns["head"][0], least=0, whole=True, required=True
-        ).astype(int)
-    conditions = [
-        name for name in dict.fromkeys([*KEYS, *factors]) if name in words and name != "text"
-    ]
-    key, row = [*conditions, "text"], words.index.to_series()
+            advice = how_to_map(name, list(cells.table), mapped)
+            raise GazeError(f"{cells.path} has no column for {name}. {advice}")
 
-    words["position"] = (
-        cells.numbers(columns["position"][0], required=True) if "position" in columns else row
-    )
-    within = (
-        [*key, "sentence"]
-        if "sentence" in words and words.duplicated([*key, "position"]).any()
-        else key
-    )
-    reason = "this place in the text occurs twice; name what tells the copies apart with --factor"
+    words = _typed_words(cells, columns, factors)
+    keys = dict.fromkeys([*KEYS, *factors])
+    conditions = [name for name in keys if name in words and name != "text"]
+
+    # Positions may count through a text, or start again in each sentence.
+    counted_within = [*conditions, "text"]
+    if "sentence" in words and words.duplicated([*counted_within, "position"]).any():
+        counted_within.append("sentence")
     cells.refuse(
-        columns.get("position", columns["word"])[0], words.duplicated([*within, "position"]), reason
+        columns.get("position", columns["word"])[0],
+        words.duplicated([*counted_within, "position"]),
+        "this place in the text occurs twice; name what tells the copies apart with --factor",
     )
-    words = words.loc[
-        words.assign(start=row.groupby([words[name] for name in within]).transform("min"))
-        .sort_values(["start", "position"])
-        .index
-    ]
-    if "sentence" in words:  # A number that comes back later belongs to another sentence.
-        words["sentence"] = (words["sentence"] != words["sentence"].shift()).cumsum()
-    gaps = (words.groupby(within)["position"].diff() > 1).sum() if "position" in columns else 0
-    notes = [
-        f"Words on either side of a gap in the positions count as neighbours ({gaps})."
-    ] * bool(gaps)
-    return Material(
-        words, notes, conditions, pd.DataFrame({name: cells.words(name) for name in cells.table})
-    )
+
+    words = in_reading_order(words, counted_within)
+    if "position" in columns:
+        gaps = (words.groupby(counted_within)["position"].diff() > 1).sum()
+        if gaps:
+            log.note(
+                f"Words on either side of a gap in the positions count as neighbours ({gaps})."
+            )
+    table = pd.DataFrame({name: cells.words(name) for name in cells.table})
+    return Material(words, conditions, table)
+
+
+def _typed_words(cells: Cells, columns: Mapped, factors: Sequence[str]) -> pd.DataFrame:
+    """The columns that annotation needs. By default there is one text, in the order of the rows."""
+    words = pd.DataFrame({"word": cells.words(columns["word"][0]).astype(str), "text": ""})
+    for name in [*KEYS, *factors, "sentence", "pos"]:
+        if name in columns:
+            words[name] = cells.joined(columns[name]).astype(str).fillna("")
+    if "head" in columns:
+        heads = cells.numbers(columns["head"][0], least=0, whole=True, required=True)
+        words["head"] = heads.astype(int)
+    if "position" in columns:
+        words["position"] = cells.numbers(columns["position"][0], required=True)
+    else:
+        words["position"] = words.index
+    return words

@@ -1,96 +1,126 @@
 """Running text -> words as a reader sees them, with their punctuation attached."""
 
 import unicodedata
-from importlib import import_module
 from itertools import groupby
 
 import pandas as pd
 import regex
 
 from analysis.errors import GazeError
-from analysis.spelling import CHINESE, CLOSING, MARK, sentence_numbers
+from analysis.log import Log
+from analysis.spelling import CHINESE, CLOSING, MARK, chinese_characters, sentence_numbers
 
 OPENING = r"[\p{Ps}\p{Pi}$£¥€]+"
+SPACES = r"[^\S\r\n]+"
+# A run of Chinese characters, another word or number such as don't or 3.5, or a single mark.
+PIECE = r"\p{Han}+|[^\p{Han}\W]+(?:[.,:'’-][^\p{Han}\W]+)*|\S"
 
 
-def words_of_text(
-    content: str, language: str, segmented: bool | None = None
-) -> tuple[pd.DataFrame, list[str]]:
-    """Returns `text`, `position`, `sentence` and `word`, and what the user should know.
+def words_of_text(content: str, language: str, segmented: bool | None, log: Log) -> pd.DataFrame:
+    """A row per word: `text`, `position`, `sentence` and `word`.
 
-    A line is a text, unless its paragraph was wrapped. Whether spaces divide Chinese into words is guessed if not said.
+    A line is a text, unless its paragraph was wrapped. `segmented` says whether spaces divide
+    Chinese into words, and is guessed if it is None.
     """
-    content, notes = unicodedata.normalize("NFC", content), []
-    if (
-        language in CHINESE
-        and segmented is None
-        and regex.search(r"\p{Han}[^\S\r\n]+\p{Han}", content)
-    ):
-        segmented = 4 * len(regex.findall(r"\S[^\S\r\n]+(?=\S)", content)) >= len(
-            regex.findall(r"\p{Han}", content)
-        )
-        taken, other = (
-            ("divide the text into words", "--no-segmented")
-            if segmented
-            else ("are ignored", "--segmented")
-        )
-        notes.append(f"The spaces {taken}. If that is wrong, pass {other}.")
-    is_spaced = language not in CHINESE or bool(segmented)
-    texts, wrapped = [], 0
-    for has_text, own in groupby(map(str.strip, content.splitlines()), bool):
-        lines = list(own) if has_text else []
-        is_closed = [bool(regex.search(rf"[.!?。！？…⋯:：]\s*{CLOSING}$", line)) for line in lines]
-        if lines and is_closed[-1] and not all(is_closed):
-            lines, wrapped = [(" " * is_spaced).join(lines)], wrapped + 1
-        texts += [line.split() if is_spaced else segment(line, language) for line in lines]
-    if not texts:
+    content = unicodedata.normalize("NFC", content)
+    if language not in CHINESE:
+        segmented = True
+    elif segmented is None:
+        segmented = _guess_segmented(content, log)
+
+    lines = _unwrapped_lines(content, " " if segmented else "", log)
+    if not lines:
         raise GazeError("The text is empty.")
-    if wrapped:
-        notes.append(
-            f"Paragraphs with line breaks inside sentences were joined ({wrapped}). A blank line keeps a heading apart."
-        )
-    return number_words(texts), notes
+    if segmented:
+        return number_words([line.split() for line in lines])
+    return number_words([segment(line, language) for line in lines])
 
 
 def number_words(lines: list[list[str]]) -> pd.DataFrame:
-    rows = [
-        (text, position, sentence, word)
-        for text, words in enumerate(lines, start=1)
-        for position, (sentence, word) in enumerate(
-            zip(sentence_numbers(words), words, strict=True), start=1
-        )
-    ]
+    """A row per word: `text`, `position`, `sentence` and `word`. Each line is a text."""
+    rows = []
+    for text, words in enumerate(lines, start=1):
+        sentences = sentence_numbers(words)
+        for place, word in enumerate(words):
+            rows.append((text, place + 1, sentences[place], word))
     return pd.DataFrame(rows, columns=["text", "position", "sentence", "word"])
 
 
 def segment(line: str, language: str) -> list[str]:
-    """
+    """Divide a line of Chinese into words.
+
     >>> segment("他说：“我早上喝了咖啡。”", "cmn")
     ['他', '说：', '“我', '早上', '喝', '了', '咖啡。”']
     """
-    cut = import_module("pycantonese").segment if language == "yue" else import_module("rjieba").cut
-    pieces = regex.findall(r"\p{Han}+|[^\p{Han}\W]+(?:[.,:'’-][^\p{Han}\W]+)*|\S", line)
-    return attach_punctuation(
-        [w for piece in pieces for w in (cut(piece) if regex.match(r"\p{Han}", piece) else [piece])]
-    )
+    tokens = []
+    for piece in regex.findall(PIECE, line):
+        if regex.match(r"\p{Han}", piece):
+            tokens.extend(_cut(piece, language))
+        else:
+            tokens.append(piece)
+    return attach_punctuation(tokens)
 
 
 def attach_punctuation(tokens: list[str]) -> list[str]:
     """An opening mark joins the word after it, and any other the word before."""
     words: list[str] = []
-    waiting, quotes = "", 0
+    waiting = ""
+    quotes = 0
     for token in tokens:
+        is_opening = regex.fullmatch(OPENING, token) or (token == '"' and quotes % 2 == 0)
         if not regex.fullmatch(f"{MARK}+", token):
             words.append(waiting + token)
             waiting = ""
-        elif (
-            waiting
-            or not words
-            or regex.fullmatch(OPENING, token)
-            or (token == '"' and quotes % 2 == 0)
-        ):
+        elif is_opening or waiting or not words:
             waiting += token
         else:
             words[-1] += token
         quotes += token.count('"')
-    return [*words[:-1], "".join([*words[-1:], waiting])]
+
+    if not words:
+        return [waiting]
+    words[-1] += waiting
+    return words
+
+
+def _cut(characters: str, language: str) -> list[str]:
+    if language == "yue":
+        import pycantonese
+
+        return pycantonese.segment(characters)
+    import rjieba
+
+    return rjieba.cut(characters)
+
+
+def _guess_segmented(content: str, log: Log) -> bool:
+    """Spaces divide Chinese into words if there is one to every four characters."""
+    if not regex.search(rf"\p{{Han}}{SPACES}\p{{Han}}", content):
+        return False
+    divisions = len(regex.findall(rf"\S{SPACES}(?=\S)", content))
+    if 4 * divisions >= len(chinese_characters(content)):
+        log.note("The spaces divide the text into words. If that is wrong, pass --no-segmented.")
+        return True
+    log.note("The spaces are ignored. If that is wrong, pass --segmented.")
+    return False
+
+
+def _unwrapped_lines(content: str, separator: str, log: Log) -> list[str]:
+    """The lines with text. A paragraph that breaks inside a sentence becomes one line."""
+    stripped = [line.strip() for line in content.splitlines()]
+    paragraphs = [list(lines) for has_text, lines in groupby(stripped, bool) if has_text]
+    lines = []
+    joined = 0
+    for paragraph in paragraphs:
+        is_closed = [regex.search(rf"[.!?。！？…⋯:：]\s*{CLOSING}$", line) for line in paragraph]
+        if is_closed[-1] and not all(is_closed):
+            lines.append(separator.join(paragraph))
+            joined += 1
+        else:
+            lines.extend(paragraph)
+    if joined:
+        log.note(
+            f"Paragraphs with line breaks inside sentences were joined ({joined}). "
+            "A blank line keeps a heading apart."
+        )
+    return lines

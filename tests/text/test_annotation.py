@@ -5,17 +5,20 @@ import pytest
 
 from analysis.cli import main
 from analysis.experiment import load_words
+from analysis.log import Log
 from analysis.replication.published import load_paper
 from analysis.settings import Annotate
 from analysis.study import load_study
-from analysis.text.annotation import annotate
+from analysis.text.annotation import add_predictors
 from analysis.text.parsing import find_parser
 from analysis.text.script import language_doubts
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch, public_file):
-    public_file("lexicons/Cifu-v1.txt"), public_file("lexicons/cncorpus_words.xls")
+    """Write a file, run the command `annotate` on it, and read the result."""
+    public_file("lexicons/Cifu-v1.txt")
+    public_file("lexicons/cncorpus_words.xls")
     monkeypatch.chdir(tmp_path)
 
     def annotate_as(name, content, language, *options):
@@ -29,63 +32,50 @@ def run(tmp_path, monkeypatch, public_file):
 @pytest.mark.parametrize("language", ["cmn", "yue"])
 def test_frequency_and_length_equal_the_published_columns(mcfix, language):
     published = mcfix[mcfix["language"] == language]
-    ours, _ = annotate(
-        published[["task", "text", "position", "word"]], ["task"], language, Annotate(parser="none")
-    )
+    unannotated = published[["task", "text", "position", "word"]]
+    ours = add_predictors(unannotated, ["task"], language, Annotate(parser="none"), Log())
     assert ((ours["frequency"] - published["frequency"]).abs() < 1e-3).mean() >= 0.99
     assert (ours["length"] == published["length"]).mean() >= 0.99
 
 
 def test_table_1_from_its_tree(run):
-    tree = zip(["看见", "一", "幅", "很", "棒", "的", "图画"], [0, 7, 7, 5, 7, 5, 1], strict=True)
-    lines = [
-        f"{n}\t{word}\t_\t_\t_\t_\t{head}\t_\t_\t_" for n, (word, head) in enumerate(tree, start=1)
-    ]
-    ours = run("t.conllu", "\n".join(lines) + "\n", "cmn")
+    heads = {"看见": 0, "一": 7, "幅": 7, "很": 5, "棒": 7, "的": 5, "图画": 1}
+    conllu = ""
+    for number, (word, head) in enumerate(heads.items(), start=1):
+        conllu += f"{number}\t{word}\t_\t_\t_\t_\t{head}\t_\t_\t_\n"
+    ours = run("t.conllu", conllu, "cmn")
     paper = load_paper("li2023")
+    printed = paper.printed(paper.item("annotation"))
     for name in ("depth", "head_distance", "root_distance", "frequency", "length"):
-        assert (
-            ours[name].tolist()
-            == paper.printed(paper.item("annotation"))[name].astype(float).tolist()
-        )
+        assert ours[name].tolist() == printed[name].astype(float).tolist()
 
 
 def test_raw_cantonese_is_divided_and_never_parsed(run, capsys):
-    words = run(
-        "t.txt", "我飲咗咖啡。「好嘢㗎！」\n\n佢唔嚟\n", "yue", "--parser", "zh_core_web_sm"
-    )
+    text = "我飲咗咖啡。「好嘢㗎！」\n\n佢唔嚟\n"
+    words = run("t.txt", text, "yue", "--parser", "zh_core_web_sm")
     assert "".join(words["word"]) == "我飲咗咖啡。「好嘢㗎！」佢唔嚟"
     coffee = words.set_index("word").loc["咖啡。"]
-    assert coffee[
-        ["pos", "length", "strokes", "relative_position", "punctuation_after"]
-    ].tolist() == [
-        "NOUN",
-        2,
-        19,
-        1,
-        True,
-    ]
+    assert coffee["pos"] == "NOUN"
+    assert coffee["length"] == 2
+    assert coffee["strokes"] == 19
+    assert coffee["relative_position"] == 1
+    assert coffee["punctuation_after"]
     assert words.groupby(["text", "sentence"])["length"].sum().tolist() == [5, 3, 3]
     assert "depth" not in words
     assert "No parser ran" in capsys.readouterr().err
 
 
 def test_given_divisions_are_kept(run):
-    assert run("t.txt", "我早上 喝 了 咖 啡 。", "cmn")["word"].tolist() == [
-        "我早上",
-        "喝",
-        "了",
-        "咖",
-        "啡",
-        "。",
-    ]
+    words = run("t.txt", "我早上 喝 了 咖 啡 。", "cmn")
+    assert words["word"].tolist() == ["我早上", "喝", "了", "咖", "啡", "。"]
 
 
 def test_english(run):
     words = run("t.txt", "Dr. Li fed the cat. It was xqzzv.", "en")
     assert words["sentence"].tolist() == [1, 1, 1, 1, 1, 2, 2, 2]
     assert words["pos"].tolist()[3:7] == ["DET", "NOUN", "PRON", "AUX"]
-    assert 40_000 < words["frequency"][3] == words["previous_frequency"][4] < 70_000
+    assert 40_000 < words["frequency"][3] < 70_000
+    assert words["previous_frequency"][4] == words["frequency"][3]
     assert words["frequency"].iloc[-1] == 0
 
 
@@ -93,16 +83,23 @@ def test_a_table_keeps_its_rows_and_columns_and_takes_the_users_lexicon(run):
     Path("list.csv").write_text("Word;Count\ncat;3\nCut;1\n")
     table = "text,position,word,frequency,note\nb,2,cut,9,=x\nb,1,Cat,8,007\n"
     words = run("t.csv", table, "en", "--lexicon", "list.csv", "--parser", "none")
-    assert words[
-        ["word", "frequency_given", "frequency", "neighbourhood", "relative_position"]
-    ].to_numpy().tolist() == [["cut", 9, 250_000, 1, 1], ["Cat", 8, 750_000, 1, 0.5]]
+    assert words["word"].tolist() == ["cut", "Cat"]
+    assert words["frequency_given"].tolist() == [9, 8]
+    assert words["frequency"].tolist() == [250_000, 750_000]
+    assert words["neighbourhood"].tolist() == [1, 1]
+    assert words["relative_position"].tolist() == [1, 0.5]
     assert words["note"].tolist() == ["'=x", "007"]
 
 
 def test_a_study_annotates_its_words(tmp_path):
     (tmp_path / "w.csv").write_text("text,position,word,tfd\n1,1,The,100\n1,2,cat,200\n")
-    study = "title: t\ndata: {files: w.csv}\nannotate: {language: en}\nmeasures: tfd\nnotebooks: 01_data"
-    (tmp_path / "s.yaml").write_text(study)
+    (tmp_path / "s.yaml").write_text(
+        "title: t\n"
+        "data: {files: w.csv}\n"
+        "annotate: {language: en}\n"
+        "measures: tfd\n"
+        "notebooks: 01_data\n"
+    )
     assert load_words(load_study(tmp_path / "s.yaml"))["pos"].tolist() == ["DET", "NOUN"]
 
 
@@ -123,10 +120,8 @@ def test_spacy_parses_the_words_as_given(run):
     if not find_parser("en", "auto"):
         pytest.skip("spaCy's English model is not installed.")
     words = run("t.txt", "The old dog didn't bark, sadly.", "en")
-    assert (words["head"].tolist(), words["depth"].tolist()) == (
-        [3, 3, 5, 5, 0, 5],
-        [2, 2, 1, 1, 0, 1],
-    )
+    assert words["head"].tolist() == [3, 3, 5, 5, 0, 5]
+    assert words["depth"].tolist() == [2, 2, 1, 1, 0, 1]
 
 
 def test_long_segmented_words_are_kept_and_the_guess_can_be_overridden(run):
@@ -136,13 +131,8 @@ def test_long_segmented_words_are_kept_and_the_guess_can_be_overridden(run):
 
 
 def test_wrapped_lines_are_one_text_and_a_list_of_sentences_is_not(run):
-    words = run(
-        "t.txt",
-        "The keys to the\ncabinet rust.\n\nOne.\nTwo.\n\nno stop\nhere",
-        "en",
-        "--parser",
-        "none",
-    )
+    text = "The keys to the\ncabinet rust.\n\nOne.\nTwo.\n\nno stop\nhere"
+    words = run("t.txt", text, "en", "--parser", "none")
     assert words.groupby("text").size().tolist() == [6, 1, 1, 2, 1]
 
 
@@ -156,7 +146,5 @@ def test_wrapped_lines_are_one_text_and_a_list_of_sentences_is_not(run):
 )
 def test_a_tables_sentences_and_trees_however_they_are_numbered(run, table):
     words = run("t.csv", table, "yue")
-    assert (words["relative_position"].tolist(), words["depth"].tolist()) == (
-        [0.5, 1] * 3,
-        [1, 0] * 3,
-    )
+    assert words["relative_position"].tolist() == [0.5, 1] * 3
+    assert words["depth"].tolist() == [1, 0] * 3
