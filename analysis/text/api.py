@@ -1,0 +1,184 @@
+"""Annotation for a data frame or a string, as `analysis.annotate`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from analysis.errors import GazeError, require
+from analysis.log import Log
+from analysis.settings import Annotate
+from analysis.text.material import Material, annotate_material, in_reading_order
+from analysis.text.segmenting import words_of_text
+
+
+def annotate(
+    words: pd.DataFrame | str,
+    language: str,
+    *,
+    word: str = "word",
+    text: str = "text",
+    sentence: str = "sentence",
+    by: str | Sequence[str] = (),
+    lexicon: str | Path | None = None,
+    parser: str = "auto",
+    model: str | Path | None = None,
+    context: Literal["sentence", "passage"] = "sentence",
+    boundary_correction: bool = False,
+) -> pd.DataFrame:
+    """Add each word's frequency, length, part of speech, surprisal and other predictors.
+
+    What you should know, such as how many words the lexicon has, is printed.
+
+    Parameters
+    ----------
+    words : DataFrame or str
+        A row per word, in reading order. Columns called `pos` (universal tags) and `head` (the
+        number of the word's head in its sentence, 0 for the root) are used in place of a tagger
+        and a parser. Or a string of running text, in which a line or a wrapped paragraph is a text.
+    language : str
+        `cmn` for Mandarin, `yue` for Cantonese, or a code such as `en`.
+    word : str
+        The column of words as they were shown, with their punctuation.
+    text : str
+        The column that tells texts apart. Without a column `text`, there is one text.
+    sentence : str
+        The column that tells sentences apart. Without a column `sentence`, the punctuation does.
+    by : str or list of str
+        The columns that tell copies or versions of a text apart, such as a reader or a condition.
+    lexicon : str or Path, optional
+        A table of `word` and either `frequency` per million or `count`. The default is cncorpus
+        for Mandarin, Cifu for Cantonese, and wordfreq otherwise.
+    parser : str
+        A spaCy model, `auto` for whichever is installed, or `none`.
+    model : str or Path, optional
+        A causal language model, by its name on Hugging Face or its folder. Needs the extra `lm`.
+    context : {"sentence", "passage"}
+        What the model sees before a word: its sentence, or its whole text.
+    boundary_correction : bool
+        Count a space with the word before it (Pimentel and Meister, 2024). Not for Chinese.
+
+    Returns
+    -------
+    DataFrame
+        Your rows, index and columns, or for a string `text`, `position`, `sentence` and `word`.
+        A column of yours that is computed too becomes `NAME_given`. The added columns are:
+
+        - `sentence`: its number in the text, unless given.
+        - `pos`: the universal part of speech, for `cmn`, `yue` and `en`, unless given.
+        - `frequency`: per million words, and 0 if the lexicon lacks the word.
+        - `neighbourhood`: Coltheart's N, or for Chinese the listed words that contain each
+          character, summed.
+        - `strokes`: for Chinese.
+        - `head`, `depth`, `head_distance`, `root_distance`: the word's place in the dependency
+          tree, if there is one. Distances are in words.
+        - `surprisal`, `entropy`: in bits, with a `model`. `unknown_token` marks a word that the
+          model cannot spell, and `surprisal_method` records the settings.
+        - `length`: characters for Chinese, and letters and digits otherwise.
+        - `punctuation_before`, `punctuation_after`: whether the word is shown with such a mark.
+        - `relative_position`: the word's number in its sentence over the sentence's length.
+        - `previous_NAME`, `next_NAME`: the neighbouring word's frequency, length, strokes and
+          surprisal. Empty at the edge of a sentence.
+
+    Notes
+    -----
+    Only the order of the rows says which words are neighbours. Whatever depends on context is
+    wrong if words are missing or out of order, or if a text occurs more than once and `by` does
+    not tell its copies apart. Tags and trees come from models, and need checking before they
+    carry an argument.
+
+    Examples
+    --------
+    >>> import analysis
+    >>> import pandas as pd
+    >>> items = pd.DataFrame(
+    ...     {"item": [1, 1, 1, 2, 2], "shown": ["The", "cat", "slept.", "Dogs", "sleep."]}
+    ... )
+    >>> words = analysis.annotate(items, "en", word="shown", text="item", parser="none")
+    >>> words[["item", "shown", "pos", "length", "previous_length"]]
+       item   shown   pos  length  previous_length
+    0     1     The   DET       3              NaN
+    1     1     cat  NOUN       3              3.0
+    2     1  slept.  VERB       5              3.0
+    3     2    Dogs  NOUN       4              NaN
+    4     2  sleep.  VERB       5              4.0
+    >>> analysis.annotate("It rained. We left.", "en", parser="none")["sentence"].tolist()
+    [1, 1, 2, 2]
+    """
+    if context not in ("sentence", "passage"):
+        raise GazeError(f"The context must be 'sentence' or 'passage', not {context!r}.")
+    if lexicon and not Path(lexicon).is_file():
+        raise GazeError(f"The lexicon {lexicon} is not a file.")
+    settings = Annotate(
+        lexicon=str(lexicon) if lexicon else None,
+        parser=parser,
+        model=str(model) if model else None,
+        context=context,
+        boundary_correction=boundary_correction,
+    )
+    log = Log(echo=True)
+
+    if isinstance(words, str):
+        material = Material(words_of_text(words, language, segmented=None, log=log))
+        return annotate_material(material, language, settings, embeddings=None, log=log)
+
+    columns = _columns(words, word, text, sentence)
+    conditions = [by] if isinstance(by, str) else list(by)
+    require(words.columns, [*columns.values(), *conditions])
+    material = _from_frame(words.reset_index(drop=True), columns, conditions)
+    annotated = annotate_material(material, language, settings, embeddings=None, log=log)
+    _refuse_repeated_columns(annotated)
+    return annotated.set_axis(words.index)
+
+
+def _columns(table: pd.DataFrame, word: str, text: str, sentence: str) -> dict[str, str]:
+    """The user's column for each of our names. Under its default name, a column is optional."""
+    columns = {"word": word}
+    optional = {"text": text, "sentence": sentence, "pos": "pos", "head": "head"}
+    for ours, theirs in optional.items():
+        is_named = theirs != ours
+        is_present = theirs in table and theirs != word
+        if is_named or is_present:
+            columns[ours] = theirs
+    return columns
+
+
+def _from_frame(table: pd.DataFrame, columns: dict[str, str], conditions: list[str]) -> Material:
+    _refuse_repeated_columns(table)
+    if table.empty:
+        raise GazeError("The data has no rows.")
+    if table[columns["word"]].isna().any():
+        raise GazeError(
+            f"The column {columns['word']!r} has missing words. If pandas took a word such as "
+            "None for a missing value, read the file with keep_default_na=False."
+        )
+
+    words = pd.DataFrame({"text": "", "copy": 0, "position": table.index})
+    for ours, theirs in columns.items():
+        words[ours] = _heads(table[theirs]) if ours == "head" else _as_text(table[theirs])
+    # One number stands for all the conditions, whose names may be those of predictors.
+    if conditions:
+        words["copy"] = words.groupby([_as_text(table[name]) for name in conditions]).ngroup()
+    return Material(in_reading_order(words, ["copy", "text"]), ["copy"], table)
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    """The values as they would be read from a file."""
+    return column.astype(str).fillna("").str.strip().str.normalize("NFC")
+
+
+def _heads(column: pd.Series) -> pd.Series:
+    heads = pd.to_numeric(_as_text(column), errors="coerce")
+    if not ((heads >= 0) & (heads % 1 == 0)).all():
+        raise GazeError(
+            "The column 'head' must hold the number of each word's head, and 0 for a root. "
+            "If it means something else, rename it."
+        )
+    return heads.astype(int)
+
+
+def _refuse_repeated_columns(table: pd.DataFrame) -> None:
+    repeated = table.columns[table.columns.duplicated()]
+    if len(repeated) > 0:
+        raise GazeError(f"Two columns would have the name {repeated[0]!r}. Drop or rename yours.")
