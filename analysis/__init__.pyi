@@ -18,4 +18,4 @@ from .stats.punctuation import with_and_without_marks as with_and_without_marks
 from .stats.tukey import tukey_within as tukey_within
 from .study import Study as Study
 from .study import load_study as load_study
-from .text.annotation import annotate as annotate
+from .text.api import annotate as annotate
