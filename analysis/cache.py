@@ -1,4 +1,4 @@
-"""Slow calls, run in parallel and stored under a hash of their arguments, code and library versions."""
+"""Slow calls, run in parallel and stored under a hash of their arguments, code and libraries."""
 
 import os
 import pickle
@@ -32,8 +32,11 @@ LIBRARIES = [
     "scikit-learn",
     "catboost",
     "lightgbm",
+    "rjieba",
+    "pycantonese",
+    "textblob",
+    "wordfreq",
 ]
-LIBRARIES += ["rjieba", "pycantonese", "textblob", "wordfreq"]
 SECONDS_TO_CONNECT = 10
 CHECKSUM_BYTES = 32
 
@@ -50,7 +53,7 @@ def cached(function: Callable[..., T], /, **arguments: Any) -> T:
 def map_cached(
     function: Callable[..., T], calls: Sequence[Mapping[str, Any]], label: str
 ) -> list[T]:
-    """The results of many calls, in order. Each is stored as it finishes, so an interrupted run resumes."""
+    """The results of many calls, in order. Each is stored as it ends, so a stopped run resumes."""
     paths = _paths_of(function, calls)
     results = _load(paths)
     missing = {path: call for path, call in zip(paths, calls, strict=True) if path not in results}
@@ -74,10 +77,10 @@ def code_key(function: Callable[..., Any]) -> str:
 @contextmanager
 def workers() -> Iterator[None]:
     """Within this, joblib uses the Dask cluster if one is named, and else this machine's cores."""
-    if not (address := os.environ.get("GAZE_ANALYSIS_SCHEDULER")):
-        with joblib.parallel_config(
-            n_jobs=int(os.environ.get("GAZE_ANALYSIS_JOBS") or -1), max_nbytes=None
-        ):
+    address = os.environ.get("GAZE_ANALYSIS_SCHEDULER")
+    if not address:
+        jobs = int(os.environ.get("GAZE_ANALYSIS_JOBS") or -1)
+        with joblib.parallel_config(n_jobs=jobs, max_nbytes=None):
             yield
         return
     if not find_spec("distributed"):
@@ -118,7 +121,8 @@ def _load(paths: Sequence[Path]) -> dict[Path, Any]:
     results = {}
     for path in filter(Path.is_file, paths):
         content = path.read_bytes()
-        checksum, pickled = content[:CHECKSUM_BYTES], content[CHECKSUM_BYTES:]
+        checksum = content[:CHECKSUM_BYTES]
+        pickled = content[CHECKSUM_BYTES:]
         if sha256(pickled).digest() == checksum:
             with suppress(ImportError, AttributeError):
                 results[path] = pickle.loads(pickled)

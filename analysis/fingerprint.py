@@ -1,7 +1,8 @@
 """A hash of all that a function's result can depend on, apart from files.
 
-That is its code, and in turn every function, class and value that the code names, in this package or in the user's
-own modules and notebooks. A library counts by its version. Comments, docstrings and layout do not count.
+That is its code, and in turn every function, class and value that the code names, in this package
+or in the user's own modules and notebooks. A library counts by its version. Comments, docstrings
+and layout do not count.
 """
 
 import dis
@@ -111,7 +112,7 @@ def _nested(code: CodeType) -> list[CodeType]:
 
 
 def _globals_and_imports(function: FunctionType, codes: list[CodeType]) -> list[Any]:
-    """A library that the code imports as it runs may be slow to load or absent, so only its name counts."""
+    """A library that is imported as the code runs may be slow or absent, so it counts by name."""
     needs = []
     for code in codes:
         steps = list(dis.get_instructions(code))
@@ -119,10 +120,10 @@ def _globals_and_imports(function: FunctionType, codes: list[CodeType]) -> list[
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in function.__globals__:
                 needs.append(function.__globals__[step.argval])
             elif step.opname == "IMPORT_NAME":
-                level, members = steps[place - 2].argval, steps[place - 1].argval
-                name = resolve_name(
-                    "." * level + step.argval, function.__globals__.get("__package__")
-                )
+                level = steps[place - 2].argval
+                members = steps[place - 1].argval
+                package = function.__globals__.get("__package__")
+                name = resolve_name("." * level + step.argval, package)
                 if not _is_library(name):
                     __import__(name, fromlist=members)
                     needs.append(import_module(name))

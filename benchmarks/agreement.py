@@ -7,7 +7,6 @@ from analysis.experiment import Experiment
 from analysis.log import Log
 from analysis.settings import Annotate
 from analysis.spelling import bare
-from analysis.study import load_study
 from analysis.text.annotation import add_predictors
 from analysis.text.segmenting import segment
 

@@ -35,7 +35,9 @@ conditions = [*study.splits, *study.groups]
 
 checks = stats.data_checks(words, measures=measures, by=conditions)
 report.say(" ".join([findings.corpus_size(checks), *experiment.log.sentences]))
-report.table(checks, "data_checks", "The size of the data, and the share of word means that are zero.")
+report.table(
+    checks, "data_checks", "The size of the data, and the share of word means that are zero."
+)
 
 # %% [markdown]
 # ## The text as it was read
@@ -84,10 +86,14 @@ if report.has("pos" in words, "parts of speech, in a column “pos”"):
     bars["size"] = bars["size"].replace("Length 4", "Length 4 or more")
     sizes = sorted(bars["size"].unique())
     classes = counts.groupby("pos")["n"].sum().sort_values().index
-    panels = plots.Panels(bars, by=study.groups, height=0.25 * len(classes) + 0.6, sharex=True, sharey=True)
+    panels = plots.Panels(
+        bars, by=study.groups, height=0.25 * len(classes) + 0.6, sharex=True, sharey=True
+    )
     for axes, rows in panels:
         table = rows.pivot_table("n", "pos", "size").reindex(index=classes, columns=sizes)
-        table.plot.barh(stacked=True, width=0.8, color=sns.color_palette("viridis", len(sizes)), ax=axes)
+        table.plot.barh(
+            stacked=True, width=0.8, color=sns.color_palette("viridis", len(sizes)), ax=axes
+        )
     report.figure(
         panels.finish(x="Words"),
         "length_by_pos",

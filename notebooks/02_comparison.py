@@ -44,10 +44,14 @@ by = study.splits
 # Where length is one of them, the model is fitted with and without it.
 
 # %%
-effects = analysis.group_effect(words, measures=measures, group=group, covariates=covariates, by=by, trim=study.trim)
+effects = analysis.group_effect(
+    words, measures=measures, group=group, covariates=covariates, by=by, trim=study.trim
+)
 caption = "The difference between the groups in log duration."
 if study.trim and len(effects):
-    untrimmed = analysis.group_effect(words, measures=measures, group=group, covariates=covariates, by=by)
+    untrimmed = analysis.group_effect(
+        words, measures=measures, group=group, covariates=covariates, by=by
+    )
     keys = [*by, "measure", "with_length", "contrast"]
     beside = effects[keys].merge(untrimmed, how="left")
     effects["trimmed_words"] = beside["n"] - effects["n"]
@@ -101,7 +105,9 @@ if report.has(len(contrasts), "parts of speech that both groups use, in a column
 # difference, but are no formal test of one.
 
 # %%
-curves = analysis.cubic_fits(words, measures=measures, group=group, position="relative_position", by=by)
+curves = analysis.cubic_fits(
+    words, measures=measures, group=group, position="relative_position", by=by
+)
 if report.has(len(curves), "sentences of five words or more"):
     apart = stats.where_bands_part(curves, group=group, by=by)
     report.finding(findings.bands(apart, curves, by))

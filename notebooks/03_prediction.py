@@ -43,7 +43,9 @@ report.say(experiment.data.note)
 
 # %%
 report.table(prediction.feature_sets(problems), "feature_sets", "The sets of features.")
-report.table(prediction.regressor_settings(regressors), "regressor_settings", "The regressors' settings.")
+report.table(
+    prediction.regressor_settings(regressors), "regressor_settings", "The regressors' settings."
+)
 
 # %% [markdown]
 # ## Each regressor

@@ -25,7 +25,7 @@ import seaborn as sns
 
 import analysis
 from analysis import prediction, stats
-from analysis.labels import heading, row_label, value_label
+from analysis.labels import heading, value_label
 from analysis.report import plots
 from analysis.report.findings import comparison, marks
 from analysis.report.findings import robustness as findings
@@ -57,7 +57,9 @@ shown = [*cells, "contrast", "estimate", "se", "df", "low", "high", "p", "status
 report.table(mixed, "mixed", "The difference in the mixed model, with no trimming.", show=shown)
 
 if study.trim:
-    trimmed = stats.mixed_effect(words, measures=measures, group=group, covariates=covariates, by=by, trim=True)
+    trimmed = stats.mixed_effect(
+        words, measures=measures, group=group, covariates=covariates, by=by, trim=True
+    )
     report.say(comparison.group_effects(trimmed, by, "the same model of trimmed values"))
     caption = "The same without values beyond the box plot's fences."
     report.table(trimmed, "mixed_trimmed", caption, show=shown)
@@ -75,7 +77,9 @@ report.table(raw, "raw_means", caption, folded=True)
 # description and no test.
 
 # %%
-curve = stats.specification_curve(words, measures=measures, group=group, covariates=covariates, by=by)
+curve = stats.specification_curve(
+    words, measures=measures, group=group, covariates=covariates, by=by
+)
 support = stats.count_support(curve, per=cells)
 by_errors = stats.count_support(curve, per="errors")
 report.finding(" ".join([*findings.support(by_errors), findings.flips(support, by)]).strip())
@@ -95,12 +99,16 @@ for axes, rows in panels:
     shades = rows["significance"].map(colours)
     axes.axhline(0, color="black", lw=0.6)
     axes.vlines(rows.index, rows["low"], rows["high"], colors=shades, lw=1, alpha=0.6)
-    sns.scatterplot(rows, x=rows.index, y="estimate", hue="significance", palette=colours, s=8, lw=0, ax=axes)
+    sns.scatterplot(
+        rows, x=rows.index, y="estimate", hue="significance", palette=colours, s=8, lw=0, ax=axes
+    )
     axes.set(xticks=[])
     if published is not None:
         for row in published.merge(rows[cells].head(1)).itertuples():
             label, dashes = ("with length", "-") if row.with_length else ("without length", ":")
-            axes.axhline(float(row.estimate), color=plots.BLUE, ls=dashes, label=f"Published, {label}")
+            axes.axhline(
+                float(row.estimate), color=plots.BLUE, ls=dashes, label=f"Published, {label}"
+            )
 
     below = axes.inset_axes((0, -1.05, 1, 1), sharex=axes)
     for height, (name, value) in enumerate(options):
@@ -126,12 +134,16 @@ report.table(curve, "specifications", "Every specification.", folded=True)
 # to something that changes with the text, such as which readers read which part.
 
 # %%
-halves = stats.along_text(words, measures=measures, group=group, covariates=covariates, by=by, parts=2)
+halves = stats.along_text(
+    words, measures=measures, group=group, covariates=covariates, by=by, parts=2
+)
 report.finding(findings.reversals(halves, by))
 caption = "The linear model in each half of the text, with errors clustered by sentence."
 report.table(halves, "halves", caption)
 
-tenths = stats.along_text(words, measures=measures, group=group, covariates=covariates, by=by, parts=10)
+tenths = stats.along_text(
+    words, measures=measures, group=group, covariates=covariates, by=by, parts=10
+)
 if len(tenths):
     panels = plots.Panels(tenths, by=cells, height=2.3, sharex=True)
     for axes, rows in panels:
@@ -158,7 +170,9 @@ if len(tenths):
 # %%
 classes = []
 if "pos" in words:
-    classes = stats.class_differences(words, measures=measures, group=group, covariates=lexical, by=by)
+    classes = stats.class_differences(
+        words, measures=measures, group=group, covariates=lexical, by=by
+    )
 if report.has(len(classes), "parts of speech that occur in ten sentences of each group"):
     shifts = stats.shift_by_length(words, measures=measures, group=group, covariates=lexical, by=by)
     adjusted = classes.query("with_length")
@@ -226,7 +240,9 @@ if report.has(len(curves.band), "ten sentences of five words or more"):
 need = "words shown with punctuation, and words without, in ten sentences"
 around = []
 if stats.can_be_checked(words):
-    around = analysis.means_around_marks(words, measures=measures, group=group, covariates=lexical, by=by)
+    around = analysis.means_around_marks(
+        words, measures=measures, group=group, covariates=lexical, by=by
+    )
 if len(around):
     report.finding(marks.around_marks(around, by))
     report.figure(
@@ -254,7 +270,9 @@ if len(around):
 # %%
 both_ways = []
 if stats.can_be_checked(words):
-    both_ways = analysis.with_and_without_marks(words, measures=measures, group=group, covariates=lexical, by=by)
+    both_ways = analysis.with_and_without_marks(
+        words, measures=measures, group=group, covariates=lexical, by=by
+    )
 if report.has(len(both_ways), need):
     notable = marks.notable(both_ways)
     for sentence in marks.with_and_without(notable, by):
@@ -281,7 +299,9 @@ if report.has(len(both_ways), need):
 # %%
 if len(both_ways):
     away = words[~stats.is_beside_mark(words)]
-    curves_away = stats.compare_curves(away, measures=measures, group=group, covariates=lexical, by=by)
+    curves_away = stats.compare_curves(
+        away, measures=measures, group=group, covariates=lexical, by=by
+    )
     if len(curves_away.tests):
         keys = [*cells, "contrast"]
         tests = curves.tests.merge(curves_away.tests, on=keys, suffixes=("", "_no_marks"))
@@ -289,15 +309,23 @@ if len(both_ways):
         shown = [*keys, "f", "p", "f_no_marks", "p_no_marks"]
         report.table(tests, "curves_and_marks", "Tests that the curves are parallel.", show=shown)
     caption = "Each group's change over the last quarter of the sentence, away from marks."
-    report.table(curves_away.changes, "final_quarter_no_marks", caption, show=of_changes, folded=True)
+    report.table(
+        curves_away.changes, "final_quarter_no_marks", caption, show=of_changes, folded=True
+    )
     report.download(curves_away.tests, "curve_tests_no_marks", "Away from marks, the joint tests")
     report.download(curves_away.band, "curve_difference_no_marks", "The curves' difference")
 
-    mixed_away = stats.mixed_effect(away, measures=measures, group=group, covariates=covariates, by=by)
+    mixed_away = stats.mixed_effect(
+        away, measures=measures, group=group, covariates=covariates, by=by
+    )
     report.download(mixed_away, "mixed_no_marks", "The mixed model")
     if "pos" in words:
-        classes_away = stats.class_differences(away, measures=measures, group=group, covariates=lexical, by=by)
-        shifts_away = stats.shift_by_length(away, measures=measures, group=group, covariates=lexical, by=by)
+        classes_away = stats.class_differences(
+            away, measures=measures, group=group, covariates=lexical, by=by
+        )
+        shifts_away = stats.shift_by_length(
+            away, measures=measures, group=group, covariates=lexical, by=by
+        )
         report.download(classes_away, "pos_adjusted_no_marks", "The parts of speech")
         report.download(shifts_away, "length_shift_no_marks", "The part that length plays")
 
@@ -315,8 +343,12 @@ if report.has(study.prediction.layout, "“prediction.layout” in the study fil
     placed = pd.concat([words, edges], axis="columns")
     unmarked = placed[~stats.is_beside_mark(placed)]
     with_edges = [*lexical, *edges]
-    everywhere = stats.compare_curves(placed, measures=measures, group=group, covariates=with_edges, by=by)
-    elsewhere = stats.compare_curves(unmarked, measures=measures, group=group, covariates=with_edges, by=by)
+    everywhere = stats.compare_curves(
+        placed, measures=measures, group=group, covariates=with_edges, by=by
+    )
+    elsewhere = stats.compare_curves(
+        unmarked, measures=measures, group=group, covariates=with_edges, by=by
+    )
 
     report.finding(marks.line_edges(everywhere.changes, elsewhere.changes))
     caption = "The change over the final quarter, with line edges held equal."

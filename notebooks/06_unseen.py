@@ -45,7 +45,9 @@ report.say(study.data.note)
 # paired gain over linear regression is the test.
 
 # %%
-splits = prediction.compare_splits(problems, measures=measures, regressors=study.prediction.regressors, folds=folds, exact=exact)
+splits = prediction.compare_splits(
+    problems, measures=measures, regressors=study.prediction.regressors, folds=folds, exact=exact
+)
 catboost = findings.with_percent_gain(splits.query("regressor == 'gbdt'"))
 report.finding(findings.leak(catboost))
 gains = catboost[["group", "measure", "split", "percent_gain", "gain", "gain_low", "gain_high"]]
@@ -80,7 +82,9 @@ if report.has({"n_readers", f"{measures[0]}_sd"} <= set(words), "each mean's SD 
     ceilings = stats.noise_ceiling(words, measures=measures, by=study.groups)
     ceilings = findings.beside_best(ceilings, splits)
     report.finding(findings.ceiling(ceilings))
-    report.table(ceilings, "ceiling", "The noise ceiling of R², and the best R² on unseen sentences.")
+    report.table(
+        ceilings, "ceiling", "The noise ceiling of R², and the best R² on unseen sentences."
+    )
 
 # %% [markdown]
 # ## Which features help on new text
@@ -89,7 +93,9 @@ if report.has({"n_readers", f"{measures[0]}_sd"} <= set(words), "each mean's SD 
 # corrected for their number, so they understate the noise if anything.
 
 # %%
-ablation = prediction.ablate(problems, features=FEATURES, measures=measures, folds=folds, exact=exact)
+ablation = prediction.ablate(
+    problems, features=FEATURES, measures=measures, folds=folds, exact=exact
+)
 report.finding(findings.features_beyond_noise(ablation))
 report.figure(
     plots.intervals(

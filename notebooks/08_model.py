@@ -53,7 +53,9 @@ report.say(study.data.note)
 # paired, with intervals over sentences.
 
 # %%
-best = prediction.compare_models(prediction.contests(experiment), measures=measures, folds=prediction.prediction_folds(study))
+best = prediction.compare_models(
+    prediction.contests(experiment), measures=measures, folds=prediction.prediction_folds(study)
+)
 unseen = findings.with_percent_gain(best.query("split != 'rows'"))
 for sentence in findings.our_model(unseen):
     report.finding(sentence)

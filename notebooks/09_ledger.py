@@ -60,7 +60,9 @@ items = ledger.judge_items(paper, tables, entries, claims)
 not_run = ledger.not_run(entries)
 shown = ["item", "title", "verdict", "evidence"]
 report.table(items, "items", "The verdict on each item.", show=shown)
-report.table(ledger.count_verdicts(entries), "verdicts", "The verdicts on single values and claims.")
+report.table(
+    ledger.count_verdicts(entries), "verdicts", "The verdicts on single values and claims."
+)
 report.table(not_run, "not_run", "What was not run, and why.", optional=True)
 
 # %% [markdown]
@@ -94,7 +96,9 @@ report.overview(
 if "punctuation" in tables:
     measure = study.graded_measures[0]
     tests = marks.notable(tables["punctuation"]).query("measure == @measure")
-    tests["finding"] = tests["test"].map(lambda test: value_label("test", test)) + ", " + tests["task"]
+    tests["finding"] = (
+        tests["test"].map(lambda test: value_label("test", test)) + ", " + tests["task"]
+    )
     report.figure(
         plots.intervals(
             plots.one_row_each_way(tests),

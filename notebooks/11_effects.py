@@ -76,7 +76,9 @@ report.table(means, "means", "Means in each condition.")
 # corrected for the number of measures and regions: with many, expect some below .05 by chance.
 
 # %%
-results = analysis.reader_effects(readings, measures=measures, factors=factors, covariates=study.covariates, by=by)
+results = analysis.reader_effects(
+    readings, measures=measures, factors=factors, covariates=study.covariates, by=by
+)
 tested = results.tested()
 for sentence in [*findings.effects(tested, by), findings.unfitted(results.models, by)]:
     report.finding(sentence, leading=not study.published)
@@ -121,7 +123,9 @@ report.table(results.variances, "variances", "The SD of each random effect.", fo
 residuals = results.residuals
 if report.has(len(residuals), "a fitted linear model"):
     beyond = 100 * (residuals["residual"].abs() > 3)
-    tails = beyond.groupby(residuals["measure"], sort=False).mean().reset_index(name="percent_beyond")
+    tails = (
+        beyond.groupby(residuals["measure"], sort=False).mean().reset_index(name="percent_beyond")
+    )
     report.say(findings.tails(tails))
     report.table(tails, "tails", "The share of residuals beyond three SDs.", folded=True)
 

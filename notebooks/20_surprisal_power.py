@@ -49,7 +49,9 @@ report.say(study.data.note)
 # linger there whatever it is.
 
 # %%
-power = stats.predictive_power(words, measures=measures, group=study.groups, conditions=study.splits)
+power = stats.predictive_power(
+    words, measures=measures, group=study.groups, conditions=study.splits
+)
 if report.has(len(power), "at least 100 words in 10 sentences"):
     ranks = stats.perplexity_against_power(power)
     report.finding(findings.predictive_power(power, ranks))
@@ -112,7 +114,9 @@ is_time = profile["variable"] == measure
 profile["kind"] = is_time.map({True: measure_label(measure), False: "Surprisal, by each model"})
 panels = plots.Panels(profile, by=["group"], height=2.2, sharey=True)
 for axes, rows in panels:
-    sns.lineplot(rows, x="part", y="relative", hue="kind", units="variable", estimator=None, ax=axes)
+    sns.lineplot(
+        rows, x="part", y="relative", hue="kind", units="variable", estimator=None, ax=axes
+    )
     axes.set_xticks(range(1, 6))
 report.figure(
     panels.finish(x="Fifth of the sentence", y="Mean, relative to the whole"),

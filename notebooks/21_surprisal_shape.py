@@ -47,9 +47,18 @@ def draw_shapes(curves: pd.DataFrame) -> Figure:
     for axes, rows in panels:
         axes.fill_between(rows["surprisal"], rows["low"], rows["high"], alpha=0.2, lw=0)
         sns.lineplot(rows, x="surprisal", y="effect", color=plots.BLUE, label="Spline", ax=axes)
-        sns.lineplot(rows, x="surprisal", y="line", color=plots.ORANGE, ls="--", label="Straight line", ax=axes)
+        sns.lineplot(
+            rows,
+            x="surprisal",
+            y="line",
+            color=plots.ORANGE,
+            ls="--",
+            label="Straight line",
+            ax=axes,
+        )
     measure = measure_label(curves["measure"].iloc[0])
     return panels.finish(x="Surprisal (bits)", y=f"Effect on {measure}")
+
 
 # %% [markdown]
 # ## Word means
@@ -83,7 +92,9 @@ if report.has(len(tests), "at least 100 words in 10 sentences"):
 # %%
 tests = []
 if experiment.readings is not None:
-    tests, curves = stats.shape(experiment.readings, measures=measures[0], group="participant", conditions=study.conditions)
+    tests, curves = stats.shape(
+        experiment.readings, measures=measures[0], group="participant", conditions=study.conditions
+    )
 if report.has(len(tests), "each reader's own rows, with 100 fixated words in 10 sentences"):
     report.finding(findings.shapes(tests, "single readers"))
     report.figure(

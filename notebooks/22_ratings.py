@@ -81,7 +81,9 @@ report.figure(
 )
 report.download(importance, "importance", "The values of the figure")
 without_groups = prediction.ablate_groups(ratings)
-report.table(without_groups, "group_ablation", "The change in score without each group of features.")
+report.table(
+    without_groups, "group_ablation", "The change in score without each group of features."
+)
 
 # %% [markdown]
 # ## By comprehension

@@ -13,7 +13,6 @@ from analysis.errors import DataUnavailable
 from analysis.experiment import Experiment
 from analysis.paths import bundled, mirror_folder
 from analysis.sources import fetch, source
-from analysis.study import load_study
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

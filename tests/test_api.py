@@ -88,7 +88,10 @@ def test_cleaning_regions_and_means_on_a_frame_with_its_own_names(capsys):
     assert "3 of 9 readings were left out" in capsys.readouterr().err
     regions = analysis.select_regions(
         kept.assign(is_target=kept["roi"] == 1),
-        {"before": {"column": "roi", "value": 2, "offset": -1}, "end": {"column": "roi", "value": 3}},
+        {
+            "before": {"column": "roi", "value": 2, "offset": -1},
+            "end": {"column": "roi", "value": 3},
+        },
         participant="who",
         trial="item",
         position="roi",
@@ -96,7 +99,10 @@ def test_cleaning_regions_and_means_on_a_frame_with_its_own_names(capsys):
     means = analysis.normalize(
         regions, "region", measures="rt", participant="who", text="item", position="roi"
     )
-    assert means[["region", "rt", "rt_n"]].to_numpy().tolist() == [["before", 201, 1], ["end", 153, 2]]
+    assert means[["region", "rt", "rt_n"]].to_numpy().tolist() == [
+        ["before", 201, 1],
+        ["end", 153, 2],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -119,7 +125,9 @@ def test_a_study_made_or_changed_in_python_is_the_one_that_is_built(tmp_path, mo
     changed = analysis.load_study("s.yaml").model_copy(update={"measures": ["tfd"]})
     assert analysis.load_study(changed.as_parameter()) == changed
 
-    study = analysis.Study(title="My words", data={"files": "w.csv"}, measures="tfd", notebooks="01_data")
+    study = analysis.Study(
+        title="My words", data={"files": "w.csv"}, measures="tfd", notebooks="01_data"
+    )
     index = analysis.build(study)
     assert pd.read_csv(index.parent / "tables" / "descriptives.csv")["mean"].tolist() == [150]
     assert index.parent.name == "my-words"

@@ -58,7 +58,11 @@ def test_the_papers_pages_meet_the_published_values(mcfix, tmp_path, page_faults
 
 def test_our_model_and_the_companion_pages_find_what_was_planted(write_study, tmp_path):
     pages = ["08_model", "20_surprisal_power", "21_surprisal_shape", "22_ratings"]
-    data = {"corpus": "simulation", "readers": 4, "languages": {"Mandarin": "cmn", "Cantonese": "yue"}}
+    data = {
+        "corpus": "simulation",
+        "readers": 4,
+        "languages": {"Mandarin": "cmn", "Cantonese": "yue"},
+    }
     changes = {"data": data, "measures": ["ffd"], "prediction": {"folds": 2}, "notebooks": pages}
     tables = tables_of(analysis.build(write_study(tmp_path / "s.yaml", **changes), tmp_path))
 

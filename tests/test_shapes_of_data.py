@@ -22,9 +22,10 @@ def run(tmp_path, monkeypatch, capsys):
     def on(command, table, areas=""):
         Path("data.csv").write_text(table.replace(" / ", "\n"))
         Path("areas.csv").write_text(areas.replace(" / ", "\n"))
-        failed = main(
-            [command, "data.csv", *["--areas", "areas.csv"] * bool(areas), "-o", "out.csv"]
-        )
+        arguments = [command, "data.csv", "-o", "out.csv"]
+        if areas:
+            arguments += ["--areas", "areas.csv"]
+        failed = main(arguments)
         return capsys.readouterr().err if failed else pd.read_csv("out.csv")
 
     return on
@@ -85,7 +86,9 @@ def test_fillers_are_left_out_and_counted(tmp_path):
     study = study_of(tmp_path, table, "factors: {kind: [hi, lo]}")
     experiment = Experiment(study)
     assert experiment.words["tfd"].tolist() == [200, 300]
-    assert experiment.log.sentences[-1] == "2 of 4 readings were left out: Kind is (empty) or filler."
+    assert (
+        experiment.log.sentences[-1] == "2 of 4 readings were left out: Kind is (empty) or filler."
+    )
 
 
 def test_a_factor_of_words_leaves_the_text_in_order_and_each_target_has_a_spillover(tmp_path):

@@ -20,7 +20,9 @@ def for_publication(executed: NotebookNode, study: Study, out: Path, settings: s
     for number, cell in enumerate(executed.cells):
         tags = cell.metadata.get("tags", [])
         cell.id = f"cell-{number}"
-        cell.metadata = {key: cell.metadata[key] for key in ("tags", "alt") if cell.metadata.get(key)}
+        cell.metadata = {
+            key: cell.metadata[key] for key in ("tags", "alt") if cell.metadata.get(key)
+        }
         if "injected-parameters" in tags:
             cell.source = f'study = "{_reference(study)}"\nout = ""\nsettings = "{settings}"'
         if cell.cell_type == "code":

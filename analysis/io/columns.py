@@ -59,7 +59,18 @@ NEEDED = {
 }
 # Columns that are ours by name, yet are meant as factors.
 USUAL_FACTORS = ["group", "task", "condition"]
-IN_RESULT_TABLES = ["language", "measure", "contrast", "effect", "region", "model", "part", "token", "kind", "n"]
+IN_RESULT_TABLES = [
+    "language",
+    "measure",
+    "contrast",
+    "effect",
+    "region",
+    "model",
+    "part",
+    "token",
+    "kind",
+    "n",
+]
 DATA_VIEWERS = re.compile(
     "(IA|CURRENT_FIX|NEXT_FIX|NEXT_SAC|PREVIOUS_FIX|PREVIOUS_SAC|TRIAL|IP|EYE|INTEREST_AREA)_"
     "|(DATA_FILE|GROUPING_VARIABLES|REPORTING_METHOD)$"

@@ -10,9 +10,8 @@ from sklearn.preprocessing import scale
 
 from analysis.cache import map_cached
 from analysis.prediction.fitting import encode, held_out_predictions
-from analysis.prediction.regressors import AUTHORS
 from analysis.prediction.problem import Folds, Problem
-from analysis.prediction.regressors import settings_name
+from analysis.prediction.regressors import AUTHORS, settings_name
 from analysis.prediction.scores import score
 
 RANK_TOLERANCE = 1e-6  # A dimension with a smaller singular value is only rounding error.

@@ -1,22 +1,18 @@
 """Which regressor predicts a table's measures best."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import product
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
-from sklearn.preprocessing import scale
 
 from analysis.errors import GazeError, did_you_mean, require
 from analysis.prediction.evaluation import Trial, run_trials
-from analysis.prediction.fitting import encode
 from analysis.prediction.problem import Folds, Problem
-from analysis.prediction.regressors import ALL_NINE, AUTHORS, BASELINE
+from analysis.prediction.regressors import ALL_NINE, BASELINE
 from analysis.prediction.scores import score
-
 
 
 def compare_regressors(

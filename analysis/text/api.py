@@ -21,6 +21,7 @@ def annotate(
     text: str = "text",
     sentence: str = "sentence",
     by: str | Sequence[str] = (),
+    segmented: bool | None = None,
     lexicon: str | Path | None = None,
     parser: str = "auto",
     model: str | Path | None = None,
@@ -47,6 +48,8 @@ def annotate(
         The column that tells sentences apart. Without a column `sentence`, the punctuation does.
     by : str or list of str
         The columns that tell copies or versions of a text apart, such as a reader or a condition.
+    segmented : bool, optional
+        Whether spaces divide a Chinese string into words. The default is a guess, which is printed.
     lexicon : str or Path, optional
         A table of `word` and either `frequency` per million or `count`. The default is cncorpus
         for Mandarin, Cifu for Cantonese, and wordfreq otherwise.
@@ -120,7 +123,7 @@ def annotate(
     log = Log(echo=True)
 
     if isinstance(words, str):
-        material = Material(words_of_text(words, language, segmented=None, log=log))
+        material = Material(words_of_text(words, language, segmented, log))
         return annotate_material(material, language, settings, embeddings=None, log=log)
 
     columns = _columns(words, word, text, sentence)
@@ -128,7 +131,6 @@ def annotate(
     require(words.columns, [*columns.values(), *conditions])
     material = _from_frame(words.reset_index(drop=True), columns, conditions)
     annotated = annotate_material(material, language, settings, embeddings=None, log=log)
-    _refuse_repeated_columns(annotated)
     return annotated.set_axis(words.index)
 
 
@@ -145,7 +147,9 @@ def _columns(table: pd.DataFrame, word: str, text: str, sentence: str) -> dict[s
 
 
 def _from_frame(table: pd.DataFrame, columns: dict[str, str], conditions: list[str]) -> Material:
-    _refuse_repeated_columns(table)
+    repeated = table.columns[table.columns.duplicated()]
+    if len(repeated) > 0:
+        raise GazeError(f"Two columns have the name {repeated[0]!r}. Drop or rename one.")
     if table.empty:
         raise GazeError("The data has no rows.")
     if table[columns["word"]].isna().any():
@@ -176,9 +180,3 @@ def _heads(column: pd.Series) -> pd.Series:
             "If it means something else, rename it."
         )
     return heads.astype(int)
-
-
-def _refuse_repeated_columns(table: pd.DataFrame) -> None:
-    repeated = table.columns[table.columns.duplicated()]
-    if len(repeated) > 0:
-        raise GazeError(f"Two columns would have the name {repeated[0]!r}. Drop or rename yours.")

@@ -81,6 +81,9 @@ def annotate_material(
     predictors = words.drop(columns=list(material.words))
     computed = {squash(name) for name in predictors}
     clashes = [name for name in material.table if squash(str(name)) in computed]
+    for name in clashes:
+        if f"{name}_given" in material.table:
+            raise GazeError(f"The table has both {name!r} and '{name}_given'. Drop or rename one.")
     if clashes:
         log.note(f"The table's own {', '.join(clashes)} now end in _given.")
     table = material.table.rename(columns={name: f"{name}_given" for name in clashes})

@@ -99,9 +99,9 @@ def _guess_segmented(content: str, log: Log) -> bool:
         return False
     divisions = len(regex.findall(rf"\S{SPACES}(?=\S)", content))
     if 4 * divisions >= len(chinese_characters(content)):
-        log.note("The spaces divide the text into words. If that is wrong, pass --no-segmented.")
+        log.note("The spaces divide the text into words. If that is wrong, turn `segmented` off.")
         return True
-    log.note("The spaces are ignored. If that is wrong, pass --segmented.")
+    log.note("The spaces are ignored. If that is wrong, turn `segmented` on.")
     return False
 
 

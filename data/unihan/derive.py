@@ -1,4 +1,7 @@
-"""Write strokes.txt from Unihan. Usage: python derive.py Unihan_IRGSources.txt.bz2 (in Debian's unicode-data)."""
+"""Write strokes.txt from Unihan, which Debian has in the package unicode-data.
+
+Usage: python derive.py Unihan_IRGSources.txt.bz2
+"""
 
 import bz2
 import re

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from analysis.cli import main
+from analysis.experiment import Experiment
 from analysis.prediction.contest import inputs
 from analysis.prediction.holdout import layout_features, predict_held_out
 from analysis.prediction.intervals import held_out_coverage
 from analysis.prediction.preparation import contests
 from analysis.prediction.problem import Folds
-from analysis.experiment import Experiment
 
 
 def page_of_text(seed=0, columns=22):
@@ -46,8 +46,8 @@ def test_scrambling_held_out_targets_changes_no_prediction(write_study, tmp_path
 def test_the_layout_of_held_out_sentences_is_found_from_their_neighbours():
     places, targets, at_edge = page_of_text()
     held_out = places["sentence"] % 5 == 2
-    found = layout_features(places[["width"]], targets.mask(held_out, axis="index"), places)
-    assert np.corrcoef(found["layout_effect_0"][held_out], at_edge[held_out])[0, 1] < -0.8
+    features = layout_features(places[["width"]], targets.mask(held_out, axis="index"), places)
+    assert np.corrcoef(features["layout_effect_0"][held_out], at_edge[held_out])[0, 1] < -0.8
 
 
 def test_passages_are_contiguous():

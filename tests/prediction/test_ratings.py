@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
+from analysis.experiment import Experiment
+from analysis.log import Log
 from analysis.prediction import ratings as learning
 from analysis.prediction.judgements import ratings_of
 from analysis.reading.loading import read_recordings
 from analysis.schema import TRIAL
 from analysis.settings import Annotate, Data
-from analysis.experiment import Experiment
-from analysis.log import Log
 from analysis.text import documents
 from analysis.text.annotation import add_predictors
 
@@ -68,8 +68,8 @@ def test_a_revisited_page_adds_time_but_no_words():
     visits = visits.assign(
         fixations=[60, 30, 10], dwell=[12_000, 6000, 1000], pupil=[10, 20, 30], saccade_amplitude=1
     )
-    found = documents.gaze_from_pages(visits).iloc[0]
-    assert found[
+    features = documents.gaze_from_pages(visits).iloc[0]
+    assert features[
         ["gaze_per_word", "fixation_duration", "skimming_ratio", "pupil"]
     ].tolist() == pytest.approx([190, 190, 0.3, 15])
 
@@ -79,14 +79,16 @@ def test_gaze_features_on_onestop_equal_data_viewers_own(public_file, tmp_path):
         name: str(public_file(f"onestop/{file}.csv"))
         for name, file in [("files", "fixations"), ("areas", "ia")]
     }
-    found = read_recordings(Data(**files), tmp_path, Log())
+    recordings = read_recordings(Data(**files), tmp_path, Log())
     key, theirs = ("l37_1129", 44), pd.read_csv(files["areas"], na_values=".").head(111)
-    ours = documents.gaze_from_readings(found.readings).loc[key]
+    ours = documents.gaze_from_readings(recordings.readings).loc[key]
     assert ours["gaze_per_document"] == pytest.approx(theirs["IA_DWELL_TIME"].sum())
     assert ours["skip_rate"] == pytest.approx(theirs["IA_SKIP"].mean())
     assert ours["regressed_words"] == pytest.approx(theirs["IA_REGRESSION_IN"].mean())
-    sizes = found.readings.groupby(TRIAL).size()
-    order = documents.gaze_from_fixations(found.fixations.astype({"trial": int}), sizes).loc[key]
+    sizes = recordings.readings.groupby(TRIAL).size()
+    order = documents.gaze_from_fixations(recordings.fixations.astype({"trial": int}), sizes).loc[
+        key
+    ]
     assert 111 * order["regressions_per_word"] == pytest.approx(
         theirs["IA_REGRESSION_IN_COUNT"].sum()
     )
@@ -98,7 +100,7 @@ def test_text_features_by_hand():
         {"text": 1, "word": ["The", "cat", "ate", "a", "banana.", "The", "cat", "smiled."]}
     )
     words = add_predictors(words.assign(head=[2, 3, 0, 5, 3, 2, 3, 0]), [], "en", Annotate(), Log())
-    found = documents.text_features(words, "en", embeddings=np.eye(2)[[0, 0, 0, 0, 0, 1, 1, 1]])
+    features = documents.text_features(words, "en", embeddings=np.eye(2)[[0, 0, 0, 0, 0, 1, 1, 1]])
     expected = {
         "sentence_length": 4,
         "vocabulary": 6,
@@ -112,4 +114,4 @@ def test_text_features_by_hand():
         "entity_continuity": 1,
         "sentence_similarity": 0,
     }
-    assert {name: found[name] for name in expected} == pytest.approx(expected)
+    assert {name: features[name] for name in expected} == pytest.approx(expected)

@@ -1,6 +1,6 @@
 """Measures from fixations: against Data Viewer, by eye, and against a plain loop."""
 
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 
 import numpy as np
 import pandas as pd
@@ -30,11 +30,12 @@ AREAS = "participant,trial,position,word\n" + "".join(
 
 
 def fixations(*areas, labels=None):
-    rows = [
-        f"p,1,{n},{100 * n},{area}" + (f",{labels[n - 1]}" if labels else "")
-        for n, area in enumerate(areas, 1)
-    ]
-    return "\n".join(["participant,trial,fixation,duration,area" + ",label" * bool(labels), *rows])
+    header = "participant,trial,fixation,duration,area"
+    rows = [f"p,1,{n},{100 * n},{area}" for n, area in enumerate(areas, 1)]
+    if labels:
+        header += ",label"
+        rows = [f"{row},{label}" for row, label in zip(rows, labels, strict=True)]
+    return "\n".join([header, *rows])
 
 
 @pytest.mark.parametrize(
@@ -64,33 +65,40 @@ def test_equal_to_data_viewer(read, public_file, fixation_file, area_file, fixat
 def by_definition(path, word):
     """`path` is a list of (areas, duration)."""
     durations = [duration for areas, duration in path if word in areas]
-    runs = [
-        [d for _, d in run]
-        for is_on, run in groupby(path, lambda fixation: word in fixation[0])
-        if is_on
-    ]
-    found = {"fixation_count": len(durations), "skipped": 1}
+    stretches = groupby(path, lambda fixation: word in fixation[0])
+    runs = [[duration for _, duration in run] for is_on_word, run in stretches if is_on_word]
+    measures = {"fixation_count": len(durations), "skipped": 1}
     if durations:
-        found |= {"ffd": durations[0], "tfd": sum(durations), "last_fixation": durations[-1]}
-        found |= {"first_run": sum(runs[0]), "rereading": sum(durations)}
-        found |= {"sfd": durations[1]} if durations[1:] else {}
-        found |= {"second_run": sum(runs[1])} if runs[1:] else {}
-    inside = [(areas[0], duration) for areas, duration in path if areas]
-    order = [area for area, _ in inside]
-    if word in order:
-        first = order.index(word)
-        found["regression_path"] = sum(
-            d for _, d in takewhile(lambda fixation: fixation[0] <= word, inside[first:])
-        )
-        found["regression_in"] = any(order[n] == word < order[n - 1] for n in range(1, len(order)))
-        if all(area < word for area in order[:first]):
-            found |= {"skipped": 0, "gaze": sum(runs[0]), "go_past": found["regression_path"]}
-            found["regression_out"] = (
-                next((area for area in order[first:] if area != word), word) < word
-            )
-            found["rereading"] -= found["gaze"]
-            found |= {"single_fixation": runs[0][0]} if len(runs[0]) == 1 else {}
-    return found
+        measures["ffd"] = durations[0]
+        measures["last_fixation"] = durations[-1]
+        measures["first_run"] = sum(runs[0])
+        measures["tfd"] = sum(durations)
+        measures["rereading"] = sum(durations)
+    if len(durations) > 1:
+        measures["sfd"] = durations[1]
+    if len(runs) > 1:
+        measures["second_run"] = sum(runs[1])
+
+    on_text = [(areas[0], duration) for areas, duration in path if areas]
+    order = [area for area, _ in on_text]
+    if word not in order:
+        return measures
+    first = order.index(word)
+    until_passed = takewhile(lambda fixation: fixation[0] <= word, on_text[first:])
+    measures["regression_path"] = sum(duration for _, duration in until_passed)
+    measures["regression_in"] = any(start > end == word for start, end in pairwise(order))
+    if any(area > word for area in order[:first]):
+        return measures
+
+    next_area = next((area for area in order[first:] if area != word), word)
+    measures["skipped"] = 0
+    measures["gaze"] = sum(runs[0])
+    measures["go_past"] = measures["regression_path"]
+    measures["regression_out"] = next_area < word
+    measures["rereading"] -= measures["gaze"]
+    if len(runs[0]) == 1:
+        measures["single_fixation"] = runs[0][0]
+    return measures
 
 
 FIXATION = st.tuples(st.lists(st.integers(0, 5), max_size=2, unique=True), st.integers(1, 900))
@@ -139,8 +147,8 @@ def test_word_0_is_kept(read):
 
 
 def test_ids_that_are_one_out_are_matched_by_their_labels(read, log):
-    found = read(fixations(0, 1, labels="ab"), areas=AREAS)
-    assert found.readings["tfd"].fillna(0).tolist() == [100, 200, 0]
+    recordings = read(fixations(0, 1, labels="ab"), areas=AREAS)
+    assert recordings.readings["tfd"].fillna(0).tolist() == [100, 200, 0]
     assert "matched by their labels" in log.remarks[0]
 
 
@@ -160,8 +168,8 @@ def test_what_cannot_be_joined_is_refused(read, files, message):
 
 
 def test_a_trial_without_fixation_rows_is_missing_data(read, log):
-    found = read(fixations(1), areas=AREAS + "p,2,1,d\n")
-    assert set(found.readings["trial"]) == {1}
+    recordings = read(fixations(1), areas=AREAS + "p,2,1,d\n")
+    assert set(recordings.readings["trial"]) == {1}
     assert log.left_out[["unit", "count", "total"]].to_numpy().tolist() == [["trial", 1, 2]]
 
 
@@ -178,6 +186,6 @@ def test_characters_are_merged_before_measures_are_computed(read, tmp_path):
 
 
 def test_short_fixations_are_removed_first_and_counted(read, log):
-    found = read(fixations(3, 1, 2), areas=AREAS, clean={"fixations": [150, 800]})
-    assert found.readings["skipped"].tolist() == [0, 0, 1]
+    recordings = read(fixations(3, 1, 2), areas=AREAS, clean={"fixations": [150, 800]})
+    assert recordings.readings["skipped"].tolist() == [0, 0, 1]
     assert log.sentences[0].startswith("1 of 3 fixations")

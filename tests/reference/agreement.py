@@ -1,4 +1,4 @@
-"""Writes agreement_data.csv and agreement.csv with irrCAC 0.4.4, which needs an environment of its own."""
+"""Writes agreement_data.csv and agreement.csv with irrCAC 0.4.4, installed on its own."""
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,13 @@ for case, (texts, raters, missing, scale) in {
     felt = rng.uniform(0, len(scale) - 1, (texts, 1)) + rng.normal(0, 0.7, (texts, raters))
     wide = pd.DataFrame(np.array(scale, float)[felt.round().clip(0, len(scale) - 1).astype(int)])
     wide = wide.mask(rng.random(wide.shape) < missing).dropna(how="all")
-    found = CAC(wide, weights="quadratic", digits=12).gwet()["est"]
-    low, high = found["confidence_interval"]
+    estimate = CAC(wide, weights="quadratic", digits=12).gwet()["est"]
+    low, high = estimate["confidence_interval"]
     results.append(
         {
             "case": case,
-            "ac2": found["coefficient_value"],
-            "se": found["se"],
+            "ac2": estimate["coefficient_value"],
+            "se": estimate["se"],
             "low": low,
             "high": high,
         }

@@ -420,7 +420,9 @@ def test_lower_perplexity_goes_with_more_power_only_if_it_does(scored, humanlike
 def test_a_straight_cost_of_surprisal_has_its_sign_and_no_curve(scored, sign):
     tests, _ = predictive.shape(with_cost(scored, sign * 10 * scored["surprisal_wise"]), ["ffd"])
     sentence = companions.shapes(tests, "word means")
-    assert numbers("a bit of surprisal costs # ms", sentence) == roughly(sign * 10)
+    assert numbers("each bit of surprisal changes reading time by # ms", sentence) == roughly(
+        sign * 10
+    )
     assert "better than a straight line in none of 1" in sentence
 
 
@@ -463,29 +465,32 @@ def with_errors(rows, mae):
 
 
 @pytest.mark.parametrize(
-    ("mae", "percent_less", "better", "worse"),
-    [([45, 51], [10, -2], 0, 1), ([51, 45], [-2, 10], 1, 0), ([45, 50], [10, 0], 0, 0)],
+    ("mae", "on_rows", "on_sentences", "better", "worse"),
+    [
+        ([45, 51], "10.0% lower", "2.0% higher", 0, 1),
+        ([51, 45], "2.0% higher", "10.0% lower", 1, 0),
+        ([45, 49.9], "10.0% lower", "0.2% lower", 0, 0),
+    ],
 )
-def test_a_gain_is_less_error_on_its_own_split(mae, percent_less, better, worse):
+def test_a_gain_is_less_error_on_its_own_split(mae, on_rows, on_sentences, better, worse):
     scores = with_errors(grid(split=["rows", "sentences"], regressor=["gbdt"]), mae)
     for sentence in [accuracy.leak(scores), *accuracy.embeddings(scores)]:
-        pattern = "CatBoost has #% less error on folds of rows, and #% less on unseen sentences"
-        assert numbers(pattern, sentence) == percent_less
+        assert f"is {on_rows} on folds of rows, and {on_sentences} on unseen sentences" in sentence
         assert f"better for {better} of 1 targets and clearly worse for {worse}" in sentence
 
 
-@pytest.mark.parametrize(("sign", "clearly_below"), [(1, 1), (-1, 0)])
-def test_each_variant_of_our_model_has_its_own_gain(sign, clearly_below):
+@pytest.mark.parametrize(("sign", "way", "clearly_better"), [(1, "lower", 1), (-1, "higher", 0)])
+def test_each_variant_of_our_model_has_its_own_gain(sign, way, clearly_better):
     models = ["text only", "ours", "text, task and place", "loss only"]
     variants = grid(split=["sentences", "passages"], model=models)
     scores = with_errors(variants, mae=50 - sign * np.arange(1, 9))
     from_text, from_everything = accuracy.our_model(scores)
-    assert numbers("error is #% below", from_text) == [sign * 2]
-    assert numbers("#% on unseen passages", from_text) == [sign * 10]
-    assert numbers("#% below on unseen sentences", from_everything) == [sign * 4]
-    assert numbers("#% on unseen passages", from_everything) == [sign * 12]
-    assert numbers("give #%, and the loss alone #%", from_everything) == [sign * 6, sign * 8]
-    assert f"clearly so for {clearly_below} of 1" in from_everything
+    assert f"2.0% {way} on unseen sentences, and 10.0% {way} on unseen passages" in from_text
+    assert f"neighbouring sentences, it is 4.0% {way} on unseen sentences" in from_everything
+    assert f"12.0% {way} on unseen passages" in from_everything
+    assert f"Without that gaze it is 6.0% {way}" in from_everything
+    assert f"only the loss changed, 8.0% {way}" in from_everything
+    assert f"clearly better for {clearly_better} of 1" in from_everything
 
 
 @pytest.mark.parametrize(

@@ -133,7 +133,7 @@ def test_a_wrong_argument_is_refused(items, options, message):
     [
         ({"shown": None}, "missing words"),
         ({"head": "cat"}, "number of each word's head"),
-        ({"length": 1, "length_given": 2}, "Two columns"),
+        ({"length": 1, "length_given": 2}, "both 'length' and 'length_given'"),
     ],
 )
 def test_a_faulty_column_is_refused(items, columns, message):

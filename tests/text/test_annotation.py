@@ -8,7 +8,6 @@ from analysis.experiment import Experiment
 from analysis.log import Log
 from analysis.replication.published import load_paper
 from analysis.settings import Annotate
-from analysis.study import load_study
 from analysis.text.annotation import add_predictors
 from analysis.text.parsing import find_parser
 from analysis.text.script import language_doubts

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import count_label, estimate_labels, listed, p_label, row_label, span, value_label
+from analysis.labels import (
+    count_label,
+    estimate_labels,
+    listed,
+    p_label,
+    row_label,
+    span,
+    value_label,
+)
 from analysis.stats.adjusted import FINAL_QUARTER, OVERALL
 from analysis.stats.frames import ALPHA
 from analysis.stats.punctuation import AFTER, BEFORE, NO_MARK

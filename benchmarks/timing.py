@@ -1,0 +1,43 @@
+"""The time of a call, and the time and memory of the command."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_bytes: int
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.peak_bytes / 1e9:.2f} GB"
+
+
+def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+    """The result, and the seconds that it took."""
+    started = time.perf_counter()
+    result = function(*arguments)
+    return result, time.perf_counter() - started
+
+
+def command(*arguments: Any) -> Cost:
+    """The wall time of the command, and the peak memory of all its processes together."""
+    program = Path(sys.executable).with_name("gaze-analysis")
+    started = time.perf_counter()
+    process = psutil.Popen([program, *arguments], stdout=subprocess.DEVNULL)
+    peak = 0
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        time.sleep(0.05)
+    assert process.returncode == 0
+    return Cost(time.perf_counter() - started, peak)
