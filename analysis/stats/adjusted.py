@@ -1,10 +1,11 @@
-"""Group differences by word class and by position, adjusted for covariates, with errors clustered by sentence.
+"""Group differences by word class and by position, adjusted for covariates.
 
-Each contrast is a group minus the first. Frequency enters as log(1 + f).
+Each contrast is a group minus the first. Frequency enters as log(1 + f), and errors are clustered
+by sentence.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,43 +17,57 @@ from analysis.stats.frames import (
     Columns,
     as_list,
     drop_collinear,
+    length_variants,
     levels,
-    logged,
     model_matrix,
     per_measure,
     stack,
+    with_log_frequency,
+    without_length,
 )
-from analysis.stats.polynomial import GRID, cubic_basis
+from analysis.stats.polynomial import cubic_basis, grid_from
 
 BAND_DRAWS = 20_000
 OVERALL = "all"
 FINAL_QUARTER = "final quarter"
-GAP = [
-    f"gap {power}" for power in range(4)
-]  # The coefficients of the second group's cubic minus the first's.
+# The coefficients of the first group's cubic, and of the other group's minus the first's.
 BASE = [f"base {power}" for power in range(4)]
+GAP = [f"gap {power}" for power in range(4)]
 
 
 @dataclass(frozen=True)
 class Pair:
-    """The words of the first group and of one other, with their log durations."""
+    """The words of the `first` group and of one `other`, with their log durations `y`.
+
+    `group`, `sentence` and `word_class` name columns of `rows`. The last may be absent.
+    """
 
     rows: pd.DataFrame
     y: pd.Series
-    is_other: pd.Series
-    first: str
-    other: str
+    first: Any
+    other: Any
+    group: str
+    sentence: str
+    word_class: str
 
     @property
     def contrast(self) -> str:
+        """The label of the difference between the two groups."""
         return f"{self.other} − {self.first}"
 
     @property
+    def is_other(self) -> pd.Series:
+        """Whether each word is of the other group."""
+        return (self.rows[self.group] == self.other).astype(bool)
+
+    @property
     def sentences(self) -> pd.Series:
-        return self.rows["sentence_id"]
+        """Each word's sentence."""
+        return self.rows[self.sentence]
 
     def where(self, keep: pd.Series) -> "Pair":
-        return Pair(self.rows[keep], self.y[keep], self.is_other[keep], self.first, self.other)
+        """The same pair of groups, with only some of their words."""
+        return replace(self, rows=self.rows[keep], y=self.y[keep])
 
 
 class Curves(NamedTuple):
@@ -70,16 +85,22 @@ def per_pair(
     by: Columns,
     group: str,
     analyse: Callable[[Pair], pd.DataFrame],
+    sentence: str = "sentence_id",
+    word_class: str = "pos",
 ) -> pd.DataFrame:
     """Stack `analyse` over `by`, the measures, and each group's `contrast` with the first."""
 
     def each_pair(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
         first, *others = levels(rows[group])
-        everyone = [Pair(rows, y, rows[group] == other, first, other) for other in others]
-        pairs = [pair.where(rows[group].isin([first, pair.other])) for pair in everyone]
-        return stack([({"contrast": pair.contrast}, analyse(pair)) for pair in pairs])
+        parts = []
+        for other in others:
+            in_pair = rows[group].isin([first, other])
+            pair = Pair(rows[in_pair], y[in_pair], first, other, group, sentence, word_class)
+            parts.append(({"contrast": pair.contrast}, analyse(pair)))
+        return stack(parts)
 
-    return per_measure(logged(words).dropna(subset=as_list(covariates)), measures, by, each_pair)
+    complete = with_log_frequency(words, covariates).dropna(subset=as_list(covariates))
+    return per_measure(complete, measures, by, each_pair)
 
 
 def class_differences(
@@ -91,20 +112,18 @@ def class_differences(
 ) -> pd.DataFrame:
     """The difference within each part of speech that both groups use in enough sentences.
 
-    Returns `by`, `measure`, `contrast`, `with_length`, `pos`, `difference`, `se`, and `low`, `high` and `p`,
-    which are Bonferroni-corrected for the classes of one measure and condition.
+    Returns `by`, `measure`, `contrast`, `with_length`, `pos`, `difference`, `se`, and `low`,
+    `high` and `p`, which are Bonferroni-corrected for the classes of one measure and condition.
     """
-    names = as_list(covariates)
-    models = {"length" in names: names, False: _without_length(names)}
 
     def analyse(pair: Pair) -> pd.DataFrame:
         parts = []
-        for with_length, terms in models.items():
+        for with_length, terms in length_variants(covariates).items():
             table = class_design(pair, terms).test(pair.y, pair.sentences, corrected=True)
             parts.append(({"with_length": with_length}, _by_class(table, "difference")))
         return stack(parts)
 
-    return per_pair(words, measures, ["pos", *names], by, group, analyse)
+    return per_pair(words, measures, ["pos", *as_list(covariates)], by, group, analyse)
 
 
 def shift_by_length(
@@ -116,18 +135,17 @@ def shift_by_length(
 ) -> pd.DataFrame:
     """How much of the difference goes when length is held equal, in `all` words and in each class.
 
-    Returns `by`, `measure`, `contrast`, `pos`, the `shift` (the difference without length minus that with it),
-    and its `se`, `low`, `high` and `p`.
+    Returns `by`, `measure`, `contrast`, `pos`, the `shift` (the difference without length minus
+    that with it), and its `se`, `low`, `high` and `p`.
     """
     names = as_list(covariates)
 
     def analyse(pair: Pair) -> pd.DataFrame:
         tables = []
-        for design in (overall_design, class_design):
-            without_length = design(pair, _without_length(names))
-            tables.append(
-                between_designs(without_length, design(pair, names), pair.y, pair.sentences)
-            )
+        for make_design in (overall_design, class_design):
+            length_free = make_design(pair, without_length(names))
+            length_held = make_design(pair, names)
+            tables.append(between_designs(length_free, length_held, pair.y, pair.sentences))
         return _by_class(pd.concat(tables), "shift")
 
     return per_pair(words, measures, ["pos", *names], by, group, analyse)
@@ -140,39 +158,27 @@ def compare_curves(
     by: Columns = (),
     group: str = "group",
 ) -> Curves:
-    """Cubics in `relative_position` for two groups in one model. Each table has `by`, `measure` and `contrast`.
+    """Cubics in `relative_position` for two groups in one model.
 
-    - `band`: the `difference` between the curves at each `position`, and `low` and `high`, a 95% band that covers
-      the whole curve at once;
+    Each table has `by`, `measure` and `contrast`, and then:
+
+    - `band`: the `difference` between the curves at each `position`, and `low` and `high`, a 95%
+      band that covers the whole curve at once;
     - `tests`: the joint test that the curves are parallel, with `f`, `df` and `p`;
-    - `changes`: the `change` from position 0.75 to 1 for each `group` and for their contrast, with `se`, `low`,
-      `high` and `p`.
+    - `changes`: the `change` from position 0.75 to 1 for each `group` and for their contrast, with
+      `se`, `low`, `high` and `p`.
     """
 
     def analyse(pair: Pair) -> pd.DataFrame:
-        design = curve_design(pair, as_list(covariates))
-        if design.contrasts.empty:
-            return pd.DataFrame()
-        fit = design.fit(pair.y, pair.sentences)
-        gap = Design.picking(design.matrix, GAP).contrasts.to_numpy()
-        parallel = fit.f_test(gap[1:])
-        tables = {
-            "band": _band(fit, gap, pair.rows["relative_position"].min()),
-            "tests": pd.DataFrame(
-                {"f": [parallel.fvalue], "df": parallel.df_denom, "p": parallel.pvalue}
-            ),
-            "changes": _changes(pair, design),
-        }
-        return stack([({"table": name}, table) for name, table in tables.items()])
+        return _curve_tables(pair, as_list(covariates))
 
     stacked = per_pair(words, measures, covariates, by, group, analyse)
+    if stacked.empty:
+        return Curves(stacked, stacked, stacked)
 
     def table(name: str, columns: list[str]) -> pd.DataFrame:
-        if stacked.empty:
-            return stacked
-        return stacked.loc[
-            stacked["table"] == name, [*as_list(by), "measure", "contrast", *columns]
-        ]
+        keys = [*as_list(by), "measure", "contrast"]
+        return stacked.loc[stacked["table"] == name, [*keys, *columns]]
 
     return Curves(
         band=table("band", ["position", "difference", "low", "high"]),
@@ -182,41 +188,65 @@ def compare_curves(
 
 
 def overall_design(pair: Pair, covariates: list[str]) -> Design:
-    """One difference for all words, with the part of speech held equal where it is known."""
+    """One difference for all words, with the word class held equal where it is known."""
     return _differences_within(pair, pd.Series(OVERALL, pair.rows.index), covariates)
 
 
 def class_design(pair: Pair, covariates: list[str]) -> Design:
-    """A difference for each part of speech."""
-    return _differences_within(pair, pair.rows["pos"], covariates)
+    """A difference for each word class."""
+    return _differences_within(pair, pair.rows[pair.word_class], covariates)
 
 
 def curve_design(pair: Pair, covariates: list[str]) -> Design:
-    """A cubic for each group. The contrast is the difference in their change over the sentence's last quarter."""
-    basis = cubic_basis(pair.rows["relative_position"])
-    columns = np.hstack([basis * pair.is_other.to_numpy()[:, None], basis])
-    curves = pd.DataFrame(columns, pair.rows.index, [*GAP, *BASE])
+    """A cubic for each group.
+
+    The contrast is the difference in their change over the sentence's last quarter.
+    """
+    base = cubic_basis(pair.rows["relative_position"])
+    gap = base * pair.is_other.to_numpy()[:, None]
+    curves = pd.DataFrame(np.hstack([gap, base]), pair.rows.index, [*GAP, *BASE])
     matrix, dropped = drop_collinear(curves.join(model_matrix(pair.rows, covariates)))
-    if set(dropped) & set(curves) or pair.sentences.nunique() < FEWEST_SENTENCES:
+    lacks_a_curve = any(name in curves for name in dropped)
+    if lacks_a_curve or pair.sentences.nunique() < FEWEST_SENTENCES:
         return Design.picking(matrix, [])
     return Design(matrix, _last_quarter(matrix, GAP).to_frame(FINAL_QUARTER).T)
 
 
 def _differences_within(pair: Pair, classes: pd.Series, covariates: list[str]) -> Design:
-    terms = list(dict.fromkeys([*pair.rows.filter(["pos"]), *covariates]))
-    differences = pd.get_dummies(classes, dtype=float).mul(pair.is_other, axis="index")
+    """A contrast for each class that both groups use in enough sentences."""
+    terms = covariates
+    if pair.word_class in pair.rows:
+        terms = list(dict.fromkeys([pair.word_class, *covariates]))
+    in_class = pd.get_dummies(classes, dtype=float).rename(columns=str)
+    differences = in_class.mul(pair.is_other, axis="index")
     matrix, dropped = drop_collinear(model_matrix(pair.rows, terms).join(differences))
+
     sentences = pair.sentences.groupby([classes, pair.is_other]).nunique().unstack(fill_value=0)
-    enough = sentences.index[sentences.min(axis="columns") >= FEWEST_SENTENCES]
-    return Design.picking(matrix, [name for name in enough if name not in dropped])
-
-
-def _without_length(covariates: list[str]) -> list[str]:
-    return [name for name in covariates if name != "length"]
+    has_enough = sentences.min(axis="columns") >= FEWEST_SENTENCES
+    common_classes = [str(name) for name in sentences.index[has_enough]]
+    return Design.picking(matrix, [name for name in common_classes if name not in dropped])
 
 
 def _by_class(table: pd.DataFrame, value: str) -> pd.DataFrame:
     return table.reset_index(names="pos").rename(columns={"estimate": value})
+
+
+def _curve_tables(pair: Pair, covariates: list[str]) -> pd.DataFrame:
+    """The three tables of `Curves` for one pair, one below the other under the label `table`."""
+    design = curve_design(pair, covariates)
+    if design.contrasts.empty:
+        return pd.DataFrame()
+    fit = design.fit(pair.y, pair.sentences)
+    gap_weights = Design.picking(design.matrix, GAP).contrasts.to_numpy()
+    parallel = fit.f_test(gap_weights[1:])  # Parallel curves differ only in the constant.
+    tables = {
+        "band": _band(fit, gap_weights, pair.rows["relative_position"].min()),
+        "tests": pd.DataFrame(
+            {"f": [parallel.fvalue], "df": parallel.df_denom, "p": parallel.pvalue}
+        ),
+        "changes": _changes(pair, design),
+    }
+    return stack([({"table": name}, table) for name, table in tables.items()])
 
 
 def _last_quarter(matrix: pd.DataFrame, cubic: list[str]) -> pd.Series:
@@ -233,19 +263,20 @@ def _changes(pair: Pair, design: Design) -> pd.DataFrame:
     return table.reset_index(names="group").rename(columns={"estimate": "change"})
 
 
-def _band(fit: Any, picks: np.ndarray, start: float) -> pd.DataFrame:
-    """The sup-t band: wide enough that 95% of curves drawn from the estimates' distribution stay inside."""
-    grid = GRID[start - 1e-9 <= GRID]
+def _band(fit: Any, gap_weights: np.ndarray, start: float) -> pd.DataFrame:
+    """The sup-t band, which holds 95% of the curves drawn from the estimates' distribution."""
+    grid = grid_from(start)
     basis = cubic_basis(grid)
-    covariance = picks @ fit.cov_params() @ picks.T
-    difference = basis @ picks @ fit.params
+    covariance = gap_weights @ fit.cov_params() @ gap_weights.T
+    difference = basis @ gap_weights @ fit.params
     se = np.sqrt(((basis @ covariance) * basis).sum(axis=1))
 
     rng = np.random.default_rng(0)
     df = fit.df_resid_inference
     draws = rng.multivariate_normal(np.zeros(4), covariance, BAND_DRAWS, method="cholesky")
-    largest = np.abs(draws @ basis.T / se).max(axis=1) / np.sqrt(rng.chisquare(df, BAND_DRAWS) / df)
-    margin = np.quantile(largest, 1 - ALPHA) * se
+    largest_z = np.abs(draws @ basis.T / se).max(axis=1)
+    largest_t = largest_z / np.sqrt(rng.chisquare(df, BAND_DRAWS) / df)
+    margin = np.quantile(largest_t, 1 - ALPHA) * se
     return pd.DataFrame(
         {
             "position": grid,

@@ -8,27 +8,55 @@ from analysis.stats.frames import ALPHA
 
 
 def gwet_ac2(ratings: pd.DataFrame, subject: str = "text", rating: str = "rating") -> pd.DataFrame:
-    """Gwet's AC2 with quadratic weights, from a row per rating. Raters may differ from subject to subject.
+    """Gwet's AC2 with quadratic weights, from a row per rating.
 
-    Returns one row: `subjects`, `ac2`, `se`, `low`, `high`, and the `observed` and `chance` agreement. The scale is
-    the ratings that occur. AC2 is high whenever ratings cluster, even if raters cannot tell the subjects apart.
+    Returns one row: `subjects`, `ac2`, `se`, `low`, `high`, and the `observed` and `chance`
+    agreement. Raters may differ from subject to subject, and the scale is the ratings that occur.
+    AC2 is high whenever ratings cluster, even if raters cannot tell the subjects apart.
     """
     table = pd.crosstab(ratings[subject], ratings[rating])
-    counts, scale = table.to_numpy(dtype=float), table.columns.to_numpy(dtype=float)
-    raters, n = counts.sum(axis=1), len(counts)
-    if len(scale) < 2 or (raters > 1).sum() < 2:
+    counts = table.to_numpy(dtype=float)
+    scale = table.columns.to_numpy(dtype=float)
+    rated_twice = counts.sum(axis=1) > 1
+    if len(scale) < 2 or rated_twice.sum() < 2:
         return pd.DataFrame()
+
     weights = 1 - (np.subtract.outer(scale, scale) / np.ptp(scale)) ** 2
-    paired = raters > 1
-    agreement = (counts * (counts @ weights - 1)).sum(axis=1) / (raters * (raters - 1)).clip(min=1)
-    shares = counts / raters[:, None]
-    chance_of = weights.sum() / (len(scale) * (len(scale) - 1)) * shares @ (1 - shares.mean(axis=0))
-    observed, chance = agreement[paired].mean(), chance_of.mean()
+    subject_observed = _observed_agreement(counts, weights)
+    subject_chance = _chance_agreement(counts, weights)
+    observed = subject_observed[rated_twice].mean()
+    chance = subject_chance.mean()
     ac2 = (observed - chance) / (1 - chance)
-    influence = (
-        (agreement - chance * paired) / paired.mean() - 2 * (1 - ac2) * (chance_of - chance)
-    ) / (1 - chance)
-    se = np.sqrt(((influence - ac2) ** 2).sum() / (n * (n - 1)))
+
+    # The standard error comes from the spread of each subject's own contribution to AC2.
+    n = len(counts)
+    beyond_chance = (subject_observed - chance * rated_twice) / rated_twice.mean()
+    through_chance = 2 * (1 - ac2) * (subject_chance - chance)
+    contribution = (beyond_chance - through_chance) / (1 - chance)
+    se = np.sqrt(((contribution - ac2) ** 2).sum() / (n * (n - 1)))
     margin = t.ppf(1 - ALPHA / 2, n - 1) * se
-    found = {"subjects": n, "ac2": ac2, "se": se, "low": ac2 - margin, "high": min(ac2 + margin, 1)}
-    return pd.DataFrame([found | {"observed": observed, "chance": chance}])
+    summary = {
+        "subjects": n,
+        "ac2": ac2,
+        "se": se,
+        "low": ac2 - margin,
+        "high": min(ac2 + margin, 1),
+        "observed": observed,
+        "chance": chance,
+    }
+    return pd.DataFrame([summary])
+
+
+def _observed_agreement(counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each subject, the mean weight over pairs of its raters; 0 if it has only one."""
+    raters = counts.sum(axis=1)
+    pairs = raters * (raters - 1)
+    return (counts * (counts @ weights - 1)).sum(axis=1) / pairs.clip(min=1)
+
+
+def _chance_agreement(counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each subject, its part in the agreement that Gwet puts down to chance."""
+    steps = len(weights)
+    shares = counts / counts.sum(axis=1)[:, None]
+    weight = weights.sum() / (steps * (steps - 1))
+    return weight * shares @ (1 - shares.mean(axis=0))

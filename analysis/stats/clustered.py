@@ -26,11 +26,15 @@ class Design:
         return cls(matrix, identity.loc[names])
 
     def fit(self, y: pd.Series, sentences: pd.Series) -> Any:
+        """The least-squares fit, with errors clustered by sentence."""
         rows = self.matrix.index
         return clustered_fit(y[rows], self.matrix, sentences[rows])
 
     def test(self, y: pd.Series, sentences: pd.Series, corrected: bool = False) -> pd.DataFrame:
-        """Each contrast's `estimate`, `se`, `low`, `high` and `p`; `corrected` is Bonferroni's for their number."""
+        """Each contrast's `estimate`, `se`, `low`, `high` and `p`.
+
+        If `corrected`, the limits and p are Bonferroni-corrected for the number of contrasts.
+        """
         if self.contrasts.empty:
             return pd.DataFrame()
         family = len(self.contrasts) if corrected else 1
@@ -41,9 +45,10 @@ class Design:
 def between_designs(
     first: Design, second: Design, y: pd.Series, sentences: pd.Series
 ) -> pd.DataFrame:
-    """Each shared contrast in the first design minus the same in the second, with the columns of `Design.test`.
+    """Each shared contrast in the first design minus the same in the second.
 
-    The two are fitted as one model, which gives the covariance of their estimates.
+    Returns the columns of `Design.test`. The two designs are fitted as one model, which gives the
+    covariance of their estimates.
     """
     shared = first.contrasts.index.intersection(second.contrasts.index, sort=False)
     if shared.empty:

@@ -1,26 +1,38 @@
 """Effects on single readings, by mixed models that generalise over readers and items."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from scipy.special import ndtri
 
 from analysis.cache import map_cached
-from analysis.errors import GazeError
-from analysis.schema import BINARY
-from analysis.stats.design import (
+from analysis.errors import GazeError, require
+from analysis.schema import BINARY, MEASURES
+from analysis.stats.frames import (
+    Columns,
+    as_categories,
+    as_list,
+    checked,
+    levels,
+    model_matrix,
+    split,
+    stack,
+    term_columns,
+    with_log_frequency,
+)
+from analysis.stats.mixed import Method, MixedFit, fit_mixed
+from analysis.stats.random_effects import (
     UNITS,
-    Model,
+    SimplifiedModel,
     confounded_unit,
     factorial,
     fit_simplifying,
     random_structure,
 )
-from analysis.stats.frames import Columns, as_list, levels, logged, model_matrix, split, stack
-from analysis.stats.mixed import Method, MixedFit, fit_mixed
 
 FEWEST_ROWS = 12
 RESIDUALS_KEPT = 2000
@@ -28,13 +40,7 @@ RESIDUALS_KEPT = 2000
 
 @dataclass(frozen=True)
 class Effects:
-    """Each table begins with the `by` columns and `measure`.
-
-    `effects`: `kind` (main, interaction, simple or covariate), `effect`, `estimate`, `se`, `df`, `t`, `p`, `low`,
-    `high`, the `percent` change in the measure or in its odds, and the fit's `status`.
-    `models`: `n`, `readers`, `items`, `random`, `simplified` and `status`. `variances`: `part` and `sd`.
-    `residuals`: a sample of `fitted`, standardised `residual` and the normal `quantile` that it should have.
-    """
+    """The four tables of `reader_effects`, which describes their columns."""
 
     effects: pd.DataFrame
     models: pd.DataFrame
@@ -42,22 +48,22 @@ class Effects:
     residuals: pd.DataFrame
 
     def of_kind(self, *kinds: str) -> pd.DataFrame:
-        return (
-            self.effects[self.effects["kind"].isin(kinds)].drop(columns="kind")
-            if len(self.effects)
-            else self.effects
-        )
+        """The effects of those kinds: main, interaction, simple or covariate."""
+        if self.effects.empty:
+            return self.effects
+        return self.effects[self.effects["kind"].isin(kinds)].drop(columns="kind")
 
     def tested(self) -> pd.DataFrame:
         """The factors' effects, or with no factors the covariates'."""
-        return (
-            self.of_kind("main", "interaction")
-            if len(self.of_kind("main"))
-            else self.of_kind("covariate")
-        )
+        if self.of_kind("main").empty:
+            return self.of_kind("covariate")
+        return self.of_kind("main", "interaction")
 
     def adjustments(self) -> pd.DataFrame:
-        return self.of_kind("covariate") if len(self.of_kind("main")) else pd.DataFrame()
+        """The covariates' effects, unless they are what is tested."""
+        if self.of_kind("main").empty:
+            return pd.DataFrame()
+        return self.of_kind("covariate")
 
 
 def reader_effects(
@@ -66,147 +72,277 @@ def reader_effects(
     factors: Columns = (),
     covariates: Columns = (),
     by: Columns = (),
+    participant: str = "participant",
+    item: str = "item",
+    word: str = "token",
 ) -> Effects:
-    """A mixed model of each measure: linear for the log of its values above zero, logistic if it is yes-or-no.
+    """Test the effects of factors on single readings, with a mixed model of each measure.
 
-    Factors are sum-coded and fully crossed. Covariates are centred, and frequency is logged. With no factors the
-    covariates are what is tested, and get slopes by reader. The p-values are not corrected for their number.
+    Each model has an intercept for readers, items and words, and a slope for each factor over each
+    of these that it varies within. While it is singular or unconverged it loses first the
+    correlations between random effects, and then the slopes that have no variance.
+
+    Parameters
+    ----------
+    readings : DataFrame
+        A row for each reader's reading of each word or region. Rows with an empty value in a
+        column that the model uses are left out.
+    measures : str or list of str
+        Skipping, regressions, and any column of your own that holds only 0 and 1 get a logistic
+        model. Any other gets a linear model of its log, without values of zero or less.
+    factors : str or list of str, optional
+        Categories, even if they hold numbers or booleans. They are sum-coded and fully crossed.
+        Each level is set against the first: the first category, or else the first when sorted.
+    covariates : str or list of str, optional
+        Numbers are centred, and one named `frequency` enters as log(1 + f). With no factors the
+        covariates are what is tested, and get slopes by reader.
+    by : str or list of str, optional
+        Fit a separate model for each combination of these columns.
+    participant : str
+        The column that identifies the reader.
+    item : str
+        The column that identifies the item. If the default is absent, there is no item effect.
+    word : str
+        The column that identifies a word, with different values in different items. If the default
+        is absent, a word is an item's `position`; without these there is no word effect.
+
+    Returns
+    -------
+    Effects
+        Four frames, each beginning with the `by` columns and `measure`. The method `tested()`
+        gives just the main effects and interactions.
+
+        `effects`
+            `kind` (main, interaction, simple or covariate); the `effect`, named as a contrast; its
+            `estimate` in log units or log odds, per unit for a covariate; `se`, `df`, `t` and `p`;
+            the 95% limits `low` and `high`; the `percent` change in the measure or in its odds;
+            and the fit's `status`.
+        `models`
+            The numbers of rows `n`, `readers` and `items`; the `random` effects in lme4's
+            notation; how they were `simplified`; and `status`, which is "ok" or says what is
+            wrong. A model that cannot be fitted appears only here, with the reason.
+        `variances`
+            Each random `part` and its `sd`.
+        `residuals`
+            For up to 2,000 rows of a linear model: the `fitted` value, the standardised
+            `residual`, and the normal `quantile` that it should have.
+
+    Notes
+    -----
+    The p-values are not corrected for their number. They may be too small if the status is not
+    "ok", or if a logistic model has few readers or items. Without an item column the results do
+    not generalise to other items. A measure that can be zero or negative by nature, such as a
+    difference, loses those rows: use `fit_mixed` for it.
+
+    Examples
+    --------
+    Twelve readers read twelve items, and noise slows them by 0.2 in log units.
+
+    >>> import analysis
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> rng = np.random.default_rng(0)
+    >>> subject, item = np.indices((12, 12)).reshape(2, -1)
+    >>> data = pd.DataFrame({"subject": subject, "item": item, "noise": (subject + item) % 2})
+    >>> pace = rng.normal(5.4, 0.1, 12)[subject] + rng.normal(0, 0.1, 12)[item]
+    >>> data["rt"] = np.exp(pace + 0.2 * data["noise"] + rng.normal(0, 0.05, 144))
+    >>> results = analysis.reader_effects(data, "rt", factors="noise", participant="subject")
+    >>> results.tested()[["measure", "effect", "estimate"]].round(1)
+      measure        effect  estimate
+    0      rt  noise: 1 − 0       0.2
     """
-    columns = list(dict.fromkeys([*UNITS, *as_list(factors), *as_list(covariates)]))
-    labels, calls = [], []
-    for (cell, rows), measure in product(split(logged(readings), by), as_list(measures)):
-        y = rows[measure] if measure in BINARY else np.log(rows[measure].where(rows[measure] > 0))
-        labels.append(cell | {"measure": measure})
-        calls.append(
-            {
-                "rows": rows[columns].assign(y=y).dropna().reset_index(drop=True),
-                "factors": as_list(factors),
-            }
-            | {
-                "covariates": as_list(covariates),
-                "method": "logistic" if measure in BINARY else "reml",
-            }
-        )
-    results = list(zip(labels, map_cached(analyse, calls, "mixed models"), strict=True))
+    readings = checked(readings, measures, factors, covariates, by)
+    readings = with_log_frequency(readings, covariates)
+    predictors = list(dict.fromkeys([*as_list(factors), *as_list(covariates)]))
+    units = _units(readings, participant, item, word)
+    _refuse_reserved_names(predictors, {"participant": participant, "item": item, "token": word})
+    methods = {measure: _method(readings, measure) for measure in as_list(measures)}
+
+    labels = []
+    calls = []
+    for cell, rows in split(readings, by):
+        for measure in as_list(measures):
+            y = _response(rows[measure], methods[measure])
+            modelled = units.loc[rows.index].assign(**rows[predictors], y=y)
+            labels.append(cell | {"measure": measure})
+            calls.append(
+                {
+                    "rows": modelled.dropna().reset_index(drop=True),
+                    "factors": as_list(factors),
+                    "covariates": as_list(covariates),
+                    "method": methods[measure],
+                }
+            )
+    results = list(zip(labels, map_cached(model_effects, calls, "mixed models"), strict=True))
     return Effects(
-        *(
-            stack([(key, getattr(own, part.name)) for key, own in results])
-            for part in fields(Effects)
-        )
+        effects=stack([(label, result.effects) for label, result in results]),
+        models=stack([(label, result.models) for label, result in results]),
+        variances=stack([(label, result.variances) for label, result in results]),
+        residuals=stack([(label, result.residuals) for label, result in results]),
     )
 
 
 def cell_means(readings: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.DataFrame:
-    """Returns `by`, `measure`, `n`, `readers`, and the `mean` of the readers' own means with its `se`."""
+    """The mean of the readers' own means.
+
+    Returns `by`, `measure`, the numbers of rows `n` and of `readers`, the `mean` and its `se`.
+    """
+    names = as_list(measures)
     parts = []
     for labels, rows in split(readings.sort_values(as_list(by), kind="stable"), by):
-        means = rows.groupby("participant")[as_list(measures)].mean()
+        reader_means = rows.groupby("participant")[names].mean()
         summary = {
-            "n": rows[as_list(measures)].count(),
-            "readers": means.count(),
-            "mean": means.mean(),
-            "se": means.sem(),
+            "n": rows[names].count(),
+            "readers": reader_means.count(),
+            "mean": reader_means.mean(),
+            "se": reader_means.sem(),
         }
         parts.append((labels, pd.DataFrame(summary).reset_index(names="measure")))
     return stack(parts)
 
 
-def analyse(
+def model_effects(
     rows: pd.DataFrame, factors: list[str], covariates: list[str], method: Method
 ) -> Effects:
-    """One model of `y`. Where none can be fitted, `models` says why and the other tables are empty."""
+    """One model of `y`, from rows that have `participant` and perhaps `item` and `token`.
+
+    Where none can be fitted, `models` says why and the other tables are empty.
+    """
     size = {
         "n": len(rows),
         "readers": rows["participant"].nunique(),
-        "items": rows["item"].nunique(),
+        "items": rows["item"].nunique() if "item" in rows else 0,
     }
-    numeric = list(rows[covariates].select_dtypes("number"))
-    scale = rows[numeric].std().where(lambda sd: sd > 0, 1)
-    rows = rows.assign(**(rows[numeric] - rows[numeric].mean()) / scale)
+    rows, covariate_sds = _standardised(as_categories(rows, factors), covariates)
     try:
         model = _fit(rows, factors, covariates, method)
     except GazeError as reason:
-        about = size | {"random": "", "simplified": "", "status": f"not fitted: {reason}"}
-        return Effects(pd.DataFrame(), pd.DataFrame([about]), pd.DataFrame(), pd.DataFrame())
+        summary = size | {"random": "", "simplified": "", "status": f"not fitted: {reason}"}
+        return Effects(pd.DataFrame(), pd.DataFrame([summary]), pd.DataFrame(), pd.DataFrame())
 
-    tables = [_labelled(model.fit, _names(rows, factors, covariates))]
-    tables += [
-        _simple_effects(rows, model, name, factors, covariates)
-        for name in factors
-        if len(factors) > 1
-    ]
-    effects = pd.concat(tables, ignore_index=True)
-    per_unit = (
-        effects["effect"].map(scale).where(effects["kind"] == "covariate").fillna(1).astype(float)
-    )
-    effects[["estimate", "se", "low", "high"]] = effects[["estimate", "se", "low", "high"]].div(
-        per_unit, axis="index"
-    )
-    effects.insert(effects.shape[1] - 1, "percent", 100 * np.expm1(effects["estimate"]))
-    about = size | {
-        "random": model.describe(),
+    tables = [_labelled(model.fit, _effect_names(rows, factors, covariates))]
+    if len(factors) > 1:
+        tables += [_simple_effects(rows, model, name, factors, covariates) for name in factors]
+    effects = _in_original_units(pd.concat(tables, ignore_index=True), covariate_sds)
+    effects.insert(effects.columns.get_loc("status"), "percent", _percent(effects["estimate"]))
+    summary = size | {
+        "random": model.random_formula(),
         "simplified": "; ".join(model.steps),
         "status": model.fit.status,
     }
-    parts = {
-        UNITS.get(name.split(":")[0], "residual") + name[len(name.split(":")[0]) :]: sd
-        for name, sd in model.fit.sds.items()
-    }
-    variances = pd.DataFrame({"part": list(parts), "sd": list(parts.values())})
-    return Effects(effects, pd.DataFrame([about]), variances, _residuals(model.fit))
+    return Effects(effects, pd.DataFrame([summary]), _variances(model.fit), _residuals(model.fit))
 
 
-def _fit(rows: pd.DataFrame, factors: list[str], covariates: list[str], method: Method) -> Model:
+def _units(readings: pd.DataFrame, participant: str, item: str, word: str) -> pd.DataFrame:
+    """Each row's reader, and its item and word where known, under the column names in `UNITS`."""
+    require(readings.columns, [participant])
+    units = pd.DataFrame({"participant": readings[participant]})
+    if item != "item" or item in readings:
+        require(readings.columns, [item])
+        units["item"] = readings[item]
+    if word != "token" or word in readings:
+        require(readings.columns, [word])
+        units["token"] = readings[word]
+    elif "item" in units and "position" in readings:
+        units["token"] = readings.groupby([item, "position"]).ngroup()
+    return units
+
+
+def _refuse_reserved_names(predictors: list[str], unit_columns: dict[str, str]) -> None:
+    """A predictor must not take the place of the response or a unit in the model's rows."""
+    for name in predictors:
+        if name == "y" or unit_columns.get(name, name) != name:
+            raise GazeError(f"A factor or covariate cannot be called {name!r}. Rename that column.")
+
+
+def _method(readings: pd.DataFrame, measure: str) -> Method:
+    if measure in MEASURES:
+        is_binary = measure in BINARY
+    else:
+        is_binary = readings[measure].dropna().astype(float).isin([0, 1]).all()
+    return "logistic" if is_binary else "reml"
+
+
+def _response(values: pd.Series, method: Method) -> pd.Series:
+    values = values.astype(float)
+    if method == "logistic":
+        return values
+    return np.log(values.where(values > 0))
+
+
+def _numeric(rows: pd.DataFrame, covariates: list[str]) -> list[str]:
+    return list(rows[covariates].select_dtypes("number"))
+
+
+def _standardised(rows: pd.DataFrame, covariates: list[str]) -> tuple[pd.DataFrame, pd.Series]:
+    """The rows with z-scores for the numeric covariates, and the SDs that they were divided by."""
+    values = rows[_numeric(rows, covariates)].astype(float)
+    sds = values.std()
+    sds = sds.where(sds > 0, 1)
+    z_scores = (values - values.mean()) / sds
+    return rows.assign(**z_scores), sds
+
+
+def _in_original_units(effects: pd.DataFrame, covariate_sds: pd.Series) -> pd.DataFrame:
+    """The table with each covariate's effect per unit, and no longer per SD."""
+    is_covariate = effects["kind"] == "covariate"
+    sds = effects["effect"].map(covariate_sds).where(is_covariate).fillna(1).astype(float)
+    rescaled = effects[["estimate", "se", "low", "high"]].div(sds, axis="index")
+    return effects.assign(**rescaled)
+
+
+def _percent(log_change: pd.Series) -> pd.Series:
+    return 100 * np.expm1(log_change)
+
+
+def _fit(
+    rows: pd.DataFrame, factors: list[str], covariates: list[str], method: Method
+) -> SimplifiedModel:
     if len(rows) < FEWEST_ROWS or rows["y"].nunique() < 2:
         raise GazeError("too few different values")
-    cells = np.prod([len(rows[name].astype("category").cat.categories) for name in factors])
-    if factors and len(rows.drop_duplicates(factors)) < cells:
-        raise GazeError("a combination of the factors has no values")
-    if (
-        method == "logistic"
-        and factors
-        and rows.groupby(factors, observed=True)["y"].nunique().min() < 2
-    ):
-        raise GazeError("in one condition it always or never happens")
-    if unit := confounded_unit(rows, factors):
-        raise GazeError(f"each condition has a single {unit} of its own")
+    if factors:
+        _check_conditions(rows, factors, method)
     random = random_structure(rows, factorial(factors))
-    if not factors and "participant" in random:
-        varying = (
-            rows.groupby("participant")[list(rows[covariates].select_dtypes("number"))]
-            .nunique()
-            .max()
-            > 1
-        )
-        random["participant"] = list(varying.index[varying])
     if not random:
         raise GazeError("no reader, item or word occurs twice")
+    if not factors and "participant" in random:
+        values_per_reader = rows.groupby("participant")[_numeric(rows, covariates)].nunique()
+        varies = values_per_reader.max() > 1
+        random["participant"] = list(varies.index[varies])
     fixed = [*factorial(factors), *covariates]
-    return fit_simplifying(
-        rows, fixed, random, method, factors, correlated=bool(factors) and method != "logistic"
-    )
+    correlated = bool(factors) and method != "logistic"
+    return fit_simplifying(rows, fixed, random, method, factors, correlated)
 
 
-def _names(
+def _check_conditions(rows: pd.DataFrame, factors: list[str], method: Method) -> None:
+    """Refuse conditions whose effects cannot be estimated."""
+    level_counts = [len(rows[name].astype("category").cat.categories) for name in factors]
+    if len(rows.drop_duplicates(factors)) < np.prod(level_counts):
+        raise GazeError("a combination of the factors has no values")
+    if method == "logistic" and rows.groupby(factors, observed=True)["y"].nunique().min() < 2:
+        raise GazeError("in one condition it always or never happens")
+    unit = confounded_unit(rows, factors)
+    if unit:
+        raise GazeError(f"each condition has a single {unit} of its own")
+
+
+def _effect_names(
     rows: pd.DataFrame, factors: list[str], covariates: list[str]
 ) -> dict[str, tuple[str, str]]:
     """Each coefficient's kind, and its name as a contrast."""
     names = {}
     for term in factorial(factors):
-        contrasts = product(*(_contrasts(rows, name) for name in as_list(term)))
-        for column, parts in zip(model_matrix(rows, [term]).columns[1:], contrasts, strict=True):
-            is_main = len(parts) == 1
-            names[column] = (
-                ("main", parts[0])
-                if is_main
-                else ("interaction", " × ".join(f"({p})" for p in parts))
-            )
-    for name in covariates:
-        columns = model_matrix(rows, name).columns[1:]
-        labels = [name] if pd.api.types.is_numeric_dtype(rows[name]) else _contrasts(rows, name)
-        names |= {
-            column: ("covariate", label) for column, label in zip(columns, labels, strict=True)
-        }
+        contrasts_by_factor = [_contrasts(rows, factor) for factor in as_list(term)]
+        crossed = product(*contrasts_by_factor)
+        for column, contrasts in zip(term_columns(rows, term), crossed, strict=True):
+            if len(contrasts) == 1:
+                names[column] = ("main", contrasts[0])
+            else:
+                names[column] = ("interaction", " × ".join(f"({part})" for part in contrasts))
+    for covariate in covariates:
+        labels = [covariate] if is_numeric_dtype(rows[covariate]) else _contrasts(rows, covariate)
+        for column, label in zip(term_columns(rows, covariate), labels, strict=True):
+            names[column] = ("covariate", label)
     return names
 
 
@@ -216,44 +352,57 @@ def _contrasts(rows: pd.DataFrame, factor: str) -> list[str]:
 
 
 def _simple_effects(
-    rows: pd.DataFrame, model: Model, factor: str, factors: Sequence[str], covariates: list[str]
+    rows: pd.DataFrame,
+    model: SimplifiedModel,
+    factor: str,
+    factors: Sequence[str],
+    covariates: list[str],
 ) -> pd.DataFrame:
-    """The same model, with the factor nested in the others, so that each simple effect is a coefficient."""
+    """The same model with the factor nested in the others: each simple effect is a coefficient."""
     others = [name for name in factors if name != factor]
-    coded = (
-        model_matrix(rows, factor, sum_coded=[factor])
-        .iloc[:, 1:]
-        .set_axis(_contrasts(rows, factor), axis="columns")
-    )
-    nested = {
-        f"{contrast}, at {', '.join(f'{name} {level}' for name, level in cell.items())}": coded[
-            contrast
-        ].where(rows.index.isin(own.index), 0)
-        for cell, own in split(rows.sort_values(others), others)
-        for contrast in coded
-    }
-    fixed = [*nested, *factorial(others), *covariates]
+    coded = model_matrix(rows, factor, sum_coded=[factor]).drop(columns="Intercept")
+    coded.columns = _contrasts(rows, factor)
+    nested = {}
+    for cell, cell_rows in split(rows.sort_values(others), others):
+        condition = ", ".join(f"{name} {level}" for name, level in cell.items())
+        in_cell = rows.index.isin(cell_rows.index)
+        for contrast in coded:
+            nested[f"{contrast}, at {condition}"] = coded[contrast].where(in_cell, 0)
     fit = fit_mixed(
-        rows.assign(**nested), "y", fixed, model.random, model.fit.method, factors, model.correlated
+        rows.assign(**nested),
+        response="y",
+        fixed=[*nested, *factorial(others), *covariates],
+        random=model.random,
+        method=model.fit.method,
+        sum_coded=factors,
+        correlated=model.correlated,
     )
     return _labelled(fit, {name: ("simple", name) for name in nested})
 
 
 def _labelled(fit: MixedFit, names: dict[str, tuple[str, str]]) -> pd.DataFrame:
-    labels = pd.DataFrame(list(names.values()), list(names), ["kind", "effect"])
+    labels = pd.DataFrame(list(names.values()), index=list(names), columns=["kind", "effect"])
     return labels.join(fit.coefficients.set_index("term")).assign(status=fit.status)
 
 
+def _variances(fit: MixedFit) -> pd.DataFrame:
+    parts = []
+    for name in fit.sds:
+        unit, colon, slope = name.partition(":")
+        parts.append(UNITS.get(unit, "residual") + colon + slope)
+    return pd.DataFrame({"part": parts, "sd": list(fit.sds.values())})
+
+
 def _residuals(fit: MixedFit) -> pd.DataFrame:
+    """A sample of the residuals, at evenly spaced ranks."""
     if fit.method == "logistic":
         return pd.DataFrame()
-    order = np.argsort(fit.residuals)
     ranks = np.unique(np.linspace(0, fit.n - 1, RESIDUALS_KEPT).round().astype(int))
-    residual = fit.residuals[order[ranks]] / fit.residuals.std()
+    sample = np.argsort(fit.residuals)[ranks]
     return pd.DataFrame(
         {
-            "fitted": fit.fitted[order[ranks]],
-            "residual": residual,
+            "fitted": fit.fitted[sample],
+            "residual": fit.residuals[sample] / fit.residuals.std(),
             "quantile": ndtri((ranks + 0.5) / fit.n),
         }
     )

@@ -1,4 +1,4 @@
-"""What every analysis does to its long frame: split it, and turn columns into a model matrix."""
+"""What every analysis does to its long frame: check it, split it, and make a model matrix."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
@@ -6,32 +6,57 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from threadpoolctl import threadpool_limits
+
+from analysis.errors import require
 
 Columns = str | Sequence[str]
 Term = str | tuple[str, ...]  # A column, or the interaction of several.
+Labels = dict[str, Any]  # The columns that say what a table is of, and their values.
 ALPHA = 0.05
 
 
 def as_list(columns: Columns) -> list[str]:
+    """One name or several, as a list."""
     return [columns] if isinstance(columns, str) else list(columns)
 
 
-def split(data: pd.DataFrame, by: Columns) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
+def checked(data: pd.DataFrame, *needed: Columns) -> pd.DataFrame:
+    """The frame with its rows numbered afresh, or a `GazeError` if it lacks a needed column.
+
+    The analyses match rows by their index, which must therefore be unique.
+    """
+    for columns in needed:
+        require(data.columns, as_list(columns))
+    return data.reset_index(drop=True)
+
+
+def as_categories(data: pd.DataFrame, columns: Columns) -> pd.DataFrame:
+    """The frame with those columns made categorical, where they hold numbers or booleans."""
+    numeric = [name for name in as_list(columns) if is_numeric_dtype(data[name])]
+    return data.astype(dict.fromkeys(numeric, "category"))
+
+
+def split(data: pd.DataFrame, by: Columns) -> Iterator[tuple[Labels, pd.DataFrame]]:
     """The labels and rows of each combination of `by`; with no columns, the whole frame."""
-    if not (columns := as_list(by)):
+    columns = as_list(by)
+    if not columns:
         yield {}, data
         return
     for values, rows in data.groupby(columns, observed=True, sort=False):
         yield dict(zip(columns, values, strict=True)), rows
 
 
-def stack(parts: Sequence[tuple[dict[str, Any], pd.DataFrame]]) -> pd.DataFrame:
+def stack(parts: Sequence[tuple[Labels, pd.DataFrame]]) -> pd.DataFrame:
     """Frames one below the other, each behind its labels."""
-    frames = [
-        pd.DataFrame(labels, index=frame.index).join(frame) for labels, frame in parts if len(frame)
-    ]
-    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+    frames = []
+    for labels, frame in parts:
+        if len(frame):
+            frames.append(pd.DataFrame(labels, index=frame.index).join(frame))
+    if not frames:
+        return pd.DataFrame()
+    return pd.concat(frames, ignore_index=True)
 
 
 def per_measure(
@@ -40,29 +65,59 @@ def per_measure(
     by: Columns,
     analyse: Callable[[pd.DataFrame, pd.Series], pd.DataFrame],
 ) -> pd.DataFrame:
-    """Stack `analyse(rows, log(1 + measure))` over `by` and the measures, without rows that lack a value."""
+    """Stack `analyse(rows, log(1 + measure))` over `by` and the measures.
+
+    Rows that lack a value of the measure are left out.
+    """
     parts = []
-    with threadpool_limits(1):  # Threads slow matrices this small, tenfold on a busy machine.
-        for (labels, rows), measure in product(split(data, by), as_list(measures)):
-            if len(known := rows.dropna(subset=measure)):
-                parts.append(
-                    (labels | {"measure": measure}, analyse(known, np.log1p(known[measure])))
-                )
+    with threadpool_limits(1):  # Threads slow down matrices as small as these.
+        for labels, rows in split(data, by):
+            for measure in as_list(measures):
+                known = rows.dropna(subset=measure)
+                if len(known):
+                    table = analyse(known, np.log1p(known[measure].astype(float)))
+                    parts.append((labels | {"measure": measure}, table))
     return stack(parts)
 
 
 def levels(column: pd.Series) -> list[Any]:
-    """The levels that occur, in the order of the categories, or else sorted. The first is the reference."""
+    """The levels that occur, in the order of the categories, or else sorted.
+
+    The first is the reference.
+    """
     return list(column.astype("category").cat.remove_unused_categories().cat.categories)
 
 
-def logged(data: pd.DataFrame) -> pd.DataFrame:
-    """The frame with log(1 + f) for `frequency`, if it has that column."""
-    return data.assign(**np.log1p(data.filter(["frequency"])))
+def with_log_frequency(data: pd.DataFrame, covariates: Columns) -> pd.DataFrame:
+    """The frame with log(1 + f) for `frequency`, if that is a numeric covariate."""
+    if "frequency" in as_list(covariates) and is_numeric_dtype(data["frequency"]):
+        return data.assign(frequency=np.log1p(data["frequency"]))
+    return data
+
+
+def without_length(covariates: Columns) -> list[str]:
+    """The covariates other than `length`."""
+    return [name for name in as_list(covariates) if name != "length"]
+
+
+def length_variants(covariates: Columns) -> dict[bool, list[str]]:
+    """The covariates of each model to fit, by whether it has `length`.
+
+    >>> length_variants(["pos", "length"])
+    {True: ['pos', 'length'], False: ['pos']}
+    >>> length_variants("pos")
+    {False: ['pos']}
+    """
+    names = as_list(covariates)
+    if "length" in names:
+        return {True: names, False: without_length(names)}
+    return {False: names}
 
 
 def within_fences(values: pd.Series) -> pd.Series:
-    """Whether each value lies within a box plot's fences: 1.5 interquartile ranges beyond the quartiles.
+    """Whether each value lies within a box plot's fences.
+
+    The fences are 1.5 interquartile ranges beyond the quartiles.
 
     >>> within_fences(pd.Series([0, 10, 11, 12, 15])).tolist()
     [False, True, True, True, True]
@@ -73,42 +128,55 @@ def within_fences(values: pd.Series) -> pd.Series:
 
 
 def columns_of(terms: Sequence[Term]) -> list[str]:
+    """The columns that the terms name, each once."""
     return list(dict.fromkeys(name for term in terms for name in as_list(term)))
 
 
 def model_matrix(
     data: pd.DataFrame, terms: str | Sequence[Term], sum_coded: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """`Intercept`, numbers as they are, a column `name[level]` for each level but the first, and products.
+    """`Intercept`, numbers as they are, `name[level]` for each level but the first, and products.
 
-    A level's column is 1 or 0. If `sum_coded` it is centred (±0.5 for two levels), so that the other terms
-    are averages over its levels. Either way its coefficient is that level minus the first.
+    A level's column is 1 or 0. If `sum_coded` it is centred (±0.5 for two levels), so that the
+    other terms are averages over its levels. Either way its coefficient is that level minus the
+    first.
     """
-
-    def coded(name: str) -> dict[str, pd.Series]:
-        if pd.api.types.is_numeric_dtype(data[name]):
-            return {name: data[name].astype(float)}
-        found = levels(data[name])
-        centre = 1 / len(found) if name in sum_coded else 0.0
-        return {f"{name}[{level}]": (data[name] == level) - centre for level in found[1:]}
-
+    if isinstance(terms, str):
+        terms = [terms]
     matrix = {"Intercept": np.ones(len(data))}
-    for term in [terms] if isinstance(terms, str) else terms:
-        for parts in product(*(coded(name).items() for name in as_list(term))):
-            matrix[" × ".join(name for name, _ in parts)] = np.prod(
-                [values for _, values in parts], axis=0
-            )
+    for term in terms:
+        codings = [_coded(data, name, name in sum_coded) for name in as_list(term)]
+        for names in product(*codings):
+            columns = [coding[name] for coding, name in zip(codings, names, strict=True)]
+            matrix[" × ".join(names)] = np.prod(columns, axis=0)
     return pd.DataFrame(matrix, data.index)
 
 
+def term_columns(data: pd.DataFrame, term: Term) -> list[str]:
+    """The names of a term's columns in the model matrix."""
+    return list(model_matrix(data, [term]).columns[1:])
+
+
 def drop_collinear(matrix: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """The matrix without the columns that earlier ones determine, and the names of those columns."""
+    """The matrix without the columns that earlier ones determine, and those columns' names."""
     basis = np.empty((len(matrix), 0))
     dropped = []
     for name, column in zip(matrix, matrix.to_numpy().T, strict=True):
-        rest = column - basis @ (basis.T @ column)
-        if np.linalg.norm(rest) <= 1e-7 * np.linalg.norm(column):
+        unexplained = column - basis @ (basis.T @ column)
+        if np.linalg.norm(unexplained) <= 1e-7 * np.linalg.norm(column):
             dropped.append(name)
         else:
-            basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
+            basis = np.column_stack([basis, unexplained / np.linalg.norm(unexplained)])
     return matrix.drop(columns=dropped), dropped
+
+
+def _coded(data: pd.DataFrame, name: str, centred: bool) -> dict[str, pd.Series]:
+    """The columns of the model matrix for one column of the data."""
+    column = data[name]
+    if is_numeric_dtype(column):
+        return {name: column.astype(float)}
+    its_levels = levels(column)
+    centre = 1 / len(its_levels) if centred else 0.0
+    return {
+        f"{name}[{level}]": (column == level).astype(float) - centre for level in its_levels[1:]
+    }

@@ -9,8 +9,11 @@ from statsmodels.regression.linear_model import OLS
 from analysis.stats.frames import (
     ALPHA,
     Columns,
+    as_categories,
     as_list,
+    checked,
     drop_collinear,
+    length_variants,
     levels,
     model_matrix,
     per_measure,
@@ -29,26 +32,68 @@ def group_effect(
 ) -> pd.DataFrame:
     """The difference of each group from the first in log(1 + measure), by least squares.
 
-    With `trim`, log values beyond the box plot's fences are left out first, with the groups pooled.
-    Returns `by`, `measure`, `with_length` (if length is a covariate, the model is also fitted without it),
-    and the columns of `group_contrasts`. Words count as independent: the p-values are too small if words
-    of a sentence go together, and say nothing about other readers.
+    Parameters
+    ----------
+    words : DataFrame
+        A row for each word in each group, usually its mean over readers. Rows with an empty value
+        in a column that the model uses are left out.
+    measures : str or list of str
+        Columns of values that are zero or more. Each gets a model of its own.
+    covariates : str or list of str, optional
+        Columns to hold equal. Numbers enter as they are, and text as categories. If one is named
+        `length`, the model is fitted both with and without it.
+    by : str or list of str, optional
+        Fit a separate model for each combination of these columns.
+    group : str
+        The column of groups, which are categories even if they are numbers. The first group is the
+        first category, or else the first when sorted.
+    trim : bool
+        Whether first to leave out log values more than 1.5 interquartile ranges beyond the
+        quartiles, with the groups pooled.
+
+    Returns
+    -------
+    DataFrame
+        A row for each contrast in each model.
+
+        - the `by` columns, and `measure`
+        - `with_length`: whether `length` is in the model
+        - `contrast`: the group minus the first, as in "B − A"
+        - `n`: the number of words in the model
+        - `estimate`, `se`: the difference in log units, empty if the covariates determine the group
+        - `low`, `high`: its 95% limits
+        - `p`: two-sided, and not corrected for the number of tests
+
+    Notes
+    -----
+    Words count as independent, so the p-values are too small if the words of a sentence go
+    together. Word means say nothing about other readers: to generalise to them, give single
+    readings to `reader_effects`.
+
+    Examples
+    --------
+    >>> import analysis
+    >>> import pandas as pd
+    >>> words = pd.DataFrame({"script": ["A"] * 4 + ["B"] * 4})
+    >>> words["gaze"] = [200, 220, 210, 190, 250, 270, 240, 260]
+    >>> effect = analysis.group_effect(words, "gaze", group="script")
+    >>> effect[["contrast", "n", "estimate", "low", "high"]].round(2)
+      contrast  n  estimate   low  high
+    0    B − A  8      0.22  0.12  0.32
     """
-    adjusted = as_list(covariates)
-    models = {
-        "length" in adjusted: adjusted,
-        False: [name for name in adjusted if name != "length"],
-    }
+    words = checked(words, measures, covariates, by, group)
 
     def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
         if trim:
             y = y[within_fences(y)]
             rows = rows.loc[y.index]
-        return stack(
-            [({"with_length": key}, group_contrasts(rows, y, group, models[key])) for key in models]
-        )
+        parts = []
+        for with_length, terms in length_variants(covariates).items():
+            parts.append(({"with_length": with_length}, group_contrasts(rows, y, group, terms)))
+        return stack(parts)
 
-    return per_measure(words.dropna(subset=adjusted), measures, by, analyse)
+    complete = words.dropna(subset=[group, *as_list(covariates)])
+    return per_measure(complete, measures, by, analyse)
 
 
 def group_contrasts(
@@ -58,37 +103,49 @@ def group_contrasts(
     covariates: Columns = (),
     cluster: str | None = None,
 ) -> pd.DataFrame:
-    """Returns `contrast`, `n`, `estimate`, `se`, the 95% limits `low` and `high`, and `p`.
+    """Each group's difference from the first in one linear model of `y`.
 
-    With `cluster`, errors may go together within its values.
-    A contrast that the covariates determine has no estimate.
+    Returns `contrast`, `n`, `estimate`, `se`, the 95% limits `low` and `high`, and `p`. With
+    `cluster`, errors may go together within its values.
     """
+    rows = as_categories(rows, group)
     matrix, dropped = drop_collinear(model_matrix(rows, [*as_list(covariates), group]))
     if len(matrix) <= matrix.shape[1] or rows[group].nunique() < 2:
         return pd.DataFrame()
     fit = clustered_fit(y, matrix, rows[cluster]) if cluster else OLS(y, matrix).fit()
-    table = linear_combinations(fit, np.eye(matrix.shape[1])).set_axis(matrix.columns)
-    reference, *others = levels(rows[group])
+    coefficients = linear_combinations(fit, np.eye(matrix.shape[1])).set_axis(matrix.columns)
+    return pick_group_contrasts(coefficients, rows, group, dropped)
+
+
+def pick_group_contrasts(
+    coefficients: pd.DataFrame, rows: pd.DataFrame, group: str, dropped: list[str]
+) -> pd.DataFrame:
+    """The groups' lines of a table of coefficients indexed by term, behind `contrast` and `n`.
+
+    If a group's term was `dropped` as collinear, no contrast has an estimate: the others no longer
+    have the first group as their reference.
+    """
+    first, *others = levels(rows[group])
     terms = [f"{group}[{level}]" for level in others]
-    table = table.reindex(terms).reset_index(drop=True)
-    if set(terms) & set(dropped):
-        table[:] = (
-            np.nan
-        )  # The remaining contrasts no longer have the first group as their reference.
-    labels = pd.DataFrame(
-        {"contrast": [f"{level} − {reference}" for level in others], "n": len(rows)}
-    )
-    return labels.join(table)
+    table = coefficients.reindex(terms).reset_index(drop=True)
+    if any(term in dropped for term in terms):
+        table[:] = np.nan
+    contrasts = [f"{level} − {first}" for level in others]
+    return pd.DataFrame({"contrast": contrasts, "n": len(rows)}).join(table)
 
 
 def clustered_fit(y: pd.Series, matrix: Any, clusters: pd.Series) -> Any:
-    """Least squares with CR1 errors, and t on one degree of freedom fewer than there are clusters."""
+    """Least squares with CR1 errors, and t on one degree of freedom fewer than the clusters."""
     model = OLS(y.to_numpy(), np.asarray(matrix))
-    return model.fit(cov_type="cluster", cov_kwds={"groups": pd.factorize(clusters)[0]}, use_t=True)
+    cluster_numbers = pd.factorize(clusters)[0]
+    return model.fit(cov_type="cluster", cov_kwds={"groups": cluster_numbers}, use_t=True)
 
 
 def linear_combinations(fit: Any, weights: np.ndarray, family: int = 1) -> pd.DataFrame:
-    """For each row of weights: `estimate`, `se`, and `low`, `high` and `p`, Bonferroni-corrected for `family`."""
+    """For each row of weights: `estimate`, `se`, `low`, `high` and `p`.
+
+    The limits and p are Bonferroni-corrected for a `family` of that many tests.
+    """
     test = fit.t_test(weights)
     low, high = test.conf_int(ALPHA / family).T
     p = np.minimum(np.ravel(test.pvalue) * family, 1)

@@ -1,7 +1,6 @@
-"""What averaging readers away does to a test between groups of readers, and how many readers one needs."""
+"""What averaging readers away does to a test between groups, and how many readers one needs."""
 
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,9 @@ from scipy import stats
 from analysis.cache import map_cached
 from analysis.stats.frames import ALPHA, stack
 from analysis.stats.mixed import fit_mixed
+
+READER_LEVEL = "reader-level mixed"
+WORD_LEVEL = "word-level"
 
 
 def simulate_null(
@@ -22,79 +24,89 @@ def simulate_null(
 ) -> pd.DataFrame:
     """Experiments in which two groups of readers read the same words and do not truly differ.
 
-    A log duration is the sum of normal `reader`, `word` and `residual` parts with the given SDs. Each
-    experiment is tested on word means, and by a mixed model of the readings. The word-level model is also run
-    on `more_words`. Returns `model`, `readers` per group, `words`, and each experiment's `estimate`, `se`, `df`.
+    A log duration is the sum of normal `reader`, `word` and `residual` parts with the given SDs.
+    Each experiment is tested on word means, and by a mixed model of the readings. The word-level
+    model is also run on `more_words`. Returns `model`, `readers` per group, `words`, and each
+    experiment's `estimate`, `se` and `df`.
     """
-    designs = [("reader-level mixed", words), ("word-level", words), ("word-level", more_words)]
-    calls = [
-        {"model": model, "readers": size, "words": length}
-        for (model, length), size in product(dict.fromkeys(designs), sorted(readers, reverse=True))
-    ]
-    shared = {"sds": sds, "repeats": repeats, "seed": seed}
-    results = map_cached(_experiments, [call | shared for call in calls], "simulated designs")
-    return stack(list(zip(calls, results, strict=True))).sort_values(
-        ["model", "words", "readers"], kind="stable"
-    )
+    models = [(READER_LEVEL, words), (WORD_LEVEL, words)]
+    if more_words != words:
+        models.append((WORD_LEVEL, more_words))
+    designs = []
+    for model, text_length in models:
+        for group_size in sorted(readers, reverse=True):
+            designs.append({"model": model, "readers": group_size, "words": text_length})
+    calls = [design | {"sds": sds, "repeats": repeats, "seed": seed} for design in designs]
+    results = map_cached(_experiments, calls, "simulated designs")
+    experiments = stack(list(zip(designs, results, strict=True)))
+    return experiments.sort_values(["model", "words", "readers"], kind="stable")
 
 
 def false_positives(experiments: pd.DataFrame) -> pd.DataFrame:
-    """Returns `model`, `words`, `readers`, the number of `experiments`, and the `rate` with its 95% limits."""
-    hits = experiments.assign(hit=_is_significant(experiments, 0))
-    table = hits.groupby(["model", "words", "readers"], sort=False)["hit"].agg(
-        experiments="size", rate="mean"
-    )
-    limits = [
-        stats.binomtest(round(rate * n), int(n)).proportion_ci() for n, rate in table.to_numpy()
-    ]
-    return table.assign(
-        low=[ci.low for ci in limits], high=[ci.high for ci in limits]
-    ).reset_index()
+    """How often each design of `simulate_null` finds a significant difference.
+
+    Returns `model`, `words`, `readers`, the number of `experiments`, and the `rate` with its 95%
+    limits `low` and `high`.
+    """
+    tested = experiments.assign(significant=_is_significant(experiments, effect=0))
+    designs = tested.groupby(["model", "words", "readers"], sort=False)["significant"]
+    table = designs.agg(experiments="size", rate="mean")
+    limits = [stats.binomtest(int(hits.sum()), len(hits)).proportion_ci() for _, hits in designs]
+    table["low"] = [limit.low for limit in limits]
+    table["high"] = [limit.high for limit in limits]
+    return table.reset_index()
 
 
 def power(experiments: pd.DataFrame, effects: Sequence[float]) -> pd.DataFrame:
     """Returns `effect`, `readers` and the mixed model's `power`.
 
-    Adding an effect to one group moves the estimate by that much and changes nothing else, so the null
-    experiments serve for every effect.
+    Adding an effect to one group moves the estimate by that much and changes nothing else, so the
+    null experiments serve for every effect.
     """
-    mixed = experiments[experiments["model"] != "word-level"]
-    parts = [
-        (
-            {"effect": effect},
-            _is_significant(mixed, effect)
-            .groupby(mixed["readers"])
-            .mean()
-            .reset_index(name="power"),
-        )
-        for effect in effects
-    ]
+    mixed = experiments[experiments["model"] == READER_LEVEL]
+    parts = []
+    for effect in effects:
+        share_significant = _is_significant(mixed, effect).groupby(mixed["readers"]).mean()
+        parts.append(({"effect": effect}, share_significant.reset_index(name="power")))
     return stack(parts)
 
 
 def _is_significant(experiments: pd.DataFrame, effect: float) -> pd.Series:
-    return (experiments["estimate"] + effect).abs() > stats.t.ppf(
-        1 - ALPHA / 2, experiments["df"]
-    ) * experiments["se"]
+    margin = stats.t.ppf(1 - ALPHA / 2, experiments["df"]) * experiments["se"]
+    return (experiments["estimate"] + effect).abs() > margin
 
 
 def _experiments(
     model: str, readers: int, words: int, sds: dict[str, float], repeats: int, seed: int
 ) -> pd.DataFrame:
     rng = np.random.default_rng([seed, readers, words])
-    found = []
+    test = _test_word_means if model == WORD_LEVEL else _test_readings
+    results = []
     for _ in range(repeats):
-        y = rng.normal(0, sds["reader"], (2, readers, 1)) + rng.normal(0, sds["word"], words)
-        y = y + rng.normal(0, sds["residual"], y.shape)
-        if model == "word-level":
-            test = stats.ttest_ind(*y.mean(axis=1))  # The linear model with no covariate.
-            difference = y[0].mean() - y[1].mean()
-            found.append([difference, difference / test.statistic, test.df])
-        else:
-            reader, word = np.indices((2 * readers, words)).reshape(2, -1)
-            readings = pd.DataFrame(
-                {"y": y.ravel(), "group": reader // readers, "reader": reader, "word": word}
-            )
-            fit = fit_mixed(readings, "y", ["group"], {"reader": [], "word": []})
-            found.append(fit.coefficients[["estimate", "se", "df"]].iloc[1].tolist())
-    return pd.DataFrame(found, columns=["estimate", "se", "df"])
+        reader_part = rng.normal(0, sds["reader"], (2, readers, 1))
+        word_part = rng.normal(0, sds["word"], words)
+        residual = rng.normal(0, sds["residual"], (2, readers, words))
+        results.append(test(reader_part + word_part + residual))
+    return pd.DataFrame(results, columns=["estimate", "se", "df"])
+
+
+def _test_word_means(y: np.ndarray) -> list[float]:
+    """The estimate, SE and df of the linear model with no covariate, which is a t-test.
+
+    The axes of `y` are group, reader and word.
+    """
+    first, second = y.mean(axis=1)
+    test = stats.ttest_ind(first, second)
+    difference = y[0].mean() - y[1].mean()
+    return [difference, difference / test.statistic, test.df]
+
+
+def _test_readings(y: np.ndarray) -> list[float]:
+    """The estimate, SE and df of the mixed model. The axes of `y` are group, reader and word."""
+    _, readers, words = y.shape
+    reader, word = np.indices((2 * readers, words)).reshape(2, -1)
+    readings = pd.DataFrame(
+        {"y": y.ravel(), "group": reader // readers, "reader": reader, "word": word}
+    )
+    fit = fit_mixed(readings, "y", ["group"], {"reader": [], "word": []})
+    return fit.coefficients.set_index("term").loc["group", ["estimate", "se", "df"]].tolist()

@@ -8,77 +8,106 @@ from analysis.stats.frames import Columns, as_list
 
 SPLITS = 50
 UNUSUAL = 3.5  # Robust SDs from the median (Iglewicz and Hoaglin's rule).
+FEWEST_READERS = 5
+FEWEST_MEANS = 5
 
 
 def per_reader(readings: pd.DataFrame, measures: Columns) -> pd.DataFrame:
-    """Returns `participant`, `trials`, `words`, `skip_rate`, each measure's mean, and on which of these the
-    reader is `unusual` among the others, which takes at least five readers.
+    """A summary of each reader.
+
+    Returns `participant`, `trials`, `words`, `skip_rate`, each measure's mean, and on which of
+    these the reader is `unusual` among the others, which takes at least five readers.
     """
     readers = readings.groupby("participant")
-    means = readers[["skipped", *as_list(measures)]].mean().rename(columns={"skipped": "skip_rate"})
-    is_unusual = means.apply(_is_unusual) & (len(means) >= 5)
-    unusual = [", ".join(means.columns[row]) for row in is_unusual.to_numpy(dtype=bool)]
     counts = pd.DataFrame({"trials": readers["trial"].nunique(), "words": readers.size()})
-    return counts.join(means).assign(unusual=unusual).reset_index()
+    means = readers[["skipped", *as_list(measures)]].mean().rename(columns={"skipped": "skip_rate"})
+    table = counts.join(means).assign(unusual="")
+    if len(means) >= FEWEST_READERS:
+        is_unusual = means.apply(_is_unusual).to_numpy(dtype=bool)
+        table["unusual"] = [", ".join(means.columns[flags]) for flags in is_unusual]
+    return table.reset_index()
 
 
 def extremes(readings: pd.DataFrame, measures: Columns) -> pd.DataFrame:
-    """Returns `measure`, `n`, `lowest`, `median`, `highest`, and the number and `share` of `outliers` among the
-    logs of each reader's own values above zero.
+    """The range of each measure's values above zero.
+
+    Returns `measure`, `n`, `lowest`, `median`, `highest`, and the number and `share` of `outliers`
+    among the logs of each reader's own values.
     """
-    rows = []
+    summaries = []
     for measure in as_list(measures):
         values = readings.loc[readings[measure] > 0, measure]
-        outliers = (
-            np.log(values).groupby(readings["participant"]).transform(_is_unusual).astype(bool)
+        logs_by_reader = np.log(values).groupby(readings["participant"])
+        is_outlier = logs_by_reader.transform(_is_unusual).astype(bool)
+        summaries.append(
+            {
+                "measure": measure,
+                "n": len(values),
+                "lowest": values.min(),
+                "median": values.median(),
+                "highest": values.max(),
+                "outliers": is_outlier.sum(),
+                "share": is_outlier.mean(),
+            }
         )
-        spread = {
-            "n": len(values),
-            "lowest": values.min(),
-            "median": values.median(),
-            "highest": values.max(),
-        }
-        rows.append(
-            {"measure": measure} | spread | {"outliers": outliers.sum(), "share": outliers.mean()}
-        )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(summaries)
 
 
 def split_half(readings: pd.DataFrame, measures: Columns, seed: int) -> pd.DataFrame:
-    """Returns `measure`, and the reliability of `word_means` (over halves of the readers) and of `reader_means`
-    (over halves of the texts): the mean correlation over random halvings, stepped up by Spearman and Brown.
+    """The mean correlation over random halvings, stepped up by Spearman and Brown's formula.
+
+    Returns `measure`, and the reliability of `word_means` (over halves of the readers) and of
+    `reader_means` (over halves of the texts).
     """
     rng = np.random.default_rng(seed)
-    word, reader, text = (
-        pd.factorize(readings[name], sort=True)[0] for name in ("token", "participant", "text")
-    )
-    return pd.DataFrame(
-        {"measure": measure}
-        | {"word_means": _reliability(readings[measure].to_numpy(), word, reader, rng)}
-        | {"reader_means": _reliability(readings[measure].to_numpy(), reader, text, rng)}
-        for measure in as_list(measures)
-    )
+    word = pd.factorize(readings["token"], sort=True)[0]
+    reader = pd.factorize(readings["participant"], sort=True)[0]
+    text = pd.factorize(readings["text"], sort=True)[0]
+    reliabilities = []
+    for measure in as_list(measures):
+        values = readings[measure].to_numpy()
+        reliabilities.append(
+            {
+                "measure": measure,
+                "word_means": _reliability(values, unit=word, halved=reader, rng=rng),
+                "reader_means": _reliability(values, unit=reader, halved=text, rng=rng),
+            }
+        )
+    return pd.DataFrame(reliabilities)
 
 
 def _is_unusual(values: pd.Series) -> pd.Series:
-    spread = median_abs_deviation(values.dropna(), scale="normal") if values.count() > 1 else 0
-    return ((values - values.median()).abs() > UNUSUAL * spread) & (spread > 0)
+    spread = 0
+    if values.count() > 1:
+        spread = median_abs_deviation(values.dropna(), scale="normal")
+    if spread > 0:
+        return (values - values.median()).abs() > UNUSUAL * spread
+    return pd.Series(False, values.index)
 
 
 def _reliability(
-    values: np.ndarray, unit: np.ndarray, source: np.ndarray, rng: np.random.Generator
+    values: np.ndarray, unit: np.ndarray, halved: np.ndarray, rng: np.random.Generator
 ) -> float:
-    known, correlations = ~np.isnan(values), []
+    """Of each unit's mean, from random halves of the readers or texts that `halved` numbers."""
+    correlations = []
     for _ in range(SPLITS):
-        cell, size = (
-            (2 * unit + rng.permutation(source.max() + 1)[source] % 2)[known],
-            2 * unit.max() + 2,
-        )
-        totals, counts = (
-            np.bincount(cell, weights, size).reshape(-1, 2) for weights in (values[known], None)
-        )
-        means = totals[counts.all(axis=1)] / counts[counts.all(axis=1)]
-        if len(means) >= 5 and np.ptp(means, axis=0).all():
-            correlations.append(pearsonr(*means.T).statistic)
-    r = np.mean(correlations) if correlations else np.nan
+        half = rng.permutation(halved.max() + 1)[halved] % 2
+        means = _means_by_half(values, unit, half)
+        both_vary = len(means) >= FEWEST_MEANS and np.ptp(means, axis=0).all()
+        if both_vary:
+            correlations.append(pearsonr(means[:, 0], means[:, 1]).statistic)
+    if not correlations:
+        return np.nan
+    r = np.mean(correlations)
     return 2 * r / (1 + abs(r))
+
+
+def _means_by_half(values: np.ndarray, unit: np.ndarray, half: np.ndarray) -> np.ndarray:
+    """A row for each unit that has values in both halves, and a column for each half."""
+    known = ~np.isnan(values)
+    cell = (2 * unit + half)[known]
+    cell_count = 2 * (unit.max() + 1)
+    totals = np.bincount(cell, values[known], minlength=cell_count).reshape(-1, 2)
+    counts = np.bincount(cell, minlength=cell_count).reshape(-1, 2)
+    in_both = counts.all(axis=1)
+    return totals[in_both] / counts[in_both]

@@ -11,20 +11,26 @@ SHUFFLES = 9999
 def rank_agreement(
     data: pd.DataFrame, first: str, second: str, within: Columns
 ) -> dict[str, float]:
-    """The `n` of values, the mean of Spearman's `rho` over the sets that `within` makes, and its one-sided `p`.
+    """Spearman's correlation between two columns, averaged over the sets that `within` makes.
 
-    Values are shuffled within their set only, so knowing which sets run high earns nothing. Nor do equal values.
+    Returns the `n` of values, the mean `rho`, and its one-sided `p`. Values are shuffled within
+    their set only, so knowing which sets run high earns nothing. Nor do equal values.
     """
     rng = np.random.default_rng(0)
     correlations = []
     for _, rows in data.groupby(as_list(within)):
-        ours = _standard_ranks(rows[first])
-        shuffled = rng.permuted(np.tile(ours, (SHUFFLES, 1)), axis=1)
-        correlations.append(np.vstack([ours, shuffled]) @ _standard_ranks(rows[second]))
-    means = np.mean(correlations, axis=0)
-    return {"n": len(data), "rho": means[0], "p": (means >= means[0] - 1e-12).mean()}
+        ranks = _standard_ranks(rows[first])
+        shuffled = rng.permuted(np.tile(ranks, (SHUFFLES, 1)), axis=1)
+        correlations.append(np.vstack([ranks, shuffled]) @ _standard_ranks(rows[second]))
+    mean_correlations = np.mean(correlations, axis=0)
+    observed = mean_correlations[0]
+    p = (mean_correlations >= observed - 1e-12).mean()
+    return {"n": len(data), "rho": observed, "p": p}
 
 
 def _standard_ranks(values: pd.Series) -> np.ndarray:
-    centred = (values.rank() - values.rank().mean()).to_numpy()
-    return centred / (np.linalg.norm(centred) or 1)
+    """Centred ranks of length 1, so that the dot product of two sets is their correlation."""
+    ranks = values.rank()
+    centred = (ranks - ranks.mean()).to_numpy()
+    length = np.linalg.norm(centred)
+    return centred / length if length else centred

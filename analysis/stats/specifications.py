@@ -1,5 +1,6 @@
 """The difference between groups of word means under other defensible models."""
 
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -11,19 +12,33 @@ from analysis.stats.clustered import FEWEST_SENTENCES
 from analysis.stats.frames import (
     ALPHA,
     Columns,
+    Labels,
+    as_categories,
     as_list,
     levels,
-    logged,
     per_measure,
     split,
     stack,
+    with_log_frequency,
     within_fences,
 )
-from analysis.stats.linear import group_contrasts
+from analysis.stats.linear import group_contrasts, pick_group_contrasts
 from analysis.stats.mixed import fit_mixed
 
 CHOICES = ["zeros", "trimmed", "frequency", "with_length", "with_pos", "errors"]
-UNITS = {"sentence_id": "sentence", "type_id": "word"}
+INTERCEPTS = {"sentence_id": "sentence", "type_id": "word"}  # Each column, and its name in a table.
+
+
+@dataclass(frozen=True)
+class Specification:
+    """One model of the group difference, and the `labels` that its results go under."""
+
+    labels: Labels
+    covariates: list[str]
+    drop_zeros: bool
+    trim: bool
+    log_frequency: bool
+    errors: str
 
 
 def mixed_effect(
@@ -34,13 +49,21 @@ def mixed_effect(
     group: str = "group",
     trim: bool = False,
 ) -> pd.DataFrame:
-    """The group difference in log(1 + measure), with log frequency and intercepts for sentence and word type.
+    """The group difference in log(1 + measure), with intercepts for sentence and word type.
 
-    Returns `by`, `measure`, `contrast`, `n`, `estimate`, `se`, `df`, `t`, `p`, `low`, `high`, `sd_sentence`,
-    `sd_word`, `sd_residual`, `reml` and `status`. It generalises to other sentences, but not to other readers.
+    Returns `by`, `measure`, `contrast`, `n`, `estimate`, `se`, `df`, `t`, `p`, `low`, `high`,
+    `sd_sentence`, `sd_word`, `sd_residual`, `reml` and `status`. Frequency is logged. The result
+    generalises to other sentences, but not to other readers.
     """
-    model = {"zeros": "kept", "trimmed": trim, "frequency": "log", "errors": "mixed"}
-    return _fit_all(words, measures, by, group, [({}, model, as_list(covariates))])
+    specification = Specification(
+        labels={},
+        covariates=as_list(covariates),
+        drop_zeros=False,
+        trim=trim,
+        log_frequency=True,
+        errors="mixed",
+    )
+    return _fit_all(words, measures, by, group, [specification])
 
 
 def specification_curve(
@@ -50,50 +73,41 @@ def specification_curve(
     by: Columns = (),
     group: str = "group",
 ) -> pd.DataFrame:
-    """The group difference under every combination of the choices that the data and covariates allow.
+    """The group difference under every combination of choices that the data and covariates allow.
 
-    Returns `by`, `measure`, the choices `zeros` (kept or dropped), `trimmed` (at the box plot's fences),
-    `frequency` (raw or log), `with_length`, `with_pos` and `errors` (plain, clustered by sentence, or mixed), then
-    `contrast`, `n`, `estimate`, `se`, `low`, `high`, `p` and `status`.
+    Returns `by`, `measure`, the choices `zeros` (kept or dropped), `trimmed` (at the box plot's
+    fences), `frequency` (raw or log), `with_length`, `with_pos` and `errors` (plain, clustered by
+    sentence, or mixed), then `contrast`, `n`, `estimate`, `se`, `low`, `high`, `p` and `status`.
     The models share their data, so counting them is no test.
     """
-    adjusted = as_list(covariates)
-    options: list[list[Any]] = [
-        ["kept", "dropped"] if (words[as_list(measures)] == 0).any(axis=None) else ["kept"],
-        [False, True],
-        ["raw", "log"] if "frequency" in adjusted else ["none"],
-        [True, False] if "length" in adjusted else [False],
-        [True, False] if "pos" in adjusted else [False],
-        ["plain", "clustered", "mixed"],
-    ]
-    models = []
-    for values in product(*options):
-        model = dict(zip(CHOICES, values, strict=True))
-        models.append(
-            (model, model, [name for name in adjusted if model.get(f"with_{name}", True)])
-        )
-    table = _fit_all(words.dropna(subset=adjusted), measures, by, group, models)
+    names = as_list(covariates)
+    has_zeros = (words[as_list(measures)] == 0).any(axis=None)
+    specifications = _all_specifications(names, has_zeros)
+    table = _fit_all(words.dropna(subset=names), measures, by, group, specifications)
     results = ["contrast", "n", "estimate", "se", "low", "high", "p", "status"]
     return table.filter([*as_list(by), "measure", *CHOICES, *results])
 
 
 def count_support(curve: pd.DataFrame, per: Columns = "measure") -> pd.DataFrame:
-    """Returns `per`, `contrast`, the number of `specifications`, how many are significantly
+    """How many models of a specification curve find a difference, and which way.
+
+    Returns `per`, `contrast`, the number of `specifications`, how many are significantly
     `above_zero` and `below_zero`, and the `lowest`, `median` and `highest` estimate.
     """
-    sides = curve.assign(side=np.sign(curve["estimate"]) * (curve["p"] < ALPHA))
-    return (
-        sides.groupby([*as_list(per), "contrast"], sort=False)
-        .agg(
-            specifications=("side", "count"),
-            above_zero=("side", lambda side: int((side > 0).sum())),
-            below_zero=("side", lambda side: int((side < 0).sum())),
-            lowest=("estimate", "min"),
-            median=("estimate", "median"),
-            highest=("estimate", "max"),
-        )
-        .reset_index()
+    is_significant = curve["p"] < ALPHA
+    judged = curve.assign(
+        is_above=is_significant & (curve["estimate"] > 0),
+        is_below=is_significant & (curve["estimate"] < 0),
     )
+    support = judged.groupby([*as_list(per), "contrast"], sort=False).agg(
+        specifications=("estimate", "count"),
+        above_zero=("is_above", "sum"),
+        below_zero=("is_below", "sum"),
+        lowest=("estimate", "min"),
+        median=("estimate", "median"),
+        highest=("estimate", "max"),
+    )
+    return support.reset_index()
 
 
 def raw_differences(
@@ -101,13 +115,17 @@ def raw_differences(
 ) -> pd.DataFrame:
     """The difference between the groups' plain means, with errors clustered by sentence.
 
-    Returns `by`, `measure`, the first group's `reference_mean`, and the columns of `group_contrasts`.
+    Returns `by`, `measure`, the first group's `reference_mean`, and the columns of
+    `group_contrasts`.
     """
     parts = []
-    for (cell, rows), measure in product(split(words, by), as_list(measures)):
-        known = rows.dropna(subset=measure)
-        if known["sentence_id"].nunique() >= FEWEST_SENTENCES:
-            reference_mean = known.loc[known[group] == levels(known[group])[0], measure].mean()
+    for cell, rows in split(words, by):
+        for measure in as_list(measures):
+            known = rows.dropna(subset=measure)
+            if known["sentence_id"].nunique() < FEWEST_SENTENCES:
+                continue
+            first_group = levels(known[group])[0]
+            reference_mean = known.loc[known[group] == first_group, measure].mean()
             table = group_contrasts(known, known[measure], group, cluster="sentence_id")
             parts.append((cell | {"measure": measure, "reference_mean": reference_mean}, table))
     return stack(parts)
@@ -116,27 +134,57 @@ def raw_differences(
 def along_text(
     words: pd.DataFrame, measures: Columns, covariates: Columns, by: Columns, group: str, parts: int
 ) -> pd.DataFrame:
-    """The linear model's group difference within each of that many equal stretches of each group's text.
+    """The linear model's group difference within each of that many equal parts of the text.
 
-    Returns `by`, `measure`, `part` and the columns of `group_contrasts`, with errors clustered by sentence.
+    Returns `by`, `measure`, `part` and the columns of `group_contrasts`, with errors clustered by
+    sentence.
     """
 
     def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
-        # A sentence stays whole, in the stretch where it starts.
-        order = rows.groupby(group, observed=True)["sentence_id"].rank(method="min") - 1
-        part = (
-            order * parts // rows.groupby(group, observed=True)[group].transform("size")
-        ).astype(int) + 1
-        found = [
-            (labels, group_contrasts(own, y[own.index], group, covariates, cluster="sentence_id"))
-            for labels, own in split(
-                rows.assign(part=part).sort_values("part", kind="stable"), "part"
-            )
-            if own.groupby(group, observed=False)["sentence_id"].nunique().min() > 1
-        ]
-        return stack(found)
+        rows = rows.assign(part=_part_of_text(rows, group, parts))
+        tables = []
+        for labels, stretch in split(rows.sort_values("part", kind="stable"), "part"):
+            sentences = stretch.groupby(group, observed=False)["sentence_id"].nunique()
+            if sentences.min() > 1:
+                table = group_contrasts(stretch, y[stretch.index], group, covariates, "sentence_id")
+                tables.append((labels, table))
+        return stack(tables)
 
     return per_measure(words.dropna(subset=as_list(covariates)), measures, by, analyse)
+
+
+def _part_of_text(rows: pd.DataFrame, group: str, parts: int) -> pd.Series:
+    """Each word's part of its group's text, from 1. A sentence stays whole, where it starts."""
+    sentences = rows.groupby(group, observed=True)["sentence_id"]
+    words_before = sentences.rank(method="min") - 1
+    text_length = sentences.transform("size")
+    return (words_before * parts // text_length).astype(int) + 1
+
+
+def _all_specifications(covariates: list[str], has_zeros: bool) -> list[Specification]:
+    options: dict[str, list[Any]] = {
+        "zeros": ["kept", "dropped"] if has_zeros else ["kept"],
+        "trimmed": [False, True],
+        "frequency": ["raw", "log"] if "frequency" in covariates else ["none"],
+        "with_length": [True, False] if "length" in covariates else [False],
+        "with_pos": [True, False] if "pos" in covariates else [False],
+        "errors": ["plain", "clustered", "mixed"],
+    }
+    specifications = []
+    for values in product(*options.values()):
+        choices = dict(zip(options, values, strict=True))
+        left_out = [name for name in ("length", "pos") if not choices[f"with_{name}"]]
+        specifications.append(
+            Specification(
+                labels=choices,
+                covariates=[name for name in covariates if name not in left_out],
+                drop_zeros=choices["zeros"] == "dropped",
+                trim=choices["trimmed"],
+                log_frequency=choices["frequency"] == "log",
+                errors=choices["errors"],
+            )
+        )
+    return specifications
 
 
 def _fit_all(
@@ -144,46 +192,60 @@ def _fit_all(
     measures: Columns,
     by: Columns,
     group: str,
-    models: list[tuple[dict, dict, list[str]]],
+    specifications: list[Specification],
 ) -> pd.DataFrame:
-    """Each model is its labels, its choices and its covariates."""
-    labels, calls = [], []
-    for (cell, rows), measure, (name, model, covariates) in product(
-        split(words, by), as_list(measures), models
-    ):
-        own = rows[[group, *covariates, *UNITS]].assign(y=np.log1p(rows[measure])).dropna()
-        own = own[own["y"] > 0] if model["zeros"] == "dropped" else own
-        own = own[within_fences(own["y"])] if model["trimmed"] else own
-        own = logged(own) if model["frequency"] == "log" else own
-        if own[group].nunique() > 1:
-            labels.append(cell | {"measure": measure} | name)
+    labels = []
+    calls = []
+    for cell, rows in split(words, by):
+        for measure, specification in product(as_list(measures), specifications):
+            modelled = _model_rows(rows, measure, group, specification)
+            if modelled[group].nunique() < 2:
+                continue
+            labels.append(cell | {"measure": measure} | specification.labels)
             calls.append(
-                {"rows": own, "group": group, "covariates": covariates, "errors": model["errors"]}
+                {
+                    "rows": modelled,
+                    "group": group,
+                    "covariates": specification.covariates,
+                    "errors": specification.errors,
+                }
             )
-    return stack(list(zip(labels, map_cached(_group_difference, calls, "models"), strict=True)))
+    tables = map_cached(_group_difference, calls, "models")
+    return stack(list(zip(labels, tables, strict=True)))
+
+
+def _model_rows(
+    words: pd.DataFrame, measure: str, group: str, specification: Specification
+) -> pd.DataFrame:
+    """The rows and columns that the specification models, with log(1 + measure) as `y`."""
+    rows = words[[group, *specification.covariates, *INTERCEPTS]]
+    rows = rows.assign(y=np.log1p(words[measure])).dropna()
+    if specification.drop_zeros:
+        rows = rows[rows["y"] > 0]
+    if specification.trim:
+        rows = rows[within_fences(rows["y"])]
+    if specification.log_frequency:
+        rows = with_log_frequency(rows, specification.covariates)
+    return rows
 
 
 def _group_difference(
     rows: pd.DataFrame, group: str, covariates: list[str], errors: str
 ) -> pd.DataFrame:
-    if errors != "mixed":
-        cluster = "sentence_id" if errors == "clustered" else None
-        return group_contrasts(rows, rows["y"], group, covariates, cluster).assign(status="ok")
-    units = [unit for unit in UNITS if 1 < rows[unit].nunique() < len(rows)]
-    if (
-        not units
-        or len(rows) <= rows[covariates].nunique().clip(upper=20).sum() + rows[group].nunique()
-    ):
+    if errors == "mixed":
+        return _mixed_difference(rows, group, covariates)
+    cluster = "sentence_id" if errors == "clustered" else None
+    return group_contrasts(rows, rows["y"], group, covariates, cluster).assign(status="ok")
+
+
+def _mixed_difference(rows: pd.DataFrame, group: str, covariates: list[str]) -> pd.DataFrame:
+    rows = as_categories(rows, group)
+    units = [unit for unit in INTERCEPTS if 1 < rows[unit].nunique() < len(rows)]
+    # A generous count of coefficients: one for each value of a covariate, up to 20.
+    coefficient_count = rows[covariates].nunique().clip(upper=20).sum() + rows[group].nunique()
+    if not units or len(rows) <= coefficient_count:
         return pd.DataFrame()
     fit = fit_mixed(rows, "y", [*covariates, group], {unit: [] for unit in units})
-    reference, *others = levels(rows[group])
-    terms = [f"{group}[{level}]" for level in others]
-    table = fit.coefficients.set_index("term").reindex(terms).reset_index(drop=True)
-    if set(terms) & set(fit.dropped):
-        table[:] = np.nan
-    labels: dict[str, Any] = {
-        "contrast": [f"{level} − {reference}" for level in others],
-        "n": fit.n,
-    }
-    sds = {f"sd_{UNITS.get(name, name)}": sd for name, sd in fit.sds.items()}
-    return pd.DataFrame(labels).join(table).assign(**sds, reml=fit.deviance, status=fit.status)
+    table = pick_group_contrasts(fit.coefficients.set_index("term"), rows, group, fit.dropped)
+    sds = {f"sd_{INTERCEPTS.get(name, name)}": sd for name, sd in fit.sds.items()}
+    return table.assign(**sds, reml=fit.deviance, status=fit.status)

@@ -9,7 +9,7 @@ from pingouin import compute_effsize
 from scipy.integrate import IntegrationWarning
 from scipy.stats import studentized_range
 
-from analysis.stats.frames import ALPHA, Columns, levels, per_measure
+from analysis.stats.frames import ALPHA, Columns, checked, levels, per_measure
 
 
 def tukey_within(
@@ -19,48 +19,102 @@ def tukey_within(
     by: Columns = (),
     group: str = "group",
 ) -> pd.DataFrame:
-    """Compare the groups on log(1 + measure) within each level of `within`.
+    """Compare the groups on log(1 + measure) within each word class, by Tukey's test.
 
-    The family is every pair of group × `within` cells, as in R's `TukeyHSD`, although only the pairs that
-    share a level are computed. Returns `by`, `measure`, `within`, `contrast`, `n`, `difference` (the later
-    group minus the earlier), its simultaneous 95% limits `low` and `high`, `p`, `hedges_g` and the number of
-    `cells` in the family. It assumes independent words with one variance, and adjusts for nothing.
+    The family is every pair of group × class cells, as in R's `TukeyHSD`, although only the pairs
+    that share a class are computed.
+
+    Parameters
+    ----------
+    words : DataFrame
+        A row for each word in each group, usually its mean over readers. Rows with an empty value
+        in a column that the test uses are left out.
+    measures : str or list of str
+        Columns of values that are zero or more. Each is a family of its own.
+    within : str
+        The column of classes, such as parts of speech.
+    by : str or list of str, optional
+        Test each combination of these columns apart, as a family of its own.
+    group : str
+        The column of groups, which are categories even if they are numbers. They are taken in the
+        order of the categories, or else sorted.
+
+    Returns
+    -------
+    DataFrame
+        A row for each pair of groups in each class.
+
+        - the `by` columns, `measure`, and the `within` column
+        - `contrast`: the later group minus the earlier, as in "B − A"
+        - `n`: the number of words in the two cells
+        - `difference`: in log units
+        - `low`, `high`, `p`: its 95% limits and p, which allow for the whole family
+        - `hedges_g`: the standardised difference, from the two cells alone
+        - `cells`: the number of cells in the family
+
+    Notes
+    -----
+    The test assumes independent words with one variance in all cells. It adjusts for nothing, so a
+    class may differ only because its words are longer in one group. Word means say nothing about
+    other readers.
+
+    Examples
+    --------
+    >>> import analysis
+    >>> import pandas as pd
+    >>> words = pd.DataFrame({"script": ["A"] * 6 + ["B"] * 6, "tag": ["noun", "verb"] * 6})
+    >>> words["gaze"] = [200, 220, 210, 230, 190, 210, 260, 225, 250, 215, 270, 235]
+    >>> pairs = analysis.tukey_within(words, "gaze", within="tag", group="script")
+    >>> pairs[["tag", "contrast", "difference", "p"]].round(2)
+        tag contrast  difference     p
+    0  noun    B − A        0.26  0.00
+    1  verb    B − A        0.02  0.92
     """
+    words = checked(words, measures, within, by, group)
 
     def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
-        grouped = y.groupby([rows[within], rows[group]], observed=True)
-        cells = dict(iter(grouped))
-        df = len(y) - len(cells)
-        if df < 2 or len(cells) < 2:
-            return pd.DataFrame()
-        variance = ((y - grouped.transform("mean")) ** 2).sum() / df
-        critical = studentized_range.ppf(1 - ALPHA, len(cells), df)
-        found = []
-        for level in levels(rows[within]):
-            for first, second in combinations(
-                [g for g in levels(rows[group]) if (level, g) in cells], 2
-            ):
-                a, b = cells[level, second], cells[level, first]
-                difference = a.mean() - b.mean()
-                scale = np.sqrt(variance / 2 * (1 / len(a) + 1 / len(b)))
-                has_spread = min(len(a), len(b)) > 1 and a.std() + b.std() > 0
-                found.append(
-                    {
-                        within: level,
-                        "contrast": f"{second} − {first}",
-                        "n": len(a) + len(b),
-                        "difference": difference,
-                        "low": difference - critical * scale,
-                        "high": difference + critical * scale,
-                        "p": studentized_range.sf(abs(difference) / scale, len(cells), df),
-                        "hedges_g": compute_effsize(a, b, eftype="hedges")
-                        if has_spread
-                        else np.nan,
-                        "cells": len(cells),
-                    }
-                )
-        return pd.DataFrame(found)
+        return _comparisons(rows, y, within, group)
 
     # SciPy doubts its last digits when p is all but 1.
     with warnings.catch_warnings(action="ignore", category=IntegrationWarning):
-        return per_measure(words.dropna(subset=within), measures, by, analyse)
+        return per_measure(words.dropna(subset=[within, group]), measures, by, analyse)
+
+
+def _comparisons(rows: pd.DataFrame, y: pd.Series, within: str, group: str) -> pd.DataFrame:
+    by_cell = y.groupby([rows[within], rows[group]], observed=True)
+    cells = dict(iter(by_cell))
+    df = len(y) - len(cells)
+    if df < 2 or len(cells) < 2:
+        return pd.DataFrame()
+    pooled_variance = ((y - by_cell.transform("mean")) ** 2).sum() / df
+    critical_range = studentized_range.ppf(1 - ALPHA, len(cells), df)
+
+    comparisons = []
+    for word_class in levels(rows[within]):
+        groups = [name for name in levels(rows[group]) if (word_class, name) in cells]
+        for earlier_name, later_name in combinations(groups, 2):
+            earlier = cells[word_class, earlier_name]
+            later = cells[word_class, later_name]
+            difference = later.mean() - earlier.mean()
+            scale = np.sqrt(pooled_variance / 2 * (1 / len(later) + 1 / len(earlier)))
+            comparisons.append(
+                {
+                    within: word_class,
+                    "contrast": f"{later_name} − {earlier_name}",
+                    "n": len(later) + len(earlier),
+                    "difference": difference,
+                    "low": difference - critical_range * scale,
+                    "high": difference + critical_range * scale,
+                    "p": studentized_range.sf(abs(difference) / scale, len(cells), df),
+                    "hedges_g": _hedges_g(later, earlier),
+                    "cells": len(cells),
+                }
+            )
+    return pd.DataFrame(comparisons)
+
+
+def _hedges_g(later: pd.Series, earlier: pd.Series) -> float:
+    has_spread = min(len(later), len(earlier)) > 1 and later.std() + earlier.std() > 0
+    if not has_spread:
+        return np.nan
+    return compute_effsize(later, earlier, eftype="hedges")

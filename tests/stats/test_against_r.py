@@ -25,9 +25,8 @@ def assert_agree(ours, theirs, keys, **tolerances):
 
 def test_table_2_is_exact(mcfix):
     paper = load_paper("li2023")
-    compared = paper.compare(
-        paper.item("descriptives"), describe(mcfix, MEASURES, ["task", "group"])
-    )
+    ours = describe(mcfix, MEASURES, ["task", "group"])
+    compared = paper.compare(paper.item("descriptives"), ours)
     assert compared["verdict"].tolist() == ["exact"] * 28
 
 
@@ -39,13 +38,10 @@ def test_linear(mcfix, reference, trim, name):
 
 def test_trimmed_table_3_is_exact_but_for_two_estimates(mcfix):
     paper = load_paper("li2023")
-    compared = paper.compare(
-        paper.item("linear"), group_effect(mcfix, MEASURES, COVARIATES, "task", trim=True)
-    )
-    others = compared.query("verdict != 'exact'")
-    assert (
-        others[["task", "measure", "column"]].to_numpy().tolist() == [["NR", "ffd", "estimate"]] * 2
-    )
+    ours = group_effect(mcfix, MEASURES, COVARIATES, "task", trim=True)
+    compared = paper.compare(paper.item("linear"), ours)
+    inexact = compared.query("verdict != 'exact'")[["task", "measure", "column"]]
+    assert inexact.to_numpy().tolist() == [["NR", "ffd", "estimate"]] * 2
 
 
 def test_tukey(mcfix, reference):
@@ -65,10 +61,8 @@ def test_cubic(mcfix, reference):
 
 def test_mixed(mcfix, reference):
     ours = mixed_effect(mcfix, MEASURES, COVARIATES, "task")
-    close = dict.fromkeys(
-        ["estimate", "se", "p", "sd_sentence", "sd_word", "sd_residual", "reml"], 1e-4
-    )
-    assert_agree(ours, reference("mixed"), [], df=0.5, **close)
+    columns = ["estimate", "se", "p", "sd_sentence", "sd_word", "sd_residual", "reml"]
+    assert_agree(ours, reference("mixed"), [], df=0.5, **dict.fromkeys(columns, 1e-4))
 
 
 def test_the_effect_reverses_halfway(mcfix):

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.stats.design import factorial, random_structure
-from analysis.stats.effects import analyse, reader_effects
+from analysis.stats.effects import model_effects, reader_effects
 from analysis.stats.quality import per_reader, split_half
+from analysis.stats.random_effects import factorial, random_structure
 from benchmarks.error_rates import DESIGNS, simulate
 
 
@@ -22,74 +22,73 @@ from benchmarks.error_rates import DESIGNS, simulate
 )
 def test_each_factor_gets_a_slope_over_each_unit_that_it_varies_within(design, words, expected):
     rows = simulate(design, 0, words=words)
-    assert random_structure(rows, factorial(list(rows.filter(["a", "b"])))) == expected
+    factors = [name for name in ("a", "b") if name in rows]
+    assert random_structure(rows, factorial(factors)) == expected
 
 
 @pytest.mark.parametrize("design", DESIGNS[:2])
 def test_false_positives_stay_near_five_per_cent(design):
-    p = [
-        analyse(simulate(design, seed, 12, 12), ["a"], [], "reml").effects["p"][0]
-        for seed in range(80)
-    ]
+    p = []
+    for seed in range(80):
+        rows = simulate(design, seed, readers=12, items=12)
+        p.append(model_effects(rows, ["a"], [], "reml").effects["p"][0])
     assert np.mean(np.array(p) < 0.05) <= 0.11
     assert 0.4 < np.mean(p) < 0.6
 
 
 def test_a_two_by_two_gives_the_contrasts_of_its_cell_means():
     rows = simulate("Latin square", 1).astype({"a": pd.CategoricalDtype(["a2", "a1"])})
-    rows["y"] += 0.4 * ((rows["a"] == "a1") & (rows["b"] == "b2"))
-    cell = rows.groupby(["a", "b"])["y"].mean()
-    at_b1, at_b2 = cell["a1"] - cell["a2"]
-    effects = analyse(rows, ["a", "b"], [], "reml").effects.set_index("effect")
+    rows.loc[(rows["a"] == "a1") & (rows["b"] == "b2"), "y"] += 0.4
+    means = rows.groupby(["a", "b"])["y"].mean()
+    at_b1, at_b2 = means["a1"] - means["a2"]
     expected = {
         "a: a1 − a2": (at_b1 + at_b2) / 2,
         "(a: a1 − a2) × (b: b2 − b1)": at_b2 - at_b1,
         "a: a1 − a2, at b b1": at_b1,
         "a: a1 − a2, at b b2": at_b2,
     }
-    assert effects.loc[list(expected), "estimate"].tolist() == pytest.approx(
-        list(expected.values()), abs=1e-4
-    )
-    assert (effects.loc[list(expected), "p"] < 0.01).tolist() == [True, True, False, True]
+    effects = model_effects(rows, ["a", "b"], [], "reml").effects.set_index("effect")
+    of_a = effects.loc[list(expected)]
+    assert of_a["estimate"].tolist() == pytest.approx(list(expected.values()), abs=1e-4)
+    assert (of_a["p"] < 0.01).tolist() == [True, True, False, True]
     assert (effects["df"] < 60).all()
 
 
 def test_a_singular_model_is_simplified_in_order():
     rows = simulate("between texts", 2)
-    rows["y"] += rows.groupby("participant")["y"].transform("mean") - rows.groupby(
-        ["participant", "a"]
-    )["y"].transform("mean")
-    model = analyse(rows, ["a"], [], "reml").models.iloc[0]
+    reader_mean = rows.groupby("participant")["y"].transform("mean")
+    mean_in_condition = rows.groupby(["participant", "a"])["y"].transform("mean")
+    rows["y"] += reader_mean - mean_in_condition  # No reader now responds to the factor.
+    model = model_effects(rows, ["a"], [], "reml").models.iloc[0]
     assert model["simplified"] == "correlations dropped; a by reader dropped"
-    assert (model["random"], model["status"]) == ("(1 | reader) + (1 | item)", "ok")
+    assert model["random"] == "(1 | reader) + (1 | item)"
+    assert model["status"] == "ok"
 
 
 def test_with_no_factor_a_covariate_is_tested_in_its_own_units():
     rows = simulate("between texts", 3, words=5)
     rows["length"] = np.random.default_rng(0).integers(1, 12, 120)[rows["token"]]
-    found = reader_effects(
-        rows.assign(gaze=np.exp(rows["y"] + 0.03 * rows["length"])), "gaze", covariates="length"
-    )
-    effect = found.tested().iloc[0]
+    rows["gaze"] = np.exp(rows["y"] + 0.03 * rows["length"])
+    effect = reader_effects(rows, "gaze", covariates="length").tested().iloc[0]
     assert 0.02 < effect["low"] < 0.03 < effect["high"] < 0.04
 
 
 def test_one_reader_in_each_group_is_no_experiment():
-    found = analyse(simulate("between readers", 0, readers=2), ["a"], [], "reml")
-    assert found.effects.empty
-    assert found.models["status"][0] == "not fitted: each condition has a single reader of its own"
+    results = model_effects(simulate("between readers", 0, readers=2), ["a"], [], "reml")
+    status = results.models["status"][0]
+    assert results.effects.empty
+    assert status == "not fitted: each condition has a single reader of its own"
 
 
 def test_reliability_and_an_unusual_reader():
     rng = np.random.default_rng(0)
     reader, word = np.indices((20, 500)).reshape(2, -1)
-    tfd = 300 + rng.normal(0, 10, 500)[word] + rng.normal(0, 30, len(word)) + 100 * (reader == 7)
+    tfd = 300 + rng.normal(0, 10, 500)[word] + rng.normal(0, 30, len(word))
+    tfd[reader == 7] += 100
     readings = pd.DataFrame(
         {"participant": reader, "trial": word // 50, "text": word // 50, "token": word, "tfd": tfd}
     )
-    assert split_half(readings, "tfd", 0)["word_means"][0] == pytest.approx(
-        100 / (100 + 900 / 20), abs=0.04
-    )
-    assert per_reader(readings.assign(skipped=0), "tfd").query("unusual == 'tfd'")[
-        "participant"
-    ].tolist() == [7]
+    reliability = split_half(readings, "tfd", 0)["word_means"][0]
+    assert reliability == pytest.approx(100 / (100 + 900 / 20), abs=0.04)
+    readers = per_reader(readings.assign(skipped=0), "tfd")
+    assert readers.query("unusual == 'tfd'")["participant"].tolist() == [7]

@@ -1,5 +1,7 @@
 """Against lmerTest 3.2.1 (reference/mixed.R) and statsmodels."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,36 +29,35 @@ MODELS = {
 @pytest.fixture
 def data(reference):
     order = {"a": ["low", "high"], "b": ["old", "new"], "pos": ["VERB", "ADJ", "NOUN"]}
-    return reference("mixed_data").astype(
-        {name: pd.CategoricalDtype(levels) for name, levels in order.items()}
-    )
+    dtypes = {name: pd.CategoricalDtype(levels) for name, levels in order.items()}
+    return reference("mixed_data").astype(dtypes)
 
 
 @pytest.mark.parametrize("name", MODELS)
 def test_agrees_with_lmertest(data, reference, name):
-    theirs, fit = reference("mixed_fits").query("model == @name"), fit_mixed(data, *MODELS[name])
-    ours, is_logistic = fit.coefficients, name == "logistic"
-    np.testing.assert_allclose(
-        ours["estimate"], theirs["estimate"], atol=1e-3 if is_logistic else 1e-5
-    )
+    theirs = reference("mixed_fits").query("model == @name")
+    fit = fit_mixed(data, *MODELS[name])
+    ours = fit.coefficients
+    is_logistic = name == "logistic"
+    tolerance = 1e-3 if is_logistic else 1e-5
+    np.testing.assert_allclose(ours["estimate"], theirs["estimate"], atol=tolerance)
     np.testing.assert_allclose(ours["se"], theirs["se"], rtol=0.01 if is_logistic else 1e-3)
     np.testing.assert_allclose(ours["df"], theirs["df"], rtol=0.01)
     np.testing.assert_allclose(ours["low"], theirs["low"], atol=2e-3 if is_logistic else 1e-4)
     np.testing.assert_allclose(ours["p"], theirs["p"], atol=5e-3 if is_logistic else 1e-4)
     first = theirs.iloc[0]
-    assert (fit.n, fit.status) == (first["n"], "singular" if first["singular"] else "ok")
+    assert fit.n == first["n"]
+    assert fit.status == ("singular" if first["singular"] else "ok")
     assert fit.deviance == pytest.approx(first["deviance"], abs=1e-2 if is_logistic else 1e-4)
     assert fit.sds["reader"] == pytest.approx(first["sd_reader"], abs=1e-3)
 
 
 def test_likelihood_ratio(data, reference):
-    test = likelihood_ratio(
-        fit_mixed(data, *MODELS["ml_without_b"]), fit_mixed(data, *MODELS["ml"])
-    )
-    assert (test["df"], test["p"]) == (
-        1,
-        pytest.approx(reference("mixed_fits")["lrt_p"][0], rel=1e-3),
-    )
+    smaller = fit_mixed(data, *MODELS["ml_without_b"])
+    larger = fit_mixed(data, *MODELS["ml"])
+    test = likelihood_ratio(smaller, larger)
+    assert test["df"] == 1
+    assert test["p"] == pytest.approx(reference("mixed_fits")["lrt_p"][0], rel=1e-3)
     with pytest.raises(GazeError, match="maximum likelihood"):
         likelihood_ratio(fit_mixed(data, "y", [], CROSSED), fit_mixed(data, "y", ["a"], CROSSED))
 
@@ -69,9 +70,8 @@ def test_one_factor_agrees_with_statsmodels(data):
 
 
 def test_terms_carry_their_levels_whatever_the_column_is_called(data):
-    fit = fit_mixed(
-        data.rename(columns={"pos": "a b)", "reader": "1|x"}), "y", ["a b)"], {"1|x": []}
-    )
+    renamed = data.rename(columns={"pos": "a b)", "reader": "1|x"})
+    fit = fit_mixed(renamed, "y", ["a b)"], {"1|x": []})
     assert fit.coefficients["term"].tolist() == ["Intercept", "a b)[ADJ]", "a b)[NOUN]"]
 
 
@@ -81,11 +81,6 @@ def test_a_collinear_column_is_reported(data):
 
 
 def test_an_unconverged_fit_is_reported(data, monkeypatch):
-    lmer, control = (
-        mixed.mixedlm.lmer,
-        mixed.mixedlm.LmerControl(optimizer="Nelder-Mead", maxiter=2),
-    )
-    monkeypatch.setattr(
-        mixed.mixedlm, "lmer", lambda *given, **named: lmer(*given, **named | {"control": control})
-    )
+    two_steps = mixed.mixedlm.LmerControl(optimizer="Nelder-Mead", maxiter=2)
+    monkeypatch.setattr(mixed.mixedlm, "lmer", partial(mixed.mixedlm.lmer, control=two_steps))
     assert "not converged" in fit_mixed(data, *MODELS["slopes"]).status

@@ -13,54 +13,69 @@ from analysis.stats.specifications import count_support, specification_curve
 
 
 def corpus(seed, effect=lambda words: 0, sentences=60):
-    """Group z reads longer nouns than group a, and length costs 0.2. Sentences differ in level and in slope."""
+    """Group z reads longer nouns than group a, and length costs 0.2.
+
+    Sentences differ in level and in slope.
+    """
     rng = np.random.default_rng(seed)
     sentence, position = np.indices((2 * sentences, 10)).reshape(2, -1)
     words = pd.DataFrame({"sentence_id": sentence, "relative_position": (position + 1) / 10})
     words["group"] = pd.Categorical(np.where(sentence < sentences, "z", "a"), ["z", "a"])
     words["pos"] = rng.choice(["NOUN", "VERB"], len(words))
     words["type_id"] = rng.integers(50, size=len(words))
-    words["length"] = rng.integers(1, 3, len(words)) + (
-        (words["group"] == "z") & (words["pos"] == "NOUN")
-    )
+    words["length"] = rng.integers(1, 3, len(words))
+    words.loc[(words["group"] == "z") & (words["pos"] == "NOUN"), "length"] += 1
     level, slope = rng.normal(0, 0.1, (2, 2 * sentences))[:, sentence]
     noise = level + slope * words["relative_position"] + rng.normal(0, 0.1, len(words))
     return words.assign(tfd=np.expm1(5 + 0.2 * words["length"] + effect(words) + noise))
 
 
+def slower_in_a(words):
+    return np.where(words["group"] == "a", 0.5, 0)
+
+
+def slower_verbs_in_z(words):
+    return np.where((words["group"] == "z") & (words["pos"] == "VERB"), 0.3, 0)
+
+
+def falling_in_a(words):
+    return np.where(words["group"] == "a", -0.4 * words["relative_position"] ** 3, 0)
+
+
 def test_a_contrasts_label_and_sign_follow_the_order_of_the_levels():
-    words = corpus(0, lambda words: 0.5 * (words["group"] == "a"))
-    effect = group_effect(words, "tfd", "length").iloc[0]
-    assert (effect["contrast"], effect["estimate"]) == ("a − z", pytest.approx(0.5, abs=0.06))
+    effect = group_effect(corpus(0, slower_in_a), "tfd", "length").iloc[0]
+    assert effect["contrast"] == "a − z"
+    assert effect["estimate"] == pytest.approx(0.5, abs=0.06)
 
 
 def test_a_noun_effect_that_is_due_to_length_goes_when_length_is_held_equal():
-    words = corpus(1, lambda words: 0.3 * ((words["group"] == "z") & (words["pos"] == "VERB")))
-    found = class_differences(words, "tfd", "length").set_index(["pos", "with_length"])
-    for key, planted in {("NOUN", False): -0.2, ("NOUN", True): 0, ("VERB", True): -0.3}.items():
-        assert found.loc[key, "low"] < planted < found.loc[key, "high"]
+    words = corpus(1, slower_verbs_in_z)
+    classes = class_differences(words, "tfd", "length").set_index(["pos", "with_length"])
+    planted = {("NOUN", False): -0.2, ("NOUN", True): 0, ("VERB", True): -0.3}
+    for key, difference in planted.items():
+        assert classes.loc[key, "low"] < difference < classes.loc[key, "high"]
+
+    without_length = classes.loc[("NOUN", False), "difference"]
+    with_length = classes.loc[("NOUN", True), "difference"]
     shifts = shift_by_length(words, "tfd", "length").set_index("pos")
-    assert shifts.loc["NOUN", "shift"] == pytest.approx(
-        -found.loc["NOUN", "difference"].sort_index().diff().iloc[1]
-    )
+    assert shifts.loc["NOUN", "shift"] == pytest.approx(without_length - with_length)
     assert shifts.loc["NOUN", "high"] < -0.1
     assert shifts.loc["VERB", "p"] > 0.05
 
 
 def test_the_band_and_the_joint_test_keep_their_error_rate():
-    results = [compare_curves(corpus(seed, sentences=40), "tfd", "length") for seed in range(100)]
-    assert (
-        0.01
-        <= np.mean([((band["low"] > 0) | (band["high"] < 0)).any() for band, _, _ in results])
-        <= 0.11
-    )
-    assert 0.01 <= np.mean([test["p"].item() < 0.05 for _, test, _ in results]) <= 0.11
+    band_misses_zero = []
+    is_significant = []
+    for seed in range(100):
+        band, test, _ = compare_curves(corpus(seed, sentences=40), "tfd", "length")
+        band_misses_zero.append(((band["low"] > 0) | (band["high"] < 0)).any())
+        is_significant.append(test["p"].item() < 0.05)
+    assert 0.01 <= np.mean(band_misses_zero) <= 0.11
+    assert 0.01 <= np.mean(is_significant) <= 0.11
 
 
 def test_a_planted_curve_is_found():
-    words = corpus(
-        2, lambda words: -0.4 * (words["group"] == "a") * words["relative_position"] ** 3
-    )
+    words = corpus(2, falling_in_a)
     band, test, change = compare_curves(words, "tfd", "length")
     assert (-0.4 * band["position"] ** 3).between(band["low"], band["high"]).all()
     assert test["p"].item() < 1e-6
@@ -70,9 +85,8 @@ def test_a_planted_curve_is_found():
 
 
 def test_each_specification_is_the_model_that_it_names():
-    words = corpus(3, lambda words: 0.5 * (words["group"] == "a")).assign(
-        frequency=lambda w: w["type_id"] ** 2
-    )
+    words = corpus(3, slower_in_a)
+    words["frequency"] = words["type_id"] ** 2
     words.loc[::50, "tfd"] = 0
     curve = specification_curve(words, "tfd", ["frequency", "pos", "length"])
     ours = curve.query(
@@ -80,13 +94,14 @@ def test_each_specification_is_the_model_that_it_names():
     )
     rows = words.query("tfd > 0")
     model = ols("np.log1p(tfd) ~ group + np.log1p(frequency) + length", rows)
-    theirs = model.fit(), model.fit(cov_type="cluster", cov_kwds={"groups": rows["sentence_id"]})
-    assert ours["se"].tolist()[:2] == pytest.approx([fit.bse["group[T.a]"] for fit in theirs])
+    plain = model.fit()
+    clustered = model.fit(cov_type="cluster", cov_kwds={"groups": rows["sentence_id"]})
+    theirs = [plain.bse["group[T.a]"], clustered.bse["group[T.a]"]]
+    assert ours["se"].tolist()[:2] == pytest.approx(theirs)
     trimmed = curve.query("zeros == 'kept' and trimmed")
     assert set(trimmed["n"]) == {len(rows)}  # Here the zeros are the only outliers.
-    assert count_support(curve)[
-        ["specifications", "above_zero", "below_zero"]
-    ].to_numpy().tolist() == [[96, 96, 0]]
+    support = count_support(curve)[["specifications", "above_zero", "below_zero"]]
+    assert support.to_numpy().tolist() == [[96, 96, 0]]
 
 
 def test_only_the_reader_level_model_keeps_to_five_per_cent_and_its_power_is_the_t_tests():
@@ -95,5 +110,6 @@ def test_only_the_reader_level_model_keeps_to_five_per_cent_and_its_power_is_the
     mixed, _, many_words = false_positives(experiments).itertuples()
     assert mixed.low < 0.05 < mixed.high
     assert many_words.rate > 0.8
-    expected = TTestIndPower().power(0.15 / (0.135**2 + 0.35**2 / 20) ** 0.5, 15, 0.05)
+    sd_of_reader_means = np.sqrt(0.135**2 + 0.35**2 / 20)
+    expected = TTestIndPower().power(0.15 / sd_of_reader_means, 15, 0.05)
     assert power(experiments, [0.15])["power"].item() == pytest.approx(expected, abs=0.07)

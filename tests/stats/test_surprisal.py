@@ -17,7 +17,7 @@ from analysis.study import load_study
 
 
 def corpus(effect, seed=0):
-    """Gaze has noise of SD 30 and a curved frequency effect. `surprisal_noise` has nothing to do with it."""
+    """Gaze has noise of SD 30 and a curved frequency effect. `surprisal_noise` plays no part."""
     rng = np.random.default_rng(seed)
     text, position = np.indices((200, 12)).reshape(2, -1)
     rarity = rng.uniform(0, 8, len(text))
@@ -29,14 +29,13 @@ def corpus(effect, seed=0):
             "relative_position": (position + 1) / 12,
         }
     )
-    words = words.assign(frequency=np.exp(8 - rarity), length=rng.integers(1, 9, len(text)))
-    words = words.assign(
-        surprisal_true=rng.uniform(0, 10, len(text)) + rarity / 2,
-        surprisal_noise=rng.uniform(0, 20, len(text)),
-    )
-    return words.assign(
-        gaze=200 + 0.3 * rarity**2 + effect(words["surprisal_true"]) + rng.normal(0, 30, len(text))
-    )
+    words["frequency"] = np.exp(8 - rarity)
+    words["length"] = rng.integers(1, 9, len(text))
+    words["surprisal_true"] = rng.uniform(0, 10, len(text)) + rarity / 2
+    words["surprisal_noise"] = rng.uniform(0, 20, len(text))
+    noise = rng.normal(0, 30, len(text))
+    words["gaze"] = 200 + 0.3 * rarity**2 + effect(words["surprisal_true"]) + noise
+    return words
 
 
 def test_predictive_power_is_what_the_planted_effect_implies_on_shared_words():
@@ -45,25 +44,26 @@ def test_predictive_power_is_what_the_planted_effect_implies_on_shared_words():
     true, noise = predictive_power(words, "gaze").itertuples()
     assert (true.n, noise.n) == (1620, 1620)
     assert true.delta_loglik == pytest.approx(0.5 * np.log(1 + 6**2 * (100 / 12) / 30**2), abs=0.03)
-    assert (true.p, true.perplexity) == (1e-4, pytest.approx(2**7, rel=0.15))
+    assert true.p == 1e-4
+    assert true.perplexity == pytest.approx(2**7, rel=0.15)
     assert noise.p > 0.05
 
 
 def test_the_sign_flip_test_by_hand():
-    assert sign_flip_p(np.array([1.0, 2, 3, 4]), pd.Series(list("aabc"))) == pytest.approx(
-        1 / 8, abs=0.01
-    )
+    p = sign_flip_p(np.array([1.0, 2, 3, 4]), pd.Series(list("aabc")))
+    assert p == pytest.approx(1 / 8, abs=0.01)
 
 
 def test_a_linear_effect_is_told_from_a_curved_one():
-    (line, _), (bent, curve) = (
-        shape(corpus(effect), "gaze") for effect in (lambda x: 5 * x, lambda x: 0.8 * (x - 7) ** 2)
-    )
+    def parabola(bits):
+        return 0.8 * (bits - 7) ** 2
+
+    line, _ = shape(corpus(lambda bits: 5 * bits), "gaze")
+    bent, curve = shape(corpus(parabola), "gaze")
     assert line["p"].item() > 0.05 > 0.001 > bent["p"].item()
     assert line["slope"].item() == pytest.approx(5, abs=0.5)
-    assert (0.8 * (curve["surprisal"] - 7) ** 2).between(
-        curve["low"] - 0.5, curve["high"] + 0.5
-    ).mean() > 0.9
+    is_in_band = parabola(curve["surprisal"]).between(curve["low"] - 0.5, curve["high"] + 0.5)
+    assert is_in_band.mean() > 0.9
 
 
 def test_one_very_long_word_does_not_blow_up_the_spline():
@@ -85,9 +85,8 @@ def test_a_broken_fit_is_no_result():
 
 
 def test_unevenness_finds_a_rise_over_the_sentence():
-    words = corpus(lambda bits: 0).assign(
-        gaze=lambda w: np.where(w["relative_position"] > 0.8, 300, 100)
-    )
+    words = corpus(lambda bits: 0)
+    words["gaze"] = np.where(words["relative_position"] > 0.8, 300, 100)
     spread, _ = unevenness(words, "gaze")
     assert spread["by_position"].tolist() == pytest.approx([1, 0, 0], abs=0.01)
     assert spread["cv"][0] == pytest.approx(200 * (3 / 16) ** 0.5 / 150, rel=1e-3)
@@ -96,19 +95,16 @@ def test_unevenness_finds_a_rise_over_the_sentence():
 def test_the_known_gain_on_ucl(public_file):
     public_file("ucl/all_measures.csv")
     gpt2 = in_sample_gain(load_words(load_study("ucl")), "gaze").query("model == 'GPT2'").iloc[0]
-    assert gpt2[["n", "baseline", "gain"]].tolist() == pytest.approx(
-        [1495, -7650.943, 14.945], abs=1e-3
-    )
+    expected = [1495, -7650.943, 14.945]
+    assert gpt2[["n", "baseline", "gain"]].tolist() == pytest.approx(expected, abs=1e-3)
 
 
 def test_meco_has_no_false_zeros(public_file):
     public_file("meco/ru.csv")
     words = load_words(load_study("meco"))
     assert words["group"].nunique() == 11
-    assert (
-        shape(words.query("group == 'Korean'"), ["gaze", "tfd"])[0]["delta_loglik"].abs().max()
-        < 0.02
-    )
+    korean, _ = shape(words.query("group == 'Korean'"), ["gaze", "tfd"])
+    assert korean["delta_loglik"].abs().max() < 0.02
     assert words.filter(regex="^surprisal").min().min() > 0
     assert words.query("position == 1").filter(regex="^surprisal").isna().all(axis=None)
 
