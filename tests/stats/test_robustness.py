@@ -99,7 +99,10 @@ def test_each_specification_is_the_model_that_it_names():
     theirs = [plain.bse["group[T.a]"], clustered.bse["group[T.a]"]]
     assert ours["se"].tolist()[:2] == pytest.approx(theirs)
     trimmed = curve.query("zeros == 'kept' and trimmed")
-    assert set(trimmed["n"]) == {len(rows)}  # Here the zeros are the only outliers.
+    y = np.log1p(words["tfd"])
+    lower, upper = np.percentile(y, [25, 75])
+    reach = 1.5 * (upper - lower)
+    assert set(trimmed["n"]) == {y.between(lower - reach, upper + reach).sum()}
     support = count_support(curve)[["specifications", "above_zero", "below_zero"]]
     assert support.to_numpy().tolist() == [[96, 96, 0]]
 
