@@ -91,7 +91,7 @@ class Experiment:
         return self._whole_text
 
     def regions(self) -> pd.DataFrame:
-        """The readings of each of the study's regions, or of all words, behind a column `region`."""
+        """The readings of each of the study's regions, or of all words, with its `region`."""
         if self.readings is None:
             raise GazeError("Regions need each reader's own rows.")
         return select_regions(self.readings, self.study.regions)

@@ -152,7 +152,7 @@ class Annotate(Settings):
 
 
 class Region(Settings):
-    """The words whose `column` is `value`, or the word whose position it holds; `offset` words on."""
+    """The words whose `column` is `value`, or whose position it holds, moved on by `offset`."""
 
     column: str
     value: str | None = None

@@ -96,7 +96,7 @@ classes["significant"] = classes["p"] < 0.05
 common = classes.query("pos not in ['INTJ', 'PROPN']")
 grid = sns.FacetGrid(common, row="task", col="measure", sharex="col", height=2.8, aspect=1.1)
 for (task, measure), axes in grid.axes_dict.items():
-    rows = common.query("task == @task and measure == @measure")
+    rows = common[(common["task"] == task) & (common["measure"] == measure)]
     axes.axvline(0, color="black", linewidth=0.6)
     axes.hlines(rows["pos"], rows["low"], rows["high"], color="grey")
     sns.scatterplot(rows, x="difference", y="pos", hue="significant", legend=False, ax=axes)
@@ -121,7 +121,7 @@ curves = analysis.cubic_fits(
 grid = sns.FacetGrid(curves, row="task", col="measure", hue="group", sharey="col", height=2.8)
 grid.map(sns.lineplot, "position", "fit")
 for (task, measure), axes in grid.axes_dict.items():
-    rows = curves.query("task == @task and measure == @measure")
+    rows = curves[(curves["task"] == task) & (curves["measure"] == measure)]
     for _, curve in rows.groupby("group", sort=False):
         axes.fill_between(curve["position"], curve["low"], curve["high"], alpha=0.2, linewidth=0)
 grid = grid.set_titles("{row_name} {col_name}").set_axis_labels("Position", "log(1 + mean)")
@@ -136,7 +136,7 @@ grid = grid.add_legend(title="")
 # after. If the two texts were divided differently, one variety will be higher before a mark, and
 # the other after it.
 
-# %% alt="First fixation duration of each variety with no mark beside a word, before one and after one."
+# %% alt="Each variety's first fixation duration before a mark, after one, and with none."
 around = analysis.means_around_marks(
     words, measures="ffd", group="group", covariates=["frequency", "length"], by="task"
 )

@@ -288,7 +288,7 @@ if report.has(len(both_ways), need):
         ),
         "punctuation",
         "Differences between the groups with and without the words beside a mark, with 95% "
-        "intervals. “Final quarter” is the difference in the change over a sentence's last quarter.",
+        "intervals. “Final quarter” is the difference in the change at a sentence's end.",
         alt="Pairs of points with intervals: each difference with all words, and away from marks.",
     )
     results = ["estimate", "p", "estimate_no_marks", "p_no_marks", "p_change"]

@@ -130,7 +130,11 @@ def test_a_function_given_as_an_argument_counts_by_its_code():
 
 def test_the_predictors_key_has_the_tagger_and_is_the_same_in_another_process(monkeypatch):
     key = cache.code_key(_train)
-    program = "from analysis import cache; from analysis.prediction import predictor; print(cache.code_key(predictor._train))"
+    program = (
+        "from analysis import cache\n"
+        "from analysis.prediction import predictor\n"
+        "print(cache.code_key(predictor._train))"
+    )
     assert (
         subprocess.run(
             [sys.executable, "-c", program], capture_output=True, text=True

@@ -17,7 +17,7 @@ from benchmarks.error_rates import simulate
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    """A 2 × 2 Latin square in two files, in which only low-frequency targets in 粵語 take 50% longer."""
+    """A 2 × 2 Latin square in two files. Only low-frequency targets in 粵語 take 50% longer."""
     monkeypatch.chdir(tmp_path)
     rows = simulate("Latin square", 0, readers=12, items=12, words=4)
     is_target, is_low = rows["position"] == 2, rows["a"] == "a2"

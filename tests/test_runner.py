@@ -32,7 +32,7 @@ def contents(folder):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, write_study, command):
-    """A folder with a small study and its reports, built beside a user's own analysis.py and kernel."""
+    """A small study and its reports, built beside a user's own analysis.py and kernel."""
     folder = tmp_path_factory.mktemp("built")
     (folder / "analysis.py").write_text("raise SystemExit('shadowed')")
     (folder / "kernels" / "python3").mkdir(parents=True)

@@ -82,7 +82,10 @@ def test_skipping(run, table, skip_rates):
 
 
 def test_fillers_are_left_out_and_counted(tmp_path):
-    table = "participant,text,position,word,tfd,kind / p,1,1,a,200,hi / p,2,1,b,300,lo / p,3,1,c,99,filler / p,4,1,d,99,NA"
+    table = (
+        "participant,text,position,word,tfd,kind / "
+        "p,1,1,a,200,hi / p,2,1,b,300,lo / p,3,1,c,99,filler / p,4,1,d,99,NA"
+    )
     study = study_of(tmp_path, table, "factors: {kind: [hi, lo]}")
     experiment = Experiment(study)
     assert experiment.words["tfd"].tolist() == [200, 300]

@@ -26,7 +26,7 @@ def test_bundled_studies_are_valid(name):
 )
 def test_a_mistake_is_named(write_study, tmp_path, changes, message):
     with pytest.raises(GazeError, match=message):
-        Experiment(write_study(tmp_path / "s.yaml", **changes)).words
+        _ = Experiment(write_study(tmp_path / "s.yaml", **changes)).words
 
 
 @pytest.mark.parametrize(

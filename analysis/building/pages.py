@@ -75,7 +75,7 @@ class Site:
 
 
 def list_studies(out: Path) -> None:
-    """Write `out/index.html`, which lists every study built there, unless that file is the user's."""
+    """Write `out/index.html`, a list of the studies built there, unless that file is the user's."""
     index = out / "index.html"
     if index.exists() and OUR_MARK.encode() not in index.read_bytes():
         return
@@ -88,7 +88,7 @@ def list_studies(out: Path) -> None:
 
 
 def _add_verdicts(page: Path, overview: Output | None) -> None:
-    """The verdicts come last in a build, and go into the places that earlier pages keep for them."""
+    """The verdicts come last in a build, and fill the places that earlier pages keep for them."""
 
     def verdicts_on(place: re.Match[str]) -> str:
         name = place["item"]

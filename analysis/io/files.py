@@ -18,7 +18,7 @@ SUFFIXES = [suffix for table_format in FORMATS for suffix in table_format.suffix
 
 
 def locate(names: Sequence[str], folder: Path) -> list[Path]:
-    """The tables of files and folders relative to `folder`, and of public files as `public:NAME`."""
+    """The tables of files and folders relative to `folder`. `public:NAME` is a public file."""
     paths = []
     for name in names:
         if name.startswith(PUBLIC):

@@ -183,7 +183,7 @@ def _visits(hits: pd.DataFrame) -> pd.Series:
 
 
 def _next_on_later_word(word: np.ndarray) -> np.ndarray:
-    """For each fixation, the index of the next on a later word. The next trial's words are later."""
+    """For each fixation, the index of the next on a later word, or in a later trial."""
     padded = np.append(word, np.iinfo(word.dtype).max)
     candidate = np.arange(1, len(word) + 1)
     searching = np.flatnonzero(padded[candidate] <= word)

@@ -29,7 +29,7 @@ def select_regions(
     readings : a row per reader and word.
     regions : for each name, as in the study file: the `column` and the `value` that mark its
         words, or a `column` that holds the word's position; and an `offset` in words from there.
-    participant, trial, position : the columns that place a word. Only an offset needs the first two.
+    participant, trial, position : the columns that place a word. An offset needs all three.
 
     Returns
     -------

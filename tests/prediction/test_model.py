@@ -14,7 +14,7 @@ from analysis.prediction.problem import Folds
 
 
 def page_of_text(seed=0, columns=22):
-    """Sentences of ten words on lines of that many characters. A word at a line's edge gets 80 ms less."""
+    """Ten-word sentences on lines of that many characters. A line's edge takes 80 ms off."""
     rng = np.random.default_rng(seed)
     width = rng.integers(1, 3, 1500)
     start = (np.cumsum(width) - width) % columns

@@ -9,7 +9,8 @@ from analysis.errors import GazeError
 from analysis.io import files
 from analysis.io.writing import write_csv
 
-CLEAN = """RECORDING_SESSION_LABEL,TRIAL_INDEX,IA_ID,IA_LABEL,IA_FIRST_FIXATION_DURATION,IA_DWELL_TIME,IA_SKIP
+CLEAN = """RECORDING_SESSION_LABEL,TRIAL_INDEX,IA_ID,IA_LABEL,\
+IA_FIRST_FIXATION_DURATION,IA_DWELL_TIME,IA_SKIP
 p1,1,1,今天,200.5,350,0
 p1,1,2,我,.,0,1
 p1,1,3,想,180,180,0

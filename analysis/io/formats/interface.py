@@ -14,7 +14,7 @@ ROWS_ABOVE_HEADER = 30
 
 @dataclass(frozen=True)
 class Request:
-    """The column names that are `known`, by which a header is found, and those that are `wanted`."""
+    """The `known` column names, by which a header is recognised, and those that are `wanted`."""
 
     known: Collection[str]
     wanted: Callable[[str], bool]
