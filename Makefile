@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: reports test lint lab bench lock
+.PHONY: reports test lint lab bench lock oldest
 
 reports: $(READY)
 	$(BIN)/gaze-analysis run
@@ -22,7 +22,12 @@ lab: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks.speed
 
-# Needs uv.
+# These two need uv. The first tests the lowest version of each dependency that pyproject.toml allows.
+oldest:
+	uv venv -q --clear --python 3.11 .venv-oldest
+	uv pip install -q --python .venv-oldest --resolution lowest-direct -e '.[dev,lm,dask]'
+	.venv-oldest/bin/pytest -n 2 --dist loadgroup
+
 lock:
 	uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
 

@@ -10,6 +10,7 @@ from scipy.linalg import block_diag
 from analysis.stats.linear import clustered_fit, linear_combinations
 
 FEWEST_SENTENCES = 10  # Below this, clustered errors are too small.
+ROUNDING_ERROR = 1e-10
 
 
 @dataclass(frozen=True)
@@ -56,4 +57,10 @@ def between_designs(
     rows = first.matrix.index.append(second.matrix.index)
     fit = clustered_fit(y[rows], block_diag(first.matrix, second.matrix), sentences[rows])
     weights = np.hstack([first.contrasts.loc[shared], -second.contrasts.loc[shared]])
-    return linear_combinations(fit, weights).set_axis(shared)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        differences = linear_combinations(fit, weights).set_axis(shared)
+    # Two designs can give the same estimate whatever the data. Their test is then rounding error.
+    is_same = differences["estimate"].abs() < ROUNDING_ERROR
+    differences.loc[is_same, ["estimate", "se", "low", "high"]] = 0
+    differences.loc[is_same, "p"] = 1
+    return differences

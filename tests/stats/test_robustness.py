@@ -63,6 +63,13 @@ def test_a_noun_effect_that_is_due_to_length_goes_when_length_is_held_equal():
     assert shifts.loc["VERB", "p"] > 0.05
 
 
+def test_length_shifts_nothing_if_both_groups_read_one_text():
+    first = corpus(0).query("group == 'a'")
+    second = first.assign(group="z", tfd=first["tfd"].to_numpy()[::-1])
+    shifts = shift_by_length(pd.concat([first, second], ignore_index=True), "tfd", "length")
+    assert shifts[["shift", "p"]].drop_duplicates().to_numpy().tolist() == [[0, 1]]
+
+
 def test_the_band_and_the_joint_test_keep_their_error_rate():
     band_misses_zero = []
     is_significant = []

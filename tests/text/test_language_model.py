@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis import Study, build
 from analysis.cli import main
 from analysis.errors import DataUnavailable, GazeError
 from analysis.text.api import annotate
@@ -169,3 +170,25 @@ def test_a_models_code_is_never_run(tmp_path):
     with pytest.raises(GazeError, match="cannot be loaded"):
         word_surprisal([COFFEE], str(tmp_path))
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_embeddings_page_compares_both_kinds_of_fold(tiny, tmp_path):
+    """Durations depend on the word alone, which the other features do not tell."""
+    rng = np.random.default_rng(0)
+    durations = dict(zip("我早上喝了咖啡", range(150, 500, 50), strict=True))
+    text, position = np.indices((30, 8)).reshape(2, -1) + 1
+    words = pd.DataFrame({"text": text, "position": position, "frequency": 1, "pos": "X"})
+    words["language"] = "cmn"
+    words["word"] = rng.choice(list(durations), len(words))
+    words["tfd"] = words["word"].map(durations) + rng.normal(0, 5, len(words))
+    words.to_csv(tmp_path / "words.csv", index=False)
+    study = Study(
+        title="Embeddings",
+        data={"files": str(tmp_path / "words.csv")},
+        measures=["tfd"],
+        prediction={"folds": 2, "embeddings": {"all": {"tiny": str(tiny / "masked")}}},
+        notebooks=["07_embeddings"],
+    )
+    gains = pd.read_csv(build(study, tmp_path).parent / "tables" / "embedding_gains.csv")
+    assert set(gains["split"]) == {"rows", "sentences"}
+    assert (gains["gain_low"] > 0).all()
