@@ -53,6 +53,10 @@ def _path_as_text(given: Any) -> Any:
     return fspath(given) if isinstance(given, PathLike) else given
 
 
+def _is_blank(given: Any) -> bool:
+    return isinstance(given, str) and not given
+
+
 def _listed(given: Any) -> Any:
     """One name may stand without brackets."""
     if isinstance(given, str | PathLike):
@@ -84,7 +88,7 @@ class Settings(BaseModel):
         if not isinstance(given, dict):
             return given
         must_be_among(list(map(str, given)), cls.model_fields, "key")
-        return {key: value for key, value in given.items() if value != ""}
+        return {key: value for key, value in given.items() if not _is_blank(value)}
 
 
 class Clean(Settings):
@@ -155,7 +159,7 @@ class Region(Settings):
     """The words whose `column` is `value`, or whose position it holds, moved on by `offset`."""
 
     column: str
-    value: str | None = None
+    value: Annotated[str, BeforeValidator(str)] | None = None
     offset: int = 0
 
 

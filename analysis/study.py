@@ -44,7 +44,8 @@ class Study(Settings):
     Parameters
     ----------
     The keys of a study file, which docs/study-file.md describes; `title` and `data` are required.
-    Paths start from the file's folder, or else from the working folder.
+    Paths start from the file's folder, or else from the working folder. Its data is files or a
+    corpus: a data frame needs no study, and goes straight to the other functions.
 
     Examples
     --------
@@ -243,6 +244,8 @@ def load_study(study: AnyStudy) -> Study:
         loaded._path = Path(study.get("path", loaded.path)).resolve()
         return loaded
 
+    if not isinstance(study, str | Path):
+        raise GazeError(f"A study is a name, a file or a Study, not a {type(study).__name__}.")
     path = _locate(str(study))
     text, _ = read_text(path)
     try:

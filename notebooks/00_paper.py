@@ -112,7 +112,8 @@ significant.set_index(["pos", "task", "measure"])[["difference", "p"]].round(3)
 # %% [markdown]
 # ## Figure 3: position in the sentence
 #
-# A cubic for each variety, with its 95% band. Look at the right-hand ends.
+# A cubic for each variety, with its 95% band. The paper points to the right-hand ends, where
+# Cantonese falls. The curves also part at the left, the other way round.
 
 # %% alt="Curves of log duration over position in the sentence, one for each variety."
 curves = analysis.cubic_fits(
@@ -140,13 +141,18 @@ grid = grid.add_legend(title="")
 around = analysis.means_around_marks(
     words, measures="ffd", group="group", covariates=["frequency", "length"], by="task"
 )
-grid = sns.catplot(around, kind="bar", x="mean", y="place", hue="group", col="task", height=3.2)
-grid = grid.set_titles("{col_name}").set_axis_labels("FFD of an average word (ms)", "")
-grid.legend.set_title("")
+grid = sns.FacetGrid(around, col="task", hue="group", height=3, aspect=1.3)
+grid.map(sns.scatterplot, "mean", "place")
+for task, axes in grid.axes_dict.items():
+    rows = around[around["task"] == task]
+    axes.hlines(rows["place"], rows["low"], rows["high"], color="grey", zorder=0)
+grid = grid.set_titles("{col_name}").set_axis_labels("Adjusted FFD (ms)", "").add_legend(title="")
 
 # %% [markdown]
-# That is the mirror image. So here are the tests again, with all words and without those beside a
-# mark. They hold length and frequency equal, and allow for words of a sentence going together.
+# The lines are 95% intervals, and the mirror image is there. So here are the tests again, with all
+# words and without those beside a mark. Unlike Tukey's, they hold length and frequency equal and
+# allow for words of a sentence going together, so their counts differ from those above. The word
+# classes' p-values are Bonferroni-corrected for their number, and so often reach 1.
 # `p_change` tests whether the estimate itself moves, as it would not if we had only lost words.
 
 # %%

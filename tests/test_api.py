@@ -144,3 +144,79 @@ def test_every_column_of_the_files_can_be_reached_and_changes_nothing(tmp_path):
     extra = everything[["IA_PUPIL", "mood", "sentence_id_given"]]
     assert extra.iloc[0].tolist() == [3.5, "glad", "x"]
     pd.testing.assert_frame_equal(everything[list(lean)], lean)
+
+
+def test_other_columns_keep_their_type(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "subject,trial,position,word,tfd,correct,checked,code,ratio\n"
+        "p,1,1,a,200,False,TRUE,9007199254740993,inf\n"
+        "p,1,2,b,300,True,,7,1.5\n"
+    )
+    readings = analysis.read_exports(tmp_path / "a.csv")
+    assert readings["correct"].tolist() == [False, True]
+    assert readings["checked"].tolist() == [True, pd.NA]
+    assert readings["code"].tolist() == [9007199254740993, 7]
+    assert readings["ratio"].tolist() == [np.inf, 1.5]
+    for column, word in {"correct": "b", "checked": "a"}.items():
+        region = analysis.select_regions(readings, {"r": {"column": column, "value": True}})
+        assert region["word"].tolist() == [word]
+
+
+def test_neither_an_unfixated_zero_nor_an_outlier_lowers_a_mean():
+    readings = pd.DataFrame({"participant": [1, 2, 3], "text": 1, "position": 1})
+    readings = readings.assign(tfd=[300, 3000, 0], correct=[1, 1, 0])
+    words = analysis.normalize(readings, measures=["tfd", "correct"])
+    assert words[["tfd", "correct"]].iloc[0].tolist() == pytest.approx([1650, 2 / 3])
+
+    cleaned = analysis.clean(readings, limits={"tfd": (0, 1200)})
+    assert analysis.normalize(cleaned)["tfd"].item() == 300
+    with pytest.raises(analysis.GazeError, match="would count as 0 ms"):
+        analysis.normalize(cleaned, unfixated="zero")
+
+
+def test_exports_and_an_experiment_give_the_same_model(public_file):
+    path = public_file("onestop/ia.csv")
+    study = analysis.Study(
+        title="t", data={"files": path}, factors="difficulty_level", measures="ffd"
+    )
+    direct, through_study = (
+        analysis.reader_effects(readings, "ffd", "difficulty_level")
+        for readings in (analysis.read_exports(path), analysis.Experiment(study).readings)
+    )
+    pd.testing.assert_frame_equal(direct.models, through_study.models)
+    assert direct.effects["se"].item() == pytest.approx(through_study.effects["se"].item(), 1e-3)
+
+
+def small_frame():
+    subject, group = np.indices((6, 4)).reshape(2, -1)
+    data = pd.DataFrame({"participant": subject, "group": group % 2, "label": "x"})
+    return data.assign(rt=np.random.default_rng(0).lognormal(5, 0.2, 24), frequency=group - 2)
+
+
+def test_an_unused_category_is_no_level_and_one_level_is_no_factor():
+    data = small_frame().astype({"group": pd.CategoricalDtype([0, 1, 2])})
+    assert analysis.reader_effects(data, "rt", "group").effects["effect"].item() == "group: 1 − 0"
+    assert "label has only one level" in repr(analysis.reader_effects(data, "rt", "label"))
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda data: analysis.describe(data, "label"), "must hold numbers"),
+        (lambda data: analysis.describe(data[:0], "rt"), "no rows"),
+        (lambda data: analysis.describe(data.assign(measure=1), "rt", "measure"), "Rename"),
+        (lambda data: analysis.group_effect(data.assign(rt=-5), "rt"), "negative in 24 rows"),
+        (lambda data: analysis.reader_effects(data, "rt", "group", "frequency"), "negative"),
+        (lambda data: analysis.fit_mixed(data, "rt", [], ["participant"]), "as a dict"),
+        (lambda data: analysis.fit_mixed(data, "rt", [], {"group": []}, "logistic"), "0 and 1"),
+        (lambda data: analysis.describe(data.assign(rt=-np.inf), "rt"), "infinite"),
+        (lambda data: analysis.clean(data, limits={"rt": 80}), "lowest value"),
+        (lambda data: analysis.clean(data, readers=12), "no reader '12'"),
+        (lambda data: analysis.clean("a.csv"), "must be a pandas DataFrame"),
+        (analysis.Experiment, "not a DataFrame"),
+        (lambda data: analysis.Study(title="t", data=data), "data: "),
+    ],
+)
+def test_an_ordinary_mistake_is_named(mistake, message):
+    with pytest.raises(analysis.GazeError, match=message):
+        mistake(small_frame())

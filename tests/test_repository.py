@@ -14,7 +14,7 @@ from analysis.paths import PACKAGE, bundled
 # Each module or package may import itself and those on earlier lines.
 LAYERS = [
     "errors paths progress spelling schema log recordings",
-    "labels fingerprint sources",
+    "checks labels fingerprint sources",
     "cache datasets",
     "settings io",
     "study reading",

@@ -104,6 +104,7 @@ def test_a_failing_cell_is_named_and_leaves_the_reports(copy, write_study, capsy
     write_study(Path("small.yaml"), prediction={"folds": 50}, notebooks=["04_ablation"])
     assert main(["run", "small.yaml"]) == 2
     assert "04_ablation failed in the cell" in (error := capsys.readouterr().err)
+    assert "…`, at `" in error
     assert "50 folds need as many sentences" in error
     assert contents(copy) == before
 

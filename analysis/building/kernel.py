@@ -15,6 +15,7 @@ import papermill
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from nbclient.exceptions import DeadKernelError
+from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 
 from analysis.errors import GazeError
@@ -70,9 +71,7 @@ def execute(path: Path, parameters: Mapping[str, Any]) -> NotebookNode:
                 extra_arguments=options,
             )
         except papermill.PapermillExecutionError as error:
-            cause = error.evalue if error.ename == "GazeError" else f"{error.ename}: {error.evalue}"
-            opening = re.sub(r"\s+", " ", error.source)[:60]
-            raise GazeError(f"{path.stem} failed in the cell `{opening}…`: {cause}") from error
+            raise GazeError(f"{path.stem} failed {_where_and_why(error)}") from error
         except DeadKernelError as error:
             message = f"{path.stem} failed: its kernel died, perhaps for lack of memory."
             raise GazeError(message) from error
@@ -88,6 +87,16 @@ def environment(**variables: str | None) -> Iterator[None]:
     finally:
         os.environ.clear()
         os.environ.update(before)
+
+
+def _where_and_why(error: papermill.PapermillExecutionError) -> str:
+    opening = error.source.strip().splitlines()[0][:60]
+    place = f"in the cell `{opening}…`"
+    failing_line = re.search(r"(?m)^-+> *\d+ +(.+)", strip_ansi("\n".join(error.traceback)))
+    if failing_line:
+        place += f", at `{failing_line[1]}`"
+    cause = error.evalue if error.ename == "GazeError" else f"{error.ename}: {error.evalue}"
+    return f"{place}: {cause}"
 
 
 def _kernel_environment(scratch: Path) -> Any:

@@ -99,6 +99,7 @@ def tables_before(page: str, study: Study, out: str, exact: bool) -> dict[str, p
         folders = [Path(out), Path(temporary)] if out else [Path(temporary)]
         for name in earlier:
             if not (folders[0] / f"{name}.html").exists():
+                _tell(f"Running {name} for its tables.")
                 _run_notebook(name, study, Path(temporary), exact)
         return {
             path.stem: pd.read_csv(path, keep_default_na=False, na_values="")

@@ -70,12 +70,23 @@ class Cells:
             self.refuse(column, numbers.isna(), "a number is needed")
         return numbers
 
-    def numbers_or_words(self, column: str) -> pd.Series:
-        """Numbers if every cell can be read as one, and else the text as it stands."""
-        try:
-            return self.numbers(column)
-        except GazeError:
-            return self.words(column)
+    def as_it_seems(self, column: str) -> pd.Series:
+        """Truth values or numbers if every cell with a value is one, and else the text."""
+        spellings, codes = self._spellings(column)
+        given = spellings.dropna()
+        is_whole = spellings.notna().all() and given.str.fullmatch(r"-?\d{1,18}").all()
+        if is_whole:
+            values = spellings.astype("int64")
+        elif len(given) and given.isin(["true", "false"]).all():
+            values = spellings.map({"true": True, "false": False}).astype("boolean")
+        elif given.str.fullmatch(r"[+-]?(inf|\d+\.?\d*)").all() and given.str.contains("inf").any():
+            values = spellings.astype(float)
+        else:
+            try:
+                return self.numbers(column)
+            except GazeError:
+                return self.words(column)
+        return values.take(codes).set_axis(self.table.index)
 
     def yes_or_no(self, column: str) -> pd.Series:
         """1 and 0, also from true and false, or yes and no."""

@@ -136,7 +136,7 @@ def _experimenters_columns(cells: Cells, columns: Mapped) -> dict[str, pd.Series
 def _passengers(cells: Cells, columns: Mapped) -> dict[str, pd.Series]:
     used = [theirs for ours, theirs in columns.items() if ours not in SCAFFOLDING]
     others = [name for name in cells.table if [name] not in used]
-    return {f"{PASSENGER}{name}": cells.numbers_or_words(name) for name in others}
+    return {f"{PASSENGER}{name}": cells.as_it_seems(name) for name in others}
 
 
 def _typed(

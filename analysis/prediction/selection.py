@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from analysis.checks import require_frame
 from analysis.errors import GazeError, did_you_mean, require
 from analysis.prediction.evaluation import Trial, run_trials
 from analysis.prediction.problem import Folds, Problem
@@ -100,6 +101,7 @@ def compare_regressors(
     regressors = _names([BASELINE, *_names(regressors)])
     _check_choices(measures, features, regressors)
     _check_folds(folds, split)
+    require_frame(words)
     require(words.columns, [*measures, *features])
 
     words = words.reset_index(drop=True)

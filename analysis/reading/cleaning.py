@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from analysis.checks import require_frame, require_numbers
 from analysis.errors import GazeError, did_you_mean, require
 from analysis.log import Log
 from analysis.reading.joining import in_time_order
 from analysis.reading.measures import is_fixated
+from analysis.reading.normalization import EMPTIED
 from analysis.reading.tidying import with_plain_text, without_lost_trials
 from analysis.recordings import Recordings
 from analysis.schema import TRIAL
@@ -53,10 +56,18 @@ def clean(
     0        1    NaN
     1        1  250.0
     """
+    limits = limits or {}
+    require_frame(readings)
+    require(readings, limits)
+    require_numbers(readings, limits)
     log = Log(echo=True)
-    names = [readers] if isinstance(readers, str) else list(map(str, readers))
-    readings = _without_readers(readings, names, participant, log)
-    return _within_limits(readings, limits or {}, log)
+    names = [str(reader) for reader in np.atleast_1d(readers)]
+    kept = _without_readers(readings, names, participant, log)
+    cleaned = _within_limits(kept, limits, log).copy()
+    emptied = [name for name in limits if cleaned[name].count() < kept[name].count()]
+    if emptied:
+        cleaned.attrs[EMPTIED] = [*readings.attrs.get(EMPTIED, []), *emptied]
+    return cleaned
 
 
 def ready_for_analysis(recordings: Recordings, data: Data, log: Log) -> pd.DataFrame:
@@ -128,9 +139,10 @@ def _without_readers(
 
 def _within_limits(readings: pd.DataFrame, limits: Limits, log: Log) -> pd.DataFrame:
     require(readings, limits)
-    for measure, (lowest, highest) in limits.items():
-        if not lowest < highest:
+    for measure, pair in limits.items():
+        if np.shape(pair) != (2,) or None in pair or not pair[0] < pair[1]:
             raise GazeError(f"For {measure}, give the lowest value, then the highest.")
+        lowest, highest = pair
         values = readings[measure]
         is_outside = (values < lowest) | (values > highest)
         reason = f"{measure} lay outside {lowest:g}–{highest:g} ms"

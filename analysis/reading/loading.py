@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.errors import GazeError, require
+from analysis.checks import require_frame
+from analysis.errors import GazeError
 from analysis.io.columns import ALIASES, how_to_map
 from analysis.io.exports import Export, Instructions, Others, read_files, with_own_names
 from analysis.io.files import locate
@@ -49,7 +50,8 @@ def read_exports(
     Returns
     -------
     A row per reader and word: `participant`, `trial`, `text`, `position`, `word`, the files' other
-    columns, and each measure that they allow. Word means come back as a row per word.
+    columns, and each measure that they allow. Word means come back as a row per word. A column
+    that docs/input.md lists has our name: `IA_DWELL_TIME` is `tfd`.
 
     Examples
     --------
@@ -206,7 +208,7 @@ def _under_our_names(
     table: pd.DataFrame, names: dict[str, str], may_be_empty: str = ""
 ) -> pd.DataFrame:
     """Only the named columns, checked."""
-    require(table, names.values())
+    require_frame(table, names.values())
     for ours, theirs in names.items():
         values = table[theirs]
         if ours != may_be_empty and values.isna().any():

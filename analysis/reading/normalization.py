@@ -3,12 +3,23 @@
 from collections.abc import Sequence
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
-from analysis.errors import GazeError, name_row, require
+from analysis.checks import require_frame, require_numbers
+from analysis.errors import GazeError, name_row
 from analysis.schema import BINARY, COUNTS, DURATIONS, MEASURES, WORD_COLUMNS
 
 Unfixated = Literal["drop", "zero"]
+# The key of a frame's `attrs` under which `clean` lists the columns in which it emptied values.
+EMPTIED = "emptied_by_limits"
+# In these columns, other programs write 0 for a word that was not fixated.
+NEVER_ZERO = [
+    name
+    for measure in DURATIONS
+    if measure != "rereading"
+    for name in (measure, *MEASURES[measure].other_names)
+]
 
 
 def normalize(
@@ -29,10 +40,11 @@ def normalize(
     ----------
     readings : a row per reader and word.
     conditions : the columns whose levels are kept apart.
-    unfixated : with `drop`, an empty duration is left out, and `ffd` comes from first pass only.
-        With `zero` it counts as 0 ms (Li et al., 2023, section 3.1).
-    measures : the columns to average; any under a name of your own is taken to be a duration.
-        By default, those that have our names.
+    unfixated : with `drop`, a duration that is empty or 0 is left out, and `ffd` comes from first
+        pass only. With `zero` it counts as 0 ms (Li et al., 2023, section 3.1), which is wrong for
+        a value that was emptied as an outlier.
+    measures : the columns to average; by default, those that have our names. Under a name of your
+        own, an empty value follows the same rule, but a 0 always counts.
     participant, text, position : the columns for the reader, the stimulus and the word's number.
 
     Returns
@@ -49,15 +61,19 @@ def normalize(
        item  roi     rt  rt_sd  rt_n  n_readers
     0     1    4  300.0  100.0     2          3
     """
+    require_frame(readings)
     conditions = _as_list(conditions)
     measures = list(readings.filter(MEASURES)) if measures is None else _as_list(measures)
     key = [*conditions, text, position]
     reading_key = [participant, *readings.filter(["trial"])]
-    require(readings, [*key, participant, *measures])
+    require_frame(readings, [*key, participant, *measures])
+    require_numbers(readings, measures)
     if not measures:
         raise GazeError("No column has the name of a measure. Name yours with `measures`.")
     if unfixated not in ("drop", "zero"):
         raise GazeError(f"`unfixated` must be 'drop' or 'zero', not {unfixated!r}.")
+    if unfixated == "zero" and set(measures) & set(readings.attrs.get(EMPTIED, [])):
+        raise GazeError("Values that `clean` emptied would count as 0 ms. Use unfixated='drop'.")
     _check(readings, key, reading_key)
 
     durations = [name for name in measures if name not in [*BINARY, *COUNTS]]
@@ -83,6 +99,7 @@ def apply_rule(
     """The readings as they enter the means."""
     if unfixated == "zero":
         return readings.fillna(dict.fromkeys(readings.filter(durations), 0))
+    readings = readings.replace({name: {0: np.nan} for name in readings.filter(NEVER_ZERO)})
     if {"ffd", "skipped"} <= set(readings):
         return readings.assign(ffd=readings["ffd"].mask(readings["skipped"] == 1))
     return readings

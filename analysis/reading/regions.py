@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.checks import require_frame
 from analysis.errors import GazeError, require
 from analysis.settings import Region
 
@@ -45,6 +46,7 @@ def select_regions(
     0  target         2
     1   after         3
     """
+    require_frame(readings)
     parts = {}
     for name, settings in regions.items():
         region = settings if isinstance(settings, Region) else Region.of(settings)
@@ -77,6 +79,8 @@ def _marked(readings: pd.DataFrame, name: str, region: Region, position: str) ->
             )
         require(readings, [position])
         return readings[position] == column
+    if pd.api.types.is_bool_dtype(column):
+        return column.astype(str).str.lower() == region.value.lower()
     if pd.api.types.is_numeric_dtype(column):
         return column == pd.to_numeric(region.value, errors="coerce")
     return column.astype(str) == region.value

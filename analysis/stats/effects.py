@@ -11,6 +11,7 @@ from scipy.special import ndtri
 
 from analysis.cache import map_cached
 from analysis.errors import GazeError, require
+from analysis.reading.normalization import apply_rule
 from analysis.schema import BINARY, MEASURES
 from analysis.stats.frames import (
     Columns,
@@ -46,6 +47,9 @@ class Effects:
     models: pd.DataFrame
     variances: pd.DataFrame
     residuals: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return f"Effects\n{self.effects.to_string()}\n\nModels\n{self.models.to_string()}"
 
     def of_kind(self, *kinds: str) -> pd.DataFrame:
         """The effects of those kinds: main, interaction, simple or covariate."""
@@ -89,7 +93,8 @@ def reader_effects(
         column that the model uses are left out.
     measures : str or list of str
         Skipping, regressions, and any column of your own that holds only 0 and 1 get a logistic
-        model. Any other gets a linear model of its log, without values of zero or less.
+        model. Any other gets a linear model of its log, without values of zero or less. If there
+        is a column `skipped`, `ffd` is taken from first pass only.
     factors : str or list of str, optional
         Categories, even if they hold numbers or booleans. They are sum-coded and fully crossed.
         Each level is set against the first: the first category, or else the first when sorted.
@@ -101,7 +106,8 @@ def reader_effects(
     participant : str
         The column that identifies the reader.
     item : str
-        The column that identifies the item. If the default is absent, there is no item effect.
+        The column that identifies the item. If the default is absent, each `text` is an item;
+        without that either, there is no item effect.
     word : str
         The column that identifies a word, with different values in different items. If the default
         is absent, a word is an item's `position`; without these there is no word effect.
@@ -152,7 +158,9 @@ def reader_effects(
     0      rt  noise: 1 − 0       0.2
     """
     readings = checked(readings, measures, factors, covariates, by)
-    readings = with_log_frequency(readings, covariates)
+    readings = with_log_frequency(apply_rule(readings, "drop"), covariates)
+    for name in readings[as_list(factors)].select_dtypes("category"):
+        readings[name] = readings[name].cat.remove_unused_categories()
     predictors = list(dict.fromkeys([*as_list(factors), *as_list(covariates)]))
     units = _units(readings, participant, item, word)
     _refuse_reserved_names(predictors, {"participant": participant, "item": item, "token": word})
@@ -237,6 +245,8 @@ def _units(readings: pd.DataFrame, participant: str, item: str, word: str) -> pd
     """Each row's reader, and its item and word where known, under the column names in `UNITS`."""
     require(readings.columns, [participant])
     units = pd.DataFrame({"participant": readings[participant]})
+    if item == "item" and item not in readings and "text" in readings:
+        item = "text"
     if item != "item" or item in readings:
         require(readings.columns, [item])
         units["item"] = readings[item]
@@ -244,7 +254,7 @@ def _units(readings: pd.DataFrame, participant: str, item: str, word: str) -> pd
         require(readings.columns, [word])
         units["token"] = readings[word]
     elif "item" in units and "position" in readings:
-        units["token"] = readings.groupby([item, "position"]).ngroup()
+        units["token"] = readings.groupby([item, *readings.filter(["position", "word"])]).ngroup()
     return units
 
 
@@ -316,6 +326,9 @@ def _fit(
 
 def _check_conditions(rows: pd.DataFrame, factors: list[str], method: Method) -> None:
     """Refuse conditions whose effects cannot be estimated."""
+    for name in factors:
+        if rows[name].nunique() < 2:
+            raise GazeError(f"{name} has only one level")
     level_counts = [len(rows[name].astype("category").cat.categories) for name in factors]
     if len(rows.drop_duplicates(factors)) < np.prod(level_counts):
         raise GazeError("a combination of the factors has no values")

@@ -9,7 +9,8 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from threadpoolctl import threadpool_limits
 
-from analysis.errors import require
+from analysis.checks import logged, require_frame, require_numbers
+from analysis.errors import GazeError
 
 Columns = str | Sequence[str]
 Term = str | tuple[str, ...]  # A column, or the interaction of several.
@@ -22,13 +23,16 @@ def as_list(columns: Columns) -> list[str]:
     return [columns] if isinstance(columns, str) else list(columns)
 
 
-def checked(data: pd.DataFrame, *needed: Columns) -> pd.DataFrame:
-    """The frame with its rows numbered afresh, or a `GazeError` if it lacks a needed column.
+def checked(data: pd.DataFrame, measures: Columns, *others: Columns) -> pd.DataFrame:
+    """The frame with its rows numbered afresh, or a `GazeError` if a needed column is unfit.
 
     The analyses match rows by their index, which must therefore be unique.
     """
-    for columns in needed:
-        require(data.columns, as_list(columns))
+    other_names = [name for columns in others for name in as_list(columns)]
+    require_frame(data, [*as_list(measures), *other_names])
+    require_numbers(data, as_list(measures))
+    if "measure" in other_names:
+        raise GazeError("The results have a column 'measure' of their own. Rename yours.")
     return data.reset_index(drop=True)
 
 
@@ -75,7 +79,7 @@ def per_measure(
             for measure in as_list(measures):
                 known = rows.dropna(subset=measure)
                 if len(known):
-                    table = analyse(known, np.log1p(known[measure].astype(float)))
+                    table = analyse(known, logged(known[measure]))
                     parts.append((labels | {"measure": measure}, table))
     return stack(parts)
 
@@ -91,7 +95,7 @@ def levels(column: pd.Series) -> list[Any]:
 def with_log_frequency(data: pd.DataFrame, covariates: Columns) -> pd.DataFrame:
     """The frame with log(1 + f) for `frequency`, if that is a numeric covariate."""
     if "frequency" in as_list(covariates) and is_numeric_dtype(data["frequency"]):
-        return data.assign(frequency=np.log1p(data["frequency"]))
+        return data.assign(frequency=logged(data["frequency"]))
     return data
 
 

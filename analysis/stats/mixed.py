@@ -13,12 +13,12 @@ from mixedlm.inference.ddf import satterthwaite_df
 from scipy import stats
 from statsmodels.tools.numdiff import approx_hess3
 
+from analysis.checks import require_frame, require_numbers
 from analysis.errors import GazeError
 from analysis.stats.frames import (
     ALPHA,
     Term,
     as_categories,
-    checked,
     columns_of,
     drop_collinear,
     model_matrix,
@@ -41,6 +41,9 @@ class MixedFit:
     dropped: list[str]
     fitted: np.ndarray
     residuals: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"{self.n:,} rows; status: {self.status}\n\n{self.coefficients.to_string()}"
 
     @property
     def n(self) -> int:
@@ -130,11 +133,16 @@ def fit_mixed(
     """
     if method not in get_args(Method):
         raise GazeError(f"The method must be 'reml', 'ml' or 'logistic', not {method!r}.")
+    if not isinstance(random, Mapping) or not random:
+        raise GazeError('Give `random` as a dict of units and their slopes: {"subject": []}.')
     slopes = [term for terms in random.values() for term in terms]
     columns = [response, *random, *columns_of([*fixed, *slopes])]
-    data = checked(data, columns, sum_coded).dropna(subset=columns)
-    data = as_categories(data, sum_coded)
+    require_frame(data, [*columns, *sum_coded])
+    require_numbers(data, [response])
+    data = as_categories(data.reset_index(drop=True).dropna(subset=columns), sum_coded)
     y = data[response].astype(float)
+    if method == "logistic" and not y.isin([0, 1]).all():
+        raise GazeError(f"For a logistic model, {response!r} must hold only 0 and 1.")
     matrix, dropped = drop_collinear(model_matrix(data, fixed, sum_coded))
     if len(data) <= matrix.shape[1] or y.nunique() < 2:
         raise GazeError(f"{response} has too few different values for a mixed model.")

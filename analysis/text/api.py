@@ -6,6 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
+from analysis.checks import require_frame
 from analysis.errors import GazeError, require
 from analysis.log import Log
 from analysis.settings import Annotate
@@ -126,6 +127,7 @@ def annotate(
         material = Material(words_of_text(words, language, segmented, log))
         return annotate_material(material, language, settings, embeddings=None, log=log)
 
+    require_frame(words)
     columns = _columns(words, word, text, sentence)
     conditions = [by] if isinstance(by, str) else list(by)
     require(words.columns, [*columns.values(), *conditions])
@@ -150,8 +152,6 @@ def _from_frame(table: pd.DataFrame, columns: dict[str, str], conditions: list[s
     repeated = table.columns[table.columns.duplicated()]
     if len(repeated) > 0:
         raise GazeError(f"Two columns have the name {repeated[0]!r}. Drop or rename one.")
-    if table.empty:
-        raise GazeError("The data has no rows.")
     if table[columns["word"]].isna().any():
         raise GazeError(
             f"The column {columns['word']!r} has missing words. If pandas took a word such as "
