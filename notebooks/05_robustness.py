@@ -93,7 +93,7 @@ choices = [name for name in choices if curve[name].nunique() > 1]
 options = [(name, value) for name in choices for value in curve[name].unique()]
 colours = {plots.SIGNIFICANT: plots.ORANGE, plots.NOT_SIGNIFICANT: plots.GREY}
 
-panels = plots.Panels(fitted, by=cells, height=4.2)
+panels = plots.Panels(fitted, by=cells, height=4.6)
 for axes, rows in panels:
     rows = rows.sort_values("estimate", ignore_index=True)
     shades = rows["significance"].map(colours)
@@ -110,13 +110,16 @@ for axes, rows in panels:
                 float(row.estimate), color=plots.BLUE, ls=dashes, label=f"Published, {label}"
             )
 
-    below = axes.inset_axes((0, -1.05, 1, 1), sharex=axes)
+    panel = axes.get_subplotspec()
+    upper_half, lower_half = panel.subgridspec(2, 1)
+    axes.set_subplotspec(upper_half)
+    below = panels.figure.add_subplot(lower_half, sharex=axes)
     for height, (name, value) in enumerate(options):
         chosen = rows.index[rows[name] == value]
         below.scatter(chosen, [height] * len(chosen), c=shades[chosen], s=5, marker="s", lw=0)
     names = [f"{heading(name)}: {value_label(name, value)}" for name, value in options]
     below.set_yticks(range(len(options)), names, fontsize=8)
-    below.tick_params(labelleft=axes.get_subplotspec().is_first_col())
+    below.tick_params(labelleft=panel.is_first_col())
     below.invert_yaxis()
 report.figure(
     panels.finish(x="Models, in order of their estimate", y=plots.contrast_axis(curve)),
@@ -154,7 +157,7 @@ if len(tenths):
     report.figure(
         panels.finish(x="Stretch of the text, from first to last", y=plots.contrast_axis(tenths)),
         "along_text",
-        "The same in each tenth of the text, with 95% intervals.",
+        "The same in up to ten stretches of the text, with 95% intervals.",
         alt="The estimated difference between the groups in successive stretches of the text.",
     )
     report.download(tenths, "along_text", "The values of the figure")
@@ -277,6 +280,8 @@ if report.has(len(both_ways), need):
     notable = marks.notable(both_ways)
     for sentence in marks.with_and_without(notable, by):
         report.finding(sentence)
+    if len(classes):
+        report.finding(marks.unchecked_classes(classes, both_ways))
     report.figure(
         plots.intervals(
             plots.one_row_each_way(notable),

@@ -538,3 +538,9 @@ def test_a_feature_is_useful_if_the_error_rises_without_it(increase, useful):
     ablation["high"] = ablation["increase"] + 1
     assert f"most useful feature is {useful} for 1 of 1" in accuracy.useful_features(ablation)
     assert f"clearly above zero: {useful} (1)." in accuracy.features_beyond_noise(ablation)
+
+
+def test_a_class_that_occurs_only_beside_marks_is_not_passed_over():
+    classes = pd.DataFrame({"pos": ["NOUN", "PRON", "VERB"], "p": [0.01, 0.01, 0.5]})
+    sentence = marks.unchecked_classes(classes, pd.DataFrame({"test": ["NOUN"]}))
+    assert sentence.startswith("The difference for pronouns cannot be checked")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from analysis.labels import (
+    class_label,
     count_label,
     estimate_labels,
     listed,
@@ -15,9 +16,10 @@ from analysis.labels import (
 )
 from analysis.stats.adjusted import FINAL_QUARTER, OVERALL
 from analysis.stats.frames import ALPHA
-from analysis.stats.punctuation import AFTER, BEFORE, NO_MARK
+from analysis.stats.punctuation import AFTER, BEFORE, FIRST, LAST, NO_MARK
 
-PLACE_PHRASES = {NO_MARK: "with no mark beside", BEFORE: "before a mark", AFTER: "after one"}
+INNER_PLACES = {NO_MARK: "with no mark beside", BEFORE: "before a mark", AFTER: "after one"}
+OUTER_PLACES = {NO_MARK: "with no mark beside", LAST: "at a sentence's end", FIRST: "at its start"}
 
 
 def notable(tests: pd.DataFrame) -> pd.DataFrame:
@@ -29,12 +31,24 @@ def notable(tests: pd.DataFrame) -> pd.DataFrame:
     return shown.sort_values("test", key=lambda names: names.map(order.index), kind="stable")
 
 
+def unchecked_classes(classes: pd.DataFrame, tests: pd.DataFrame) -> str:
+    """The word classes that differ, but are too rare away from marks to be tested there."""
+    differing = classes.loc[classes["p"] < ALPHA, "pos"]
+    unchecked = sorted(set(differing) - set(tests["test"]))
+    if not unchecked:
+        return ""
+    names = listed(class_label(name) for name in unchecked)
+    return f"The difference for {names} cannot be checked: too few stand away from marks."
+
+
 def around_marks(means: pd.DataFrame, by: Sequence[str]) -> str:
     """The first panel's means in words."""
     keys = [*by, "measure"]
     panel = means.merge(means[keys].head(1))
+    has_inner_marks = panel["place"].isin([BEFORE, AFTER]).any()
+    phrases = INNER_PLACES if has_inner_marks else OUTER_PLACES
     clauses = []
-    for place, phrase in PLACE_PHRASES.items():
+    for place, phrase in phrases.items():
         rows = panel[panel["place"] == place]
         if len(rows):
             group_means = listed(f"{row.mean:.1f} in {row.group}" for row in rows.itertuples())
