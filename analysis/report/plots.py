@@ -61,7 +61,7 @@ class Panels:
 
     def finish(self, x: str, y: str = "") -> Figure:
         """Replace the panels' own labels and legends by one of each."""
-        entries = {}
+        entries: dict[str, Any] = {}
         for axes in self.axes:
             handles, labels = axes.get_legend_handles_labels()
             entries |= dict(zip(labels, handles, strict=True))
@@ -72,7 +72,8 @@ class Panels:
         self.figure.supylabel(y, fontsize="medium")
         if entries:
             columns = min(len(entries), 5)
-            self.figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+            handles = list(entries.values())
+            self.figure.legend(handles, list(entries), loc="outside upper center", ncols=columns)
         return self.figure
 
 
