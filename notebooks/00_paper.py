@@ -173,8 +173,9 @@ shown.rename(names).round(3)
 #
 # A difference that goes when the words beside a mark are left out is confounded with punctuation.
 # That does not refute it: the files cannot prove how the areas were drawn, and the varieties may
-# really differ at the ends of clauses. The overall difference is a separate matter, and away from
-# marks it points the paper's way.
+# really differ at the ends of clauses. There the estimate only shrinks, and `05_robustness` finds
+# part of it again once the edges of lines are held equal too. The overall difference is a separate
+# matter, and away from marks it points the paper's way.
 #
 # The notebook `05_robustness` has the stricter tests, and `09_ledger` our verdict on each claim. To
 # run these analyses on your own experiment, start from the tutorial in `docs`.

@@ -109,8 +109,8 @@ if "punctuation" in tables:
             axis=plots.contrast_axis(tests),
         ),
         "summary",
-        f"Differences in {MEASURES[measure].label}, with 95% intervals, in natural reading (NR) "
-        "and search (TSR).",
+        f"Differences in {MEASURES[measure].label}, in natural reading (NR) and search (TSR). "
+        "The word classes' 95% intervals are simultaneous.",
         alt="Each difference between the varieties with all words, and away from punctuation.",
         leading=True,
     )

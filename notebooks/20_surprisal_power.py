@@ -39,6 +39,12 @@ report.require(
 )
 report.say(study.data.note)
 
+# A group is scored only by the models that the study gives it, such as those of its language.
+for group, columns in study.prediction.surprisal.items():
+    others = [column for column in surprisal_columns(words).values() if column not in columns]
+    if study.group:
+        words.loc[words[study.group] == group, others] = None
+
 # %% [markdown]
 # ## Predictive power
 #

@@ -52,7 +52,7 @@ def _settings(study: Study, exact: bool) -> str:
     if exact:
         return "exact."
     if study.published:
-        return "fast for the grid of regressors, and exact wherever a verdict rests on them."
+        return "fast for the grid of regressors, and exact for any verdict on a claim."
     return "fast."
 
 

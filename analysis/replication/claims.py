@@ -23,8 +23,8 @@ MEANINGS = {
         "and the opposite in none."
     ),
     "confounded": (
-        "The stricter analysis decides it on all words, but not without the words beside a "
-        "punctuation mark. It may come from how the text was divided into areas. "
+        "The stricter analysis decides it, for or against, on all words, but not without the words "
+        "beside a punctuation mark. It may come from how the text was divided into areas. "
         "It is not refuted."
     ),
     "fails": (

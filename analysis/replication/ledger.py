@@ -156,7 +156,7 @@ def _judge_by_claims(item: Item, claims: pd.DataFrame) -> tuple[str, str]:
         return NOT_RUN, item.not_run
     verdicts = verdicts.replace("exact", "close")  # Only printed values can be matched exactly.
     reproduced = (verdicts == "close").sum()
-    evidence = f"{reproduced} of the {len(verdicts)} claims about it come out."
+    evidence = f"{reproduced} of the {len(verdicts)} claims that the paper tests with it come out."
     return _item_verdict(verdicts), evidence
 
 

@@ -76,6 +76,9 @@ def _what_reproduces(items: pd.DataFrame, values_not_run: int) -> str:
         _items_with_verdict(items, PARTLY, "only in part"),
         _items_with_verdict(items, DIFFERS, "not"),
     ]
+    fast = items.loc[items["evidence"].str.contains("fast settings"), "item"]
+    if len(fast):
+        sentences.append(f"Our fast settings stand in for the authors' in {_listed_by_kind(fast)}.")
     missing = list(items.loc[items["verdict"] == NOT_RUN, "item"])
     if values_not_run:
         missing.append(f"{values_not_run} printed values")
@@ -94,7 +97,7 @@ def _what_does_not(topics: dict[str, list[str]]) -> str:
     if topics["confounded"]:
         confounded = _joined(topics["confounded"])
         sentences.append(f"The findings that {confounded} are confounded with punctuation.")
-        sentences.append("Without the words beside a mark, none of them shows.")
+        sentences.append("Without the words beside a mark they are not confirmed, nor refuted.")
     if topics["fails"]:
         refuted = listed(f"that {topic}" for topic in topics["fails"])
         sentences.append(f"It is not so {refuted}.")

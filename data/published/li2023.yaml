@@ -105,6 +105,8 @@ items:
     rules: {increase: noisy}
     ranked: feature
     causes:
+      - where: {feature: [length]}
+        note: Length is consistently less useful here than in the paper, for no known reason.
       - note: >-
           Each value is the difference between two CatBoost fits, and moves with the folds and the seed. The
           authors' fits ran on a GPU, on folds that were not recorded.

@@ -312,7 +312,7 @@ def test_a_difference_in_every_word_survives_away_from_marks(words, slower):
 def test_a_difference_beside_marks_is_said_to_lie_there(words, slower):
     is_beside = is_beside_mark(words)
     sentence, estimates = overall_with_and_without_marks(slowed(words, slower, where=is_beside))
-    assert sentence.startswith("Overall: the difference lies in the words beside a mark.")
+    assert sentence.startswith("Overall: the difference depends on the words beside a mark.")
     assert estimates == roughly(SIGN[slower] * EFFECT * is_beside.mean(), 0)
 
 

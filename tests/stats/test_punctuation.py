@@ -63,7 +63,7 @@ def test_the_artefact_passes_for_word_class_and_position_and_goes_away_from_mark
     assert np.sign(tests["estimate"]).tolist() == [-1, 1, -1]
     assert tests[["p", "p_change"]].max(axis=None) < 0.001
     assert tests["p_no_marks"].min() > 0.05
-    assert all(fate.endswith("lies in the words beside a mark") for fate in fates(tests))
+    assert all(fate.endswith("depends on the words beside a mark") for fate in fates(tests))
 
 
 def test_a_real_effect_survives_beside_the_artefact():
@@ -76,7 +76,7 @@ def test_a_real_effect_survives_beside_the_artefact():
     assert tests.loc["NOUN", "low_no_marks"] < -0.2 < tests.loc["NOUN", "high_no_marks"] < 0
     assert fates(tests) == [
         "Nouns: the difference survives away from marks",
-        "Pronouns: the difference lies in the words beside a mark",
+        "Pronouns: the difference depends on the words beside a mark",
     ]
 
 

@@ -227,23 +227,38 @@ def mandarin_rises(tables: Tables) -> pd.Series:
     return whatever_the_edges(tables, grade).drop(("TSR", "ffd"))
 
 
-def overall_away_from_marks(task: str) -> Callable[[Tables], str]:
-    """An aside on where Cantonese is longer in that task, away from punctuation."""
+def for_the_paper(task: str) -> Callable[[Tables], str]:
+    """An aside on the other analyses in which Cantonese is longer in that task."""
 
     def aside(tables: Tables) -> str:
-        if "punctuation" not in tables:
-            return ""
-        overall = tables["punctuation"].query(f"test == 'all' and task == '{task}'")
-        longer = overall[overall["low_no_marks"] > 0]
-        if longer.empty:
-            return ""
-        results = estimate_labels(longer, CELL, "estimate_no_marks", "p_no_marks")
-        return (
-            "Away from punctuation, with errors clustered by sentence, it goes the paper's way: "
-            f"{listed(results)}."
-        )
+        return f"{table_3_clustered(tables, task)} {overall_away_from_marks(tables, task)}".strip()
 
     return aside
+
+
+def table_3_clustered(tables: Tables, task: str) -> str:
+    """Where the paper's own model stays significant with errors clustered by sentence."""
+    if "specifications" not in tables:
+        return ""
+    model = "zeros == 'kept' and trimmed and frequency == 'raw' and with_pos and with_length"
+    rows = tables["specifications"].query(f"{model} and errors == 'clustered' and task == @task")
+    longer = rows[rows["low"] > 0]
+    if longer.empty:
+        return ""
+    results = listed(estimate_labels(longer, CELL, "estimate", "p"))
+    return f"The paper's own model survives errors clustered by sentence: {results}."
+
+
+def overall_away_from_marks(tables: Tables, task: str) -> str:
+    """Where Cantonese is longer in that task, away from punctuation."""
+    if "punctuation" not in tables:
+        return ""
+    overall = tables["punctuation"].query(f"test == 'all' and task == '{task}'")
+    longer = overall[overall["low_no_marks"] > 0]
+    if longer.empty:
+        return ""
+    results = listed(estimate_labels(longer, CELL, "estimate_no_marks", "p_no_marks"))
+    return f"Away from punctuation, with clustered errors, it goes the paper's way: {results}."
 
 
 def other_classes(tables: Tables) -> str:
@@ -261,6 +276,17 @@ def other_classes(tables: Tables) -> str:
     return (
         "Away from punctuation the varieties do differ in a class that the paper does not name: "
         f"{listed(results)}."
+    )
+
+
+def length_shift_away_from_marks(tables: Tables) -> str:
+    """An aside on what length does to the noun estimate, whether or not that is significant."""
+    if f"length_shift{NO_MARKS}" not in tables:
+        return ""
+    shifts = side_of_zero(cells(tables, f"length_shift{NO_MARKS}", "pos == 'NOUN'")) < 0
+    return (
+        "Taken alone, length moves the noun estimate the paper's way without those words, "
+        f"in {shifts.sum()} of {len(shifts)}."
     )
 
 
@@ -285,7 +311,7 @@ def cantonese_alone(tables: Tables) -> str:
     falls = side_of_zero(final_quarter(tables, "Cantonese", NO_MARKS)) < 0
     return (
         "Taken alone, the Cantonese curve still falls without those words, "
-        f"in {falls.sum()} of {len(falls)}."
+        f"in {falls.sum()} of {len(falls)}. {ends_with_edges(tables)}"
     )
 
 
@@ -334,7 +360,7 @@ CLAIMS = [
         retest=lambda tables: longer_in_mixed_model(tables).loc[["TSR"]],
         stricter=MIXED,
         cause="The paper's own table has p = .056 for SFD.",
-        aside=overall_away_from_marks("TSR"),
+        aside=for_the_paper("TSR"),
         topic="Cantonese fixations are longer overall",
     ),
     Claim(
@@ -344,7 +370,7 @@ CLAIMS = [
         check=lambda tables: longer_in_table_3(tables).loc[[("NR", "ffd")]],
         retest=lambda tables: longer_in_mixed_model(tables).loc[[("NR", "ffd")]],
         stricter=MIXED,
-        aside=overall_away_from_marks("NR"),
+        aside=for_the_paper("NR"),
         topic="Cantonese fixations are longer overall",
     ),
     Claim(
@@ -399,7 +425,8 @@ CLAIMS = [
         text="Word length contributes to the noun difference.",
         check=A_GUESS,
         retest=length_adds_to_nouns,
-        stricter="Tested as a difference that shrinks when length is held equal",
+        stricter="Tested as a significant noun difference that shrinks when length is held equal",
+        aside=length_shift_away_from_marks,
     ),
     Claim(
         section="4.2",
@@ -408,7 +435,8 @@ CLAIMS = [
         check=A_GUESS,
         retest=length_explains_nouns,
         stricter=(
-            f"Tested as a difference that falls below {NEGLIGIBLE:.0%} when length is held equal"
+            f"Tested as a significant noun difference that falls below {NEGLIGIBLE:.0%} "
+            "when length is held equal"
         ),
     ),
     Claim(

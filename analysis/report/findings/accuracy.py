@@ -85,10 +85,14 @@ def ceiling(table: pd.DataFrame) -> str:
     """The table of `beside_best` in words."""
     best = span(table["best_r2"], ".2f")
     ceilings = span(table["ceiling"], ".2f")
-    return (
+    text = (
         f"On unseen sentences the best R² for each target is {best}, "
         f"against a noise ceiling of {ceilings}."
     )
+    above = (table["best_r2"] > table["ceiling"]).sum()
+    if above:
+        text += f" That ceiling is rough, and is exceeded for {above} of {len(table)} targets."
+    return text
 
 
 def features_beyond_noise(ablation: pd.DataFrame) -> str:
@@ -157,7 +161,8 @@ def against_published(beside: pd.DataFrame) -> str:
     return (
         "On folds of rows, with no embeddings, our model beats the refitted reference on "
         f"{beats_reference} of {len(beside)} targets, and the published best with embeddings on "
-        f"{beats_published}."
+        f"{beats_published}. Ours may use gaze on nearby text, and the published values come from "
+        "other files."
     )
 
 

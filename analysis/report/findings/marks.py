@@ -111,7 +111,7 @@ def _fate(rows: pd.DataFrame) -> str:
         return "the difference reverses away from marks"
     changes = differs & (rows["p_change"] < ALPHA)
     if changes.sum() > differs.sum() / 2:
-        return "the difference lies in the words beside a mark"
+        return "the difference depends on the words beside a mark"
     return "the difference is not confirmed away from marks, perhaps for want of words"
 
 

@@ -1,0 +1,1 @@
+"""Speed, agreement and error rates, measured beside peers."""
