@@ -98,8 +98,9 @@ def test_cleaning_says_what_it_removed(folder):
         ("# readers: [NAME]", "readers: r3"), ("# limits: {ffd: [80, 800], ", "limits: {")
     )
     experiment = Experiment(study)
-    readers, values = experiment.log.left_out.itertuples()
-    assert (readers.unit, readers.count, readers.total) == ("reading", 48, 12 * 48)
+    lost, readers, values = experiment.log.left_out.itertuples()
+    assert (lost.unit, lost.count, lost.total) == ("trial", 1, 144)
+    assert (readers.unit, readers.count, readers.total) == ("reading", 48, 12 * 48 - 4)
     assert values.reason == "gaze lay outside 80–1200 ms"
     assert experiment.readings["gaze"].count() == values.total - values.count
     assert experiment.readings["gaze"].min() >= 80

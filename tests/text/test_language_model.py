@@ -176,18 +176,25 @@ def test_the_embeddings_page_compares_both_kinds_of_fold(tiny, tmp_path):
     """Durations depend on the word alone, which the other features do not tell."""
     rng = np.random.default_rng(0)
     durations = dict(zip("我早上喝了咖啡", range(150, 500, 50), strict=True))
-    text, position = np.indices((30, 8)).reshape(2, -1) + 1
-    words = pd.DataFrame({"text": text, "position": position, "frequency": 1, "pos": "X"})
-    words["language"] = "cmn"
+    group, text, position = np.indices((2, 30, 8)).reshape(3, -1) + 1
+    words = pd.DataFrame({"group": group, "text": text, "position": position})
     words["word"] = rng.choice(list(durations), len(words))
     words["tfd"] = words["word"].map(durations) + rng.normal(0, 5, len(words))
     words.to_csv(tmp_path / "words.csv", index=False)
+
+    # With small weights, a random network passes each word's identity on to its last layer.
+    config = transformers.BertConfig.from_pretrained(tiny / "masked", initializer_range=0.02)
+    torch.manual_seed(0)
+    transformers.BertModel(config).save_pretrained(tmp_path / "model")
+    transformers.AutoTokenizer.from_pretrained(tiny / "masked").save_pretrained(tmp_path / "model")
+
     study = Study(
         title="Embeddings",
-        data={"files": str(tmp_path / "words.csv")},
-        measures=["tfd"],
-        prediction={"folds": 2, "embeddings": {"all": {"tiny": str(tiny / "masked")}}},
-        notebooks=["07_embeddings"],
+        data={"files": tmp_path / "words.csv", "languages": {"1": "cmn", "2": "cmn"}},
+        factors="group",
+        measures="tfd",
+        prediction={"folds": 2, "embeddings": {"1": {"tiny": tmp_path / "model"}}},
+        notebooks="07_embeddings",
     )
     gains = pd.read_csv(build(study, tmp_path).parent / "tables" / "embedding_gains.csv")
     assert set(gains["split"]) == {"rows", "sentences"}
