@@ -78,7 +78,7 @@ def _what_reproduces(items: pd.DataFrame, values_not_run: int) -> str:
     ]
     fast = items.loc[items["evidence"].str.contains("fast settings"), "item"]
     if len(fast):
-        sentences.append(f"Our fast settings stand in for the authors' in {_listed_by_kind(fast)}.")
+        sentences.append(f"We ran {_listed_by_kind(fast)} with fast settings.")
     missing = list(items.loc[items["verdict"] == NOT_RUN, "item"])
     if values_not_run:
         missing.append(f"{values_not_run} printed values")
@@ -97,7 +97,7 @@ def _what_does_not(topics: dict[str, list[str]]) -> str:
     if topics["confounded"]:
         confounded = _joined(topics["confounded"])
         sentences.append(f"The findings that {confounded} are confounded with punctuation.")
-        sentences.append("Without the words beside a mark they are not confirmed, nor refuted.")
+        sentences.append("Away from marks they are neither confirmed nor refuted.")
     if topics["fails"]:
         refuted = listed(f"that {topic}" for topic in topics["fails"])
         sentences.append(f"It is not so {refuted}.")
