@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: reports test lint lab bench lock oldest
+.PHONY: reports test test-notebooks lint lab bench lock oldest
 
 reports: $(READY)
 	$(BIN)/gaze-analysis run
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/pytest -n 2 --dist loadgroup --ignore tests/test_notebooks.py
+
+test-notebooks: $(READY)
+	$(BIN)/pytest -n 2 tests/test_notebooks.py
 
 lint: $(READY)
 	$(BIN)/ruff check .
