@@ -32,7 +32,7 @@ oldest:
 	.venv-oldest/bin/pytest -n 2 --dist loadgroup
 
 lock:
-	uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
+	uv pip compile -q pyproject.toml --extra dev --extra ko --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
 
 $(READY): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -1,12 +1,17 @@
 """What every function asks of the frame that a user hands it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from analysis.errors import GazeError, require
+
+
+def as_list(names: str | Sequence[str]) -> list[str]:
+    """One name or several, as a list."""
+    return [names] if isinstance(names, str) else list(names)
 
 
 def require_frame(data: pd.DataFrame, columns: Iterable[str] = ()) -> None:

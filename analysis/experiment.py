@@ -8,14 +8,18 @@ import pandas as pd
 from analysis.datasets import CORPORA
 from analysis.errors import GazeError, require
 from analysis.io.exports import Instructions, read_files, with_own_names
-from analysis.io.files import locate
+from analysis.io.folders import locate
+from analysis.io.identities import NO_VALUE
 from analysis.log import Log
-from analysis.reading.cleaning import listed_levels_only, ready_for_analysis
-from analysis.reading.joining import in_time_order
+from analysis.reading.choosing import require_ids
+from analysis.reading.cleaning import ready_for_analysis
+from analysis.reading.covariates import with_frequency_scale, with_typed_covariates
 from analysis.reading.loading import read_recordings
+from analysis.reading.measures import require_measures
 from analysis.reading.normalization import apply_rule, normalize
-from analysis.reading.regions import select_regions
+from analysis.reading.regions import members_of, spread_levels, stack_regions
 from analysis.reading.scanpaths import Scanpath, pick_scanpath
+from analysis.reading.timeline import in_time_order, of_one_eye
 from analysis.recordings import RatedPages, Recordings
 from analysis.schema import WORD_KEY
 from analysis.settings import Annotate, Data
@@ -43,8 +47,9 @@ class Experiment:
         and the `token` (a word of an item); None if the data has word means only. Unfixated words
         have no durations, and `ffd` is from first pass, whatever rule the word means follow.
     fixations : a row per fixation, if the measures were computed from them, and else None.
-    log : `log.left_out` has a row per exclusion (`unit`, `count`, `total` and `reason`), and
-        `log.sentences` says the same in words, with other remarks on the data.
+    covariates : the study's, with `log_frequency` for a `frequency` that is a log already.
+    log : `log.left_out` has a row per exclusion and `unit` (`count`, `total`, `reason` and
+        `left_out_of`), and `log.sentences` says the same in words, with other remarks on the data.
 
     Examples
     --------
@@ -63,7 +68,9 @@ class Experiment:
         self.readings: pd.DataFrame | None = None
         self.fixations: pd.DataFrame | None = None
         self.rated_pages: RatedPages | None = None
+        self.covariates = self.study.covariates
         self._whole_text: pd.DataFrame | None = None
+        self._members: dict[str, pd.Series] = {}
 
         recordings = self._load(all_columns)
         if recordings.rated_pages:
@@ -73,10 +80,14 @@ class Experiment:
         words = self._without_zero_length(whole_text)
         if recordings.readings is not None:
             self.readings = with_own_names(self._with_predictors(recordings.readings, words))
+            if recordings.skipping_doubt:
+                self.readings["skipped"] = float("nan")
+            self._members = members_of(self.study.regions, self.readings, self.readings, self.log)
         if recordings.fixations is not None:
             self.fixations = with_own_names(recordings.fixations)
         self._whole_text = with_own_names(whole_text)
         self._words = with_own_names(words)
+        self._modelled = self._with_known_covariates()
 
     @property
     def words(self) -> pd.DataFrame:
@@ -90,11 +101,16 @@ class Experiment:
         self._refuse_without_words()
         return self._whole_text
 
+    @property
+    def modelled_readers(self) -> int:
+        """How many readers have a word in some region, and its covariates; 0 for word means."""
+        return 0 if self.readings is None else self._modelled["participant"].nunique()
+
     def regions(self) -> pd.DataFrame:
         """The readings of each of the study's regions, or of all words, with its `region`."""
         if self.readings is None:
             raise GazeError("Regions need each reader's own rows.")
-        return select_regions(self.readings, self.study.regions)
+        return stack_regions(self.readings, self._members)
 
     def scanpath(self) -> Scanpath | None:
         """The trial that the study's excerpt names; None if the data has no coordinates."""
@@ -104,7 +120,7 @@ class Experiment:
             export = read_files(locate(self.data.scanpaths, self.study.folder), instructions, Log())
             if export.kind != "fixations":
                 raise GazeError(f"data.scanpaths must name fixation reports, not {export.kind}.")
-            fixations = in_time_order(export.table)
+            fixations = in_time_order(of_one_eye(export.table, Log()))
         if fixations is None or self.readings is None:
             return None
         return pick_scanpath(fixations, self.readings, self.study.excerpt)
@@ -133,24 +149,48 @@ class Experiment:
             self.data,
             study.folder,
             self.log,
-            factors=study.conditions,
+            factors={name: study.factors.get(name, []) for name in study.conditions},
             needed=needed,
             others="all" if all_columns else "none",
         )
         if recordings.readings is None:
-            words = listed_levels_only(recordings.table, study.factors, self.log)
-            return replace(recordings, words=words)
+            return replace(recordings, words=self._with_covariates(recordings.table))
         readings = ready_for_analysis(recordings, self.data, self.log)
-        return replace(recordings, readings=listed_levels_only(readings, study.factors, self.log))
+        require_ids(readings, ["text", "item", "sentence"])
+        require(readings, [region.column for region in study.regions.values()])
+        for factor, levels in study.factors.items():
+            readings = spread_levels(readings, factor, levels, study.regions, self.log)
+        return replace(recordings, readings=self._with_covariates(readings))
+
+    def _with_covariates(self, table: pd.DataFrame) -> pd.DataFrame:
+        is_covariate = "frequency" in self.covariates
+        scaled = with_frequency_scale(table, self.data.frequency_scale, is_covariate, self.log)
+        if "frequency" in table and "frequency" not in scaled:
+            renamed = {"frequency": "log_frequency"}
+            self.covariates = [renamed.get(name, name) for name in self.covariates]
+        return with_typed_covariates(scaled, self.covariates)
+
+    def _with_known_covariates(self) -> pd.DataFrame:
+        """The rows that can enter a model. Those outside every region were never meant to."""
+        rows = self.words if self.readings is None else self.readings
+        if self._members:
+            rows = rows[pd.DataFrame(self._members).any(axis="columns")]
+        for name in rows.filter(self.covariates):
+            rows = self.log.drop(rows, rows[name].isna(), f"{name} is empty", of="the models")
+        return rows
 
     def _word_means(self, recordings: Recordings) -> pd.DataFrame:
         study = self.study
         words = recordings.table
+        require(words, study.conditions)
         if recordings.readings is None:
-            require(words, [*study.conditions, *study.graded_measures])
+            require(words, study.graded_measures)
         else:
-            require(words, [*study.conditions, *study.measures])
+            require_measures(words, study.measures)
+            self._refuse_empty_conditions(words)
             words = normalize(words, study.conditions, self.data.unfixated)
+        if recordings.skipping_doubt:
+            words = words.drop(columns="skip_rate")
 
         key = [*study.conditions, *WORD_KEY]
         words = self._with_ordered_levels(words).sort_values(key, ignore_index=True)
@@ -161,7 +201,7 @@ class Experiment:
                 "participant."
             )
         words = _with_ids(self._with_text_features(self._with_language(words)))
-        require([*words, *recordings.table, *recordings.names_in_files], study.covariates)
+        require([*words, *recordings.table, *recordings.names_in_files], self.covariates)
         return words
 
     def _with_text_features(self, words: pd.DataFrame) -> pd.DataFrame:
@@ -203,12 +243,7 @@ class Experiment:
 
     def _with_ordered_levels(self, table: pd.DataFrame) -> pd.DataFrame:
         """Make each factor categorical, in the study's order."""
-        for name in self.study.conditions:
-            if empty := table[name].isna().sum():
-                raise GazeError(
-                    f"{name} is empty in {empty:,} rows. "
-                    "To leave out such trials, list the factor's levels."
-                )
+        self._refuse_empty_conditions(table)
         ordered = {}
         for factor, listed in self.study.factors.items():
             values = table[factor].astype(str)
@@ -221,6 +256,19 @@ class Experiment:
                 raise GazeError(f"The factor {factor!r} has only one level, {present[0]!r}.")
             ordered[factor] = pd.Categorical(values, listed or present)
         return table.assign(**ordered)
+
+    def _refuse_empty_conditions(self, table: pd.DataFrame) -> None:
+        for name in self.study.conditions:
+            if empty := table[name].isna().sum():
+                raise GazeError(
+                    f"{name} is empty in {empty:,} rows. To leave out whole trials, list the "
+                    "factor's levels. If only target words have one, name their region."
+                )
+            if not self.study.factors.get(name) and table[name].isin(NO_VALUE).any():
+                raise GazeError(
+                    f"{name} is NA in some rows, which may be a level or may mean no value. "
+                    "List its levels under `factors`, with NA or without."
+                )
 
     def _with_language(self, words: pd.DataFrame) -> pd.DataFrame:
         languages = self.data.languages

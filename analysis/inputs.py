@@ -5,7 +5,7 @@ from pathlib import Path
 from pooch import file_hash
 
 from analysis.datasets import CORPORA
-from analysis.io.files import locate
+from analysis.io.folders import locate, table_files
 from analysis.sources import fetch_folder
 from analysis.study import Study
 from analysis.text.annotation import locate_model
@@ -20,9 +20,10 @@ def input_files(study: Study) -> dict[str, Path]:
         names.append(data.segmentation)
     if study.annotate and study.annotate.lexicon:
         names.append(study.annotate.lexicon)
-    paths = [path for name in names for path in locate([name], study.folder)]
-    are_names_distinct = len({path.name for path in paths}) == len(set(paths))
-    depth = 1 if are_names_distinct else 2
+    paths = [path for name in names for path in table_files(locate([name], study.folder))]
+    depth = 1
+    while len({path.parts[-depth:] for path in paths}) < len(set(paths)):
+        depth += 1
     public = fetch_folder(CORPORA[data.corpus].folder) if data.corpus else {}
     return public | {"/".join(path.parts[-depth:]): path for path in paths}
 

@@ -182,6 +182,12 @@ def listed(names: Iterable[Any]) -> str:
     return ", ".join(texts[:-1]) + " and " + texts[-1]
 
 
+def covariate_label(name: str) -> str:
+    """A covariate as it enters the models of single readings."""
+    scales = {"frequency": "log(1 + frequency)", "log_frequency": "log frequency as given"}
+    return scales.get(name, name)
+
+
 def count_label(count: int) -> str:
     """A count, with zero as “none”."""
     return str(count) if count else "none"

@@ -1,36 +1,46 @@
 """The record of what was left out of the data, and of what else its owner should know."""
 
 import sys
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 
 import pandas as pd
+
+from analysis.labels import listed
+from analysis.schema import trial_ids
+
+EVERYTHING = "all analyses"
 
 
 @dataclass(frozen=True)
 class Exclusion:
-    """`count` of the `total` things of this `unit`, such as a trial, were left out."""
+    """For each unit, such as a trial, how many of how many were left out `of` some analyses."""
 
-    unit: str
-    count: int
-    total: int
+    counts: dict[str, tuple[int, int]]
     reason: str
+    of: str = EVERYTHING
 
     def __str__(self) -> str:
-        unit = self.unit if self.total == 1 else f"{self.unit}s"
-        verb = "was" if self.count == 1 else "were"
-        return f"{self.count:,} of {self.total:,} {unit} {verb} left out: {self.reason}."
+        shares = [
+            f"{count:,} of {total:,} {unit if total == 1 else f'{unit}s'}"
+            for unit, (count, total) in self.counts.items()
+        ]
+        is_single = [count for count, _ in self.counts.values()] == [1]
+        scope = "" if self.of == EVERYTHING else f" of {self.of}"
+        return f"{listed(shares)} {'was' if is_single else 'were'} left out{scope}: {self.reason}."
 
 
 class Log:
     """Collects exclusions and remarks in order. With `echo` it also prints each as it comes.
 
+    Whatever comes in is used, or is counted here once.
+
     >>> log = Log()
-    >>> log.exclude(2, of=36, unit="trial", reason="no fixation on any word")
+    >>> log.exclude(2, of=36, unit="file", reason="not tables")
     >>> log.sentences
-    ['2 of 36 trials were left out: no fixation on any word.']
+    ['2 of 36 files were left out: not tables.']
     >>> log.left_out
-        unit  count  total                   reason
-    0  trial      2     36  no fixation on any word
+       unit  count  total      reason   left_out_of
+    0  file      2     36  not tables  all analyses
     """
 
     def __init__(self, echo: bool = False) -> None:
@@ -38,17 +48,43 @@ class Log:
         self.entries: list[Exclusion | str] = []
 
     def exclude(self, count: int, *, of: int, unit: str, reason: str) -> None:
-        self._add(Exclusion(unit, int(count), int(of), reason))
+        self._add(Exclusion({unit: (int(count), int(of))}, reason))
+
+    def drop(
+        self, rows: pd.DataFrame, is_out: pd.Series, reason: str, of: str = EVERYTHING
+    ) -> pd.DataFrame:
+        """The other rows. Those that go are counted, with the trials and readers that go whole."""
+        if not is_out.any():
+            return rows
+        wholes = {}
+        if "participant" in rows:
+            wholes = {"reader": rows["participant"], "trial": trial_ids(rows)}
+        counts = {}
+        for unit, ids in wholes.items():
+            is_gone = is_out.groupby(ids, observed=True).all()
+            if is_gone.any():
+                counts[unit] = (int(is_gone.sum()), len(is_gone))
+        counts[_unit_of(rows)] = (int(is_out.sum()), len(rows))
+        self._add(Exclusion(counts, reason, of))
+        return rows[~is_out]
 
     def note(self, remark: str) -> None:
         if remark not in self.entries:
             self._add(remark)
 
     @property
+    def exclusions(self) -> list[Exclusion]:
+        return [entry for entry in self.entries if isinstance(entry, Exclusion)]
+
+    @property
     def left_out(self) -> pd.DataFrame:
-        """A row per exclusion: `unit`, `count`, `total` and `reason`."""
-        rows = [asdict(entry) for entry in self.entries if isinstance(entry, Exclusion)]
-        return pd.DataFrame(rows, columns=[field.name for field in fields(Exclusion)])
+        """A row per exclusion and `unit`: `count`, `total`, `reason` and `left_out_of`."""
+        rows = [
+            (unit, count, total, exclusion.reason, exclusion.of)
+            for exclusion in self.exclusions
+            for unit, (count, total) in exclusion.counts.items()
+        ]
+        return pd.DataFrame(rows, columns=["unit", "count", "total", "reason", "left_out_of"])
 
     @property
     def remarks(self) -> list[str]:
@@ -63,3 +99,9 @@ class Log:
         self.entries.append(entry)
         if self.echo:
             print(f"Note: {entry}", file=sys.stderr)
+
+
+def _unit_of(rows: pd.DataFrame) -> str:
+    if "areas" in rows:
+        return "fixation"
+    return "reading" if "participant" in rows else "row"

@@ -23,13 +23,17 @@ class RatedPages:
 
 @dataclass(frozen=True)
 class Recordings:
-    """One of `readings`, `words` (means over readers) and `rated_pages`, and any `fixations`."""
+    """One of `readings`, `words` (means over readers) and `rated_pages`, and any `fixations`.
+
+    `skipping_doubt` says why the readings do not show how often words are skipped, if they do not.
+    """
 
     readings: pd.DataFrame | None = None
     words: pd.DataFrame | None = None
     rated_pages: RatedPages | None = None
     fixations: pd.DataFrame | None = None
     names_in_files: list[str] = field(default_factory=list)
+    skipping_doubt: str = ""
 
     @property
     def table(self) -> pd.DataFrame:

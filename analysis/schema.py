@@ -60,6 +60,7 @@ WORD_KEY = ["text", "position"]
 WORD_COLUMNS = ["sentence", "word", "pos", "frequency", "length"]
 NUMERIC_PREDICTORS = [
     "frequency",
+    "log_frequency",
     "length",
     "surprisal",
     "entropy",
@@ -83,6 +84,15 @@ FEATURES = {
     "neighbourhood": "Neighbourhood",
     "surprisal": "Surprisal",
 }
+
+
+def trial_ids(rows: pd.DataFrame) -> pd.Series:
+    """A number for each trial of each reader, or without trials for each text that was read."""
+    stimulus = ["trial"] if "trial" in rows else ["text", "item"]
+    key = list(rows.filter(["participant", *stimulus, "task"]))  # Each task may count anew.
+    if not key:
+        return pd.Series(0, rows.index)
+    return rows.groupby(key, observed=True, dropna=False).ngroup()
 
 
 def surprisal_columns(words: pd.DataFrame) -> dict[str, str]:

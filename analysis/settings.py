@@ -118,6 +118,7 @@ class Data(Settings):
     unfixated: Literal["drop", "zero"] = "drop"
     clean: Clean = Clean()
     surprisal_unit: Literal["bits", "nats"] = "bits"
+    frequency_scale: Literal["rate", "log"] | None = None
     drop_zero_length: bool = False
     languages: dict[str, str] = {}
     readers: int = Field(24, ge=2, le=1000)

@@ -8,8 +8,13 @@ import regex
 # Symbols count too: Cantonese writes its ellipsis with the mathematical ⋯.
 MARK = r"[\p{P}\p{S}\p{Cf}\s]"
 CHINESE = ("cmn", "yue")
-CLOSING = r"[\p{Pe}\p{Pf}\"'。！？.!?]*"
-ABBREVIATION = r"\W*(Mrs?|Ms|Dr|Prof|St|Jr|vs|e\.g|i\.e|\p{Lu}(\.\p{Lu})*)\."
+CLOSING = r"[\p{Pe}\p{Pf}\p{STerm}\p{Cf}\"']*"
+TITLES = "Mrs?|Ms|Dr|Prof|St|Jr|vs|Mme|Mlle|Sra?|Sig|Hr|Fr|Nr|bzw|ca|vgl|ggf|evtl|inkl|sog"
+ABBREVIATION = rf"\W*({TITLES}|\p{{Lu}}|\p{{L}}(\.\p{{L}})+)\."
+# The languages that write “the third” as 3., and those whose I has the lower case ı.
+DOT_ORDINALS = ("cs", "da", "de", "fi", "hu", "is", "lv", "nb", "pl", "sh", "sk", "sl", "tr")
+TURKIC = ("tr", "az", "kk")
+INVISIBLE = "[\u00ad\u200b\u200e\u200f\u2060\ufeff]"
 
 
 def bare(word: str) -> str:
@@ -19,6 +24,26 @@ def bare(word: str) -> str:
     ('唔該', "don't")
     """
     return regex.sub(rf"^{MARK}+|{MARK}+$", "", word)
+
+
+def word_type(word: str, language: str = "") -> str:
+    """The word as a word list has it.
+
+    >>> word_type("L’homme,"), word_type("IŞIK", "tr"), word_type("İyi", "tr")
+    ("l'homme", 'ışık', 'iyi')
+    """
+    return lower_case(regex.sub(INVISIBLE, "", bare(word)), language)
+
+
+def lower_case(word: str, language: str = "") -> str:
+    """With a straight apostrophe too."""
+    word = word.replace("’", "'").replace("İ", "i")
+    return (word.replace("I", "ı") if language in TURKIC else word).lower()
+
+
+def visible(word: str) -> str:
+    """The characters that take up room on a line."""
+    return regex.sub(r"[\p{Cf}\p{Mn}]", "", word)
 
 
 def chinese_characters(text: str) -> list[str]:
@@ -44,7 +69,7 @@ def word_length(word: str) -> int:
     return syllables(word) or len(regex.findall(r"[\p{L}\p{N}]", word))
 
 
-def sentence_numbers(words: Sequence[str]) -> list[int]:
+def sentence_numbers(words: Sequence[str], language: str = "") -> list[int]:
     """Each word's sentence, counted from 1. A lone closing mark goes with the words before it.
 
     >>> sentence_numbers(["Dr.", "Li", "left.", "“Why?”", "好。", "」", "走"])
@@ -55,18 +80,25 @@ def sentence_numbers(words: Sequence[str]) -> list[int]:
     has_ended = False
     for word, following in zip_longest(words, words[1:], fillvalue=""):
         if not has_ended:
-            has_ended = _ends_sentence(word, following)
+            has_ended = _ends_sentence(word, following, language)
         elif not regex.fullmatch(CLOSING, word):
             sentence += 1
-            has_ended = _ends_sentence(word, following)
+            has_ended = _ends_sentence(word, following, language)
         numbers.append(sentence)
     return numbers
 
 
-def _ends_sentence(word: str, following: str) -> bool:
-    """A Chinese stop always does. A Latin one does not in an abbreviation, or before lower case."""
-    if regex.search(rf"[。！？]{CLOSING}$", word):
-        return True
-    if regex.fullmatch(ABBREVIATION, word) or regex.match(r"\W*\p{Ll}", following):
+def _ends_sentence(word: str, following: str, language: str) -> bool:
+    """Any script's stop does. A Latin one does not in an abbreviation, or before lower case."""
+    # Greek asks with a semicolon, and German closes a quotation with the marks that others open.
+    stop = regex.search(rf"(\p{{STerm}}|(?<=\p{{Greek}});){CLOSING}[“‘«]?$", word)
+    if not stop:
         return False
-    return bool(regex.search(rf"[.!?]{CLOSING}$", word))
+    if not stop[1].isascii():
+        return True
+    is_ordinal = language in DOT_ORDINALS and regex.fullmatch(r"\W*\d\d?\.", word)
+    is_spaced_abbreviation = regex.fullmatch(r"\W*\p{L}\. \p{L}\.\W*", f"{word} {following}")
+    if is_ordinal or is_spaced_abbreviation or regex.fullmatch(ABBREVIATION, word):
+        return False
+    # Georgian's letters count as lower case, yet its sentences open with them.
+    return not regex.match(r"\W*(?!\p{Georgian})\p{Ll}", following)

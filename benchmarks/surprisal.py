@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis import Experiment
-from analysis.text.annotation import passages
+from analysis.text.spacing import passages
 from analysis.text.surprisal import load_causal, score
 from benchmarks.timing import timed
 

@@ -31,9 +31,10 @@ study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
 report.require(study.group, "a factor to compare, under “factors” in the study file")
 
-words = analysis.Experiment(study, all_columns=False).words
+experiment = analysis.Experiment(study, all_columns=False)
+words = experiment.words
 measures = study.graded_measures
-covariates = list(words.filter(study.covariates))
+covariates = list(words.filter(experiment.covariates))
 group = study.group
 by = study.splits
 

@@ -37,8 +37,10 @@ report.require(study.group, "a factor to compare, under “factors” in the stu
 experiment = analysis.Experiment(study, all_columns=False)
 words = experiment.words
 measures = study.graded_measures
-covariates = list(words.filter(study.covariates))
-lexical = list(words.filter(["frequency", "length"]))
+covariates = list(words.filter(experiment.covariates))
+lexical = list(
+    words.filter(["log_frequency" if "log_frequency" in words else "frequency", "length"])
+)
 group = study.group
 by = study.splits
 cells = [*by, "measure"]

@@ -52,7 +52,7 @@ report.require(readings is not None, "each reader's own rows, and this study has
 
 # %%
 readers = stats.per_reader(readings, measures=measures)
-report.finding(findings.readers(readers))
+report.finding(findings.readers(readers, experiment.modelled_readers))
 caption = "Each reader's counts, skipping rate and means."
 report.table(readers, "readers", caption, folded=len(readers) > 20)
 
@@ -63,20 +63,21 @@ report.table(readers, "readers", caption, folded=len(readers) > 20)
 # lies more than 3.5 robust SDs from its own reader's median log value.
 
 # %%
-values = readings[measures].melt(var_name="measure").query("value > 0")
-panels = plots.Panels(values, by=["measure"], height=2.3)
-for axes, rows in panels:
-    sns.histplot(rows, x="value", bins=40, log_scale=True, lw=0, ax=axes)
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
-    axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
-report.figure(
-    panels.finish(x="Milliseconds or count, on a log scale", y="Readings"),
-    "distributions",
-    "The values above zero of each measure.",
-    alt="A histogram of each measure on a logarithmic axis.",
-)
-extremes = stats.extremes(readings, measures=measures)
-report.table(extremes, "outliers", "The range of each measure, and its outliers.")
+if report.has(measures, "a duration or a count among the measures"):
+    values = readings[measures].melt(var_name="measure").query("value > 0")
+    panels = plots.Panels(values, by=["measure"], height=2.3)
+    for axes, rows in panels:
+        sns.histplot(rows, x="value", bins=40, log_scale=True, lw=0, ax=axes)
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
+    report.figure(
+        panels.finish(x="Milliseconds or count, on a log scale", y="Readings"),
+        "distributions",
+        "The values above zero of each measure.",
+        alt="A histogram of each measure on a logarithmic axis.",
+    )
+    extremes = stats.extremes(readings, measures=measures)
+    report.table(extremes, "outliers", "The range of each measure, and its outliers.")
 
 # %% [markdown]
 # ## Reliability

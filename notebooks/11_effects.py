@@ -11,8 +11,8 @@
 #
 # Do the effects hold for readers and items in general? Each measure gets a mixed model of single
 # readings. Unfixated words are left out of durations, first fixations come from first pass where
-# the data shows it, and skipping has a logistic model of its own. Durations and counts are logged,
-# so an estimate of 0.05 is about 5%, and zeros are left out.
+# the data shows it, and any skipping has a logistic model of its own. Durations and counts are
+# logged, so an estimate of 0.05 is about 5%, and zeros are left out.
 
 # %% tags=["parameters"]
 study = "example"
@@ -35,8 +35,12 @@ report.require(experiment.readings is not None, "each reader's own rows, not wor
 
 readings = experiment.regions()
 factors = list(study.factors)
-measures = list(dict.fromkeys([*study.measures, "skipped"]))
+covariates = experiment.covariates
 by = ["region", *study.by] if study.regions else study.by
+measures = list(study.measures)
+if "skipped" not in measures and readings["skipped"].nunique() > 1:
+    measures.append("skipped")
+report.say(" ".join(map(str, experiment.log.exclusions)))
 
 # %% [markdown]
 # ## Means
@@ -77,9 +81,10 @@ report.table(means, "means", "Means in each condition.")
 
 # %%
 results = analysis.reader_effects(
-    readings, measures=measures, factors=factors, covariates=study.covariates, by=by
+    readings, measures=measures, factors=factors, covariates=covariates, by=by
 )
 tested = results.tested()
+report.say(findings.scales(covariates))
 for sentence in [*findings.effects(tested, by), findings.unfitted(results.models, by)]:
     report.finding(sentence, leading=not study.published)
 if len(tested):

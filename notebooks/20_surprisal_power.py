@@ -34,7 +34,7 @@ report = analysis.Report(study, out, settings)
 words = analysis.Experiment(study, all_columns=False).words
 measures = study.graded_measures
 report.require(
-    surprisal_columns(words) and "frequency" in words,
+    surprisal_columns(words) and {"frequency", "log_frequency"} & set(words),
     "surprisal and frequency, which “annotate” in the study file can add",
 )
 report.say(study.data.note)

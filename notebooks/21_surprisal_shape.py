@@ -35,7 +35,7 @@ experiment = analysis.Experiment(study, all_columns=False)
 words = experiment.words
 measures = study.graded_measures
 report.require(
-    surprisal_columns(words) and "frequency" in words,
+    surprisal_columns(words) and {"frequency", "log_frequency"} & set(words),
     "surprisal and frequency, which “annotate” in the study file can add",
 )
 

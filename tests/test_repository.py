@@ -13,8 +13,9 @@ from analysis.paths import PACKAGE, bundled
 
 # Each module or package may import itself and those on earlier lines.
 LAYERS = [
-    "errors paths progress spelling schema log recordings",
+    "errors paths progress spelling schema recordings",
     "checks labels fingerprint sources",
+    "log",
     "cache datasets",
     "settings io",
     "study reading",

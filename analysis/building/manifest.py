@@ -1,6 +1,6 @@
 """The record of what a build wrote, by which the next one replaces those files and no others."""
 
-import signal
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ from analysis.errors import GazeError
 from analysis.study import Study
 
 FILE = "manifest.json"
+EDITABLE = (".txt", ".tex", ".csv", ".ipynb")
 MOVE_IT = "Move it, or choose another --out."
 
 
@@ -26,13 +27,14 @@ class Page(BaseModel):
 
 
 class Manifest(BaseModel):
-    """The pages of a report folder, and every file that the build wrote there."""
+    """The pages of a report folder, every file that the build wrote, and some checksums."""
 
     format: Literal[1]
     title: str = ""
     description: str = ""
     pages: dict[str, Page]
     files: list[str]
+    checksums: dict[str, str] = {}
 
     @field_validator("files")
     @classmethod
@@ -55,8 +57,14 @@ def read_manifest(folder: Path) -> Manifest:
 def write_manifest(folder: Path, study: Study, pages: dict[str, Page]) -> None:
     """Record a finished build."""
     files = sorted({*files_in(folder), FILE})
+    checksums = {file: _checksum(folder / file) for file in files if file.endswith(EDITABLE)}
     manifest = Manifest(
-        format=1, title=study.title, description=study.description, pages=pages, files=files
+        format=1,
+        title=study.title,
+        description=study.description,
+        pages=pages,
+        files=files,
+        checksums=checksums,
     )
     (folder / FILE).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
@@ -74,22 +82,20 @@ def refuse_to_overwrite(folder: Path, files: list[str]) -> None:
             raise GazeError(f"{folder / file} was not written by a build. {MOVE_IT}")
 
 
-def publish(built: Path, folder: Path) -> None:
-    """Move a finished build into the folder, and remove what is left of the previous one."""
-    new = read_manifest(built).files
-    old = read_manifest(folder).files
-    refuse_to_overwrite(folder, new)
-    for file in new:
-        (folder / file).parent.mkdir(parents=True, exist_ok=True)
-    # Stopping now would leave half of each build, and the moves take only a moment.
-    handlers = {
-        number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGTERM)
-    }
-    try:
-        for file in new:
-            (built / file).replace(folder / file)
-        for file in set(old) - set(new):
-            (folder / file).unlink(missing_ok=True)
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
+def edited_files(folder: Path) -> list[str]:
+    """Those of a build's files that the user has changed, or may have."""
+    manifest = read_manifest(folder)
+    # A manifest may have no checksums, and then cannot vouch for the text that most invites edits.
+    unknown = {file: "" for file in manifest.files if file.endswith(".txt")}
+    return [
+        file
+        for file, checksum in (unknown | manifest.checksums).items()
+        if file in manifest.files
+        and (folder / file).is_file()
+        and _checksum(folder / file) != checksum
+    ]
+
+
+def _checksum(path: Path) -> str:
+    """Git may change the ends of lines, which is no edit."""
+    return sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]

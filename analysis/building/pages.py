@@ -15,6 +15,7 @@ from analysis.building.blocks import NOT_ON_THE_PAGE, blocks_of, title_of
 from analysis.building.manifest import FILE, read_manifest
 from analysis.building.provenance import Provenance
 from analysis.errors import GazeError
+from analysis.io.folders import is_our_page
 from analysis.replication.published import load_paper
 from analysis.report.templating import macros, render
 from analysis.study import Study
@@ -22,7 +23,6 @@ from analysis.study import Study
 Output = dict[str, Any]
 
 CODE_STYLE = Markup("\n".join(HtmlFormatter().get_token_style_defs(".highlight")))
-OUR_MARK = Markup('<meta name="generator" content="gaze-analysis">')
 VERDICTS = re.compile("<!--verdicts on (?P<item>.*?)-->.*?<!--/verdicts-->", re.DOTALL)
 
 
@@ -45,7 +45,7 @@ class Site:
         ours = [about for about in outputs if about and about["kind"] not in NOT_ON_THE_PAGE]
         return [*ours, {"kind": "notebook", "files": [file]}]
 
-    def write_index(self, outputs: dict[str, list[Output]], outdated: list[str]) -> None:
+    def write_index(self, outputs: dict[str, list[Output]]) -> None:
         """Write the index, and put any verdicts on a paper beside its rebuilt items."""
         in_order = [output | {"page": page} for page in self.titles for output in outputs[page]]
         overview = next((output for output in in_order if output["kind"] == "overview"), None)
@@ -58,7 +58,6 @@ class Site:
             outputs=[(output["page"], output) for output in in_order if "anchor" in output],
             overview=overview,
             paper=load_paper(self.study.published) if self.study.published else None,
-            outdated=[self.titles[name] for name in outdated],
         )
 
     def _write(self, name: str, template: str, **values: Any) -> None:
@@ -77,13 +76,13 @@ class Site:
 def list_studies(out: Path) -> None:
     """Write `out/index.html`, a list of the studies built there, unless that file is the user's."""
     index = out / "index.html"
-    if index.exists() and OUR_MARK.encode() not in index.read_bytes():
+    if index.exists() and not is_our_page(index):
         return
     studies = {}
     for manifest in sorted(out.glob(f"[!.]*/{FILE}"), key=lambda path: path.parent):
         with suppress(GazeError):  # Someone else's folder.
             studies[manifest.parent.name] = read_manifest(manifest.parent)
-    html = render("studies.html", mark=OUR_MARK, studies=studies)
+    html = render("studies.html", studies=studies)
     index.write_text(f"{html}\n", encoding="utf-8")
 
 

@@ -1,12 +1,16 @@
 """What a page was built from."""
 
+import json
 import platform
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from hashlib import sha256
 from importlib.metadata import version
+from pathlib import Path
 
+from analysis.building.kernel import read_notebook
 from analysis.cache import library_versions
 from analysis.experiment import Experiment
-from analysis.inputs import checked_data
+from analysis.inputs import checked_data, model_versions
 from analysis.report.methods import UNFIXATED
 from analysis.study import Study
 
@@ -21,12 +25,19 @@ class Provenance:
     study_file: str
     checksums: dict[str, str]
     caution: str
+    models: list[str]
+
+    def key(self, notebook: Path) -> str:
+        """What changes whenever the page of that notebook might."""
+        cells = [cell.source for cell in read_notebook(notebook).cells]
+        return sha256(json.dumps([asdict(self), cells]).encode()).hexdigest()[:32]
 
 
 def provenance_of(study: Study, exact: bool) -> Provenance:
     """This loads the data, so that bad data fails before any notebook starts."""
     checksums = checked_data(study)
-    readers = _count_readers(Experiment(study, all_columns=False))
+    experiment = Experiment(study, all_columns=False)
+    readers = experiment.modelled_readers
     unfixated = "are as the data's own means have them"
     if readers or "unfixated" in study.data.model_fields_set:
         unfixated = UNFIXATED[study.data.unfixated]
@@ -38,14 +49,9 @@ def provenance_of(study: Study, exact: bool) -> Provenance:
         "Seeds": f"{study.seed} for folds and simulations, 10 for regressors, 0 for resampling.",
         "Versions": ", ".join(f"{name} {number}" for name, number in versions.items()),
     }
-    return Provenance(facts, study.as_yaml(), checksums, _caution(readers))
-
-
-def _count_readers(experiment: Experiment) -> int | None:
-    if experiment.readings is None:
-        return None
-    experiment.regions()  # An empty region is an error.
-    return experiment.readings["participant"].nunique()
+    if exclusions := experiment.log.exclusions:
+        facts = {"Left out": " ".join(map(str, exclusions))} | facts
+    return Provenance(facts, study.as_yaml(), checksums, _caution(readers), model_versions(study))
 
 
 def _settings(study: Study, exact: bool) -> str:
@@ -56,8 +62,8 @@ def _settings(study: Study, exact: bool) -> str:
     return "fast."
 
 
-def _caution(readers: int | None) -> str:
-    if readers is None or readers >= FEWEST_READERS:
+def _caution(readers: int) -> str:
+    if not readers or readers >= FEWEST_READERS:
         return ""
     noun = "reader" if readers == 1 else "readers"
     return (

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import joblib
 import pandas as pd
 from nbformat import NotebookNode
 
@@ -16,14 +15,15 @@ from analysis.building.blocks import title_of
 from analysis.building.kernel import execute, read_notebook
 from analysis.building.manifest import (
     Page,
+    edited_files,
     files_in,
-    publish,
     read_manifest,
     refuse_to_overwrite,
     write_manifest,
 )
 from analysis.building.pages import Site, list_studies
 from analysis.building.provenance import provenance_of
+from analysis.building.publishing import folder_aside, is_aside, publish
 from analysis.errors import GazeError, did_you_mean
 from analysis.report.fonts import write_web_font
 from analysis.study import AnyStudy, Study, load_study
@@ -40,7 +40,8 @@ def build(
     ----------
     study : a `Study`, or what `load_study` takes.
     out : the folder in which the study gets a folder of its own name.
-    only : the notebooks to rebuild, such as `02` or `comparison`. By default, all.
+    only : the notebooks to rebuild, such as `02` or `comparison`. By default, all. Other pages
+        are rebuilt too if their data, settings or notebook have changed.
     exact : use the regressor settings of Li et al. (2023) throughout.
 
     Returns
@@ -58,19 +59,19 @@ def build(
     folder = Path(out, study.name)
     wanted = _wanted_pages(study, [only] if isinstance(only, str) else only)
     refuse_to_overwrite(folder, [f"{name}.html" for name in ["index", *wanted]])
-    earlier = read_manifest(folder).pages
-    pages = {name: earlier[name] for name in study.pages if name in earlier and name not in wanted}
+    provenance = provenance_of(study, exact)
+    inputs = {name: provenance.key(notebook) for name, notebook in study.pages.items()}
+    pages, stale = _earlier_pages(folder, inputs, wanted)
+    if stale:
+        _tell(f"{study.name}: also rebuilding what is out of date: {', '.join(stale)}")
+    wanted = [name for name in study.pages if name in [*wanted, *stale]]
     titles = {
         name: title_of(read_notebook(path)) or name
         for name, path in study.pages.items()
         if name in pages or name in wanted
     }
-    provenance = provenance_of(study, exact)
-    inputs = joblib.hash((provenance.study_file, provenance.checksums, exact))
 
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{study.name}-", dir=folder.parent) as temporary:
-        aside = Path(temporary)
+    with folder_aside(folder) as aside:
         for name, page in pages.items():
             _copy([f"{name}.html", *page.files], folder, aside)
         site = Site(study, aside, titles, provenance)
@@ -78,11 +79,10 @@ def build(
             _tell(f"{study.name}: {name} ({number} of {len(wanted)})")
             started = time.monotonic()
             outputs = site.write_page(name, _run_notebook(name, study, aside, exact))
-            pages[name] = Page(inputs=inputs, exact=exact, outputs=outputs)
+            pages[name] = Page(inputs=inputs[name], exact=exact, outputs=outputs)
             _tell(f"    ready in {time.monotonic() - started:.0f} s: {aside / name}.html")
 
-        outdated = [name for name, page in pages.items() if page.inputs != inputs]
-        site.write_index({name: page.outputs for name, page in pages.items()}, outdated)
+        site.write_index({name: page.outputs for name, page in pages.items()})
         write_web_font(aside)
         write_manifest(aside, study, {name: pages[name] for name in titles})
         publish(aside, folder)
@@ -96,7 +96,7 @@ def tables_before(page: str, study: Study, out: str, exact: bool) -> dict[str, p
     if page in earlier:
         earlier = earlier[: earlier.index(page)]
     with TemporaryDirectory() as temporary:
-        folders = [Path(out), Path(temporary)] if out else [Path(temporary)]
+        folders = [Path(out), Path(temporary)] if out and is_aside(Path(out)) else [Path(temporary)]
         for name in earlier:
             if not (folders[0] / f"{name}.html").exists():
                 _tell(f"Running {name} for its tables.")
@@ -113,6 +113,23 @@ def _wanted_pages(study: Study, only: Sequence[str]) -> list[str]:
         raise GazeError(f"The study {study.name} lists no `notebooks` to build.")
     named = [_page_named(name, study) for name in only]
     return [name for name in study.pages if name in named or not only]
+
+
+def _earlier_pages(
+    folder: Path, inputs: dict[str, str], wanted: list[str]
+) -> tuple[dict[str, Page], list[str]]:
+    """Of the other pages built before, those that can stay, and the names of those that cannot."""
+    intact = set(files_in(folder)) - set(edited_files(folder))
+    current = {}
+    stale = []
+    for name, page in read_manifest(folder).pages.items():
+        if name not in inputs or name in wanted:
+            continue
+        if page.inputs == inputs[name] and intact >= {f"{name}.html", *page.files}:
+            current[name] = page
+        else:
+            stale.append(name)
+    return current, stale
 
 
 def _page_named(name: str, study: Study) -> str:
@@ -132,10 +149,7 @@ def _run_notebook(name: str, study: Study, folder: Path, exact: bool) -> Noteboo
 
 
 def _copy(files: Sequence[str], source: Path, target: Path) -> None:
-    present = set(files_in(source))
     for file in files:
-        if file not in present:
-            raise GazeError(f"{source / file} is missing. Run the whole study, without --only.")
         (target / file).parent.mkdir(exist_ok=True)
         shutil.copy2(source / file, target / file)
 

@@ -4,14 +4,15 @@ Each imports its slow libraries as it runs, so that the others start quickly.
 """
 
 from argparse import Namespace
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from analysis.cli.outputs import check_page, check_study_file, check_table
 from analysis.errors import GazeError
 from analysis.io.columns import BOUNDS, USUAL_FACTORS, free_name
-from analysis.io.files import table_files
-from analysis.io.writing import write_csv
+from analysis.io.folders import table_files
+from analysis.io.identities import refuse_twins
+from analysis.io.writing import write_table
 from analysis.log import Log
 from analysis.reading import normalization
 from analysis.reading.cleaning import NO_FIRST_PASS, ready_for_analysis
@@ -28,8 +29,7 @@ def init(arguments: Namespace) -> int:
     from analysis.cli.starter import draft_study
 
     output = arguments.output
-    if output.exists():
-        raise GazeError(f"{output} exists already. Choose another name, or delete it first.")
+    check_study_file(output)
     text = draft_study(_data(arguments), output, _factors(arguments), Log(echo=True))
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(text, encoding="utf-8")
@@ -40,7 +40,9 @@ def init(arguments: Namespace) -> int:
 def measures(arguments: Namespace) -> int:
     """Write a row per reader and word."""
     log = Log(echo=True)
-    readings = read_recordings(_data(arguments), Path(), log, others="experimenter's").readings
+    check_table(arguments.output, "measures", _exports(arguments))
+    recordings = read_recordings(_data(arguments), Path(), log, others="experimenter's")
+    readings = recordings.readings
     if readings is None:
         raise GazeError(
             "These are word means, not single readers' rows. "
@@ -48,7 +50,9 @@ def measures(arguments: Namespace) -> int:
         )
     if "skipped" not in readings:
         log.note(NO_FIRST_PASS)
-    write_csv(readings, arguments.output)
+    if recordings.skipping_doubt:
+        log.note(recordings.skipping_doubt)
+    write_table(readings, arguments.output)
     print(f"Wrote {len(readings):,} readings to {arguments.output}")
     return 0
 
@@ -56,20 +60,26 @@ def measures(arguments: Namespace) -> int:
 def normalize(arguments: Namespace) -> int:
     """Write a row per word, with its means over readers."""
     log = Log(echo=True)
+    check_table(arguments.output, "normalize", _exports(arguments))
     data = _data(arguments)
-    recordings = read_recordings(data, Path(), log, _factors(arguments), others="experimenter's")
+    factors: dict[str, list[str]] = {name: [] for name in _factors(arguments)}
+    recordings = read_recordings(data, Path(), log, factors, others="experimenter's")
     if recordings.readings is None:
         raise GazeError(
             "These are word means already. If they are not, name --column participant=COLUMN."
         )
     readings = ready_for_analysis(recordings, data, log)
     usual = readings.filter(USUAL_FACTORS).dropna(axis="columns", how="all")
-    conditions = list(dict.fromkeys([*usual, *_factors(arguments)]))
+    conditions = list(dict.fromkeys([*usual, *factors]))
+    for name in conditions:
+        refuse_twins(readings[name], "give them more different names")
     words = normalization.normalize(readings, conditions, arguments.unfixated)
+    if recordings.skipping_doubt:
+        words["skip_rate"] = float("nan")
     pooled = readings.columns.difference([*words, *MEASURES, *TRIAL, *BOUNDS])
     if len(pooled):
         log.note(f"Pooled over {', '.join(pooled)}. To keep one apart, name it with --factor.")
-    write_csv(words, arguments.output)
+    write_table(words, arguments.output)
     print(f"Wrote {len(words):,} words to {arguments.output}")
     return 0
 
@@ -79,11 +89,11 @@ def annotate(arguments: Namespace) -> int:
     from analysis.text.material import annotate_material
 
     log = Log(echo=True)
-    _refuse_to_replace(_paths(arguments.file, arguments.lexicon), arguments.output)
+    check_table(arguments.output, "annotate", _paths(arguments.file, arguments.lexicon))
     settings = Annotate(**{name: getattr(arguments, name) for name in Annotate.model_fields})
     material = _material(arguments, log)
     words = annotate_material(material, arguments.language, settings, arguments.embeddings, log)
-    write_csv(words, arguments.output)
+    write_table(words, arguments.output)
     print(f"Wrote {len(words):,} words to {arguments.output}")
     return 0
 
@@ -93,22 +103,28 @@ def predict(arguments: Namespace) -> int:
     from analysis.inputs import input_files
     from analysis.prediction.predictor import load_predictor
     from analysis.study import load_study
-    from analysis.text.material import as_seen
+    from analysis.text.material import as_seen, beside_own_columns
 
     log = Log(echo=True)
     study = load_study(arguments.study)
     inputs = [*_paths(arguments.file), study.path, *input_files(study).values()]
-    _refuse_to_replace(inputs, arguments.output)
+    check_table(arguments.output, "predict", inputs)
     if arguments.html:
-        _refuse_to_replace(inputs, arguments.html)
-        if arguments.html.resolve() == arguments.output.resolve():
-            raise GazeError("The table and the page need different names.")
+        check_page(arguments.html, "predict")
 
-    words = as_seen(_material(arguments, log), arguments.language)
+    material = _material(arguments, log)
+    words = as_seen(material, arguments.language)
     predictor = load_predictor(study, arguments.language)
-    predicted = predictor.predict(words, log)
+    predicted = predictor.predict(words.reset_index(drop=True), log).set_axis(words.index)
     log.note(predictor.describe())
-    write_csv(predicted, arguments.output)
+    table = predicted
+    if material.table is not None:
+        table = beside_own_columns(material.table, predicted.drop(columns=list(words)), log)
+        if marks := len(table) - len(words):
+            log.note(
+                f"Rows without a word have no prediction: a mark is read with its word ({marks})."
+            )
+    write_table(table, arguments.output)
     if arguments.html:
         from analysis.report.shaded_page import shaded_page
 
@@ -117,24 +133,19 @@ def predict(arguments: Namespace) -> int:
         page = shaded_page(predicted, shown, arguments.language, title, log.sentences)
         arguments.html.parent.mkdir(parents=True, exist_ok=True)
         arguments.html.write_text(page, encoding="utf-8")
-    print(f"Wrote {len(predicted):,} words to {arguments.output}")
+    print(f"Wrote {len(table):,} words to {arguments.output}")
     return 0
-
-
-def _refuse_to_replace(inputs: Iterable[Path], output: Path) -> None:
-    if output.is_dir():
-        raise GazeError(f"{output} is a folder. Name a file to write.")
-    if output.exists() and any(path.samefile(output) for path in inputs):
-        raise GazeError(f"{output} is one of the inputs. Choose another name for the output.")
 
 
 def _paths(*names: str | None) -> list[Path]:
     return table_files(Path(name) for name in names if name)
 
 
+def _exports(arguments: Namespace) -> list[Path]:
+    return _paths(*arguments.files, *arguments.areas, arguments.segmentation)
+
+
 def _data(arguments: Namespace) -> Data:
-    inputs = _paths(*arguments.files, *arguments.areas, arguments.segmentation)
-    _refuse_to_replace(inputs, arguments.output)
     return Data(
         files=arguments.files,
         areas=arguments.areas,

@@ -2,15 +2,19 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from analysis.errors import GazeError
-from analysis.io.columns import ALIASES, USUAL_FACTORS
+from analysis.io.cells import EMPTY
+from analysis.io.columns import ALIASES, USUAL_FACTORS, Kind
 from analysis.io.exports import Instructions, read_files
-from analysis.io.files import table_files
+from analysis.io.files import log_unread, sheets_of
+from analysis.io.folders import files_at, table_files
+from analysis.io.identities import NO_VALUE, twins
 from analysis.log import Log
 from analysis.reading.loading import read_recordings
 from analysis.report.templating import render
@@ -18,7 +22,7 @@ from analysis.schema import BINARY, MEASURES, TRIAL, WORD_KEY
 from analysis.settings import Data
 
 USUAL_MEASURES = ["ffd", "gaze", "go_past", "tfd"]
-MOST_LEVELS = 6
+MOST_LEVELS = 16
 UNITS = {"readers": ["participant"], "texts": ["text"], "trials": TRIAL}
 
 # A column that could be a factor: its levels, and what it varies between.
@@ -27,8 +31,10 @@ Candidate = tuple[list[str], str]
 
 def draft_study(data: Data, target: Path, factors: Sequence[str], log: Log) -> str:
     """The text of a study file at `target`. Paths in `data` start from the working folder."""
-    data = _sort_files(data)
-    recordings = read_recordings(data, Path(), log, factors, others="experimenter's")
+    data = _sort_files(data, log)
+    recordings = read_recordings(
+        data, Path(), log, {name: [] for name in factors}, others="experimenter's"
+    )
     table = recordings.table
     has_readers = recordings.readings is not None
     candidates = _candidates(table, has_readers)
@@ -48,6 +54,7 @@ def draft_study(data: Data, target: Path, factors: Sequence[str], log: Log) -> s
         has_fixations=recordings.fixations is not None,
         keys=[name for name in ("text", "item") if name not in data.columns],
         factors={name: _levels(table[name]) for name in chosen},
+        doubts={name: _doubt(table[name]) for name in chosen},
         candidates={name: candidates[name] for name in candidates if name not in [*chosen, "task"]},
         by=by,
         measures=_measures(table, has_readers),
@@ -57,17 +64,16 @@ def draft_study(data: Data, target: Path, factors: Sequence[str], log: Log) -> s
     return f"{text}\n"
 
 
-def _sort_files(data: Data) -> Data:
+def _sort_files(data: Data, log: Log) -> Data:
     """Fixation reports take the other files as areas, unless those have measures of more trials."""
     instructions = Instructions(data.columns, encoding=data.encoding)
-    fixations = {}
-    others = {}
-    for path in table_files(map(Path, data.files)):
-        export = read_files([path], instructions, Log())
-        if export.kind == "fixations":
-            fixations[str(path)] = export.table
-        else:
-            others[str(path)] = export.table
+    paths = [Path(name) for name in data.files]
+    files_of: dict[Kind | None, list[str]] = defaultdict(list)
+    for file in table_files(paths):
+        if sheets := sheets_of(file, instructions.request):
+            files_of[instructions.kind_of(max(sheets, key=instructions.fitness))].append(str(file))
+    fixations = files_of["fixations"]
+    others = files_of["readings"] or files_of["words"]
     if fixations and not others and not data.areas:
         raise GazeError(
             "Fixation reports need their interest-area reports too, which list the unfixated words."
@@ -75,11 +81,20 @@ def _sort_files(data: Data) -> Data:
     if not fixations or not others:
         return data
 
-    measured = [table[table["tfd"] > 0] for table in others.values() if "tfd" in table]
-    have_more_trials = sum(map(_trials, measured)) > sum(map(_trials, fixations.values()))
-    if have_more_trials and not data.segmentation:
-        return data.model_copy(update={"files": list(others), "scanpaths": list(fixations)})
-    return data.model_copy(update={"files": list(fixations), "areas": [*data.areas, *others]})
+    _log_other_files(paths, [*fixations, *others], log)
+    of_fixations, of_others = (
+        read_files([Path(name) for name in names], instructions, Log()).table
+        for names in (fixations, others)
+    )
+    measured = of_others[of_others["tfd"] > 0] if "tfd" in of_others else of_others.head(0)
+    if _trials(measured) > _trials(of_fixations) and not data.segmentation:
+        return data.model_copy(update={"files": others, "scanpaths": fixations})
+    return data.model_copy(update={"files": fixations, "areas": [*data.areas, *others]})
+
+
+def _log_other_files(paths: list[Path], used: list[str], log: Log) -> None:
+    files = [str(file) for path in paths for file in files_at(path)]
+    log_unread([file for file in files if file not in used], len(used), "file", log)
 
 
 def _trials(table: pd.DataFrame) -> int:
@@ -92,16 +107,29 @@ def _candidates(table: pd.DataFrame, has_readers: bool) -> dict[str, Candidate]:
         if name in ALIASES and name not in USUAL_FACTORS:
             continue
         levels = _levels(table[name])
-        if not 2 <= len(levels) <= MOST_LEVELS or "" in levels or table[name].isna().any():
+        if len(levels) < 2 or (len(levels) > MOST_LEVELS and name not in USUAL_FACTORS):
             continue
-        unit = _varies_between(table, name)
+        unit = _varies_between(table[table[name].astype(str).isin(levels)], name)
         if unit != "words" or not has_readers or name in USUAL_FACTORS:
             candidates[name] = (levels, unit)
     return candidates
 
 
 def _levels(column: pd.Series) -> list[str]:
-    return sorted(column.dropna().astype(str).unique())
+    """Without the marks for no value, which fillers have."""
+    labels = column.dropna().astype(str).unique()
+    return sorted(set(labels) - {*EMPTY, *NO_VALUE})
+
+
+def _doubt(column: pd.Series) -> str:
+    """What only the user can decide about a factor's levels."""
+    if pair := twins(_levels(column)):
+        raise GazeError(
+            f"{column.name} is both {pair[0]!r} and {pair[1]!r}. Spell each level in one way."
+        )
+    if column.isin(NO_VALUE).any():
+        return "Trials with NA are left out. If it is a level, list it."
+    return "Trials with none of these are left out." if column.isna().any() else ""
 
 
 def _varies_between(table: pd.DataFrame, name: str) -> str:

@@ -2,26 +2,27 @@
 
 import re
 import unicodedata
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from analysis.errors import GazeError
+from analysis.io.identities import NO_VALUE
 from analysis.io.strings import recode
 from analysis.io.writing import FORMULA
 
 MISSING = {"", ".", "na", "n/a", "nan", "null", "none", "undefined", "undefinednull"}
+EMPTY = ["", ".", "UNDEFINED", "UNDEFINEDnull"]
 NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?"
 TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 
 
 class Cells:
-    """A table from `read_table`, column by column."""
+    """A table from `read_sheet`, column by column. Errors name its `source`."""
 
-    def __init__(self, table: pd.DataFrame, path: Path) -> None:
+    def __init__(self, table: pd.DataFrame, source: str) -> None:
         self.table = table
-        self.path = path
+        self.source = source
 
     def words(self, column: str) -> pd.Series:
         """The text as it stands, less the apostrophe that keeps a spreadsheet from running it."""
@@ -30,7 +31,7 @@ class Cells:
     def labels(self, column: str, required: bool = False) -> pd.Series:
         """Ids and levels: 12 and 12.0 are the same, and Data Viewer's marks for none are empty."""
         labels = recode(self.words(column), _without_zero_decimals)
-        labels = labels.mask(labels.isin(["", ".", "UNDEFINED", "UNDEFINEDnull"]))
+        labels = labels.mask(labels.isin(EMPTY))
         if required:
             self.refuse(column, labels.isna(), "a value is needed")
         return labels.cat.remove_unused_categories()
@@ -38,16 +39,16 @@ class Cells:
     def levels(self, column: str) -> pd.Series:
         """Labels among which R's and pandas' marks for no value are empty too.
 
-        As an id, NA may be someone's initials.
+        As an id or a factor's level, NA may be someone's initials, or North America.
         """
         labels = self.labels(column)
-        return labels.mask(labels.isin(["NA", "N/A", "NaN", "nan"])).cat.remove_unused_categories()
+        return labels.mask(labels.isin(NO_VALUE)).cat.remove_unused_categories()
 
     def joined(self, columns: list[str], required: bool = False) -> pd.Series:
-        """One label from those of several columns."""
+        """One label from those of several columns, and none if any of them is empty."""
         if len(columns) == 1:
             return self.labels(columns[0], required)
-        first, *rest = [self.labels(name, required=True).astype(str) for name in columns]
+        first, *rest = [self.labels(name, required).astype(str) for name in columns]
         return first.str.cat(rest, sep="_").astype("category")
 
     def numbers(
@@ -108,7 +109,7 @@ class Cells:
         if is_bad.any():
             row = self.table.index[np.argmax(is_bad)]
             cell = self.table.at[row, column][:60]
-            raise GazeError(f"{self.path}, row {row}, column {column}: {cell!r}: {reason}.")
+            raise GazeError(f"{self.source}, row {row}, column {column}: {cell!r}: {reason}.")
 
     def _spellings(self, column: str) -> tuple[pd.Series, np.ndarray]:
         """Each different cell in plain characters, and which of them each row has."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Literal
 
 from analysis.errors import GazeError, did_you_mean
@@ -14,7 +13,14 @@ Mapped = Mapping[str, list[str]]
 
 # Our name, and what other programs call that column, in order of preference.
 KEYS = {
-    "participant": ["RECORDING_SESSION_LABEL", "participant_id", "subject", "subject_id", "reader"],
+    "participant": [
+        "RECORDING_SESSION_LABEL",
+        "participant_id",
+        "subject",
+        "subject_id",
+        "subj",
+        "reader",
+    ],
     "trial": ["TRIAL_INDEX", "trial_id"],
     "text": [],
     "item": ["item_id"],
@@ -23,7 +29,13 @@ KEYS = {
     "condition": [],
 }
 OF_FIXATIONS = {
-    "areas": ["CURRENT_FIX_INTEREST_AREAS", "CURRENT_FIX_INTEREST_AREA_ID", "area", "position"],
+    "areas": [
+        "CURRENT_FIX_INTEREST_AREAS",
+        "CURRENT_FIX_INTEREST_AREA_ID",
+        "CURRENT_FIX_INTEREST_AREA_INDEX",
+        "area",
+        "position",
+    ],
     "label": ["CURRENT_FIX_INTEREST_AREA_LABEL", "word"],
     "duration": ["CURRENT_FIX_DURATION"],
     "start": ["CURRENT_FIX_START", "onset"],
@@ -88,7 +100,7 @@ def is_data_viewers(column: str) -> bool:
     return bool(DATA_VIEWERS.match(column))
 
 
-def find_columns(path: Path, columns: Iterable[str], mapped: Mapped) -> dict[str, list[str]]:
+def find_columns(source: str, columns: Iterable[str], mapped: Mapped) -> dict[str, list[str]]:
     """The file's columns for each of our names. The user's mapping comes first.
 
     A mapped column that this file lacks is passed over, since it may belong to another file.
@@ -96,7 +108,7 @@ def find_columns(path: Path, columns: Iterable[str], mapped: Mapped) -> dict[str
     names = list(columns)
     matched = {}
     for ours, theirs in mapped.items():
-        present = list(filter(None, (find_column(path, names, name) for name in theirs)))
+        present = list(filter(None, (find_column(source, names, name) for name in theirs)))
         if len(present) == len(theirs):
             matched[ours] = present
 
@@ -104,13 +116,14 @@ def find_columns(path: Path, columns: Iterable[str], mapped: Mapped) -> dict[str
     claimed = {name for ours in matched.keys() - KEYS for name in matched[ours]}
     free = [name for name in names if name not in claimed]
     for ours in ALIASES:
-        if ours not in mapped and (column := _recognise(path, free, ours)):
+        if ours not in mapped and (column := _recognise(source, free, ours)):
             matched[ours] = [column]
 
     # Beside Data Viewer's own columns, one called `duration` or `word` is a trial variable.
-    for ours, rival in [("duration", "CURRENT_FIX_END"), ("label", "CURRENT_FIX_INTEREST_AREA_ID")]:
+    for ours, rival in [("duration", "end"), ("label", "areas")]:
         is_plainly_named = matched.get(ours) in (["duration"], ["word"])
-        if ours not in mapped and rival in names and is_plainly_named:
+        has_rival = rival in matched and is_data_viewers(matched[rival][0])
+        if ours not in mapped and has_rival and is_plainly_named:
             del matched[ours]
 
     taken = {name for theirs in matched.values() for name in theirs}
@@ -119,27 +132,35 @@ def find_columns(path: Path, columns: Iterable[str], mapped: Mapped) -> dict[str
 
 
 def match_columns(
-    path: Path, names: list[str], mapped: Mapped
+    source: str, names: list[str], mapped: Mapped
 ) -> tuple[Kind, dict[str, list[str]]]:
     """The kind of table, and the columns that belong to that kind."""
-    matched = find_columns(path, names, mapped)
-    kind = _kind_of(set(matched))
+    kind = _kind_of(set(find_columns(source, names, mapped)))
     of_other_kinds = OF_WORDS if kind == "fixations" else OF_FIXATIONS
+    # What the user says of the other kind of file must not claim a column of this one.
+    of_this_kind = {ours: theirs for ours, theirs in mapped.items() if ours not in of_other_kinds}
+    matched = find_columns(source, names, of_this_kind)
     in_our_order = [ours for ours in [*ALIASES, *matched] if ours in matched]
     columns = {ours: matched[ours] for ours in in_our_order if ours not in of_other_kinds}
     for ours in NEEDED[kind]:
         if ours not in columns:
-            raise GazeError(f"{path} has no column for {ours}. {how_to_map(ours, names, mapped)}")
+            raise GazeError(f"{source} has no column for {ours}. {how_to_map(ours, names, mapped)}")
     return kind, columns
 
 
-def find_column(path: Path, columns: Sequence[str], name: str) -> str | None:
+def rival_columns(names: Iterable[str], ours: str, taken: str) -> list[str]:
+    """The columns besides the one that was `taken` whose names would have done for ours."""
+    spellings = {squash(name) for name in [ours, *ALIASES[ours]]}
+    return [name for name in names if squash(name) in spellings and name != taken]
+
+
+def find_column(source: str, columns: Sequence[str], name: str) -> str | None:
     """The column of that name, or else the only one that differs in case, spaces or underscores."""
     for simplify in (str, str.casefold, squash):
         matches = [column for column in columns if simplify(column) == simplify(name) != ""]
         if len(matches) > 1:
             raise GazeError(
-                f"{path} has both {matches[0]!r} and {matches[1]!r}. Map the one that is meant."
+                f"{source} has both {matches[0]!r} and {matches[1]!r}. Map the one that is meant."
             )
         if matches:
             return matches[0]
@@ -154,19 +175,19 @@ def how_to_map(ours: str, columns: Sequence[str], mapped: Mapped) -> str:
     usual = ""
     if ALIASES.get(ours) and ALIASES[ours][0].isupper():
         usual = f" (Data Viewer's {ALIASES[ours][0]})"
-    shown = list(columns) if len(columns) <= 15 else [*columns[:15], "…"]
+    shown = list(columns) if len(columns) <= 15 else [*columns[:15], f"{len(columns) - 15} more"]
     return (
         f"Name it{usual} with --column {ours}=COLUMN, or under data.columns in the study file. "
         f"The columns are: {', '.join(shown)}."
     )
 
 
-def _recognise(path: Path, columns: list[str], ours: str) -> str | None:
+def _recognise(source: str, columns: list[str], ours: str) -> str | None:
     """Exact matches come first, and among them Data Viewer's own."""
     spellings = [ours, *ALIASES[ours]]
     spellings.sort(key=lambda name: (name not in columns, not is_data_viewers(name)))
     for spelling in spellings:
-        if column := find_column(path, columns, spelling):
+        if column := find_column(source, columns, spelling):
             return column
     return None
 

@@ -1,7 +1,7 @@
 """Fixation reports, interest-area reports and other tables -> typed columns under our names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -20,33 +20,56 @@ from analysis.io.columns import (
     free_name,
     is_data_viewers,
     match_columns,
+    rival_columns,
 )
-from analysis.io.files import read_table
+from analysis.io.files import data_sheets, note_encoding, read_sheet
+from analysis.io.folders import table_files
+from analysis.io.formats.interface import Request, Sheet
+from analysis.io.identities import refuse_sessions_as_readers, refuse_twins, spelt_as
 from analysis.io.strings import recode, squash
+from analysis.io.times import durations_between, refuse_other_units
 from analysis.log import Log
 from analysis.schema import BINARY, DURATIONS, MEASURES, NUMERIC_PREDICTORS
 
 AREA_LIST = r"\d*|\[\s*(\d+(\s*,\s*\d+)*)?\s*\]"
-IDS = ["participant", "trial", "text", "item", "sentence"]
 # Read to tidy the measures, and then dropped.
 SCAFFOLDING = ["progressive", "trial_fixations"]
 # Opens the name of a column that only comes along, so that no stage takes it for one of ours.
 PASSENGER = "given:"
+# Opens the name of another column that might be the reader's, until that is settled.
+RIVAL = "rival:"
 
 Others = Literal["none", "experimenter's", "all"]
 
 
 @dataclass(frozen=True)
 class Instructions:
-    """How to read files: the user's `mapped` columns, the `factors`, and which `others` to keep.
+    """How to read files: the user's `mapped` columns, each factor's levels, and the `others`.
 
     The experimenter's columns are kept as text. With `all`, each other column is a PASSENGER.
     """
 
     mapped: Mapped = field(default_factory=dict)
-    factors: Sequence[str] = ()
+    factors: Mapping[str, list[str]] = field(default_factory=dict)
     encoding: str | None = None
     others: Others = "none"
+
+    @property
+    def request(self) -> Request:
+        mapped = [name for theirs in self.mapped.values() for name in theirs]
+        return Request([*KNOWN, *mapped], self.encoding)
+
+    def kind_of(self, sheet: Sheet) -> Kind | None:
+        """The kind of table for which the sheet has the columns, if any."""
+        try:
+            kind, columns = match_columns(str(sheet), sheet.names, self.mapped)
+        except GazeError:
+            return None
+        return None if kind == "words" and "position" not in columns else kind
+
+    def fitness(self, sheet: Sheet) -> int:
+        """Beside readers' own rows, a list of words is not the data."""
+        return {None: 0, "words": 1, "readings": 2, "fixations": 2}[self.kind_of(sheet)]
 
 
 @dataclass(frozen=True)
@@ -59,20 +82,30 @@ class Export:
     names_in_file: list[str]
 
 
-def read_files(files: Sequence[Path], instructions: Instructions, log: Log) -> Export:
-    """Files of one kind as one table."""
-    exports = [_read_file(path, instructions, log) for path in files]
+def read_files(paths: Sequence[Path], instructions: Instructions, log: Log) -> Export:
+    """Files and folders of one kind as one table, with the `file` that each row is from."""
+    table_files(paths)
+    sheets: list[Sheet] = []
+    exports = []
+    for path in paths:
+        found = data_sheets(path, instructions.request, instructions.fitness, log)
+        sheets += found.values()
+        exports += [_read_sheet(sheet, name, instructions, log) for name, sheet in found.items()]
+
     first = exports[0]
-    for path, export in zip(files, exports, strict=True):
+    for sheet, export in zip(sheets, exports, strict=True):
         if export.kind != first.kind:
             raise GazeError(
-                f"{files[0]} holds {first.kind} and {path} holds {export.kind}. Give files of one "
-                "kind; with fixation reports, give the interest-area reports as --areas."
+                f"{sheets[0]} holds {first.kind} and {sheet} holds {export.kind}. Give files of "
+                "one kind; with fixation reports, give the interest-area reports as --areas."
             )
-        differing = sorted(export.columns.keys() ^ first.columns.keys())
-        if differing:
-            raise GazeError(f"Only one of {files[0]} and {path} has a column for {differing[0]}.")
-    return replace(first, table=_concat([export.table for export in exports]))
+        if differing := sorted(export.columns.keys() ^ first.columns.keys()):
+            raise GazeError(
+                f"Only one of {sheets[0]} and {sheet} has a column for {differing[0]}. "
+                "Give them the same columns."
+            )
+    table = _concat([export.table for export in exports])
+    return replace(first, table=_with_clear_ids(table, first.columns, instructions))
 
 
 def with_own_names(table: pd.DataFrame) -> pd.DataFrame:
@@ -84,46 +117,59 @@ def with_own_names(table: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns=names)
 
 
-def _read_file(path: Path, instructions: Instructions, log: Log) -> Export:
-    table = _read_wanted(path, instructions)
-    read_as = table.attrs.get("encoding", "utf-8")
-    if not instructions.encoding and not read_as.lower().startswith("utf"):
-        log.note(f"{path.name} was read as {read_as}. If its words look wrong, name its encoding.")
-
-    kind, columns = match_columns(path, list(table), instructions.mapped)
-    cells = Cells(table, path)
-    for name in sorted(columns.keys() & NUMERIC_PREDICTORS):
-        is_factor = name not in instructions.mapped and not cells.holds_numbers(columns[name][0])
+def _read_sheet(sheet: Sheet, name: str, instructions: Instructions, log: Log) -> Export:
+    kind, columns = match_columns(str(sheet), sheet.names, instructions.mapped)
+    cells = Cells(_read_wanted(sheet, instructions), str(sheet))
+    note_encoding(name, cells.table.attrs.get("encoding"), instructions.encoding, log)
+    for ours in sorted(columns.keys() & NUMERIC_PREDICTORS):
+        is_factor = ours not in instructions.mapped and not cells.holds_numbers(columns[ours][0])
         if is_factor:
-            columns[free_name(name)] = columns.pop(name)
+            columns[free_name(ours)] = columns.pop(ours)
 
     typed = {
         ours: _typed(cells, ours, theirs, kind, instructions.factors)
         for ours, theirs in columns.items()
     }
+    if "participant" in columns and "participant" not in instructions.mapped:
+        for rival in rival_columns(sheet.names, "participant", columns["participant"][0]):
+            typed[f"{RIVAL}{rival}"] = cells.levels(rival)
     if instructions.others == "experimenter's":
         typed |= _experimenters_columns(cells, columns)
     if instructions.others == "all":
         typed |= _passengers(cells, columns)
     if kind == "fixations" and "duration" not in typed:
-        typed["duration"] = typed["end"] - typed["start"] + 1
-        cells.refuse(columns["end"][0], typed["duration"] < 1, "it is before the fixation's start")
-    for name in ("ffd", "tfd", "gaze", "duration"):
-        if name in typed and 0 < typed[name].max() < 10:
-            raise GazeError(f"{path}: its times ({name}) must be in milliseconds, not seconds.")
-    typed["file"] = pd.Categorical([path.name]).repeat(len(table))
-    return Export(kind, pd.DataFrame(typed), columns, list(table))
+        is_backwards = typed["end"] < typed["start"]
+        cells.refuse(columns["end"][0], is_backwards, "it is before the fixation's start")
+        typed["duration"] = durations_between(pd.DataFrame(typed), log)
+    refuse_other_units(typed, cells.source)
+    typed["file"] = pd.Categorical([str(sheet)]).repeat(len(cells.table))
+    return Export(kind, pd.DataFrame(typed), columns, sheet.names)
 
 
-def _read_wanted(path: Path, instructions: Instructions) -> pd.DataFrame:
+def _read_wanted(sheet: Sheet, instructions: Instructions) -> pd.DataFrame:
     """Data Viewer writes hundreds of columns, and reading only those that we use is far faster."""
-    named = [*KNOWN, *(name for theirs in instructions.mapped.values() for name in theirs)]
-    squashed = {squash(name) for name in named}
+    known = {squash(name) for name in instructions.request.known}
 
     def is_wanted(name: str) -> bool:
-        return instructions.others == "all" or squash(name) in squashed or not is_data_viewers(name)
+        return instructions.others == "all" or squash(name) in known or not is_data_viewers(name)
 
-    return read_table(path, named, is_wanted, instructions.encoding)
+    return read_sheet(sheet, is_wanted)
+
+
+def _with_clear_ids(
+    table: pd.DataFrame, columns: Mapped, instructions: Instructions
+) -> pd.DataFrame:
+    """Refuse labels that leave it open how many readers, items or levels there are."""
+    for name in table.filter(["participant", "item" if "item" in table else "text"]):
+        refuse_twins(table[name], "give them more different names")
+    for name in table.filter(instructions.factors):
+        if not instructions.factors[name]:
+            refuse_twins(table[name], "list the factor's levels in a study file")
+    rivals = table.filter(regex=f"^{RIVAL}")
+    if len(rivals.columns):
+        named = rivals.rename(columns=lambda name: name.removeprefix(RIVAL))
+        refuse_sessions_as_readers(table["participant"], columns["participant"][0], named)
+    return table.drop(columns=list(rivals))
 
 
 def _experimenters_columns(cells: Cells, columns: Mapped) -> dict[str, pd.Series]:
@@ -140,12 +186,15 @@ def _passengers(cells: Cells, columns: Mapped) -> dict[str, pd.Series]:
 
 
 def _typed(
-    cells: Cells, ours: str, theirs: list[str], kind: Kind, factors: Sequence[str]
+    cells: Cells, ours: str, theirs: list[str], kind: Kind, factors: Mapping[str, list[str]]
 ) -> pd.Series:
     column = theirs[0]
-    if len(theirs) > 1 or ours in IDS:
-        return cells.joined(theirs, required=True)
-    if ours in [*KEYS, *factors, "pos"]:
+    if ours in factors:
+        return spelt_as(cells.joined(theirs), factors[ours])
+    if len(theirs) > 1 or ours in [*KEYS, "sentence"]:
+        # Practice trials may lack the others, which a study checks once it has left those out.
+        return cells.joined(theirs, required=ours == "participant")
+    if ours in ("pos", "eye"):
         return cells.levels(column)
     if ours in ("word", "label"):
         return _words(cells, column, is_needed=ours == "word", is_of_means=kind == "words")
@@ -159,7 +208,7 @@ def _typed(
         return cells.numbers(column, required=True)
     if ours in [*BINARY, "progressive"] and kind == "readings":
         return cells.yes_or_no(column)
-    if ours in [*MEASURES, "frequency", "length", "trial_fixations"]:
+    if ours in [*MEASURES, "length", "trial_fixations"]:
         return cells.numbers(column, least=0)
     if ours.removesuffix("_sd") in DURATIONS:
         return cells.numbers(column, least=0)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import conllu
+import numpy as np
 import pandas as pd
 from conllu.exceptions import ParseException
 
@@ -37,12 +38,12 @@ def read_conllu(content: str) -> pd.DataFrame:
 
 
 def _words(sentence: conllu.TokenList) -> list[dict[str, Any]]:
-    """A range such as 1-2 gives the spelling of a contraction. An empty node (1.1) is not shown."""
+    """A range such as 1-2 spells a contraction, whose letters its words share. 1.1 is not shown."""
     words = [token for token in sentence if not isinstance(token["id"], tuple)]
     ranges = [token for token in sentence if isinstance(token["id"], tuple) and "-" in token["id"]]
     unspaced = {word["id"] for word in words if not _has_space_after(word)}
 
-    surfaces = {}
+    surfaces: dict[int, str] = {}
     for contraction in ranges:
         first, _, last = contraction["id"]
         parts = range(first, last + 1)
@@ -51,8 +52,8 @@ def _words(sentence: conllu.TokenList) -> list[dict[str, Any]]:
             unspaced.add(last)
         spelt_out = "".join(word["form"] for word in words if word["id"] in parts)
         if contraction["form"] != spelt_out:
-            surfaces.update(dict.fromkeys(parts, ""))
-            surfaces[first] = contraction["form"]
+            letters = np.array_split(list(contraction["form"]), len(parts))
+            surfaces.update(zip(parts, map("".join, letters), strict=True))
 
     return [
         {

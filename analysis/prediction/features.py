@@ -18,6 +18,8 @@ def predictor_table(words: pd.DataFrame, surprisal: str = "surprisal") -> pd.Dat
     table = table.dropna(axis="columns", how="all")
     if "frequency" in table:
         table["frequency"] = np.log1p(table["frequency"])
+    elif "log_frequency" in words:
+        table["frequency"] = words["log_frequency"]
     if "previous_frequency" in table:
         table["previous_frequency"] = np.log(2 + table["previous_frequency"])
     table = table.fillna({"previous_frequency": 0, "previous_length": 0})

@@ -9,8 +9,9 @@ from analysis.recordings import RatedPages
 from analysis.schema import TRIAL
 from analysis.study import Study
 from analysis.text import documents
-from analysis.text.annotation import locate_model, passages
+from analysis.text.annotation import locate_model
 from analysis.text.embeddings import word_embeddings
+from analysis.text.spacing import passages
 
 TRUTH = {"True": 1, "False": 0, "TRUE": 1, "FALSE": 0}
 

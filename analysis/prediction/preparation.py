@@ -15,8 +15,9 @@ from analysis.prediction.problem import Contest, Folds, Problem, Split
 from analysis.schema import WORD_KEY
 from analysis.stats.frames import split
 from analysis.study import Study
-from analysis.text.annotation import locate_model, passages
+from analysis.text.annotation import locate_model
 from analysis.text.embeddings import word_embeddings
+from analysis.text.spacing import passages
 from analysis.text.surroundings import surroundings
 
 ONLY_GROUP = "all"

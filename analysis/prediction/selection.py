@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from analysis.checks import require_frame
+from analysis.checks import as_list, require_frame
 from analysis.errors import GazeError, did_you_mean, require
 from analysis.prediction.evaluation import Trial, run_trials
 from analysis.prediction.problem import Folds, Problem
@@ -128,9 +128,7 @@ def compare_regressors(
 
 def _names(names: str | Sequence[str]) -> list[str]:
     """One name or several, as a list without repeats."""
-    if isinstance(names, str):
-        return [names]
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(as_list(names)))
 
 
 def _check_choices(measures: list[str], features: list[str], regressors: list[str]) -> None:

@@ -11,27 +11,8 @@ from analysis.log import Log
 from analysis.reading.matching import areas_of_trials, count_within, find_words, refuse_other_trials
 from analysis.reading.measures import measures_from_hits
 from analysis.reading.merging import merge_areas
+from analysis.reading.tidying import NO_FIXATION
 from analysis.schema import TRIAL
-
-
-def in_time_order(fixations: pd.DataFrame) -> pd.DataFrame:
-    """Sorted by start time, or else by number, or else as given. `trial_id` numbers the trials."""
-    trial_id = fixations.groupby(TRIAL, observed=True).ngroup().to_numpy()
-    clock = list(fixations.filter(["start", "fixation"]))[:1]
-    order = np.lexsort([*(fixations[name].to_numpy() for name in clock), trial_id])
-    fixations = fixations.assign(trial_id=trial_id).iloc[order].reset_index(drop=True)
-
-    continues_trial = fixations["trial_id"].diff() == 0
-    if clock:
-        repeated = fixations[continues_trial & (fixations[clock[0]].diff() == 0)]
-        if len(repeated):
-            place = name_row(repeated, ["file", *TRIAL, *clock])
-            raise GazeError(f"A fixation occurs twice: {place}.")
-    if "file" in fixations:
-        divided = fixations[continues_trial & (fixations["file"].cat.codes.diff() != 0)]
-        if len(divided):
-            raise GazeError(f"A trial occurs in two files: {name_row(divided, ['file', *TRIAL])}.")
-    return fixations
 
 
 def readings_from_fixations(
@@ -40,9 +21,20 @@ def readings_from_fixations(
     log: Log,
     segmentation: list[list[str]] | None = None,
     factors: Sequence[str] = (),
+    limits: tuple[float, float] | None = None,
 ) -> pd.DataFrame:
-    """The readings of fixations in time order. Without areas, only those of the fixated words."""
+    """The readings of fixations in time order. Without areas, only those of the fixated words.
+
+    Fixations whose duration lies beyond the `limits` are removed first.
+    """
     trials = _trials(fixations)
+    if limits:
+        is_outside = ~fixations["duration"].between(*limits)
+        reason = f"duration outside {limits[0]:g}–{limits[1]:g} ms"
+        log.exclude(is_outside.sum(), of=len(fixations), unit="fixation", reason=reason)
+        fixations = fixations[~is_outside]
+    if off_text := (fixations["areas"] == "").sum():
+        log.exclude(off_text, of=len(fixations), unit="fixation", reason="not on any word")
     hits = _hits(fixations)
     if hits.empty:
         raise GazeError("No fixation lies in an interest area.")
@@ -51,6 +43,8 @@ def readings_from_fixations(
             raise GazeError("To merge characters into words, give the characters with --areas.")
         words = _fixated_areas(hits)
         log.note("With no list of the areas, words that nobody fixated have no rows.")
+        if unread := len(trials) - words["trial_id"].nunique():
+            log.exclude(unread, of=len(trials), unit="trial", reason=NO_FIXATION)
     else:
         words = areas_of_trials(trials, areas, log)
         refuse_other_trials(words, trials, [*KEYS, *factors])
@@ -73,8 +67,14 @@ def _trials(fixations: pd.DataFrame) -> pd.DataFrame:
     constant = []
     for name in fixations.columns.drop(["trial_id", *OF_FIXATIONS], errors="ignore"):
         codes, _ = pd.factorize(fixations[name])
-        if (codes == codes[first_rows][trial_id]).all():
+        changes = codes != codes[first_rows][trial_id]
+        if not changes.any():
             constant.append(name)
+        elif name in ("text", "item", "task"):
+            raise GazeError(
+                f"{name} changes within {name_row(fixations[changes], TRIAL)}. If these are two "
+                f"trials, say so with --column trial=COLUMN+{name}."
+            )
     return fixations[constant].iloc[first_rows].reset_index(drop=True)
 
 

@@ -11,19 +11,23 @@ from analysis.checks import require_frame
 from analysis.errors import GazeError
 from analysis.io.columns import ALIASES, how_to_map
 from analysis.io.exports import Export, Instructions, Others, read_files, with_own_names
-from analysis.io.files import locate
+from analysis.io.folders import locate, table_files
 from analysis.io.strings import read_text
 from analysis.log import Log
-from analysis.reading.cleaning import fixations_within
-from analysis.reading.joining import in_time_order, readings_from_fixations
+from analysis.reading.choosing import Levels, listed_levels_only, require_ids, without_readers
+from analysis.reading.joining import readings_from_fixations
 from analysis.reading.merging import parse_segmentation
 from analysis.reading.tidying import (
+    ALL_FIXATED,
     finish_readings,
+    has_gaps,
     tidy_measures,
     with_natural_ids,
     with_plain_text,
 )
+from analysis.reading.timeline import in_time_order, of_one_eye
 from analysis.recordings import Recordings
+from analysis.schema import TRIAL
 from analysis.settings import Data
 
 Files = str | Path | Sequence[str | Path]
@@ -136,12 +140,16 @@ def read_recordings(
     data: Data,
     folder: Path,
     log: Log,
-    factors: Sequence[str] = (),
+    factors: Levels | None = None,
     needed: Sequence[str] = (),
     others: Others = "none",
 ) -> Recordings:
-    """Read the files, with the columns that we know, the `factors`, and those that are `needed`."""
-    locate([*data.files, *data.areas], folder)  # The limit on size is for both together.
+    """Read the files, with the columns that we know, the `factors`, and those that are `needed`.
+
+    Excluded readers are left out, and so are trials at a level that a factor does not list.
+    """
+    factors = factors or {}
+    table_files(locate([*data.files, *data.areas], folder))  # The limit on size is for both.
     mapped = {name: [name] for name in [*factors, *needed] if name not in ALIASES} | data.columns
     instructions = Instructions(mapped, factors, data.encoding, others)
 
@@ -156,35 +164,68 @@ def read_recordings(
             advice = how_to_map(name, main.names_in_file, mapped)
             raise GazeError(f"The data has no column for {name}. {advice}")
 
-    if main.kind == "fixations":
-        recordings = _from_fixations(main, areas, data, folder, factors, log)
-    elif areas or data.segmentation or data.clean.fixations:
+    if main.kind != "fixations" and (areas or data.segmentation or data.clean.fixations):
         raise GazeError(
             "Areas, a segmentation and limits on fixations need fixation reports, "
             f"but these are {main.kind}."
         )
-    elif main.kind == "readings":
-        recordings = Recordings(readings=finish_readings(tidy_measures(main.table, log)))
-    elif data.clean.readers or data.clean.limits:
+    if main.kind == "words" and (data.clean.readers or data.clean.limits):
         raise GazeError("Cleaning needs readers' own rows, but this is a table of word means.")
+
+    rows = without_readers(main.table, data.clean.readers, log)
+    rows = listed_levels_only(rows, factors, log)
+    require_ids(rows, ["trial"])
+    if main.kind == "words":
+        recordings = Recordings(words=_word_means(rows))
+    elif main.kind == "readings":
+        recordings = _from_measures(rows, log)
     else:
-        recordings = Recordings(words=_word_means(main.table))
+        words = _areas_still_wanted(areas.table, main.table, rows) if areas else None
+        recordings = _from_fixations(rows, words, data, folder, factors, log)
     return replace(recordings, names_in_files=main.names_in_file)
 
 
+def _from_measures(rows: pd.DataFrame, log: Log) -> Recordings:
+    rows, doubt = tidy_measures(rows, log)
+    is_whole = not (doubt == ALL_FIXATED and has_gaps(rows))
+    if not is_whole and "text" not in rows and "item" in rows:
+        rows = rows.assign(text=rows["item"])
+    return Recordings(readings=finish_readings(rows, is_whole), skipping_doubt=doubt)
+
+
 def _from_fixations(
-    export: Export, areas: Export | None, data: Data, folder: Path, factors: Sequence[str], log: Log
+    fixations: pd.DataFrame,
+    areas: pd.DataFrame | None,
+    data: Data,
+    folder: Path,
+    factors: Levels,
+    log: Log,
 ) -> Recordings:
-    fixations = in_time_order(export.table)
-    if data.clean.fixations:
-        fixations = fixations_within(fixations, data.clean.fixations, log)
+    fixations = in_time_order(of_one_eye(fixations, log))
     segmentation = None
     if data.segmentation:
         content, _ = read_text(folder / data.segmentation)
         segmentation = parse_segmentation(content)
-    listed_areas = areas.table if areas else None
-    rows = readings_from_fixations(fixations, listed_areas, log, segmentation, factors)
-    return Recordings(readings=finish_readings(rows, is_whole=bool(areas)), fixations=fixations)
+    limits = data.clean.fixations
+    rows = readings_from_fixations(fixations, areas, log, segmentation, list(factors), limits)
+    rows = listed_levels_only(rows, factors, log)  # Only the areas may have had the factor.
+    if limits:
+        fixations = fixations[fixations["duration"].between(*limits)]
+    return Recordings(readings=finish_readings(rows, areas is not None), fixations=fixations)
+
+
+def _areas_still_wanted(
+    areas: pd.DataFrame, fixations: pd.DataFrame, kept: pd.DataFrame
+) -> pd.DataFrame:
+    """Without those of trials, or texts, whose fixations were left out, and so are counted."""
+    key = TRIAL if set(TRIAL) <= set(areas) else ["text"]
+    if len(kept) == len(fixations) or not set(key) <= set(areas) & set(fixations):
+        return areas
+
+    def trials_of(rows: pd.DataFrame) -> pd.MultiIndex:
+        return pd.MultiIndex.from_frame(rows[key])
+
+    return areas[~trials_of(areas).isin(trials_of(fixations).difference(trials_of(kept)))]
 
 
 def _word_means(table: pd.DataFrame) -> pd.DataFrame:
@@ -195,7 +236,8 @@ def _word_means(table: pd.DataFrame) -> pd.DataFrame:
             "text and position. Name what is missing with --column participant=COLUMN, or under "
             "data.columns in the study file."
         )
-    table = table.assign(text=table[stimuli[0]]).drop(columns="file")
+    require_ids(table, stimuli)
+    table = table.assign(text=table[stimuli[0]]).drop(columns="file").reset_index(drop=True)
     return with_plain_text(with_natural_ids(table))
 
 

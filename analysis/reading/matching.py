@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.errors import GazeError, name_row
 from analysis.io.exports import SCAFFOLDING
 from analysis.log import Log
+from analysis.reading.choosing import require_ids
 from analysis.schema import MEASURES, TRIAL
 
 
@@ -32,7 +33,8 @@ def areas_of_trials(trials: pd.DataFrame, areas: pd.DataFrame, log: Log) -> pd.D
             "The areas need a position, and either participant and trial or the fixations' "
             "column for text."
         )
-    areas = areas.drop(columns=[*MEASURES, *SCAFFOLDING], errors="ignore")
+    areas = areas.drop(columns=[*MEASURES, *SCAFFOLDING], errors="ignore").reset_index(drop=True)
+    require_ids(areas, key)
     order, sizes = _sort_into_lists(areas, key)
     starts = np.cumsum(sizes) - sizes
 
@@ -42,9 +44,12 @@ def areas_of_trials(trials: pd.DataFrame, areas: pd.DataFrame, log: Log) -> pd.D
     if len(unlisted):
         place = name_row(unlisted, key)
         raise GazeError(f"The areas have no rows for {place}, which has fixations.")
-    if key == TRIAL and len(lists) > len(trials):
-        reason = "they have no fixation rows, and are missing data"
-        log.exclude(len(lists) - len(trials), of=len(lists), unit="trial", reason=reason)
+    is_unread = ~np.isin(np.arange(len(lists)), list_of_trial)
+    if key == TRIAL:
+        rows_unread = pd.Series(np.repeat(is_unread, sizes), areas.index[order]).sort_index()
+        log.drop(areas, rows_unread, "areas but no fixation rows, which is missing data")
+    elif is_unread.any():
+        log.exclude(is_unread.sum(), of=len(lists), unit="text", reason="read by nobody")
 
     trial_id = np.repeat(np.arange(len(trials)), sizes[list_of_trial])
     rows = starts[list_of_trial][trial_id] + count_within(sizes[list_of_trial])

@@ -11,7 +11,9 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from analysis.schema import COUNTS, DECLARED, DURATIONS
+from analysis.errors import GazeError
+from analysis.labels import listed
+from analysis.schema import COUNTS, DECLARED, DURATIONS, MEASURES
 
 Definition = Callable[[pd.DataFrame], pd.Series]
 
@@ -96,16 +98,17 @@ def skipped(hits: pd.DataFrame) -> pd.Series:
 
 @from_fixations
 def regression_in(hits: pd.DataFrame) -> pd.Series:
-    """The word was at some time entered from a later one."""
-    visits = _visits(hits)
-    return (visits.shift() > visits).groupby(visits).any()
+    """The word was at some time entered straight from a later one."""
+    moves = _moves(hits)
+    return (moves["origin"] > moves["word"]).groupby(moves["word"]).any()
 
 
 @from_fixations
 def regression_out(hits: pd.DataFrame) -> pd.Series:
-    """The first other word fixated after it is an earlier one."""
-    visits = _visits(hits)
-    return (visits.shift(-1) < visits).groupby(visits).first()
+    """The word was left straight for an earlier one, before any later word was fixated."""
+    moves = _moves(hits)
+    is_furthest = moves["word"] == moves["word"].cummax()
+    return (is_furthest & (moves["goal"] < moves["word"])).groupby(moves["word"]).any()
 
 
 @from_measures("first_run")
@@ -159,12 +162,33 @@ def add_first_pass(readings: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
+def require_measures(readings: pd.DataFrame, names: list[str]) -> None:
+    """Refuse a measure that the readings lack, and name the columns that would give it."""
+    for name in names:
+        if name not in readings:
+            exported = listed(dict.fromkeys(_columns_lacking(readings, name)))
+            raise GazeError(
+                f"The data does not give {name}: it lacks {exported}. Export that too, or name "
+                f"your own column for {name} under data.columns."
+            )
+
+
 def is_fixated(readings: pd.DataFrame) -> pd.Series:
     """Whether any measure shows a fixation on the word."""
     fixated = (readings.filter([*DURATIONS, *COUNTS]) > 0).any(axis="columns")
     if "skipped" in readings:
         return fixated | (readings["skipped"] == 0)
     return fixated
+
+
+def _columns_lacking(readings: pd.DataFrame, name: str) -> list[str]:
+    """Data Viewer's columns that the measure follows from, and that the readings lack."""
+    sources = {definition.__name__: needed for definition, needed in FROM_MEASURES.items()}
+    if name not in sources:
+        return [] if name in readings else list(MEASURES[name].other_names[:1])
+    lacking = [column for source in sources[name] for column in _columns_lacking(readings, source)]
+    # With all else at hand, only first pass can be unknown.
+    return lacking or list(MEASURES["skipped"].other_names)
 
 
 def _without_skipped(readings: pd.DataFrame) -> pd.DataFrame:
@@ -180,6 +204,16 @@ def _visits(hits: pd.DataFrame) -> pd.Series:
     """The words in the order of reading, with each series of fixations on one word as one."""
     words = hits.loc[hits["listed_first"], "word"]
     return words[words != words.shift()]
+
+
+def _moves(hits: pd.DataFrame) -> pd.DataFrame:
+    """Each fixation's `word`, and the words just before and after it: its `origin` and `goal`."""
+    path = hits[hits["listed_first"]]
+    follows_last = path["fixation"].diff() == 1
+    return path[["word"]].assign(
+        origin=path["word"].shift().where(follows_last),
+        goal=path["word"].where(follows_last).shift(-1),
+    )
 
 
 def _next_on_later_word(word: np.ndarray) -> np.ndarray:

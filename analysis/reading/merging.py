@@ -4,8 +4,10 @@ import unicodedata
 
 import numpy as np
 import pandas as pd
+import regex
 
 from analysis.errors import GazeError, name_row
+from analysis.io.strings import recode
 from analysis.schema import TRIAL
 
 EDGES = {"left": "min", "top": "min", "right": "max", "bottom": "max"}
@@ -22,7 +24,7 @@ def merge_areas(
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """The words, numbered from 1 in each trial, and each area's row among them."""
     words_of_text = _by_text(segmentation)
-    labels = areas["word"].astype(str).str.replace(r"\s", "", regex=True)
+    labels = recode(areas["word"], _letters).astype(str)
     all_words: list[str] = []
     rows_by_trial = []
     for trial_id, trial_labels in labels.groupby(areas["trial_id"]):
@@ -40,10 +42,15 @@ def merge_areas(
     return merged.assign(word=all_words, position=merged.groupby("trial_id").cumcount() + 1), rows
 
 
+def _letters(text: str) -> str:
+    """What is visible, with accents apart from their letters, since each may have its own area."""
+    return regex.sub(r"[\s\p{Cf}]", "", unicodedata.normalize("NFD", text))
+
+
 def _by_text(segmentation: list[list[str]]) -> dict[str, list[str]]:
     words_of_text: dict[str, list[str]] = {}
     for words in segmentation:
-        if words_of_text.setdefault("".join(words), words) != words:
+        if words_of_text.setdefault(_letters("".join(words)), words) != words:
             line = " ".join(words)
             raise GazeError(f"The segmentation divides one text in two ways: {line[:60]!r}.")
     return words_of_text
@@ -52,7 +59,7 @@ def _by_text(segmentation: list[list[str]]) -> dict[str, list[str]]:
 def _word_of_each_area(characters: list[str], words: list[str], trial: str) -> np.ndarray:
     """A blank area joins the next word."""
     area_ends = np.cumsum([len(label) for label in characters])
-    word_ends = np.cumsum([len(word) for word in words])
+    word_ends = np.cumsum([len(_letters(word)) for word in words])
     if not np.isin(word_ends, area_ends).all():
         raise GazeError(f"The segmentation splits an area of {trial} between two words.")
     area_starts = np.append(0, area_ends[:-1])

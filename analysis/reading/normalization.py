@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from analysis.checks import require_frame, require_numbers
+from analysis.checks import as_list, require_frame, require_numbers
 from analysis.errors import GazeError, name_row
 from analysis.schema import BINARY, COUNTS, DURATIONS, MEASURES, WORD_COLUMNS
 
@@ -62,8 +62,8 @@ def normalize(
     0     1    4  300.0  100.0     2          3
     """
     require_frame(readings)
-    conditions = _as_list(conditions)
-    measures = list(readings.filter(MEASURES)) if measures is None else _as_list(measures)
+    conditions = as_list(conditions)
+    measures = list(readings.filter(MEASURES)) if measures is None else as_list(measures)
     key = [*conditions, text, position]
     reading_key = [participant, *readings.filter(["trial"])]
     require_frame(readings, [*key, participant, *measures])
@@ -128,7 +128,3 @@ def _check(readings: pd.DataFrame, key: list[str], reading_key: list[str]) -> No
                 f"{second!r}. The column for `text` must name one stimulus, or the versions must "
                 "differ in a factor."
             )
-
-
-def _as_list(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)

@@ -8,6 +8,9 @@ import pandas as pd
 
 from analysis.checks import require_frame
 from analysis.errors import GazeError, require
+from analysis.io.identities import plain
+from analysis.log import Log
+from analysis.schema import TRIAL, trial_ids
 from analysis.settings import Region
 
 ALL_WORDS = "all words"
@@ -21,7 +24,7 @@ def select_regions(
     trial: str = "trial",
     position: str = "position",
 ) -> pd.DataFrame:
-    """Pick out the words of each region.
+    """Pick out the words of each region. Trials that lack one are counted, and that is printed.
 
     A region of several words stays a row per word. Its first-pass measures are not their sum.
 
@@ -29,7 +32,8 @@ def select_regions(
     ----------
     readings : a row per reader and word.
     regions : for each name, as in the study file: the `column` and the `value` that mark its
-        words, or a `column` that holds the word's position; and an `offset` in words from there.
+        words, or a `column` that flags them with 1 or holds the word's position; and an `offset`
+        in words from there.
     participant, trial, position : the columns that place a word. An offset needs all three.
 
     Returns
@@ -47,43 +51,108 @@ def select_regions(
     1   after         3
     """
     require_frame(readings)
-    parts = {}
-    for name, settings in regions.items():
-        region = settings if isinstance(settings, Region) else Region.of(settings)
-        require(readings, [region.column])
-        is_inside = _marked(readings, name, region, position)
-        if region.offset:
-            require(readings, [participant, trial, position])
-            trial_id = readings.groupby([participant, trial, *readings.filter(["task"])]).ngroup()
-            is_inside = _beside(is_inside, trial_id, readings[position], region.offset)
+    settings = {name: Region.of(dict(region)) for name, region in regions.items()}
+    require(readings, [region.column for region in settings.values()])
+    names = {"participant": participant, "trial": trial, "position": position, "task": "task"}
+    if any(region.offset for region in settings.values()):
+        require(readings, [participant, trial, position])
+    readings = readings.reset_index(drop=True)
+    places = {ours: readings[theirs] for ours, theirs in names.items() if theirs in readings}
+    members = members_of(settings, readings, pd.DataFrame(places, readings.index), Log(echo=True))
+    return stack_regions(readings, members)
+
+
+def members_of(
+    regions: Mapping[str, Region], readings: pd.DataFrame, places: pd.DataFrame, log: Log
+) -> dict[str, pd.Series]:
+    """For each region, whether each reading lies in it. `places` has our columns for the keys."""
+    has_trials = set(TRIAL) <= set(places)
+    trial_id = trial_ids(places) if has_trials else pd.Series(range(len(places)), places.index)
+    members = {}
+    for name, region in regions.items():
+        column = readings[region.column]
+        is_inside = _inside(name, region, column, places, trial_id)
         if not is_inside.any():
-            values = ", ".join(map(str, readings[region.column].dropna().unique()[:8]))
+            values = ", ".join(map(str, column.dropna().unique()[:8]))
             raise GazeError(
                 f"No word lies in the region {name!r}. "
                 f"Values of {region.column!r} include {values}."
             )
-        parts[name] = readings[is_inside]
+        if has_trials:
+            lacks_it = ~is_inside.groupby(trial_id).transform("any")
+            log.drop(places, lacks_it, "no word of the trial lies in it", of=f"the region {name}")
+        members[name] = is_inside
+    return members
 
+
+def stack_regions(readings: pd.DataFrame, members: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """Each region's rows behind its name; with no regions, all rows."""
+    parts = {name: readings[is_inside] for name, is_inside in members.items()}
     rows = pd.concat(parts or {ALL_WORDS: readings}, names=["region"])
     rows = rows.drop(columns="region", errors="ignore")
     return rows.reset_index(level="region").reset_index(drop=True)
 
 
-def _marked(readings: pd.DataFrame, name: str, region: Region, position: str) -> pd.Series:
-    column = readings[region.column]
-    if region.value is None:
-        if not pd.api.types.is_numeric_dtype(column):
-            raise GazeError(
-                f"The region {name!r} needs a `value`, since {region.column!r} does not hold "
-                "positions."
-            )
-        require(readings, [position])
-        return readings[position] == column
-    if pd.api.types.is_bool_dtype(column):
-        return column.astype(str).str.lower() == region.value.lower()
-    if pd.api.types.is_numeric_dtype(column):
-        return column == pd.to_numeric(region.value, errors="coerce")
-    return column.astype(str) == region.value
+def spread_levels(
+    readings: pd.DataFrame, factor: str, levels: list[str], regions: Mapping[str, Region], log: Log
+) -> pd.DataFrame:
+    """Give a factor that only the target words have to their trials' other words too.
+
+    A word takes the level of the last target before it, or else of the first. Where that could
+    put a word of a region in the wrong condition, nothing is changed.
+    """
+    given = readings[factor]
+    own = given.where(given.isin(levels)) if levels else given
+    if own.notna().all() or not regions:
+        return readings
+    trial_id = trial_ids(readings)
+    is_among_several = own.groupby(trial_id).transform("nunique") > 1
+    for name, is_inside in members_of(regions, readings, readings, Log()).items():
+        borrows = is_inside & own.isna()
+        has_other_level = (borrows & given.notna()).any() and own[is_inside].notna().any()
+        if has_other_level or ((borrows & is_among_several).any() and regions[name].offset <= 0):
+            return readings
+    log.note(f"{factor} is given for target words only. A trial's other words were given its level.")
+    return readings.assign(**{factor: own.groupby(trial_id).ffill().groupby(trial_id).bfill()})
+
+
+def _inside(
+    name: str, region: Region, column: pd.Series, places: pd.DataFrame, trial_id: pd.Series
+) -> pd.Series:
+    if region.value is not None:
+        value = plain(region.value)
+        labels = column.dropna().unique()
+        is_marked = column.isin([label for label in labels if plain(str(label)) == value])
+    elif _is_flag(column, trial_id):
+        is_marked = column.isin([1])
+    else:
+        require(places, ["position"])
+        return places["position"] == _position_in(name, column, trial_id) + region.offset
+    if region.offset:
+        return _beside(is_marked, trial_id, places["position"], region.offset)
+    return is_marked
+
+
+def _is_flag(column: pd.Series, trial_id: pd.Series) -> bool:
+    """Whether it is 1 for some words of a trial, and 0 or empty for the others."""
+    if not pd.api.types.is_numeric_dtype(column) or not column.dropna().isin([0, 1]).all():
+        return False
+    is_set = column.isin([1])
+    if trial_id.is_unique:
+        return not is_set.all()
+    return bool(is_set.groupby(trial_id).nunique().max() > 1)
+
+
+def _position_in(name: str, column: pd.Series, trial_id: pd.Series) -> pd.Series:
+    """The one position that the column gives for each row's trial."""
+    of_trials = column.groupby(trial_id)
+    is_numeric = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+    if not is_numeric or of_trials.nunique().max() > 1 or set(column.dropna()) == {0, 1}:
+        raise GazeError(
+            f"The region {name!r} needs a `value`, since {column.name!r} neither flags words with "
+            "1 nor plainly holds one position for each trial."
+        )
+    return of_trials.transform("first")
 
 
 def _beside(

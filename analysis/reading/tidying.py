@@ -8,17 +8,109 @@ import pandas as pd
 from analysis.errors import GazeError, name_row
 from analysis.io.exports import SCAFFOLDING
 from analysis.log import Log
+from analysis.reading.choosing import require_ids
 from analysis.reading.measures import add_first_pass, is_fixated
-from analysis.schema import BINARY, COUNTS, DURATIONS, MEASURES, TRIAL
+from analysis.reading.order import refuse_disorder
+from analysis.schema import BINARY, COUNTS, DURATIONS, MEASURES, TRIAL, trial_ids
 
 FIRST_COLUMNS = [*TRIAL, "text", "position", "word", "sentence", "item", "group", "task"]
+SMALL_TABLE = 30  # So few words may all be fixated by chance.
+NO_FIXATION = "no fixation on any word, which is missing data"
+ALL_FIXATED = "Every word in the data was fixated, so it does not show how often words are skipped."
+BLANKS = (
+    "Some trials have no values, and may be skipped words or lost data, so skipping is unknown. "
+    "To analyse it, give an unfixated word 0 ms, or add a column `skipped`."
+)
 
 
-def tidy_measures(rows: pd.DataFrame, log: Log) -> pd.DataFrame:
-    """Measures that another program computed, by our conventions."""
-    if rows.filter([*DURATIONS, *COUNTS, "skipped"]).columns.empty:
+def tidy_measures(rows: pd.DataFrame, log: Log) -> tuple[pd.DataFrame, str]:
+    """Measures that another program computed, by our conventions; and any doubt about skipping."""
+    recorded = rows.filter([*DURATIONS, *COUNTS, "skipped"])
+    if recorded.columns.empty:
         raise GazeError("The table has no reading measure. Name one, such as --column tfd=COLUMN.")
-    rows = _with_trials(rows).copy()
+    rows = _with_trials(rows)
+    is_blank = recorded.isna().all(axis="columns")
+    marks_skipping = "skipped" in rows or (~is_fixated(rows) & ~is_blank).any()
+    if marks_skipping:
+        rows = log.drop(rows, is_blank, "nothing recorded, which is missing data")
+    rows = without_lost_trials(_by_our_conventions(rows.copy()), log)
+
+    is_unfixated = ~is_fixated(rows)
+    is_in_blank_trial = is_unfixated.groupby(trial_ids(rows)).transform("all")
+    if not marks_skipping and is_in_blank_trial.any():
+        return rows.assign(**rows.filter(["skipped"]).mask(is_in_blank_trial, axis="index")), BLANKS
+    if not is_unfixated.any() and (len(rows) > SMALL_TABLE or has_gaps(rows)):
+        return rows, ALL_FIXATED
+    return rows, ""
+
+
+def without_lost_trials(rows: pd.DataFrame, log: Log) -> pd.DataFrame:
+    """Leave out trials with no fixation on any word.
+
+    Where only a few words from the middle of a text are listed, such a trial is a reader who
+    skipped them, unless Data Viewer's count of the trial's fixations is 0.
+    """
+    trial_id = trial_ids(rows)
+    positions = rows["position"].groupby(trial_id)
+    size = positions.transform("size")
+    is_whole_text = (size > 3) | ((size > 1) & (positions.transform("min") <= 1))
+    has_fixation = is_fixated(rows).groupby(trial_id).transform("any")
+    is_lost = ~has_fixation & (is_whole_text | (rows.get("trial_fixations", 1) == 0))
+    if is_lost.all():
+        raise GazeError("No word was fixated in any trial.")
+    return log.drop(rows, is_lost, NO_FIXATION)
+
+
+def finish_readings(rows: pd.DataFrame, is_whole: bool = True) -> pd.DataFrame:
+    """Sort, refuse repeats, and name each text. Only a whole trial shows which text it is."""
+    rows = with_natural_ids(rows)
+    trial_id = trial_ids(rows).to_numpy()
+    order = np.lexsort([rows["position"].to_numpy(), trial_id])
+    rows = rows.iloc[order].reset_index(drop=True)
+    opens_trial = np.diff(trial_id[order], prepend=-1) != 0
+
+    repeated = rows[~opens_trial & (rows["position"].diff() == 0)]
+    if len(repeated):
+        place = name_row(repeated, ["file", *TRIAL, "task", "position", "word"])
+        raise GazeError(
+            f"A reading occurs twice: {place}. Remove the copy, or name what sets the two apart, "
+            "as in --column trial=SESSION+TRIAL."
+        )
+    refuse_disorder(rows, pd.Series(trial_id[order]))
+    if "text" not in rows:
+        rows["text"] = _name_texts(rows, opens_trial) if is_whole else ""
+
+    others = rows.columns.drop([*FIRST_COLUMNS, *MEASURES, *SCAFFOLDING, "file"], errors="ignore")
+    rows = rows.filter([*FIRST_COLUMNS, *others, *MEASURES])
+    return rows.astype(dict.fromkeys(rows.filter([*BINARY, *COUNTS]), float))
+
+
+def has_gaps(rows: pd.DataFrame) -> bool:
+    """Whether some trial lacks a word between its first and its last."""
+    spans = rows["position"].groupby(trial_ids(rows)).agg(["min", "max", "size"])
+    return bool((spans["max"] - spans["min"] >= spans["size"]).any())
+
+
+def with_natural_ids(rows: pd.DataFrame) -> pd.DataFrame:
+    """Ids that are all plain whole numbers become numbers, so that 10 sorts after 9."""
+    numbered = {}
+    for name in rows.filter([*TRIAL, "text", "item", "sentence"]).select_dtypes("category"):
+        ids = rows[name].cat.remove_unused_categories().cat
+        are_numbers = ids.categories.astype(str).str.fullmatch(r"0|-?[1-9]\d{0,17}").all()
+        if are_numbers and rows[name].notna().all():
+            numbered[name] = ids.categories.astype("int64").to_numpy()[ids.codes]
+    return rows.assign(**numbered)
+
+
+def with_plain_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Categories, which only kept the table small, as strings."""
+    return table.astype(dict.fromkeys(table.select_dtypes("category"), str))
+
+
+def _by_our_conventions(rows: pd.DataFrame) -> pd.DataFrame:
+    """An unfixated word has no durations and is skipped, and a skipped one has no first pass."""
+    # Where 0 stands for no first pass, an empty gaze duration is a lost value.
+    is_gaze_lost = "gaze" in rows and (rows["gaze"] == 0).any() and rows["gaze"].isna()
     for name in rows.filter(DURATIONS).columns.drop("rereading", errors="ignore"):
         rows[name] = rows[name].mask(rows[name] == 0)
     unfixated = ~is_fixated(rows) | (rows.get("fixation_count", np.nan) == 0)
@@ -31,66 +123,10 @@ def tidy_measures(rows: pd.DataFrame, log: Log) -> pd.DataFrame:
             rows["skipped"] = 1 - rows["progressive"]
         rows["skipped"] = rows["skipped"].mask(rows["progressive"] == 0, 1)
     if "skipped" not in rows and "gaze" in rows:
-        rows["skipped"] = rows["gaze"].isna().astype(float)
-    if "skipped" in rows:
-        rows["skipped"] = rows["skipped"].mask(unfixated, 1)
-        rows = add_first_pass(rows)
-    return without_lost_trials(rows, log)
-
-
-def without_lost_trials(rows: pd.DataFrame, log: Log) -> pd.DataFrame:
-    """Leave out trials with no fixation on any word.
-
-    Where only a few words from the middle of a text are listed, such a trial is a reader who
-    skipped them, unless Data Viewer's count of the trial's fixations is 0.
-    """
-    trial_id = _trial_ids(rows)
-    positions = rows["position"].groupby(trial_id)
-    size = positions.transform("size")
-    is_whole_text = (size > 3) | ((size > 1) & (positions.transform("min") <= 1))
-    has_fixation = is_fixated(rows).groupby(trial_id).transform("any")
-    is_lost = ~has_fixation & (is_whole_text | (rows.get("trial_fixations", 1) == 0))
-    if is_lost.all():
-        raise GazeError("No word was fixated in any trial.")
-    if is_lost.any():
-        reason = "they have no fixation on any word, and are missing data"
-        log.exclude(trial_id[is_lost].nunique(), of=trial_id.nunique(), unit="trial", reason=reason)
-    return rows[~is_lost]
-
-
-def finish_readings(rows: pd.DataFrame, is_whole: bool = True) -> pd.DataFrame:
-    """Sort, refuse repeats, and name each text. Only a whole trial shows which text it is."""
-    rows = with_natural_ids(rows)
-    trial_id = _trial_ids(rows).to_numpy()
-    order = np.lexsort([rows["position"].to_numpy(), trial_id])
-    rows = rows.iloc[order].reset_index(drop=True)
-    opens_trial = np.diff(trial_id[order], prepend=-1) != 0
-
-    repeated = rows[~opens_trial & (rows["position"].diff() == 0)]
-    if len(repeated):
-        place = name_row(repeated, ["file", *TRIAL, "task", "position", "word"])
-        raise GazeError(f"A reading occurs twice: {place}.")
-    if "text" not in rows:
-        rows["text"] = _name_texts(rows, opens_trial) if is_whole else ""
-
-    others = rows.columns.drop([*FIRST_COLUMNS, *MEASURES, *SCAFFOLDING, "file"], errors="ignore")
-    rows = rows.filter([*FIRST_COLUMNS, *others, *MEASURES])
-    return rows.astype(dict.fromkeys(rows.filter([*BINARY, *COUNTS]), float))
-
-
-def with_natural_ids(rows: pd.DataFrame) -> pd.DataFrame:
-    """Ids that are all plain whole numbers become numbers, so that 10 sorts after 9."""
-    numbered = {}
-    for name in rows.filter([*TRIAL, "text", "item", "sentence"]).select_dtypes("category"):
-        ids = rows[name].cat
-        if ids.categories.astype(str).str.fullmatch(r"0|-?[1-9]\d{0,17}").all():
-            numbered[name] = ids.categories.astype("int64").to_numpy()[ids.codes]
-    return rows.assign(**numbered)
-
-
-def with_plain_text(table: pd.DataFrame) -> pd.DataFrame:
-    """Categories, which only kept the table small, as strings."""
-    return table.astype(dict.fromkeys(table.select_dtypes("category"), str))
+        rows["skipped"] = np.where(is_gaze_lost, np.nan, rows["gaze"].isna())
+    if "skipped" not in rows:
+        return rows
+    return add_first_pass(rows.assign(skipped=rows["skipped"].mask(unfixated, 1)))
 
 
 def _with_trials(rows: pd.DataFrame) -> pd.DataFrame:
@@ -100,7 +136,8 @@ def _with_trials(rows: pd.DataFrame) -> pd.DataFrame:
         raise GazeError(
             "The table needs a column for trial, text or item. Name it with --column trial=COLUMN."
         )
-    stimuli = rows.groupby(list(rows.filter(["task", "text", "item"])), observed=True)
+    require_ids(rows, ["text", "item"])
+    stimuli = rows.groupby(list(rows.filter(["task", "text", "item"])), observed=True, dropna=False)
     return rows.assign(trial=stimuli.ngroup() + 1)
 
 
@@ -112,10 +149,6 @@ def _refuse_single_as_second(rows: pd.DataFrame) -> None:
             "The column read as sfd, the second fixation, always equals the first. "
             "If it is single fixation duration, say so with --column single_fixation=COLUMN."
         )
-
-
-def _trial_ids(rows: pd.DataFrame) -> pd.Series:
-    return rows.groupby(list(rows.filter([*TRIAL, "task"])), observed=True, dropna=False).ngroup()
 
 
 def _name_texts(rows: pd.DataFrame, opens_trial: np.ndarray) -> pd.Categorical:

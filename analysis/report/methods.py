@@ -6,7 +6,7 @@ from importlib.metadata import version
 import pandas as pd
 
 from analysis.experiment import Experiment
-from analysis.labels import listed, row_label
+from analysis.labels import covariate_label, listed, row_label, span
 from analysis.reading.cleaning import NO_FIRST_PASS
 from analysis.schema import BINARY, MEASURES, TRIAL
 from analysis.study import Study
@@ -63,7 +63,10 @@ def _data(experiment: Experiment) -> str:
         source = "as given for each word"
     trials = len(readings.filter([*TRIAL, "task"]).drop_duplicates())
     readers = readings["participant"].nunique()
-    return f"We analysed {measures}, {source}, in {trials:,} trials from {readers} readers."
+    text = f"We analysed {measures}, {source}, in {trials:,} trials from {readers} readers"
+    if experiment.modelled_readers < readers:
+        return f"{text}, of whom {experiment.modelled_readers} entered the models."
+    return f"{text}."
 
 
 def _models(experiment: Experiment, models: pd.DataFrame) -> list[str]:
@@ -76,7 +79,12 @@ def _models(experiment: Experiment, models: pd.DataFrame) -> list[str]:
         sentences.append(f"The regions were {listed(study.regions)}, analysed word by word.")
     knows_first_pass = NO_FIRST_PASS not in experiment.log.remarks
     sentences += _kinds_of_model(list(fitted["measure"].unique()), knows_first_pass)
-    sentences += _fixed_effects(study)
+    if fitted["readers"].min() < experiment.modelled_readers:
+        readers = span(fitted["readers"], "d")
+        sentences.append(
+            f"Not every reader had values for every model, which had {readers} readers."
+        )
+    sentences += _fixed_effects(study, experiment.covariates)
     sentences += _random_effects(fitted, study)
     return [*sentences, "The p-values are not corrected for multiple comparisons."]
 
@@ -99,14 +107,13 @@ def _kinds_of_model(measures: list[str], knows_first_pass: bool) -> list[str]:
     return sentences
 
 
-def _fixed_effects(study: Study) -> list[str]:
+def _fixed_effects(study: Study, covariates: list[str]) -> list[str]:
     sentences = []
     if study.factors:
         crossed = " and their interactions" if len(study.factors) > 1 else ""
         sentences.append(f"The fixed effects were {listed(study.factors)} (sum-coded){crossed}.")
-    if study.covariates:
-        names = [f"log {name}" if name == "frequency" else name for name in study.covariates]
-        sentences.append(f"The covariates were {listed(names)}.")
+    if covariates:
+        sentences.append(f"The covariates were {listed(map(covariate_label, covariates))}.")
     if study.by:
         sentences.append(f"Each level of {listed(study.by)} was analysed apart.")
     return sentences

@@ -14,9 +14,10 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from analysis.errors import GazeError
-from analysis.io.writing import write_csv
+from analysis.io.writing import name_for_edits, write_table
 from analysis.paths import bundled
 from analysis.replication.published import load_paper
+from analysis.report.parameters import refuse_unknown_parameters
 from analysis.report.style import use_style
 from analysis.report.tables import lay_out
 from analysis.report.templating import render
@@ -51,6 +52,7 @@ class Report:
     def __init__(
         self, study: AnyStudy | None = None, out: str | Path = "", settings: str = "fast"
     ) -> None:
+        refuse_unknown_parameters()
         if settings not in ("fast", "exact"):
             raise GazeError(f"settings must be 'fast' or 'exact', not {settings!r}.")
         self.settings = settings
@@ -111,7 +113,7 @@ class Report:
         table = lay_out(frame, list(frame.filter(show) if show else frame), across, compared)
         files = [f"tables/{name}.csv", f"tables/{name}.tex"]
         if self.folder:
-            write_csv(frame, self.folder / files[0])
+            write_table(frame, self.folder / files[0])
             (self.folder / files[1]).write_text(table.latex(caption), encoding="utf-8")
         about = self._about(name, caption, files, "Table")
         is_compared = compared is not None
@@ -143,17 +145,21 @@ class Report:
         """Save a table that is too long to read, and link to it."""
         if self.folder and len(frame):
             file = f"tables/{name}.csv"
-            write_csv(frame, self.folder / file)
+            write_table(frame, self.folder / file)
             link = Markup('<p>{}: <a href="{}">CSV</a></p>').format(title, file)
             _show(link, kind="download", files=[file])
 
     def passage(self, text: str, name: str) -> None:
-        """Show text that the user will want to copy, and save it."""
+        """Show text that the user will want to copy, and save it. Another version there is kept."""
         self.say(text)
         if self.folder:
             file = f"{name}.txt"
             self.folder.mkdir(exist_ok=True, parents=True)
-            (self.folder / file).write_text(f"{text}\n", encoding="utf-8")
+            path = self.folder / file
+            content = f"{text}\n".encode()
+            if path.exists() and path.read_bytes() != content:
+                path.rename(name_for_edits(path))
+            path.write_bytes(content)
             link = Markup('<p><a href="{}">As plain text</a></p>').format(file)
             _show(link, kind="download", files=[file])
 

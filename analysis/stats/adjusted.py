@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from analysis.checks import as_list
 from analysis.stats.clustered import FEWEST_SENTENCES, Design, between_designs
 from analysis.stats.frames import (
     ALPHA,
     Columns,
-    as_list,
     drop_collinear,
     length_variants,
     levels,

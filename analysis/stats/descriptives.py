@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from analysis.stats.frames import Columns, as_list, checked, split, stack
+from analysis.checks import as_list
+from analysis.stats.frames import Columns, checked, split, stack
 
 
 def describe(data: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.DataFrame:

@@ -10,13 +10,13 @@ from pandas.api.types import is_numeric_dtype
 from scipy.special import ndtri
 
 from analysis.cache import map_cached
+from analysis.checks import as_list
 from analysis.errors import GazeError, require
 from analysis.reading.normalization import apply_rule
 from analysis.schema import BINARY, MEASURES
 from analysis.stats.frames import (
     Columns,
     as_categories,
-    as_list,
     checked,
     levels,
     model_matrix,

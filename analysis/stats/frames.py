@@ -9,18 +9,13 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from threadpoolctl import threadpool_limits
 
-from analysis.checks import logged, require_frame, require_numbers
+from analysis.checks import as_list, logged, require_frame, require_numbers
 from analysis.errors import GazeError
 
 Columns = str | Sequence[str]
 Term = str | tuple[str, ...]  # A column, or the interaction of several.
 Labels = dict[str, Any]  # The columns that say what a table is of, and their values.
 ALPHA = 0.05
-
-
-def as_list(columns: Columns) -> list[str]:
-    """One name or several, as a list."""
-    return [columns] if isinstance(columns, str) else list(columns)
 
 
 def checked(data: pd.DataFrame, measures: Columns, *others: Columns) -> pd.DataFrame:

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
+from analysis.checks import as_list
 from analysis.stats.frames import (
     ALPHA,
     Columns,
     as_categories,
-    as_list,
     checked,
     drop_collinear,
     length_variants,

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
+from analysis.checks import as_list
 from analysis.errors import GazeError
-from analysis.stats.frames import Columns, as_list, checked, per_measure, split, stack
+from analysis.stats.frames import Columns, checked, per_measure, split, stack
 
 GRID = np.arange(1, 101) / 100
 FEWEST_POSITIONS = 5

@@ -13,8 +13,9 @@ from scipy.stats import spearmanr
 from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 from statsmodels.regression.linear_model import OLS
 
+from analysis.checks import as_list
 from analysis.schema import surprisal_columns
-from analysis.stats.frames import Columns, Labels, as_list, model_matrix, split, stack
+from analysis.stats.frames import Columns, Labels, model_matrix, split, stack
 from analysis.stats.likelihood import FOLDS, held_out_log_likelihood, sign_flip_p
 
 FEWEST_WORDS = 100
@@ -152,11 +153,12 @@ def _cells(words: pd.DataFrame, measures: Columns, group: Columns) -> Iterator[_
         if not surprisals:
             continue
         name = " ".join(map(str, labels.values())) or "all"
-        # An unlisted word gets half the lowest frequency.
-        lowest = rows.loc[rows["frequency"] > 0, "frequency"].min()
-        log_frequency = np.log(rows["frequency"].clip(lower=lowest / 2))
+        if "log_frequency" not in rows:
+            # An unlisted word gets half the lowest frequency.
+            lowest = rows.loc[rows["frequency"] > 0, "frequency"].min()
+            rows = rows.assign(log_frequency=np.log(rows["frequency"].clip(lower=lowest / 2)))
         for measure in as_list(measures):
-            yield _Cell(name, measure, rows.assign(log_frequency=log_frequency), surprisals)
+            yield _Cell(name, measure, rows, surprisals)
 
 
 def _held_out_gains(cell: _Cell, conditions: Columns) -> pd.DataFrame:

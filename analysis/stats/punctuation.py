@@ -6,13 +6,13 @@ Errors are clustered by sentence.
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from analysis.checks import as_list
 from analysis.errors import GazeError, require
 from analysis.stats.adjusted import Pair, class_design, curve_design, overall_design, per_pair
 from analysis.stats.clustered import FEWEST_SENTENCES, Design, between_designs
 from analysis.stats.frames import (
     Columns,
     as_categories,
-    as_list,
     checked,
     drop_collinear,
     model_matrix,

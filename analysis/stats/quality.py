@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import median_abs_deviation, pearsonr
 
-from analysis.stats.frames import Columns, as_list
+from analysis.checks import as_list
+from analysis.stats.frames import Columns
 
 SPLITS = 50
 UNUSUAL = 3.5  # Robust SDs from the median (Iglewicz and Hoaglin's rule).

@@ -6,7 +6,8 @@ from itertools import combinations
 
 import pandas as pd
 
-from analysis.stats.frames import Term, as_list, term_columns
+from analysis.checks import as_list
+from analysis.stats.frames import Term, term_columns
 from analysis.stats.mixed import Method, MixedFit, fit_mixed
 
 # The column of each unit that an experiment samples, and what a report calls it.

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from analysis.stats.frames import Columns, as_list
+from analysis.checks import as_list
+from analysis.stats.frames import Columns
 
 SHUFFLES = 9999
 

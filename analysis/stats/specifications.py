@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from analysis.cache import map_cached
+from analysis.checks import as_list
 from analysis.stats.clustered import FEWEST_SENTENCES
 from analysis.stats.frames import (
     ALPHA,
     Columns,
     Labels,
     as_categories,
-    as_list,
     levels,
     per_measure,
     split,

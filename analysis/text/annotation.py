@@ -1,24 +1,22 @@
 """Words in reading order -> their predictors."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from analysis.errors import GazeError
 from analysis.log import Log
 from analysis.settings import Annotate
-from analysis.spelling import CHINESE, bare
+from analysis.spelling import CHINESE, word_type
 from analysis.text import tagging
 from analysis.text.context import add_context, add_sentences
 from analysis.text.lexicon import Lexicon, default_lexicon, neighbourhoods, read_lexicon, strokes
 from analysis.text.parsing import MODELS, find_parser, parse
 from analysis.text.script import language_doubts
+from analysis.text.spacing import passages
 from analysis.text.surprisal import word_surprisal
 from analysis.text.syntactic import add_tree_distances
-from analysis.text.transformer import Passage
 
 
 def add_predictors(
@@ -34,7 +32,7 @@ def add_predictors(
     `conditions` and `text` identify one copy of a text. A model's surprisal replaces any that the
     table has. The files that `settings` names are looked for in `folder`.
     """
-    words = add_sentences(words, conditions)
+    words = add_sentences(words, conditions, language)
     sentence_key = [*conditions, "text", "sentence"]
     for doubt in language_doubts("".join(words["word"]), language):
         log.note(doubt)
@@ -43,7 +41,7 @@ def add_predictors(
         words = _add_tags(words, sentence_key, language)
 
     if settings.lexicon:
-        lexicon = read_lexicon(folder / settings.lexicon)
+        lexicon = read_lexicon(folder / settings.lexicon, language, log)
     else:
         lexicon = default_lexicon(language)
     words = _add_lexical(words, language, lexicon, log)
@@ -59,44 +57,10 @@ def add_predictors(
     return add_context(words, conditions)
 
 
-def passages(
-    words: pd.DataFrame, key: Sequence[str], language: str
-) -> tuple[list[Passage], pd.Index]:
-    """The words of each sentence or text as a model should see them, and their rows in that order.
-
-    Chinese words are never spaced, except that one Latin word is kept apart from the next.
-    """
-    spelt = []
-    rows = []
-    for _, passage in words.groupby(list(key), observed=True, sort=False):
-        spelt.append(_with_spaces(passage, language))
-        rows.append(passage.index)
-    return spelt, pd.Index(np.concatenate(rows))
-
-
 def locate_model(model: str, folder: Path) -> str:
     """The model's full path if it is a folder, and else its name on Hugging Face."""
     path = folder / model
     return str(path.resolve()) if path.is_dir() else model
-
-
-def _with_spaces(passage: pd.DataFrame, language: str) -> Passage:
-    shown = passage.get("surface", passage["word"]).tolist()
-    if language in CHINESE:
-        is_spaced = [_is_latin(left[-1:] + right[:1]) for left, right in pairwise(shown)]
-    elif "space_after" in passage:
-        is_spaced = passage["space_after"].tolist()[:-1]
-    else:
-        is_spaced = [True] * (len(shown) - 1)
-
-    spelt = shown[:1]
-    for word, follows_space in zip(shown[1:], is_spaced, strict=True):
-        spelt.append(f" {word}" if follows_space else word)
-    return tuple(spelt)
-
-
-def _is_latin(characters: str) -> bool:
-    return characters.isascii() and characters.isalnum()
 
 
 def _add_tags(words: pd.DataFrame, sentence_key: list[str], language: str) -> pd.DataFrame:
@@ -109,7 +73,7 @@ def _add_tags(words: pd.DataFrame, sentence_key: list[str], language: str) -> pd
 def _add_lexical(words: pd.DataFrame, language: str, lexicon: Lexicon, log: Log) -> pd.DataFrame:
     """Add whichever of `frequency`, `neighbourhood` and `strokes` the table lacks."""
     spellings = words["word"].drop_duplicates()
-    type_of_spelling = dict(zip(spellings, spellings.map(bare).str.lower(), strict=True))
+    type_of_spelling = {spelling: word_type(spelling, language) for spelling in spellings}
     types = words["word"].map(type_of_spelling)
     distinct = types.unique()
 

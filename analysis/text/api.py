@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from analysis.checks import require_frame
+from analysis.checks import as_list, require_frame
 from analysis.errors import GazeError, require
 from analysis.log import Log
 from analysis.settings import Annotate
@@ -129,7 +129,7 @@ def annotate(
 
     require_frame(words)
     columns = _columns(words, word, text, sentence)
-    conditions = [by] if isinstance(by, str) else list(by)
+    conditions = as_list(by)
     require(words.columns, [*columns.values(), *conditions])
     material = _from_frame(words.reset_index(drop=True), columns, conditions)
     annotated = annotate_material(material, language, settings, embeddings=None, log=log)

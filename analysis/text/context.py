@@ -5,19 +5,20 @@ from collections.abc import Sequence
 import pandas as pd
 import regex
 
-from analysis.spelling import MARK, bare, sentence_numbers, word_length
+from analysis.spelling import MARK, sentence_numbers, visible, word_length, word_type
 
 OF_NEIGHBOURS = ["frequency", "length", "strokes", "surprisal"]
 VISIBLE_MARK = r"[\p{P}\p{S}]"
-ZERO_WIDTH_SPACE = "\u200b"
 
 
-def add_sentences(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
+def add_sentences(
+    words: pd.DataFrame, conditions: Sequence[str], language: str = ""
+) -> pd.DataFrame:
     """Add `sentence` from the punctuation, unless the table has it."""
     if "sentence" in words:
         return words
     texts = words.groupby([*conditions, "text"], observed=True)["word"]
-    numbers = texts.transform(lambda text: sentence_numbers(text.tolist()))
+    numbers = texts.transform(lambda text: sentence_numbers(text.tolist(), language))
     return words.assign(sentence=numbers.astype(int))
 
 
@@ -27,7 +28,7 @@ def add_marks(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
     A mark lies between two words whichever of them it is shown with. Each end of the whole text
     counts as one.
     """
-    shown = words["word"].str.replace(ZERO_WIDTH_SPACE, "")
+    shown = words["word"].map(visible)
     opens = shown.map(lambda word: bool(regex.match(VISIBLE_MARK, word)))
     closes = shown.map(lambda word: bool(regex.match(VISIBLE_MARK, word[-1:])))
     copy = [words[name] for name in conditions] if conditions else pd.Series(0, words.index)
@@ -62,12 +63,13 @@ def add_context(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
 
 def _add_spelling(words: pd.DataFrame) -> pd.DataFrame:
     spellings = words["word"].unique()
+    shown = [visible(word) for word in spellings]
     of_spelling = pd.DataFrame(
         {
             "length": [word_length(word) for word in spellings],
-            "punctuation_before": [bool(regex.match(MARK, word)) for word in spellings],
-            "punctuation_after": [bool(regex.match(MARK, word[-1:])) for word in spellings],
-            "word_type": [bare(word).lower() for word in spellings],
+            "punctuation_before": [bool(regex.match(MARK, word)) for word in shown],
+            "punctuation_after": [bool(regex.match(MARK, word[-1:])) for word in shown],
+            "word_type": [word_type(word) for word in spellings],
         },
         index=spellings,
     )

@@ -10,15 +10,18 @@ import pandas as pd
 from analysis.errors import GazeError
 from analysis.io.cells import Cells
 from analysis.io.columns import KEYS, KNOWN, Mapped, find_columns, how_to_map
-from analysis.io.files import SUFFIXES, read_table
+from analysis.io.files import note_encoding, read_table
+from analysis.io.folders import SUFFIXES
 from analysis.io.strings import read_text, squash
 from analysis.io.treebank import read_conllu
 from analysis.log import Log
 from analysis.settings import Annotate
-from analysis.text.annotation import add_predictors, passages
+from analysis.spelling import bare
+from analysis.text.annotation import add_predictors
 from analysis.text.embeddings import word_embeddings
 from analysis.text.script import wrong_writing
 from analysis.text.segmenting import attach_punctuation, number_words, words_of_text
+from analysis.text.spacing import passages
 
 LARGEST_TEXT = 2 * 10**7
 FIRST_CONLLU_TOKEN = re.compile(r"^1(\t[^\t\n]+){9}$", re.MULTILINE)
@@ -50,7 +53,7 @@ def read_material(
     """Read running text, CoNLL-U, or a table with a row per word, whichever the file holds."""
     mapped = {name: [name] for name in factors} | dict(mapped)
     suffix = path.suffix.lower()
-    if suffix == ".txt" or suffix not in SUFFIXES:
+    if suffix in (".txt", ".dat") or suffix not in SUFFIXES:
         content = _read_content(path, encoding, log)
         if suffix == ".conllu" or FIRST_CONLLU_TOKEN.search(content[:10_000]):
             return Material(read_conllu(content))
@@ -58,8 +61,8 @@ def read_material(
             return Material(words_of_text(content, language, segmented, log))
 
     mapped_names = [name for names in mapped.values() for name in names]
-    table = read_table(path, [*KNOWN, *mapped_names], encoding=encoding)
-    return _from_table(Cells(table, path), mapped, factors, log)
+    table = read_table(path, [*KNOWN, *mapped_names], log, encoding)
+    return _from_table(Cells(table, str(path)), mapped, factors, log)
 
 
 def annotate_material(
@@ -77,26 +80,37 @@ def annotate_material(
     words = words.drop(columns=["word_type", "space_after", "surface"], errors="ignore")
     if material.table is None:
         return words
+    return beside_own_columns(material.table, words.drop(columns=list(material.words)), log)
 
-    predictors = words.drop(columns=list(material.words))
-    computed = {squash(name) for name in predictors}
-    clashes = [name for name in material.table if squash(str(name)) in computed]
+
+def beside_own_columns(table: pd.DataFrame, added: pd.DataFrame, log: Log) -> pd.DataFrame:
+    """The user's rows and columns, and then ours. One of theirs with our name ends in `_given`."""
+    computed = {squash(name) for name in added}
+    clashes = [name for name in table if squash(str(name)) in computed]
     for name in clashes:
-        if f"{name}_given" in material.table:
+        if f"{name}_given" in table:
             raise GazeError(f"The table has both {name!r} and '{name}_given'. Drop or rename one.")
     if clashes:
         log.note(f"The table's own {', '.join(clashes)} now end in _given.")
-    table = material.table.rename(columns={name: f"{name}_given" for name in clashes})
-    return table.join(predictors)
+    return table.rename(columns={name: f"{name}_given" for name in clashes}).join(added)
 
 
 def as_seen(material: Material, language: str) -> pd.DataFrame:
-    """The words with their punctuation attached, as a reader's eye meets them."""
+    """The words with their punctuation attached, as a reader's eye meets them.
+
+    Each keeps the index of its row, and so a row that is only a mark has none.
+    """
     fault = wrong_writing("".join(material.words["word"]), language)
     if fault:
         raise GazeError(fault)
-    texts = material.words.groupby([*material.conditions, "text"], sort=False)["word"]
-    return number_words([attach_punctuation(list(text)) for _, text in texts])
+    lines = []
+    rows = []
+    for _, text in material.words.groupby([*material.conditions, "text"], sort=False)["word"]:
+        text = text[text != ""]
+        if len(text):
+            lines.append(attach_punctuation(list(text)))
+            rows += list(text.index[text.map(bare) != ""]) or [text.index[0]]
+    return number_words(lines, language).set_axis(rows)
 
 
 def in_reading_order(words: pd.DataFrame, key: list[str]) -> pd.DataFrame:
@@ -121,9 +135,7 @@ def _read_content(path: Path, encoding: str | None, log: Log) -> str:
             f"{path} is above the limit of {LARGEST_TEXT / 1e6:g} MB for a text. Divide it."
         )
     content, read_as = read_text(path, encoding)
-    is_certain = encoding or content.isascii() or "utf" in read_as.lower()
-    if not is_certain:
-        log.note(f"{path.name} was read as {read_as}.")
+    note_encoding(path.name, "utf-8" if content.isascii() else read_as, encoding, log)
     return content
 
 
@@ -136,11 +148,11 @@ def _starts_with_header(content: str, mapped: Mapped) -> bool:
 
 
 def _from_table(cells: Cells, mapped: Mapped, factors: Sequence[str], log: Log) -> Material:
-    columns = find_columns(cells.path, cells.table, mapped)
+    columns = find_columns(cells.source, cells.table, mapped)
     for name in ["word", *mapped]:
         if name not in columns:
             advice = how_to_map(name, list(cells.table), mapped)
-            raise GazeError(f"{cells.path} has no column for {name}. {advice}")
+            raise GazeError(f"{cells.source} has no column for {name}. {advice}")
 
     words = _typed_words(cells, columns, factors)
     keys = dict.fromkeys([*KEYS, *factors])

@@ -1,7 +1,7 @@
 """Running text -> words as a reader sees them, with their punctuation attached."""
 
 import unicodedata
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import pandas as pd
 import regex
@@ -32,15 +32,15 @@ def words_of_text(content: str, language: str, segmented: bool | None, log: Log)
     if not lines:
         raise GazeError("The text is empty.")
     if segmented:
-        return number_words([line.split() for line in lines])
-    return number_words([segment(line, language) for line in lines])
+        return number_words([line.split() for line in lines], language)
+    return number_words([segment(line, language) for line in lines], language)
 
 
-def number_words(lines: list[list[str]]) -> pd.DataFrame:
+def number_words(lines: list[list[str]], language: str) -> pd.DataFrame:
     """A row per word: `text`, `position`, `sentence` and `word`. Each line is a text."""
     rows = []
     for text, words in enumerate(lines, start=1):
-        sentences = sentence_numbers(words)
+        sentences = sentence_numbers(words, language)
         for place, word in enumerate(words):
             rows.append((text, place + 1, sentences[place], word))
     return pd.DataFrame(rows, columns=["text", "position", "sentence", "word"])
@@ -90,7 +90,7 @@ def _cut(characters: str, language: str) -> list[str]:
         return pycantonese.segment(characters)
     import rjieba
 
-    return rjieba.cut(characters)
+    return rjieba.cut(characters, False)  # Its guesses at unknown words do more harm than good.
 
 
 def _guess_segmented(content: str, log: Log) -> bool:
@@ -112,8 +112,7 @@ def _unwrapped_lines(content: str, separator: str, log: Log) -> list[str]:
     lines = []
     joined = 0
     for paragraph in paragraphs:
-        is_closed = [regex.search(rf"[.!?。！？…⋯:：]\s*{CLOSING}$", line) for line in paragraph]
-        if is_closed[-1] and not all(is_closed):
+        if _is_wrapped(paragraph):
             lines.append(separator.join(paragraph))
             joined += 1
         else:
@@ -123,4 +122,21 @@ def _unwrapped_lines(content: str, separator: str, log: Log) -> list[str]:
             f"Paragraphs with line breaks inside sentences were joined ({joined}). "
             "A blank line keeps a heading apart."
         )
+    if unclosed := sum(not _is_closed(line) for line in lines):
+        log.note(f"Lines without a closing mark are texts of their own ({unclosed}).")
     return lines
+
+
+def _is_wrapped(paragraph: list[str]) -> bool:
+    """A missing stop is not enough: a sentence must be seen to run on, or most lines lack one."""
+    breaks = [(line, after) for line, after in pairwise(paragraph) if not _is_closed(line)]
+    if not breaks or not _is_closed(paragraph[-1]):
+        return False
+    if any(regex.match(r"\p{Ll}", after) or line[-1] in ",，、" for line, after in breaks):
+        return True
+    has_capitals = any(regex.match(r"\W*\p{Lu}", after) for _, after in breaks)
+    return not has_capitals and 2 * len(breaks) > len(paragraph) - 1
+
+
+def _is_closed(line: str) -> bool:
+    return bool(regex.search(rf"[\p{{STerm}}…⋯:：]\s*{CLOSING}[“‘«]?$", line))

@@ -82,7 +82,8 @@ def score(
     prefix = [] if start is None else [start]
     ids, offsets = tokenize(passages, tokenizer)
     sequences = [prefix + tokens for tokens in ids]
-    expectations = _expectations(sequences, tokenizer, network, correct, tokens_per_batch)
+    openers = _word_openers(tokenizer) if correct else []
+    expectations = _expectations(sequences, tokenizer, network, openers, tokens_per_batch)
 
     scores = []
     for number, passage in enumerate(passages):
@@ -90,8 +91,10 @@ def score(
         if start is None:
             # Nothing is expected of the first token.
             before = np.vstack([np.full(3, np.nan), before])
+        if correct:
+            before = _with_boundaries_moved(before, np.isin(ids[number], openers))
         is_unknown = np.array(ids[number]) == tokenizer.unk_token_id
-        scores.append(_per_word(passage, offsets[number], before, is_unknown, correct))
+        scores.append(_per_word(passage, offsets[number], before, is_unknown))
     return scores
 
 
@@ -104,9 +107,10 @@ def _load_and_score(
 
 
 def _start_token(tokenizer: Any) -> int | None:
-    # A separator means a BERT vocabulary, whatever else the tokenizer's settings name.
-    if tokenizer.sep_token_id is not None or tokenizer.bos_token_id is None:
-        return tokenizer.cls_token_id
+    """What the tokenizer itself puts first, or else, as for GPT-2, its token for a beginning."""
+    encoded = tokenizer("a", return_special_tokens_mask=True)
+    if encoded["special_tokens_mask"][:1] == [1]:
+        return encoded["input_ids"][0]
     return tokenizer.bos_token_id
 
 
@@ -122,16 +126,15 @@ def _word_openers(tokenizer: Any) -> list[int]:
 
 
 def _expectations(
-    sequences: list[list[int]], tokenizer: Any, network: Any, correct: bool, tokens_per_batch: int
+    sequences: list[list[int]],
+    tokenizer: Any,
+    network: Any,
+    openers: list[int],
+    tokens_per_batch: int,
 ) -> list[np.ndarray]:
     """For each sequence, a row per token of what the model expects after it."""
     # What follows the last token matters only for the correction.
-    if correct:
-        openers = _word_openers(tokenizer)
-        lengths = [len(tokens) for tokens in sequences]
-    else:
-        openers = []
-        lengths = [len(tokens) - 1 for tokens in sequences]
+    lengths = [len(tokens) if openers else len(tokens) - 1 for tokens in sequences]
     # The last token has no successor, so any stands in.
     successors = [[*tokens[1:], 0] for tokens in sequences]
 
@@ -185,10 +188,12 @@ def _in_bits(logits: Any, targets: list[int], openers: list[int]) -> np.ndarray:
 
 
 def _per_word(
-    passage: Passage, offsets: Offsets, before: np.ndarray, is_unknown: np.ndarray, correct: bool
+    passage: Passage, offsets: Offsets, before: np.ndarray, is_unknown: np.ndarray
 ) -> np.ndarray:
     """Row i of `before` is what was expected ahead of token i. A word with no tokens is empty."""
     scores = np.full((len(passage), 3), np.nan)
+    # A contraction may have more words than letters, and its letters carry all its surprisal.
+    scores[[word == "" for word in passage], SURPRISAL] = 0
     token, word, share = overlaps(passage, offsets)
     if len(token) == 0:
         return scores
@@ -196,32 +201,27 @@ def _per_word(
     by_word = np.lexsort([token, word])
     token = token[by_word]
     share = share[by_word]
-    words, starts, sizes = np.unique(word[by_word], return_index=True, return_counts=True)
+    words, starts = np.unique(word[by_word], return_index=True)
     first_token = token[starts]
-    last_token = token[starts + sizes - 1]
 
     surprisal = np.add.reduceat(before[token, SURPRISAL] * share, starts)
-    if correct:
-        ahead = before[first_token, BOUNDARY]
-        behind = before[last_token + 1, BOUNDARY]
-        surprisal += _boundary_correction(passage, words, ahead, behind)
     entropy = before[first_token, ENTROPY]
     unknown = np.add.reduceat(is_unknown[token], starts)
     scores[words] = np.column_stack([surprisal, entropy, unknown])
     return scores
 
 
-def _boundary_correction(
-    passage: Passage, words: np.ndarray, ahead: np.ndarray, behind: np.ndarray
-) -> np.ndarray:
-    """The cost of the space after a word moves into that word, and out of the next.
+def _with_boundaries_moved(before: np.ndarray, opens_word: np.ndarray) -> np.ndarray:
+    """The cost of a word's beginning moves out of its first token, and into the token before.
 
-    See Pimentel and Meister (2024). `ahead` and `behind` are the surprisal of a boundary there.
+    See Pimentel and Meister (2024). `before` has one more row than there are tokens.
     """
-    follows_space = np.array([word.startswith(" ") for word in passage])
-    precedes_space = np.append(follows_space[1:], True)
-    # The first word has no space before it, and is conditioned on that instead.
-    no_space_ahead = np.where(words == 0, -np.log2(1 - 2**-ahead), 0)
-    gained = np.where(precedes_space[words], behind, 0)
-    lost = np.where(follows_space[words], ahead, no_space_ahead)
-    return gained - lost
+    boundary = before[:, BOUNDARY]
+    lost = np.where(opens_word, boundary[:-1], 0)
+    if not opens_word[:1].all():
+        # GPT-2 does not mark the first word, which is conditioned on that instead. Llama does.
+        lost[0] = -np.log2(1 - 2 ** -boundary[0])
+    gained = np.where(np.append(opens_word[1:], True), boundary[1:], 0)
+    moved = before.copy()
+    moved[:-1, SURPRISAL] += gained - lost
+    return moved

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import regex
 
-from analysis.spelling import MARK
+from analysis.spelling import MARK, visible
 from analysis.text.lexicon import strokes
 
 UNIVERSAL_TAGS = [
@@ -57,7 +57,7 @@ def surroundings(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame
 
 
 def _of_the_word(words: pd.DataFrame) -> pd.DataFrame:
-    shown = words["word"]
+    shown = words["word"].map(visible)
     features = pd.DataFrame(
         {
             "width": shown.str.len(),
@@ -72,6 +72,9 @@ def _of_the_word(words: pd.DataFrame) -> pd.DataFrame:
     counts = words.filter(["frequency", "neighbourhood"])
     from_models = words.filter(regex="^(surprisal|entropy|depth|head_distance|root_distance)")
     features = features.assign(**np.log1p(counts), **from_models.select_dtypes("number"))
+
+    if "frequency" not in words and "log_frequency" in words:
+        features["frequency"] = words["log_frequency"]
 
     surprisals = features.filter(like="surprisal")
     if len(surprisals.columns) > 0:

@@ -66,6 +66,11 @@ def load(model: str, auto_class: str) -> tuple[Any, Any, set[str]]:
         if "custom code" in str(error):
             reason = "it needs code of its own, which is never run"
         raise GazeError(f"The model {model} cannot be loaded: {reason}") from error
+    # For a folder without one, the library makes up a tokenizer that has no words.
+    if len(tokenizer.get_vocab().keys() - tokenizer.all_special_tokens) < 2:
+        raise GazeError(
+            f"The model {model} has no tokenizer. Save its tokenizer in the same folder."
+        )
     if not tokenizer.is_fast:
         raise GazeError(
             f"The tokenizer of {model} gives no character offsets, "

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from analysis.errors import GazeError
 from analysis.log import Log
-from analysis.reading.joining import in_time_order, readings_from_fixations
+from analysis.reading.joining import readings_from_fixations
+from analysis.reading.timeline import in_time_order
 from analysis.schema import MEASURES
 
 DATA_VIEWER = {

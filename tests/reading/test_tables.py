@@ -7,7 +7,7 @@ import pytest
 
 from analysis.errors import GazeError
 from analysis.io import files
-from analysis.io.writing import write_csv
+from analysis.io.writing import write_table
 
 CLEAN = """RECORDING_SESSION_LABEL,TRIAL_INDEX,IA_ID,IA_LABEL,\
 IA_FIRST_FIXATION_DURATION,IA_DWELL_TIME,IA_SKIP
@@ -78,7 +78,7 @@ def test_words_stay_as_they_are_there_and_back(read, tmp_path):
     rows = [f"p\t1\t{number}\t{word}\t200" for number, word in enumerate(words)]
     readings = read("\n".join(["participant\ttrial\tposition\tword\ttfd", *rows])).readings
     assert readings["word"].tolist() == words
-    write_csv(readings, tmp_path / "out.csv")
+    write_table(readings, tmp_path / "out.csv")
     assert read(tmp_path / "out.csv").readings["word"].tolist() == words
 
 

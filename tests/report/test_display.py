@@ -4,7 +4,7 @@ from io import BytesIO
 import matplotlib
 import pandas as pd
 
-from analysis.io.writing import write_csv
+from analysis.io.writing import write_table
 from analysis.report.screens import shaded_text
 from analysis.report.style import use_style
 from analysis.report.tables import lay_out
@@ -16,7 +16,7 @@ def test_text_stays_text(tmp_path):
     table = lay_out(HOSTILE, list(HOSTILE))
     assert "&lt;b&gt;" in table.html()
     assert r"\textbackslash{}input\{x\}" in table.latex("50%")
-    write_csv(HOSTILE, tmp_path / "t.csv")
+    write_table(HOSTILE, tmp_path / "t.csv")
     assert (tmp_path / "t.csv").read_text().splitlines()[1:3] == ["<b>,-1.5", "'=1+1,2"]
 
 

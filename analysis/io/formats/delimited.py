@@ -3,6 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from analysis.errors import GazeError
-from analysis.io.formats.interface import ROWS_ABOVE_HEADER, Format, Request
+from analysis.io.formats.interface import ROWS_ABOVE_HEADER, Format, Request, Sheet
 from analysis.io.strings import read_text, recode
 
 SEPARATORS = "\t,;|"
@@ -33,35 +34,33 @@ class Header:
         return [cell.strip() for cell in cells]
 
 
-def read(path: Path, request: Request) -> pd.DataFrame:
-    """The rows below the header. `attrs` holds the `separator` and the `encoding`."""
+def sheets(path: Path, request: Request) -> list[Sheet]:
+    """Its one table. Once read, its `attrs` hold the `separator` and the `encoding`."""
     text, encoding = read_text(path, request.encoding)
-    header = _find_header(text, request)
-    names = header.names
-    if not any(names):
-        raise GazeError(f"{path} is empty.")
-    if f"{header.separator} " in header.line:
-        text = text.replace(f'{header.separator} "', f'{header.separator}"')
-
-    places = [place for place, name in enumerate(names) if name and request.wanted(name)]
-    table = _parse(path, text, header, places)
-    if header.separator == "\t":
-        for place in table:
-            table[place] = _unquoted(table[place], header_is_quoted='"' in header.line)
-    table.columns = [names[int(place)] for place in table]
-    table.attrs["separator"] = header.separator
-    table.attrs["encoding"] = "utf-8" if text.isascii() else encoding
-    return table
-
-
-def _find_header(text: str, request: Request) -> Header:
     lines = re.split(r"\r\n?|\n", text[:120_000], maxsplit=ROWS_ABOVE_HEADER)
     candidates = [
         Header(line, row, separator)
         for row, line in enumerate(lines[:ROWS_ABOVE_HEADER], start=1)
         for separator in SEPARATORS
     ]
-    return max(candidates, key=lambda header: request.header_rank(header.names))
+    header = max(candidates, key=lambda header: request.header_rank(header.names))
+    if not any(header.names):
+        return []
+    above = [line for line in lines[: header.row - 1] if line.strip(f" {SEPARATORS}")]
+    return [Sheet(path, header.names, partial(_read, path, encoding, header), len(above))]
+
+
+def _read(path: Path, encoding: str, header: Header, places: list[int]) -> pd.DataFrame:
+    text, _ = read_text(path, encoding)
+    if f"{header.separator} " in header.line:
+        text = text.replace(f'{header.separator} "', f'{header.separator}"')
+    table = _parse(path, text, header, places)
+    if header.separator == "\t":
+        for place in table:
+            table[place] = _unquoted(table[place], header_is_quoted='"' in header.line)
+    table.attrs["separator"] = header.separator
+    table.attrs["encoding"] = "utf-8" if text.isascii() else encoding
+    return table
 
 
 def _parse(path: Path, text: str, header: Header, places: list[int]) -> pd.DataFrame:
@@ -112,16 +111,21 @@ def _unquoted(column: pd.Series, header_is_quoted: bool) -> pd.Series:
     values = [value.strip() for value in column.cat.categories.tolist()]
     values = [value for value in values if value not in ("", ".")]
     quoted = [value for value in values if '"' in value]
-    if not quoted or not all(re.fullmatch(r'"([^"]|"")*"|"""', value) for value in quoted):
+    if not quoted or not all(re.fullmatch('".*"', value) for value in quoted):
         return column
-    needed_quoting = all(re.search('[,;"]', value[1:-1]) for value in quoted)
-    if header_is_quoted or len(quoted) == len(values) or needed_quoting:
-        return recode(column, _without_quotes)
+    is_always_quoted = header_is_quoted or len(quoted) == len(values)
+    if all(re.fullmatch(r'"([^"]|"")*"', value) for value in quoted):
+        needed_quoting = all(re.search('[,;"]', value[1:-1]) for value in quoted)
+        if is_always_quoted or needed_quoting:
+            return recode(column, lambda value: _inside_quotes(value).replace('""', '"'))
+    elif is_always_quoted:
+        # Data Viewer does not double a word's own marks, and R puts a backslash before them.
+        return recode(column, lambda value: _inside_quotes(value).replace('\\"', '"'))
     return column
 
 
-def _without_quotes(value: str) -> str:
-    return value.strip()[1:-1].replace('""', '"') if '"' in value else value
+def _inside_quotes(value: str) -> str:
+    return value.strip()[1:-1] if '"' in value else value
 
 
-FORMAT = Format(suffixes=(".csv", ".tsv", ".txt"), signatures=(b"",), read=read)
+FORMAT = Format(suffixes=(".csv", ".tsv", ".txt", ".dat", ".tab"), signatures=(b"",), sheets=sheets)

@@ -1,5 +1,8 @@
 """Parquet files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,19 +11,30 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from analysis.errors import GazeError
-from analysis.io.formats.interface import Format, Request, as_text
+from analysis.io.formats.interface import Format, Request, Sheet, as_text
 
 
-def read(path: Path, request: Request) -> pd.DataFrame:
-    """The wanted columns, without any index that pandas saved."""
-    try:
+def sheets(path: Path, request: Request) -> list[Sheet]:
+    """Its one table, without any index that pandas saved."""
+    with _naming_faults(path):
         names = pyarrow.parquet.read_schema(path).names
-        names = [name for name in names if request.wanted(name) and not name.startswith("__")]
-        cells = pyarrow.parquet.read_table(path, columns=names)
+    names = [name for name in names if not name.startswith("__")]
+    return [Sheet(path, names, partial(_read, path, names))]
+
+
+def _read(path: Path, names: list[str], places: list[int]) -> pd.DataFrame:
+    with _naming_faults(path):
+        cells = pyarrow.parquet.read_table(path, columns=[names[place] for place in places])
+    table = pd.DataFrame({place: _column_as_text(cells[names[place]]) for place in places})
+    return table.set_axis(np.arange(len(cells)) + 1)
+
+
+@contextmanager
+def _naming_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (pa.ArrowException, OSError) as error:
         raise GazeError(f"{path} is not a Parquet file that can be read: {error}") from error
-    table = pd.DataFrame({name: _column_as_text(cells[name]) for name in names})
-    return table.set_axis(np.arange(len(cells)) + 1)
 
 
 def _column_as_text(column: pa.ChunkedArray) -> pd.Series:
@@ -29,4 +43,4 @@ def _column_as_text(column: pa.ChunkedArray) -> pd.Series:
     return column.cast(pa.string()).fill_null("").dictionary_encode().to_pandas()
 
 
-FORMAT = Format(suffixes=(".parquet",), signatures=(b"PAR1",), read=read)
+FORMAT = Format(suffixes=(".parquet", ".pq"), signatures=(b"PAR1",), sheets=sheets)

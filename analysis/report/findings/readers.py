@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.labels import (
+    covariate_label,
     how_many_and_which,
     listed,
     measure_label,
@@ -18,15 +19,15 @@ from analysis.schema import BINARY
 from analysis.stats.frames import ALPHA
 
 
-def readers(table: pd.DataFrame) -> str:
-    """How many readers there are, how much they skip, and who among them is unusual."""
-    readings = table["words"].sum()
+def readers(table: pd.DataFrame, modelled: int) -> str:
+    """How many readers there are and are `modelled`, how much they skip, and who is unusual."""
     noun = "readers" if len(table) > 1 else "reader"
-    skipped = span(table["skip_rate"], ".0%")
-    text = (
-        f"The data has {readings:,} readings from {len(table)} {noun}, "
-        f"who skipped {skipped} of words."
-    )
+    text = f"The data has {table['words'].sum():,} readings from {len(table)} {noun}"
+    if table["skip_rate"].notna().any():
+        text += f", who skipped {span(table['skip_rate'].dropna(), '.0%')} of words"
+    text += "."
+    if modelled < len(table):
+        text += f" Only {modelled} of them can enter the models."
     unusual = table.loc[table["unusual"] != "", "participant"]
     if len(unusual):
         text += f" Unusual among them: {listed(unusual)}."
@@ -64,6 +65,12 @@ def unfitted(models: pd.DataFrame, by: Sequence[str]) -> str:
     return " ".join(sentences)
 
 
+def scales(covariates: Sequence[str]) -> str:
+    """How frequency enters the models, if it does."""
+    named = [covariate_label(name) for name in covariates if covariate_label(name) != name]
+    return f"Frequency enters as {listed(named)}." if named else ""
+
+
 def tails(shares: pd.DataFrame) -> str:
     """The share of residuals beyond three SDs, against that of a normal distribution."""
     named = listed(
@@ -76,9 +83,7 @@ def _name_of_effect(name: str) -> str:
     """A contrast is named like “sound: loud − quiet”, and a numeric covariate by its column."""
     if ":" in name:
         return f"The contrast “{name}”"
-    if name == "frequency":
-        return "Each unit of log frequency"
-    return f"Each unit of {name}"
+    return f"Each unit of {covariate_label(name)}"
 
 
 def _size_of_effect(row: dict[str, Any], by: Sequence[str]) -> str:

@@ -43,7 +43,7 @@ data:
 # What you compare, with its levels. The first level is the reference. Several factors are crossed.
 factors:
 {% for name, levels in factors.items() %}
-  {{ quoted(name) }}: {{ quoted(levels) }}
+  {{ quoted(name) }}: {{ quoted(levels) }}{{ "   # " ~ doubts[name] if doubts[name] }}
 {% endfor %}
 {% for name, (levels, unit) in candidates.items() %}
   # {{ quoted(name) }}: {{ quoted(levels) }}   # Varies between {{ unit }}.

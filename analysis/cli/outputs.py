@@ -1,0 +1,62 @@
+"""Which files a command may write, and which it may replace."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from analysis.errors import GazeError
+from analysis.io.files import sheets_of
+from analysis.io.folders import is_our_page
+from analysis.io.formats.interface import Request
+from analysis.io.writing import WRITERS
+from analysis.labels import listed
+from analysis.schema import MEASURES
+
+# The header by which each command knows its own table. A column added by hand spoils it.
+HEADERS = {
+    "measures": f"participant,trial,text,position,word,(.*,)?({'|'.join(MEASURES)})",
+    "normalize": "(.*,)?text,position,.*,n_readers",
+    "annotate": r".*,relative_position,.*,(next_\w+|embedding_\d+)",
+    "predict": r".*,(\w+)_low,\1_high",
+}
+
+
+def check_table(output: Path, command: str, inputs: Iterable[Path]) -> None:
+    """Refuse to write the command's table there, unless nothing but an earlier one is lost."""
+    _check_name(output, list(WRITERS), inputs)
+    if not output.exists():
+        return
+    sheets = sheets_of(output, Request(known=()))
+    if not all(re.fullmatch(HEADERS[command], ",".join(sheet.names)) for sheet in sheets):
+        raise _not_ours(output, command)
+
+
+def check_page(output: Path, command: str) -> None:
+    """The same for a page."""
+    _check_name(output, [".html", ".htm"], inputs=())
+    is_report = (output.parent / "manifest.json").exists() or output.name == "index.html"
+    if output.exists() and output.stat().st_size and (is_report or not is_our_page(output)):
+        raise _not_ours(output, command)
+
+
+def check_study_file(output: Path) -> None:
+    """A study file is there to be edited, so none is ever replaced."""
+    _check_name(output, [".yaml", ".yml"], inputs=())
+    if output.exists():
+        raise GazeError(f"{output} exists already. Choose another name, or delete it first.")
+
+
+def _check_name(output: Path, suffixes: Sequence[str], inputs: Iterable[Path]) -> None:
+    if output.is_dir():
+        raise GazeError(f"{output} is a folder. Name a file to write.")
+    if output.exists() and any(path.samefile(output) for path in inputs):
+        raise GazeError(f"{output} is one of the inputs. Choose another name for the output.")
+    if output.suffix.lower() not in suffixes:
+        raise GazeError(f"{output} cannot be written. The suffixes to use are {listed(suffixes)}.")
+
+
+def _not_ours(output: Path, command: str) -> GazeError:
+    return GazeError(
+        f"{output} exists, and does not look like what `{command}` writes. "
+        "Choose another name, or delete it first."
+    )
