@@ -96,9 +96,8 @@ def _ends_sentence(word: str, following: str, language: str) -> bool:
         return False
     if not stop[1].isascii():
         return True
-    is_ordinal = language in DOT_ORDINALS and regex.fullmatch(r"\W*\d\d?\.", word)
-    is_spaced_abbreviation = regex.fullmatch(r"\W*\p{L}\. \p{L}\.\W*", f"{word} {following}")
-    if is_ordinal or is_spaced_abbreviation or regex.fullmatch(ABBREVIATION, word):
+    is_short = language in DOT_ORDINALS and regex.fullmatch(r"\W*(\d\d?|\p{L})\.", word)
+    if is_short or regex.fullmatch(ABBREVIATION, word):
         return False
     # Georgian's letters count as lower case, yet its sentences open with them.
     return not regex.match(r"\W*(?!\p{Georgian})\p{Ll}", following)

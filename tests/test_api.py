@@ -85,7 +85,7 @@ def test_cleaning_regions_and_means_on_a_frame_with_its_own_names(capsys):
         columns=["who", "item", "roi", "rt"],
     )
     kept = analysis.clean(rows, readers=[3], limits={"rt": (102, 999)}, participant="who")
-    assert "3 of 9 readings were left out" in capsys.readouterr().err
+    assert "3 of 9 rows were left out" in capsys.readouterr().err
     regions = analysis.select_regions(
         kept.assign(is_target=kept["roi"] == 1),
         {

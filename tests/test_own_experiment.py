@@ -82,6 +82,16 @@ def test_a_latin_square_goes_from_init_to_reports(folder, page_faults):
     assert page_faults(reports) == []
 
 
+def test_only_rebuilds_what_is_stale_and_skipping_alone_builds(folder):
+    start(("11_effects, 10_quality, 01_data", "10_quality"), ('["gaze"]', "[skipped]"))
+    assert main(["run", "study.yaml"]) == 0
+    Path("data/False.xls").unlink()
+    assert main(["run", "study.yaml", "--only", "methods"]) == 0
+    assert len(pd.read_csv("reports/study/tables/readers.csv")) == 6
+    assert "from 6 readers" in Path("reports/study/methods.txt").read_text(encoding="utf-8")
+    assert not list(folder.rglob("*.edited*"))
+
+
 def test_regions_and_items(folder):
     experiment = Experiment(start(REGIONS))
     regions = experiment.regions()
@@ -98,9 +108,15 @@ def test_cleaning_says_what_it_removed(folder):
         ("# readers: [NAME]", "readers: r3"), ("# limits: {ffd: [80, 800], ", "limits: {")
     )
     experiment = Experiment(study)
-    lost, readers, values = experiment.log.left_out.itertuples()
-    assert (lost.unit, lost.count, lost.total) == ("trial", 1, 144)
-    assert (readers.unit, readers.count, readers.total) == ("reading", 48, 12 * 48 - 4)
+    left_out = experiment.log.left_out
+    assert left_out[["unit", "count", "total"]].to_numpy().tolist()[:5] == [
+        ["reader", 1, 12],
+        ["trial", 12, 144],
+        ["reading", 48, 576],
+        ["trial", 1, 132],
+        ["reading", 4, 528],
+    ]
+    *_, values = left_out.itertuples()
     assert values.reason == "gaze lay outside 80–1200 ms"
     assert experiment.readings["gaze"].count() == values.total - values.count
     assert experiment.readings["gaze"].min() >= 80

@@ -89,8 +89,8 @@ def test_fillers_are_left_out_and_counted(tmp_path):
     study = study_of(tmp_path, table, "factors: {kind: [hi, lo]}")
     experiment = Experiment(study)
     assert experiment.words["tfd"].tolist() == [200, 300]
-    assert (
-        experiment.log.sentences[-1] == "2 of 4 readings were left out: Kind is (empty) or filler."
+    assert experiment.log.sentences[0] == (
+        "2 of 4 trials and 2 of 4 readings were left out: Kind is NA or filler."
     )
 
 

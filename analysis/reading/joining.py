@@ -46,7 +46,7 @@ def readings_from_fixations(
         if unread := len(trials) - words["trial_id"].nunique():
             log.exclude(unread, of=len(trials), unit="trial", reason=NO_FIXATION)
     else:
-        words = areas_of_trials(trials, areas, log)
+        words = areas_of_trials(trials, areas)
         refuse_other_trials(words, trials, [*KEYS, *factors])
 
     hits["word"] = find_words(hits, words, trials, log)

@@ -16,6 +16,7 @@ from analysis.io.strings import read_text
 from analysis.log import Log
 from analysis.reading.choosing import Levels, listed_levels_only, require_ids, without_readers
 from analysis.reading.joining import readings_from_fixations
+from analysis.reading.matching import fixated_lists
 from analysis.reading.merging import parse_segmentation
 from analysis.reading.tidying import (
     ALL_FIXATED,
@@ -27,7 +28,6 @@ from analysis.reading.tidying import (
 )
 from analysis.reading.timeline import in_time_order, of_one_eye
 from analysis.recordings import Recordings
-from analysis.schema import TRIAL
 from analysis.settings import Data
 
 Files = str | Path | Sequence[str | Path]
@@ -122,11 +122,13 @@ def compute_measures(
         raise GazeError(f"The column {duration!r} has a negative duration.")
     rows["areas"] = rows.pop("position").astype("Int64").astype(str).fillna("").astype("category")
 
+    log = Log(echo=True)
     areas = None
     if words is not None:
         areas = _under_our_names(words, names).astype({"position": "int64"})
         areas["row"] = np.arange(len(areas))
-    readings = readings_from_fixations(in_time_order(rows), areas, Log(echo=True))
+        areas = fixated_lists(areas, rows, log)
+    readings = readings_from_fixations(in_time_order(rows), areas, log)
     measures = readings.drop(columns=[*names, "row", "word"], errors="ignore")
     if words is None:
         described = readings[list(names)].rename(columns=names)
@@ -172,6 +174,7 @@ def read_recordings(
     if main.kind == "words" and (data.clean.readers or data.clean.limits):
         raise GazeError("Cleaning needs readers' own rows, but this is a table of word means.")
 
+    words = fixated_lists(areas.table, main.table, log) if areas else None
     rows = without_readers(main.table, data.clean.readers, log)
     rows = listed_levels_only(rows, factors, log)
     require_ids(rows, ["trial"])
@@ -180,7 +183,6 @@ def read_recordings(
     elif main.kind == "readings":
         recordings = _from_measures(rows, log)
     else:
-        words = _areas_still_wanted(areas.table, main.table, rows) if areas else None
         recordings = _from_fixations(rows, words, data, folder, factors, log)
     return replace(recordings, names_in_files=main.names_in_file)
 
@@ -212,20 +214,6 @@ def _from_fixations(
     if limits:
         fixations = fixations[fixations["duration"].between(*limits)]
     return Recordings(readings=finish_readings(rows, areas is not None), fixations=fixations)
-
-
-def _areas_still_wanted(
-    areas: pd.DataFrame, fixations: pd.DataFrame, kept: pd.DataFrame
-) -> pd.DataFrame:
-    """Without those of trials, or texts, whose fixations were left out, and so are counted."""
-    key = TRIAL if set(TRIAL) <= set(areas) else ["text"]
-    if len(kept) == len(fixations) or not set(key) <= set(areas) & set(fixations):
-        return areas
-
-    def trials_of(rows: pd.DataFrame) -> pd.MultiIndex:
-        return pd.MultiIndex.from_frame(rows[key])
-
-    return areas[~trials_of(areas).isin(trials_of(fixations).difference(trials_of(kept)))]
 
 
 def _word_means(table: pd.DataFrame) -> pd.DataFrame:

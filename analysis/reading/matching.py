@@ -22,18 +22,27 @@ def count_within(sizes: np.ndarray) -> np.ndarray:
     return np.arange(sizes.sum()) - np.repeat(starts, sizes)
 
 
-def areas_of_trials(trials: pd.DataFrame, areas: pd.DataFrame, log: Log) -> pd.DataFrame:
-    """The areas of each trial in reading order, with its `trial_id`.
+def fixated_lists(areas: pd.DataFrame, fixations: pd.DataFrame, log: Log) -> pd.DataFrame:
+    """The areas of those trials, or texts, that have fixations."""
+    key = _key_of_lists(areas, fixations)
+    read = fixations[key].drop_duplicates()
+    list_id = areas.groupby(key, observed=True, dropna=False, sort=False).ngroup()
+    lists = pd.MultiIndex.from_frame(areas[key].drop_duplicates().astype(str))
+    is_unread = ~lists.isin(pd.MultiIndex.from_frame(read.astype(str)))
+    rows_unread = pd.Series(is_unread[list_id], areas.index)
+    if key == TRIAL:
+        return log.drop(areas, rows_unread, "areas but no fixation rows, which is missing data")
+    if is_unread.any():
+        log.exclude(is_unread.sum(), of=len(lists), unit="text", reason="read by nobody")
+    return areas[~rows_unread]
 
-    The areas are listed trial by trial, or once for each text.
-    """
-    key = TRIAL if set(TRIAL) <= set(areas) else ["text"]
-    if not set(key) <= set(areas) & set(trials) or "position" not in areas:
-        raise GazeError(
-            "The areas need a position, and either participant and trial or the fixations' "
-            "column for text."
-        )
-    areas = areas.drop(columns=[*MEASURES, *SCAFFOLDING], errors="ignore").reset_index(drop=True)
+
+def areas_of_trials(trials: pd.DataFrame, areas: pd.DataFrame) -> pd.DataFrame:
+    """The areas of each trial in reading order, with its `trial_id`."""
+    key = _key_of_lists(areas, trials)
+    areas = fixated_lists(areas, trials, Log()).drop(
+        columns=[*MEASURES, *SCAFFOLDING], errors="ignore"
+    )
     require_ids(areas, key)
     order, sizes = _sort_into_lists(areas, key)
     starts = np.cumsum(sizes) - sizes
@@ -44,12 +53,6 @@ def areas_of_trials(trials: pd.DataFrame, areas: pd.DataFrame, log: Log) -> pd.D
     if len(unlisted):
         place = name_row(unlisted, key)
         raise GazeError(f"The areas have no rows for {place}, which has fixations.")
-    is_unread = ~np.isin(np.arange(len(lists)), list_of_trial)
-    if key == TRIAL:
-        rows_unread = pd.Series(np.repeat(is_unread, sizes), areas.index[order]).sort_index()
-        log.drop(areas, rows_unread, "areas but no fixation rows, which is missing data")
-    elif is_unread.any():
-        log.exclude(is_unread.sum(), of=len(lists), unit="text", reason="read by nobody")
 
     trial_id = np.repeat(np.arange(len(trials)), sizes[list_of_trial])
     rows = starts[list_of_trial][trial_id] + count_within(sizes[list_of_trial])
@@ -110,6 +113,17 @@ def find_words(
         f"{len(wrong):,} fixations do not match the areas. The first is in {trial}, on area "
         f"{wrong['position'].iloc[0]}{label}."
     )
+
+
+def _key_of_lists(areas: pd.DataFrame, fixations: pd.DataFrame) -> list[str]:
+    """The areas are listed trial by trial, or once for each text."""
+    key = TRIAL if set(TRIAL) <= set(areas) else ["text"]
+    if not set(key) <= set(areas) & set(fixations) or "position" not in areas:
+        raise GazeError(
+            "The areas need a position, and either participant and trial or the fixations' "
+            "column for text."
+        )
+    return key
 
 
 def _sort_into_lists(areas: pd.DataFrame, key: list[str]) -> tuple[np.ndarray, np.ndarray]:

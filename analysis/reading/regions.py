@@ -112,7 +112,9 @@ def spread_levels(
         has_other_level = (borrows & given.notna()).any() and own[is_inside].notna().any()
         if has_other_level or ((borrows & is_among_several).any() and regions[name].offset <= 0):
             return readings
-    log.note(f"{factor} is given for target words only. A trial's other words were given its level.")
+    log.note(
+        f"{factor} is given for target words only. A trial's other words were given its level."
+    )
     return readings.assign(**{factor: own.groupby(trial_id).ffill().groupby(trial_id).bfill()})
 
 

@@ -59,7 +59,7 @@ def load_causal(model: str) -> tuple[Any, Any]:
     tokenizer, network, missing = load(model, "AutoModelForCausalLM")
     # What a causal model expects after the first token cannot depend on the second.
     with torch.inference_mode():
-        logits = network(**padded([[5, 6], [5, 7]], network.device)).logits
+        logits = network(**padded([[1, 2], [1, 3]], network.device)).logits
     looks_ahead = not torch.allclose(logits[0, 0], logits[1, 0], atol=1e-3)
     if missing or looks_ahead:
         raise GazeError(

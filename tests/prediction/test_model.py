@@ -86,6 +86,14 @@ def test_predict_trains_once_on_a_study_and_shades_a_page(
         ".json",
     }
 
+    table = "item,position,word,tfd\nb,8,渡轮,1\nb,7,看见,2\nb,9,。,3\na,1,了,4\n"
+    (tmp_path / "t.csv").write_text(table, encoding="utf-8")
+    assert main(["predict", "t.csv", *line[2:]]) == 0
+    joined = pd.read_csv("out.csv")
+    assert joined.iloc[:, :4].to_csv(index=False) == table.replace("tfd", "tfd_given")
+    assert joined["tfd"].isna().tolist() == [False, False, True, False]
+    assert joined["tfd"].idxmax() == 0
+
     capsys.readouterr()
     (tmp_path / "t.txt").write_text("佢哋講嘅嘢我聽唔明。", encoding="utf-8")
     assert main(line) == 0

@@ -9,21 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import GazeError
+from analysis.io.columns import OF_WORDS
 from analysis.log import Log
 from analysis.reading.joining import readings_from_fixations
 from analysis.reading.timeline import in_time_order
 from analysis.schema import MEASURES
 
 DATA_VIEWER = {
-    "ffd": "IA_FIRST_FIXATION_DURATION",
-    "sfd": "IA_SECOND_FIXATION_DURATION",
-    "tfd": "IA_DWELL_TIME",
-    "fixation_count": "IA_FIXATION_COUNT",
-    "first_run": "IA_FIRST_RUN_DWELL_TIME",
-    "second_run": "IA_SECOND_RUN_DWELL_TIME",
-    "regression_path": "IA_REGRESSION_PATH_DURATION",
-    "skipped": "IA_SKIP",
-    "last_fixation": "IA_LAST_FIXATION_DURATION",
+    name: columns[0] for name, columns in OF_WORDS.items() if name in MEASURES and columns
 }
 AREAS = "participant,trial,position,word\n" + "".join(
     f"p,1,{n},{w}\n" for n, w in enumerate("abc", start=1)
@@ -40,14 +33,14 @@ def fixations(*areas, labels=None):
 
 
 @pytest.mark.parametrize(
-    ("fixation_file", "area_file", "fixated"),
+    ("fixation_file", "area_file", "fixated", "remainder"),
     [
-        ("onestop/fixations.csv", "onestop/ia.csv", 1780),
-        ("copco/FIX_report_P09.txt", "copco/IA_report_P09.txt", 1015),
-        ("dataviewer_regions/fixations.xls", "dataviewer_regions/interest_areas.xls", 848),
+        ("onestop/fixations.csv", "onestop/ia.csv", 1780, 3),
+        ("copco/FIX_report_P09.txt", "copco/IA_report_P09.txt", 1015, 4),
+        ("dataviewer_regions/fixations.xls", "dataviewer_regions/interest_areas.xls", 848, 2),
     ],
 )
-def test_equal_to_data_viewer(read, public_file, fixation_file, area_file, fixated):
+def test_equal_to_data_viewer(read, public_file, fixation_file, area_file, fixated, remainder):
     ours = read(public_file(fixation_file), areas=public_file(area_file)).readings.astype(
         {"participant": str}
     )
@@ -58,9 +51,13 @@ def test_equal_to_data_viewer(read, public_file, fixation_file, area_file, fixat
         "IA_FIXATION_COUNT > 0"
     )
     assert len(both) == fixated == (ours["fixation_count"] > 0).sum()
+    is_first_pass = both["skipped"] == 0
+    differs = both["regression_out"] != both["IA_REGRESSION_OUT"]
+    assert differs[is_first_pass].sum() == remainder
     for name, column in DATA_VIEWER.items():
-        if column in both:
-            np.testing.assert_array_equal(both[name], both[column], err_msg=name)
+        if column in both and name != "regression_out":
+            counts = both[name].fillna(0) if name == "regression_in" else both[name]
+            np.testing.assert_array_equal(counts, both[column], err_msg=name)
 
 
 def by_definition(path, word):
@@ -87,15 +84,16 @@ def by_definition(path, word):
     first = order.index(word)
     until_passed = takewhile(lambda fixation: fixation[0] <= word, on_text[first:])
     measures["regression_path"] = sum(duration for _, duration in until_passed)
-    measures["regression_in"] = any(start > end == word for start, end in pairwise(order))
+    stops = [areas[0] if areas else np.nan for areas, _ in path]
+    measures["regression_in"] = any(start > end == word for start, end in pairwise(stops))
     if any(area > word for area in order[:first]):
         return measures
 
-    next_area = next((area for area in order[first:] if area != word), word)
+    first_pass = takewhile(lambda area: not area > word, stops)
     measures["skipped"] = 0
     measures["gaze"] = sum(runs[0])
     measures["go_past"] = measures["regression_path"]
-    measures["regression_out"] = next_area < word
+    measures["regression_out"] = any(end < start == word for start, end in pairwise(first_pass))
     measures["rereading"] -= measures["gaze"]
     if len(runs[0]) == 1:
         measures["single_fixation"] = runs[0][0]
@@ -135,6 +133,11 @@ def test_a_word_reached_by_a_regression_is_skipped_and_has_no_gaze(read):
     assert words[["go_past", "regression_out"]].iloc[2].tolist() == [500, 1]
 
 
+def test_a_fixation_off_the_text_breaks_a_regression(read):
+    words = read(fixations(1, 2, "", 1, 3), areas=AREAS).readings
+    assert words[["regression_in", "regression_out"]].to_numpy().sum() == 0
+
+
 def test_an_id_with_a_decimal_comma_is_one_area(read):
     assert read(fixations('"2,0"'), areas=AREAS).readings["fixation_count"].tolist() == [0, 1, 0]
 
@@ -171,7 +174,10 @@ def test_what_cannot_be_joined_is_refused(read, files, message):
 def test_a_trial_without_fixation_rows_is_missing_data(read, log):
     recordings = read(fixations(1), areas=AREAS + "p,2,1,d\n")
     assert set(recordings.readings["trial"]) == {1}
-    assert log.left_out[["unit", "count", "total"]].to_numpy().tolist() == [["trial", 1, 2]]
+    assert log.left_out[["unit", "count", "total"]].to_numpy().tolist() == [
+        ["trial", 1, 2],
+        ["reading", 1, 4],
+    ]
 
 
 def test_characters_are_merged_before_measures_are_computed(read, tmp_path):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from analysis.errors import GazeError
-from analysis.io import files
+from analysis.io import folders
 from analysis.io.writing import write_table
 
 CLEAN = """RECORDING_SESSION_LABEL,TRIAL_INDEX,IA_ID,IA_LABEL,\
@@ -62,7 +62,7 @@ def test_a_variant_gives_the_clean_files_result(read, name):
         (
             "\t1\t2\t",
             "\t1\t1\t",
-            "occurs twice: file data.csv, participant p1, trial 1, position 1",
+            "occurs twice: file .*data.csv, participant p1, trial 1, position 1",
         ),
         ("IA_LABEL", "WORT", "no column for word"),
         ("p1\t1\t3", "\t1\t3", "row 5, column RECORDING_SESSION_LABEL"),
@@ -117,8 +117,8 @@ def test_single_fixation_is_not_taken_for_the_second(read):
 
 def test_too_much_input_and_a_file_given_twice_are_refused_unread(tmp_path):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(files.LARGEST_INPUT + 1)
+        file.truncate(folders.LARGEST_INPUT + 1)
     with pytest.raises(GazeError, match="the limit is 2 GB"):
-        files.table_files([tmp_path])
+        folders.table_files([tmp_path])
     with pytest.raises(GazeError, match="given twice"):
-        files.table_files([tmp_path, tmp_path / "big.csv"])
+        folders.table_files([tmp_path, tmp_path / "big.csv"])

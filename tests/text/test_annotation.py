@@ -8,9 +8,13 @@ from analysis.experiment import Experiment
 from analysis.log import Log
 from analysis.replication.published import load_paper
 from analysis.settings import Annotate
+from analysis.spelling import sentence_numbers
 from analysis.text.annotation import add_predictors
+from analysis.text.context import add_context
 from analysis.text.parsing import find_parser
 from analysis.text.script import language_doubts
+from analysis.text.surroundings import surroundings
+from analysis.text.tagging import tag
 
 
 @pytest.fixture
@@ -147,3 +151,50 @@ def test_a_tables_sentences_and_trees_however_they_are_numbered(run, table):
     words = run("t.csv", table, "yue")
     assert words["relative_position"].tolist() == [0.5, 1] * 3
     assert words["depth"].tolist() == [1, 0] * 3
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "sentences"),
+    [
+        ("ar", "كيف حالك؟ أنا بخير.", 2),
+        ("hi", "वह आया। वह गया।", 2),
+        ("el", "Τι κάνεις; Καλά.", 2),
+        ("de", "Am 3. Mai kam z.B. Anna, d. h. Frau Li.", 1),
+        ("de", "Er rief: „Halt!“ Sie blieb.", 2),
+        ("en", "He was 3. She was 4.", 2),
+    ],
+)
+def test_where_sentences_end(language, text, sentences):
+    assert sentence_numbers(text.split(), language)[-1] == sentences
+
+
+def test_a_line_without_its_stop_does_not_join_a_list(run):
+    text = "The cat sat.\nThe dog ran off\nA bird sang.\nThe man left."
+    assert run("t.txt", text, "en", "--parser", "none")["text"].nunique() == 4
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [("fr", "L’homme l'homme"), ("tr", "IŞIK ışık"), ("tr", "İyi iyi"), ("en", "c\u200bat cat")],
+)
+def test_spellings_of_one_word_have_one_frequency(run, language, text):
+    first, second = run("t.txt", text, language, "--parser", "none")["frequency"]
+    assert first == second > 0
+
+
+def test_korean(run):
+    words = run("t.txt", "나는 학교에 갔다.", "ko")
+    assert (words["frequency"] > 0).all()
+    assert words["neighbourhood"][0] > 0
+
+
+def test_contractions_and_common_words_are_no_names():
+    assert tag(["It's", "John's", "we'd've", "can't"], "en") == ["PRON", "PROPN", "PRON", "AUX"]
+    assert tag(["谢谢", "东西", "太阳", "北京"], "cmn") == ["VERB", "NOUN", "NOUN", "PROPN"]
+
+
+def test_a_zero_width_space_has_no_width_and_is_no_mark():
+    words = add_context(pd.DataFrame({"text": 1, "word": ["咖啡\u200b", "好，\u200b"]}), [])
+    features = surroundings(words, [])
+    assert words["punctuation_after"].tolist() == [False, True]
+    assert features[["width", "marks_after"]].to_numpy().tolist() == [[2, 0], [2, 1]]

@@ -9,8 +9,10 @@ import pytest
 from analysis import Study, build
 from analysis.cli import main
 from analysis.errors import DataUnavailable, GazeError
+from analysis.io.treebank import read_conllu
 from analysis.text.api import annotate
 from analysis.text.embeddings import word_embeddings
+from analysis.text.spacing import passages
 from analysis.text.surprisal import load_causal, score, word_surprisal
 from analysis.text.transformer import model_version
 
@@ -127,6 +129,64 @@ def test_the_boundary_correction_by_hand(gpt2):
     expected = -np.log2(p[1, ids[2]] * p[2, openers].sum() / p[1, openers].sum())
     (scores,) = score([KEYS[:3]], tokenizer, network, correct=True)
     assert scores[1, 0] == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("correct", [False, True])
+def test_marks_in_rows_of_their_own_sum_to_the_running_text(gpt2, correct):
+    options = {"parser": "none", "model": GPT2, "boundary_correction": correct}
+    rows = pd.DataFrame({"word": ["She", "did", "n't", "(", "go", ")", ",", "sadly", "."]})
+    apart = annotate(rows, "en", **options)["surprisal"].groupby([0, 1, 1, 2, 2, 2, 2, 3, 3])
+    running = annotate("She didn't (go), sadly.", "en", **options)
+    assert apart.sum().tolist() == pytest.approx(running["surprisal"].tolist(), abs=1e-3)
+
+
+@pytest.mark.parametrize("contraction", ["au", "à"])
+def test_the_words_of_a_contraction_share_its_surprisal(gpt2, contraction):
+    tokens = [("1", "va"), ("2-3", contraction), ("2", "a"), ("3", "le"), ("4", "parc")]
+    words = read_conllu("".join(f"{number}\t{form}" + "\t_" * 8 + "\n" for number, form in tokens))
+    (passage,), _ = passages(words, ["text"], "fr")
+    parts, whole = score([passage, ("va", f" {contraction}", " parc")], *gpt2, correct=True)
+    assert (parts[:, 0] >= 0).all()
+    assert [parts[1:3, 0].sum(), parts[3, 0]] == pytest.approx(whole[1:, 0], abs=1e-3)
+
+
+def marking_model(folder, first):
+    """A random model whose tokenizer marks every word, as Llama's does, and puts `first` first."""
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+    vocabulary = {token: n for n, token in enumerate(["<s>", "</s>", "<unk>", "▁a", "▁b", "c"])}
+    core = Tokenizer(models.Unigram([(token, -1.0) for token in vocabulary], unk_id=2))
+    core.pre_tokenizer = pre_tokenizers.Metaspace()
+    core.post_processor = processors.TemplateProcessing(
+        single=f"{first} $A", special_tokens=[(first, vocabulary[first])]
+    )
+    specials = {"bos_token": "<s>", "eos_token": "</s>", "sep_token": "</s>", "unk_token": "<unk>"}
+    transformers.PreTrainedTokenizerFast(tokenizer_object=core, **specials).save_pretrained(folder)
+    config = transformers.GPT2Config(
+        vocab_size=6, n_embd=8, n_layer=1, n_head=1, initializer_range=0.5
+    )
+    torch.manual_seed(0)
+    transformers.GPT2LMHeadModel(config).save_pretrained(folder)
+    return load_causal(str(folder))
+
+
+@pytest.mark.parametrize(("first", "start"), [("<s>", 0), ("</s>", 1)])
+def test_a_marked_first_word_after_the_tokenizers_own_start(tmp_path, first, start):
+    tokenizer, network = marking_model(tmp_path, first)
+    p = 2 ** log2_probabilities(network, [start, 3, 5, 4])
+    boundary = p[:, [1, 3, 4]].sum(axis=1)
+    expected = [p[0, 3] * p[1, 5] * boundary[2] / boundary[0], p[2, 4] * boundary[3] / boundary[2]]
+    (scores,) = score([("ac", " b")], tokenizer, network, correct=True)
+    assert scores[:, 0] == pytest.approx(-np.log2(expected), abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["GPT2", "Llama", "XGLM", "Qwen2", "Bert"])
+def test_a_folder_without_a_tokenizer_is_refused(tmp_path, kind):
+    size = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "vocab_size": 9}
+    config = getattr(transformers, f"{kind}Config")(**size, num_key_value_heads=1)
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path)
+    with pytest.raises(GazeError, match="tokenizer"):
+        word_surprisal([("a", " b")], str(tmp_path))
 
 
 def test_a_text_of_five_windows_scores_each_token_once(tiny):
