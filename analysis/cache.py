@@ -28,7 +28,6 @@ LIBRARIES = [
     "pandas",
     "scipy",
     "statsmodels",
-    "mixedlm",
     "scikit-learn",
     "catboost",
     "lightgbm",

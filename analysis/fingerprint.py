@@ -8,7 +8,7 @@ and layout do not count.
 import dis
 import sys
 import sysconfig
-from functools import partial
+from functools import cached_property, partial
 from importlib import import_module
 from importlib.util import find_spec, resolve_name
 from inspect import isclass, isroutine
@@ -56,6 +56,8 @@ class _Tracer:
             return self.describe([value.__func__, value.__self__])
         if isinstance(value, property):
             return self.describe(value.fget)
+        if isinstance(value, cached_property):
+            return self.describe(value.func)
         if isinstance(value, ModuleType):
             return _library(value.__name__)
         if isclass(value) or isroutine(value) or hasattr(value, "__wrapped__"):

@@ -7,16 +7,16 @@ SECONDS_BETWEEN_LINES = 15
 
 
 class Progress:
-    """Prints how many of the `total` steps are done, now and then."""
+    """Prints how many steps are done, now and then, and of what `total` if that is known."""
 
-    def __init__(self, label: str, total: int) -> None:
+    def __init__(self, label: str, total: int | None = None) -> None:
         self.label = label
-        self.total = total
+        self.of_total = "so far" if total is None else f"of {total}"
         self.done = 0
         self.last_line = time.monotonic()
 
     def advance(self, steps: int = 1) -> None:
         self.done += steps
         if time.monotonic() - self.last_line > SECONDS_BETWEEN_LINES:
-            print(f"    {self.label}: {self.done} of {self.total}", file=sys.stderr, flush=True)
+            print(f"    {self.label}: {self.done} {self.of_total}", file=sys.stderr, flush=True)
             self.last_line = time.monotonic()

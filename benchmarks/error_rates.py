@@ -72,7 +72,7 @@ def p_values(design: str, seed: int, words: int = 1) -> dict[str, float]:
     if len(factors) == 1:
         skipping = model_effects(rows.assign(y=rows["skipped"]), factors, [], "logistic")
         p["ours, skipping"] = skipping.effects["p"][0]
-    intercepts = fit_mixed(rows, "y", factors, {"participant": [], "item": []}, sum_coded=factors)
+    intercepts = fit_mixed(rows, f"y ~ {' + '.join(factors)} + (1 | participant) + (1 | item)")
     p["intercepts only"] = intercepts.coefficients["p"][1]
     return p
 

@@ -1,38 +1,75 @@
-"""A mixed model of 85,000 rows, beside R's lmerTest."""
+"""Mixed models with their tests, in CPU time on one core, beside lmerTest with its defaults."""
 
 import shutil
-import subprocess
+import time
+from importlib.util import find_spec
 from pathlib import Path
 
-from analysis import fit_mixed
-from benchmarks.error_rates import simulate
-from benchmarks.timing import timed
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
 
-LMERTEST = """
-suppressMessages(library(lmerTest))
-rows <- read.csv('{path}')
-formula <- y ~ a + ({by_reader} | participant) + (1 | item) + (1 | token)
-seconds <- system.time(tests <- coef(summary(lmer(formula, rows))))[[3]]
-cat(seconds, tests[2, 2])
-"""
+from analysis import fit_mixed
+from analysis.sources import fetch, source
+from benchmarks.error_rates import simulate
+from benchmarks.lmertest import Model, fit_in_r
+
+LONGEST_WAIT = 15 * 60
+# Each factor of Jäger et al. (2020), and the conditions at its second level.
+FACTORS = {"dependency": "efgh", "grammar": "cdgh", "attractor": "bcfg"}
 
 
 def run(folder: Path) -> None:
-    if not shutil.which("Rscript"):
-        print("mixed: skipped, since R is not on PATH")
+    if not shutil.which("Rscript") or not find_spec("rdata"):
+        print("mixed: skipped, since it needs R on PATH and the extra `bench`")
         return
-    rows = simulate("between texts", 0, readers=85, items=100, words=10)
-    path = folder / "mixed.csv"
-    rows.to_csv(path)
-    # This loads the libraries, as R does outside its timer.
-    fit_mixed(rows.head(3000), "y", ["a"], {"participant": []})
+    for name, model in models().items():
+        started = time.process_time()
+        with threadpool_limits(1):
+            fit = fit_mixed(model.rows, model.formula, model.method)
+            ours = fit.coefficients
+        our_time = time.process_time() - started
+        print(f"mixed, {name}: {our_time:.2f} s, criterion {fit.deviance:.4f}", flush=True)
 
-    for slopes in ([], ["a"]):
-        random = {"participant": slopes, "item": [], "token": []}
-        fit, our_time = timed(fit_mixed, rows, "y", ["a"], random)
-        script = folder / "fit.R"
-        script.write_text(LMERTEST.format(path=path, by_reader=" + ".join(["1", *slopes])))
-        their_time, their_se = map(float, subprocess.check_output(["Rscript", script]).split())
-        print(f"mixed, {len(rows):,} rows, slopes {slopes}:")
-        print(f"  {our_time:.2f} s against {their_time:.2f} s: {their_time / our_time:.1f} times")
-        print(f"  SEs {fit.coefficients['se'][1]:.5f} and {their_se:.5f}")
+        (theirs,) = fit_in_r([model], cpu_seconds=LONGEST_WAIT)
+        if theirs is None:
+            print(
+                f"  R had no result in {LONGEST_WAIT} s: over {LONGEST_WAIT / our_time:.0f} times"
+            )
+            continue
+        their_time, criterion = theirs.loc[0, ["seconds", "deviance"]]
+        gaps = (ours[["estimate", "se"]] - theirs[["estimate", "se"]]).abs().max()
+        print(
+            f"  R: {their_time:.1f} s, criterion {criterion:.4f}: {their_time / our_time:.1f} times"
+        )
+        print(f"  estimates within {gaps['estimate']:.0e}, SEs within {gaps['se']:.0e}", flush=True)
+
+
+def models() -> dict[str, Model]:
+    simulated = simulate("between texts", 0, readers=85, items=100, words=10)
+    words = "(1 | item) + (1 | token)"
+    trials = jaeger()
+    times = trials.query("TFT > 0")
+    full = " * ".join(FACTORS)
+    return {
+        "85,000 rows, intercepts": Model(simulated, f"y ~ a + (1 | participant) + {words}"),
+        "85,000 rows, a slope": Model(simulated, f"y ~ a + (a | participant) + {words}"),
+        "Jäger, regressions": Model(
+            trials.query("FPRT > 0"),
+            f"FPR ~ {full} + (grammar | subj) + (grammar | item)",
+            "logistic",
+        ),
+        "Jäger, uncorrelated": Model(
+            times, f"log(TFT) ~ {full} + ({full} || subj) + ({full} || item)"
+        ),
+        "Jäger, correlated": Model(times, f"log(TFT) ~ {full} + ({full} | subj) + ({full} | item)"),
+    }
+
+
+def jaeger() -> pd.DataFrame:
+    import rdata
+
+    trials = rdata.read_rda(fetch(source("lingpsych/df_dillonrep.rda")))["df_dillonrep"]
+    for factor, conditions in FACTORS.items():
+        trials[factor] = np.where(trials["cond"].isin(list(conditions)), 0.5, -0.5)
+    return trials

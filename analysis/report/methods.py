@@ -44,8 +44,8 @@ def methods_paragraph(experiment: Experiment, tables: Mapping[str, pd.DataFrame]
         rule = UNFIXATED[experiment.data.unfixated]
         sentences.append(f"Word means were analysed too. Unfixated words {rule}.")
     software = (
-        f"The analyses ran in gaze-analysis {version('gaze-analysis')}, with mixedlm "
-        f"{version('mixedlm')} and statsmodels {version('statsmodels')}."
+        f"The analyses ran in gaze-analysis {version('gaze-analysis')}, with SciPy "
+        f"{version('scipy')} and statsmodels {version('statsmodels')}."
     )
     return " ".join([*sentences, *word_level, software])
 

@@ -1,12 +1,10 @@
 """Effects on single readings, by mixed models that generalise over readers and items."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 from scipy.special import ndtri
 
 from analysis.cache import map_cached
@@ -19,16 +17,15 @@ from analysis.stats.frames import (
     as_categories,
     checked,
     levels,
-    model_matrix,
     split,
     stack,
-    term_columns,
     with_log_frequency,
 )
-from analysis.stats.mixed import Method, MixedFit, fit_mixed
+from analysis.stats.mixed import Method, MixedFit
 from analysis.stats.random_effects import (
     UNITS,
     SimplifiedModel,
+    coefficients_of,
     confounded_unit,
     factorial,
     fit_simplifying,
@@ -228,17 +225,18 @@ def model_effects(
         summary = size | {"random": "", "simplified": "", "status": f"not fitted: {reason}"}
         return Effects(pd.DataFrame(), pd.DataFrame([summary]), pd.DataFrame(), pd.DataFrame())
 
-    tables = [_labelled(model.fit, _effect_names(rows, factors, covariates))]
+    fit = model.fit
+    tables = [_effect_names(rows, factors, covariates).join(fit.coefficients.set_index("term"))]
     if len(factors) > 1:
-        tables += [_simple_effects(rows, model, name, factors, covariates) for name in factors]
+        tables += [_simple_effects(rows, fit, factor, factors) for factor in factors]
     effects = _in_original_units(pd.concat(tables, ignore_index=True), covariate_sds)
-    effects.insert(effects.columns.get_loc("status"), "percent", _percent(effects["estimate"]))
+    effects = effects.assign(percent=_percent(effects["estimate"]), status=fit.status)
     summary = size | {
-        "random": model.random_formula(),
+        "random": model.random,
         "simplified": "; ".join(model.steps),
-        "status": model.fit.status,
+        "status": fit.status,
     }
-    return Effects(effects, pd.DataFrame([summary]), _variances(model.fit), _residuals(model.fit))
+    return Effects(effects, pd.DataFrame([summary]), _variances(fit), _residuals(fit))
 
 
 def _units(readings: pd.DataFrame, participant: str, item: str, word: str) -> pd.DataFrame:
@@ -281,7 +279,7 @@ def _response(values: pd.Series, method: Method) -> pd.Series:
 
 
 def _numeric(rows: pd.DataFrame, covariates: list[str]) -> list[str]:
-    return list(rows[covariates].select_dtypes("number"))
+    return list(rows[covariates].select_dtypes(["number", "bool"]))
 
 
 def _standardised(rows: pd.DataFrame, covariates: list[str]) -> tuple[pd.DataFrame, pd.Series]:
@@ -339,71 +337,42 @@ def _check_conditions(rows: pd.DataFrame, factors: list[str], method: Method) ->
         raise GazeError(f"each condition has a single {unit} of its own")
 
 
-def _effect_names(
-    rows: pd.DataFrame, factors: list[str], covariates: list[str]
-) -> dict[str, tuple[str, str]]:
-    """Each coefficient's kind, and its name as a contrast."""
+def _effect_names(rows: pd.DataFrame, factors: list[str], covariates: list[str]) -> pd.DataFrame:
+    """Each coefficient's `kind`, and the `effect` as a contrast, indexed by its term."""
     names = {}
     for term in factorial(factors):
-        contrasts_by_factor = [_contrasts(rows, factor) for factor in as_list(term)]
-        crossed = product(*contrasts_by_factor)
-        for column, contrasts in zip(term_columns(rows, term), crossed, strict=True):
-            if len(contrasts) == 1:
-                names[column] = ("main", contrasts[0])
+        for name, parts in coefficients_of(rows, term).items():
+            if len(parts) == 1:
+                names[name] = ("main", parts[0])
             else:
-                names[column] = ("interaction", " × ".join(f"({part})" for part in contrasts))
+                names[name] = ("interaction", " × ".join(f"({part})" for part in parts))
     for covariate in covariates:
-        labels = [covariate] if is_numeric_dtype(rows[covariate]) else _contrasts(rows, covariate)
-        for column, label in zip(term_columns(rows, covariate), labels, strict=True):
-            names[column] = ("covariate", label)
-    return names
-
-
-def _contrasts(rows: pd.DataFrame, factor: str) -> list[str]:
-    first, *others = levels(rows[factor])
-    return [f"{factor}: {level} − {first}" for level in others]
+        for name, (contrast,) in coefficients_of(rows, covariate).items():
+            names[name] = ("covariate", contrast)
+    return pd.DataFrame(list(names.values()), index=list(names), columns=["kind", "effect"])
 
 
 def _simple_effects(
-    rows: pd.DataFrame,
-    model: SimplifiedModel,
-    factor: str,
-    factors: Sequence[str],
-    covariates: list[str],
+    rows: pd.DataFrame, fit: MixedFit, factor: str, factors: list[str]
 ) -> pd.DataFrame:
-    """The same model with the factor nested in the others: each simple effect is a coefficient."""
+    """Each level against the first, in each combination of the other factors."""
     others = [name for name in factors if name != factor]
-    coded = model_matrix(rows, factor, sum_coded=[factor]).drop(columns="Intercept")
-    coded.columns = _contrasts(rows, factor)
-    nested = {}
-    for cell, cell_rows in split(rows.sort_values(others), others):
-        condition = ", ".join(f"{name} {level}" for name, level in cell.items())
-        in_cell = rows.index.isin(cell_rows.index)
-        for contrast in coded:
-            nested[f"{contrast}, at {condition}"] = coded[contrast].where(in_cell, 0)
-    fit = fit_mixed(
-        rows.assign(**nested),
-        response="y",
-        fixed=[*nested, *factorial(others), *covariates],
-        random=model.random,
-        method=model.fit.method,
-        sum_coded=factors,
-        correlated=model.correlated,
-    )
-    return _labelled(fit, {name: ("simple", name) for name in nested})
-
-
-def _labelled(fit: MixedFit, names: dict[str, tuple[str, str]]) -> pd.DataFrame:
-    labels = pd.DataFrame(list(names.values()), index=list(names), columns=["kind", "effect"])
-    return labels.join(fit.coefficients.set_index("term")).assign(status=fit.status)
+    first, *later = levels(rows[factor])
+    tables = []
+    for cell in product(*(levels(rows[name]) for name in others)):
+        at = dict(zip(others, cell, strict=True))
+        condition = ", ".join(f"{name} {level}" for name, level in at.items())
+        names = [f"{factor}: {level} − {first}, at {condition}" for level in later]
+        tests = fit.differences(factor, at=at).head(len(later)).loc[:, "estimate":]
+        tables.append(pd.DataFrame({"kind": "simple", "effect": names}).join(tests))
+    return pd.concat(tables)
 
 
 def _variances(fit: MixedFit) -> pd.DataFrame:
-    parts = []
-    for name in fit.sds:
-        unit, colon, slope = name.partition(":")
-        parts.append(UNITS.get(unit, "residual") + colon + slope)
-    return pd.DataFrame({"part": parts, "sd": list(fit.sds.values())})
+    units = fit.variances["unit"].replace(UNITS)
+    terms = fit.variances["term"]
+    parts = units.where(terms.isin(["Intercept", ""]), units + ": " + terms)
+    return pd.DataFrame({"part": parts, "sd": fit.variances["sd"]})
 
 
 def _residuals(fit: MixedFit) -> pd.DataFrame:
@@ -411,11 +380,11 @@ def _residuals(fit: MixedFit) -> pd.DataFrame:
     if fit.method == "logistic":
         return pd.DataFrame()
     ranks = np.unique(np.linspace(0, fit.n - 1, RESIDUALS_KEPT).round().astype(int))
-    sample = np.argsort(fit.residuals)[ranks]
+    sample = np.argsort(fit.residuals.to_numpy())[ranks]
     return pd.DataFrame(
         {
-            "fitted": fit.fitted[sample],
-            "residual": fit.residuals[sample] / fit.residuals.std(),
+            "fitted": fit.fitted.to_numpy()[sample],
+            "residual": fit.residuals.to_numpy()[sample] / fit.residuals.std(ddof=0),
             "quantile": ndtri((ranks + 0.5) / fit.n),
         }
     )

@@ -1,7 +1,6 @@
 """What every analysis does to its long frame: check it, split it, and make a model matrix."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from analysis.checks import as_list, logged, require_frame, require_numbers
 from analysis.errors import GazeError
 
 Columns = str | Sequence[str]
-Term = str | tuple[str, ...]  # A column, or the interaction of several.
 Labels = dict[str, Any]  # The columns that say what a table is of, and their values.
 ALPHA = 0.05
 
@@ -126,34 +124,16 @@ def within_fences(values: pd.Series) -> pd.Series:
     return values.between(lower - reach, upper + reach)
 
 
-def columns_of(terms: Sequence[Term]) -> list[str]:
-    """The columns that the terms name, each once."""
-    return list(dict.fromkeys(name for term in terms for name in as_list(term)))
-
-
-def model_matrix(
-    data: pd.DataFrame, terms: str | Sequence[Term], sum_coded: Sequence[str] = ()
-) -> pd.DataFrame:
-    """`Intercept`, numbers as they are, `name[level]` for each level but the first, and products.
-
-    A level's column is 1 or 0. If `sum_coded` it is centred (±0.5 for two levels), so that the
-    other terms are averages over its levels. Either way its coefficient is that level minus the
-    first.
-    """
-    if isinstance(terms, str):
-        terms = [terms]
+def model_matrix(data: pd.DataFrame, columns: Columns) -> pd.DataFrame:
+    """`Intercept`, numbers as they are, and a 0/1 `name[level]` for each level but the first."""
     matrix = {"Intercept": np.ones(len(data))}
-    for term in terms:
-        codings = [_coded(data, name, name in sum_coded) for name in as_list(term)]
-        for names in product(*codings):
-            columns = [coding[name] for coding, name in zip(codings, names, strict=True)]
-            matrix[" × ".join(names)] = np.prod(columns, axis=0)
+    for name in as_list(columns):
+        if is_numeric_dtype(data[name]):
+            matrix[name] = data[name].to_numpy(float)
+        else:
+            for level in levels(data[name])[1:]:
+                matrix[f"{name}[{level}]"] = (data[name] == level).to_numpy(float)
     return pd.DataFrame(matrix, data.index)
-
-
-def term_columns(data: pd.DataFrame, term: Term) -> list[str]:
-    """The names of a term's columns in the model matrix."""
-    return list(model_matrix(data, [term]).columns[1:])
 
 
 def drop_collinear(matrix: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -167,15 +147,3 @@ def drop_collinear(matrix: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         else:
             basis = np.column_stack([basis, unexplained / np.linalg.norm(unexplained)])
     return matrix.drop(columns=dropped), dropped
-
-
-def _coded(data: pd.DataFrame, name: str, centred: bool) -> dict[str, pd.Series]:
-    """The columns of the model matrix for one column of the data."""
-    column = data[name]
-    if is_numeric_dtype(column):
-        return {name: column.astype(float)}
-    its_levels = levels(column)
-    centre = 1 / len(its_levels) if centred else 0.0
-    return {
-        f"{name}[{level}]": (column == level).astype(float) - centre for level in its_levels[1:]
-    }

@@ -108,5 +108,5 @@ def _test_readings(y: np.ndarray) -> list[float]:
     readings = pd.DataFrame(
         {"y": y.ravel(), "group": reader // readers, "reader": reader, "word": word}
     )
-    fit = fit_mixed(readings, "y", ["group"], {"reader": [], "word": []})
+    fit = fit_mixed(readings, "y ~ group + (1 | reader) + (1 | word)")
     return fit.coefficients.set_index("term").loc["group", ["estimate", "se", "df"]].tolist()

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from analysis.checks import as_list
-from analysis.stats.frames import Term, term_columns
-from analysis.stats.mixed import Method, MixedFit, fit_mixed
+from analysis.stats.frames import levels
+from analysis.stats.mixed import Method, MixedFit, fit_mixed, quoted
 
 # The column of each unit that an experiment samples, and what a report calls it.
 UNITS = {"participant": "reader", "item": "item", "token": "word"}
 SHARE_THAT_VARIES = 0.2
-NO_VARIANCE = 1e-3  # An SD this small, in units of the residual SD, is zero.
 
+Term = str | tuple[str, ...]  # A column, or the interaction of several.
 Slopes = dict[str, list[Term]]  # Each unit that has an intercept, and the terms of its slopes.
 
 
@@ -23,18 +24,8 @@ class SimplifiedModel:
     """A fit with the random effects that it ended on, and the steps that led there."""
 
     fit: MixedFit
-    random: Slopes
-    correlated: bool
+    random: str  # In lme4's notation, with the units as a report calls them.
     steps: list[str]
-
-    def random_formula(self) -> str:
-        """The random effects in lme4's notation."""
-        parts = []
-        for unit, slopes in self.random.items():
-            effects = " + ".join(["1", *map(_term_name, slopes)])
-            bar = "||" if slopes and not self.correlated else "|"
-            parts.append(f"({effects} {bar} {UNITS[unit]})")
-        return " + ".join(parts)
 
 
 def factorial(factors: Sequence[str]) -> list[Term]:
@@ -83,7 +74,9 @@ def fit_simplifying(
     """
     steps = []
     while True:
-        fit = fit_mixed(rows, "y", fixed, random, method, factors, correlated)
+        terms = ["1", *map(_in_formula, fixed)]
+        terms += [_random_term(unit, slopes, correlated) for unit, slopes in random.items()]
+        fit = fit_mixed(rows, f"y ~ {' + '.join(terms)}", method, sum_coded=factors)
         if fit.converged and not fit.singular:
             break
         if correlated and any(random.values()):
@@ -98,7 +91,37 @@ def fit_simplifying(
             for unit, terms in random.items()
         }
         steps += [f"{_term_name(term)} by {UNITS[unit]} dropped" for unit, term in flat_slopes]
-    return SimplifiedModel(fit, random, correlated, steps)
+    reported = [_random_term(UNITS[unit], slopes, correlated) for unit, slopes in random.items()]
+    return SimplifiedModel(fit, " + ".join(reported), steps)
+
+
+def coefficients_of(rows: pd.DataFrame, term: Term) -> dict[str, list[str]]:
+    """The name of each of a term's coefficients, and the contrast or number of each of its parts.
+
+    >>> coefficients_of(pd.DataFrame({"a": ["old", "new"], "x": [1, 2]}), ("a", "x"))
+    {'a[old]:x': ['a: old − new', 'x']}
+    """
+    parts = []
+    for name in as_list(term):
+        if is_numeric_dtype(rows[name]):
+            parts.append({name: name})
+        else:
+            first, *others = levels(rows[name])
+            parts.append({f"{name}[{level}]": f"{name}: {level} − {first}" for level in others})
+    return {
+        ":".join(names): [part[name] for part, name in zip(parts, names, strict=True)]
+        for names in product(*parts)
+    }
+
+
+def _in_formula(term: Term) -> str:
+    return ":".join(map(quoted, as_list(term)))
+
+
+def _random_term(unit: str, slopes: list[Term], correlated: bool) -> str:
+    """Without correlations it is `diag`, since `||` leaves those between a factor's columns."""
+    term = f"({' + '.join(['1', *map(_in_formula, slopes)])} | {unit})"
+    return term if correlated or not slopes else f"diag{term}"
 
 
 def _term_name(term: Term) -> str:
@@ -124,11 +147,10 @@ def _varies_within(rows: pd.DataFrame, unit: str, term: Term) -> bool:
 def _slopes_without_variance(
     rows: pd.DataFrame, fit: MixedFit, random: Slopes
 ) -> list[tuple[str, Term]]:
-    smallest_sd = NO_VARIANCE * fit.sds.get("residual", 1)
-    flat_slopes = []
-    for unit, terms in random.items():
-        for term in terms:
-            sds = [fit.sds[f"{unit}: {column}"] for column in term_columns(rows, term)]
-            if all(sd < smallest_sd for sd in sds):
-                flat_slopes.append((unit, term))
-    return flat_slopes
+    sds = fit.variances.set_index(["unit", "term"])["sd"]
+    return [
+        (unit, term)
+        for unit, terms in random.items()
+        for term in terms
+        if all(sds[unit, name] == 0 for name in coefficients_of(rows, term))
+    ]

@@ -23,7 +23,7 @@ from analysis.stats.frames import (
     within_fences,
 )
 from analysis.stats.linear import group_contrasts, pick_group_contrasts
-from analysis.stats.mixed import fit_mixed
+from analysis.stats.mixed import fit_mixed, quoted
 
 CHOICES = ["zeros", "trimmed", "frequency", "with_length", "with_pos", "errors"]
 INTERCEPTS = {"sentence_id": "sentence", "type_id": "word"}  # Each column, and its name in a table.
@@ -245,7 +245,8 @@ def _mixed_difference(rows: pd.DataFrame, group: str, covariates: list[str]) -> 
     coefficient_count = rows[covariates].nunique().clip(upper=20).sum() + rows[group].nunique()
     if not units or len(rows) <= coefficient_count:
         return pd.DataFrame()
-    fit = fit_mixed(rows, "y", [*covariates, group], {unit: [] for unit in units})
+    terms = [*map(quoted, [*covariates, group]), *(f"(1 | {unit})" for unit in units)]
+    fit = fit_mixed(rows, f"y ~ {' + '.join(terms)}")
     table = pick_group_contrasts(fit.coefficients.set_index("term"), rows, group, fit.dropped)
-    sds = {f"sd_{INTERCEPTS.get(name, name)}": sd for name, sd in fit.sds.items()}
+    sds = fit.variances.set_index("unit")["sd"].rename(INTERCEPTS).add_prefix("sd_")
     return table.assign(**sds, reml=fit.deviance, status=fit.status)

@@ -295,9 +295,8 @@ def test_a_measure_of_zeros_and_ones_is_logistic(dtype):
 def test_a_sum_coded_column_of_numbers_is_a_factor(codes):
     rows = with_repeated_index(readings(codes))
     rows["log_rt"] = np.log(rows["rt"])
-    fixed = ["sound", "font", ("sound", "font")]
-    random = {"subject": [], "passage": []}
-    fit = fit_mixed(rows, "log_rt", fixed, random, sum_coded=["sound", "font"])
+    formula = "log(rt) ~ sound * font + (1 | subject) + (1 | passage)"
+    fit = fit_mixed(rows, formula, sum_coded=["sound", "font"])
     first, second = rows.groupby("sound")["log_rt"].mean()
     sound = fit.coefficients.iloc[1]
     assert sound["term"] == f"sound[{codes[1]}]"
@@ -306,6 +305,6 @@ def test_a_sum_coded_column_of_numbers_is_a_factor(codes):
 
 def test_fit_mixed_names_a_missing_column_and_an_unknown_method():
     with pytest.raises(GazeError, match="Did you mean 'sound'"):
-        fit_mixed(readings(), "rt", ["font"], {"subject": ["sounds"]})
+        fit_mixed(readings(), "rt ~ font + (sounds | subject)")
     with pytest.raises(GazeError, match="not 'REML'"):
-        fit_mixed(readings(), "rt", ["sound"], {"subject": []}, method="REML")
+        fit_mixed(readings(), "rt ~ sound + (1 | subject)", method="REML")

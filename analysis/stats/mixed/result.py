@@ -1,0 +1,255 @@
+"""A fitted mixed model, and what it can be asked."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from itertools import combinations
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from threadpoolctl import ThreadpoolController
+
+from analysis.checks import as_list
+from analysis.errors import GazeError, did_you_mean
+from analysis.stats.mixed.design import Design, predictors_of
+from analysis.stats.mixed.formula import INTERCEPT, name_of
+from analysis.stats.mixed.gaussian import LinearModel
+from analysis.stats.mixed.inference import in_basis
+from analysis.stats.mixed.laplace import LogisticModel
+from analysis.stats.mixed.means import cells_of, weights_of
+from analysis.stats.mixed.search import minimise
+
+Method = Literal["reml", "ml", "logistic"]
+Contrasts = Mapping[str, Mapping[str, float]]
+
+NO_VARIANCE = 1e-3  # An SD this small, in units of the residual SD or of log odds, is zero.
+
+
+class MixedFit:
+    """`fit_mixed` describes its parts. All is on the model's scale: log units, say, or log odds."""
+
+    def __init__(self, design: Design, method: Method) -> None:
+        # More threads slow down small matrices, and round differently.
+        with _thread_pools().limit(limits=1):
+            if method == "logistic":
+                model: LinearModel | LogisticModel = LogisticModel(design)
+            else:
+                model = LinearModel(design, reml=method == "reml")
+            try:
+                minimum = minimise(model.at, model.start)
+            except np.linalg.LinAlgError as error:
+                raise GazeError(
+                    f"The model cannot be fitted: {design.formula.response} hardly varies once "
+                    "its units and predictors are known."
+                ) from error
+        self._design = design
+        self._estimates = model.estimates(minimum)
+        self._sigma = minimum.point.sigma
+        names = [unit.name for unit in model.z.units]
+        self._factors = dict(zip(names, minimum.point.factors, strict=True))
+
+        self.method = method
+        self.n = len(design.y)
+        self.left_out = design.left_out
+        self.dropped = design.dropped
+        self.parameters = len(minimum.point.x)
+        if method != "logistic":
+            self.parameters += design.basis.shape[1] + 1
+        self.deviance = float(minimum.point.criterion)
+        self.converged = minimum.converged
+        self.singular = any(np.linalg.norm(L, -2) < NO_VARIANCE for L in self._factors.values())
+        self.fitted = pd.Series(model.fitted(minimum.point), design.rows.index, name="fitted")
+        self.residuals = (design.y - self.fitted).rename("residual")
+
+    def __repr__(self) -> str:
+        rows = f"{self.n:,} rows ({self.left_out:,} left out for empty values)"
+        heading = f"Method: {self.method}; {rows}; status: {self.status}"
+        return f"{heading}\n\n{self.coefficients.to_string()}\n\n{self.variances.to_string()}"
+
+    @property
+    def status(self) -> str:
+        """What is wrong with the fit, or "ok"."""
+        faults = []
+        if self.singular:
+            faults.append("singular")
+        if not self.converged:
+            faults.append("not converged")
+        if not self._estimates.is_finite:
+            faults.append("separated: an effect is infinite")
+        if self.dropped:
+            faults.append(f"dropped as collinear: {', '.join(self.dropped)}")
+        return "; ".join(faults) or "ok"
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame:
+        """Each `term` with its `estimate`, `se`, `df`, `t`, `p`, `low` and `high`."""
+        terms = self.contrasts({name: {name: 1} for name in self._design.kept})
+        return terms.rename(columns={"contrast": "term"})
+
+    @cached_property
+    def variances(self) -> pd.DataFrame:
+        """The `variance` and `sd` of each `unit` and `term`, and of a linear model's residual."""
+        rows = []
+        for unit, (effects, root) in self._roots().items():
+            for effect, loadings in zip(effects, root, strict=True):
+                rows.append([unit, effect, loadings @ loadings])
+        if self.method != "logistic":
+            rows.append(["residual", "", self._sigma**2])
+        table = pd.DataFrame(rows, columns=["unit", "term", "variance"])
+        return table.assign(sd=np.sqrt(table["variance"]))
+
+    @cached_property
+    def correlations(self) -> pd.DataFrame:
+        """Each `correlation` of a `unit`'s `term` with an `other`. It is empty if an SD is zero."""
+        rows = []
+        for unit, (effects, root) in zip(self._design.units, self._roots().values(), strict=True):
+            with np.errstate(invalid="ignore"):
+                root = root / np.linalg.norm(root, axis=1, keepdims=True)
+            for one, other in combinations(range(len(effects)), 2):
+                if unit.is_free[other, one]:
+                    rows.append([unit.name, effects[one], effects[other], root[one] @ root[other]])
+        return pd.DataFrame(rows, columns=["unit", "term", "other", "correlation"])
+
+    def contrasts(self, contrasts: Contrasts) -> pd.DataFrame:
+        """Test weighted sums of coefficients, given as `{"on − off": {"sound[on]": 1}}`.
+
+        Returns each `contrast`, with the other columns of `coefficients`.
+        """
+        tests = self._estimates.t_tests(self._weights(contrasts))
+        return pd.DataFrame({"contrast": list(contrasts)}).join(tests)
+
+    def f_test(self, contrasts: Contrasts) -> pd.DataFrame:
+        """Test that all these contrasts are zero. Returns one row: `f`, `df1`, `df2` and `p`."""
+        return pd.DataFrame([self._estimates.f_test(self._weights(contrasts))])
+
+    def f_tests(self) -> pd.DataFrame:
+        """Each `term` as a whole, as in lmerTest's `anova`: `f`, `df1`, `df2` and `p`.
+
+        These are of Type III. A term is averaged over the levels of the factors that it interacts
+        with, however they are coded, and taken where such numbers are zero. A test that empty
+        cells or collinear columns leave undefined is empty. In a logistic model, `df2` is infinite
+        and `f` is Wald's χ² over `df1`.
+        """
+        design = self._design
+        terms = design.formula.fixed
+        predictors = predictors_of(design.rows, terms)
+        centred = predictors.matrix(terms, sum_coded=design.rows.columns)
+        if not _spans(design.basis, centred.to_numpy()):
+            raise GazeError("F tests need the main effects of this model's interactions.")
+        columns = pd.DataFrame(design.basis.T @ centred.to_numpy(), columns=centred.columns)
+        each_alone = pd.DataFrame(np.eye(centred.shape[1]), centred.columns, centred.columns)
+        weights = pd.DataFrame(in_basis(each_alone, columns), centred.columns)
+        rows = []
+        for term, its_columns in predictors.by_term(terms, sum_coded=()).items():
+            if term != INTERCEPT:
+                test = self._estimates.f_test(weights.loc[list(its_columns)].to_numpy())
+                rows.append({"term": name_of(term)} | test)
+        return pd.DataFrame(rows, columns=["term", "f", "df1", "df2", "p"])
+
+    def means(
+        self, factors: str | Sequence[str] = (), at: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """The marginal mean at each combination of the `factors`, as in R's emmeans.
+
+        Other factors are averaged with equal weights, and so are numbers that have two values.
+        Other numbers are at their means, unless `at` gives a value or a list: `{"zipf": [3, 5]}`.
+        Returns those columns, `estimate`, `se`, `df`, `low` and `high`. A mean that the data cannot
+        determine, as of an empty cell, is empty.
+        """
+        cells = cells_of(self._design, as_list(factors), at or {})
+        weights = in_basis(weights_of(self._design, cells), self._design.columns)
+        return _beside(cells, self._estimates.t_tests(weights).drop(columns=["t", "p"]))
+
+    def differences(
+        self, factor: str, by: str | Sequence[str] = (), at: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """Each level's marginal mean minus each earlier level's, in each combination of `by`.
+
+        Returns the columns of `by` and `at`, the `level`, the one that it is set `against`, and the
+        tests of `coefficients`. The p-values are not corrected for their number.
+        """
+        others = [name for name in as_list(by) if name != factor]
+        cells = cells_of(self._design, [*others, factor], at or {})
+        count = cells[factor].nunique()
+        if count < 2:
+            raise GazeError(f"A difference needs two levels of {factor}.")
+        # The factor varies fastest, so each run of `count` cells is one combination of the rest.
+        runs = np.arange(len(cells)).reshape(-1, count)
+        earlier, later = (runs[:, places].ravel() for places in np.triu_indices(count, 1))
+        means = weights_of(self._design, cells)
+        gaps = means.iloc[later] - means.iloc[earlier].to_numpy()
+        tests = self._estimates.t_tests(in_basis(gaps, self._design.columns))
+        pairs = {"level": cells[factor].array[later], "against": cells[factor].array[earlier]}
+        labels = cells.drop(columns=factor).iloc[later].reset_index(drop=True)
+        return _beside(labels, pd.DataFrame(pairs).join(tests))
+
+    def likelihood_ratio(self, smaller: "MixedFit") -> pd.DataFrame:
+        """Test this model against one nested in it. Returns one row: `chi2`, `df` and `p`.
+
+        As in R's `anova`, REML fits are first refitted by maximum likelihood. For a variance, whose
+        null value is at a boundary, p is too large.
+        """
+        if not np.array_equal(self._design.y, smaller._design.y):
+            raise GazeError(
+                "A likelihood-ratio test needs the same response in the same rows. These models "
+                f"have {self.n:,} and {smaller.n:,} rows."
+            )
+        is_same_kind = (self.method == "logistic") == (smaller.method == "logistic")
+        df = self.parameters - smaller.parameters
+        if df < 1 or not is_same_kind or not _is_nested(smaller._design, self._design):
+            raise GazeError(
+                "In larger.likelihood_ratio(smaller), the larger model must have all the terms of "
+                "the smaller, and more."
+            )
+        chi2 = max(smaller._likelihood_deviance() - self._likelihood_deviance(), 0)
+        return pd.DataFrame([{"chi2": chi2, "df": df, "p": stats.chi2.sf(chi2, df)}])
+
+    def _likelihood_deviance(self) -> float:
+        return MixedFit(self._design, "ml").deviance if self.method == "reml" else self.deviance
+
+    def _weights(self, contrasts: Contrasts) -> np.ndarray:
+        kept = self._design.kept
+        given = contrasts.values() if isinstance(contrasts, Mapping) else []
+        if not given or not all(isinstance(one, Mapping) and any(one.values()) for one in given):
+            raise GazeError('Give contrasts as names and weights: {"name": {"term": 1}}.')
+        for term in {term for weights in given for term in weights} - set(kept):
+            raise GazeError(f"The model has no term {term!r}. {did_you_mean(str(term), kept)}")
+        sums = [[weights.get(term, 0) for term in kept] for weights in given]
+        return in_basis(pd.DataFrame(sums, columns=kept.columns, dtype=float), kept)
+
+    def _roots(self) -> dict[str, tuple[list[str], np.ndarray]]:
+        """Each unit's effects, and a root of their covariance in the formula's own units."""
+        roots = {}
+        for unit in self._design.units:
+            root = unit.rescaling @ self._factors[unit.name]
+            sizes = np.linalg.norm(np.linalg.inv(unit.rescaling), axis=0)
+            root[np.linalg.norm(root, axis=1) * sizes < NO_VARIANCE] = 0
+            roots[unit.name] = (unit.effects, self._sigma * root)
+        return roots
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding them takes as long as a small fit."""
+    return ThreadpoolController()
+
+
+def _beside(labels: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+    """A factor that has the name of a result's column becomes `NAME_given`."""
+    return labels.rename(columns={name: f"{name}_given" for name in results}).join(results)
+
+
+def _is_nested(smaller: Design, larger: Design) -> bool:
+    units = {unit.name: unit for unit in larger.units}
+    return _spans(larger.basis, smaller.basis) and all(
+        unit.name in units and _spans(units[unit.name].columns, unit.columns)
+        for unit in smaller.units
+    )
+
+
+def _spans(matrix: np.ndarray, columns: np.ndarray) -> bool:
+    unexplained = columns - matrix @ np.linalg.lstsq(matrix, columns)[0]
+    return bool(
+        np.all(np.linalg.norm(unexplained, axis=0) <= 1e-6 * np.linalg.norm(columns, axis=0))
+    )

@@ -1,0 +1,120 @@
+"""Each unit's random effects, and the parameters of their covariance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import block_diag
+
+from analysis.errors import GazeError
+from analysis.stats.frames import drop_collinear
+
+STARTING_SD = 0.5  # Not zero, where the gradient in any SD vanishes.
+LARGEST_ANGLE = 12  # Beyond it the residual is lost in rounding.
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Readers, say, with the columns of their intercept and slopes.
+
+    The columns are rescaled, and made orthogonal where they may correlate. That is the same model,
+    and is easier to fit.
+    """
+
+    name: str
+    level: np.ndarray  # Of each row, from 0.
+    levels: int
+    columns: np.ndarray  # Rows × effects.
+    effects: list[str]
+    rescaling: np.ndarray  # columns = the formula's columns @ rescaling
+    is_free: np.ndarray  # The entries of L that are not fixed at zero.
+
+    @property
+    def size(self) -> int:
+        """The number of its columns in Z."""
+        return self.levels * len(self.effects)
+
+
+def make_unit(
+    name: str, level: np.ndarray, matrices: Sequence[pd.DataFrame], correlated: Sequence[bool]
+) -> Unit:
+    """A unit from the columns of each of its random terms."""
+    rows_by_level = np.bincount(level)
+    if len(rows_by_level) < 2:
+        raise GazeError(f"A random term needs at least two levels, but {name} has one.")
+    effects = [effect for matrix in matrices for effect in matrix]
+    if len(set(effects)) < len(effects):
+        twice = max(effects, key=effects.count)
+        raise GazeError(
+            f"{twice} by {name} is in two random terms. A term has an intercept unless it begins "
+            "with 0 +."
+        )
+    if rows_by_level.max() <= max(matrix.shape[1] for matrix in matrices):
+        raise GazeError(
+            f"No {name} has more rows than random effects ({', '.join(effects)}), so these cannot "
+            "be told from the residual."
+        )
+
+    rescalings = []
+    free_entries = []
+    for matrix, is_correlated in zip(matrices, correlated, strict=True):
+        for effect in drop_collinear(matrix)[1]:
+            raise GazeError(f"The slope of {effect} by {name} is constant, or repeats another.")
+        ones = np.ones((matrix.shape[1], matrix.shape[1]))
+        is_free = np.tril(ones) if is_correlated else np.eye(len(ones))
+        mean_products = matrix.to_numpy().T @ matrix.to_numpy() / len(matrix)
+        root = np.linalg.cholesky(mean_products * (is_free + is_free.T > 0))
+        rescalings.append(np.linalg.inv(root).T)
+        free_entries.append(is_free)
+    rescaling = block_diag(*rescalings)
+    return Unit(
+        name=name,
+        level=level,
+        levels=len(rows_by_level),
+        columns=np.hstack(matrices) @ rescaling,
+        effects=effects,
+        rescaling=rescaling,
+        is_free=block_diag(*free_entries) > 0,
+    )
+
+
+class Parameters:
+    """The free entries of every unit's L, as one vector x in which the criterion is nearly round.
+
+    If each of J levels has the information a, the criterion's curvature in an SD θ is about
+    J (2aθ / (1 + aθ²))². With θ = sinh(x / √J) / √a it is near 4 for any clear effect, which spares
+    the search half of its steps. The signs in L do not matter, so x needs no bounds.
+    """
+
+    def __init__(self, units: Sequence[Unit], information: float) -> None:
+        """`information` is that of all rows together: their number, if the model is linear."""
+        self.is_free = [unit.is_free for unit in units]
+        counts = [unit.is_free.sum() for unit in units]
+        self.boundaries = np.cumsum(counts)[:-1]
+        self.root_levels = np.sqrt(np.repeat([unit.levels for unit in units], counts))
+        self.root_information = np.sqrt(information) / self.root_levels
+        entries = self._flat([STARTING_SD * np.eye(len(is_free)) for is_free in self.is_free])
+        self.start = np.arcsinh(entries * self.root_information) * self.root_levels
+
+    def factors(self, x: np.ndarray) -> list[np.ndarray]:
+        """Each unit's L."""
+        entries = np.sinh(self._angles(x)) / self.root_information
+        factors = []
+        for is_free, own in zip(self.is_free, np.split(entries, self.boundaries), strict=True):
+            factor = np.zeros(is_free.shape)
+            factor[is_free] = own
+            factors.append(factor)
+        return factors
+
+    def gradient(self, x: np.ndarray, by_factor: Sequence[np.ndarray]) -> np.ndarray:
+        """The gradient in x, from that in each L."""
+        slopes = np.cosh(self._angles(x)) / (self.root_information * self.root_levels)
+        return self._flat(by_factor) * slopes
+
+    def _angles(self, x: np.ndarray) -> np.ndarray:
+        return np.clip(x / self.root_levels, -LARGEST_ANGLE, LARGEST_ANGLE)
+
+    def _flat(self, matrices: Sequence[np.ndarray]) -> np.ndarray:
+        pairs = zip(matrices, self.is_free, strict=True)
+        return np.concatenate([matrix[is_free] for matrix, is_free in pairs])

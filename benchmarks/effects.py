@@ -1,0 +1,38 @@
+"""The whole effects page, for four durations and skipping, with slopes by reader, item and word."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.error_rates import simulate
+from benchmarks.timing import command
+
+DURATIONS = ["ffd", "gaze", "go_past", "tfd"]
+SIZES = [(100, 100), (400, 250)]  # Readers, and items of ten words.
+STUDY = """
+title: Scale
+data: {{files: readings.parquet}}
+factors: {factors}
+measures: [ffd, gaze, go_past, tfd, skipped]
+notebooks: [11_effects]
+"""
+
+
+def run(folder: Path) -> None:
+    for readers, items in SIZES:
+        readings(readers, items).to_parquet(folder / "readings.parquet")
+        for factors in (["a"], ["a", "b"]):
+            (folder / "effects.yaml").write_text(STUDY.format(factors=factors))
+            cost = command("run", folder / "effects.yaml", "--out", folder)
+            print(f"effects, {readers * items * 10:,} readings, {factors}: {cost}", flush=True)
+
+
+def readings(readers: int, items: int) -> pd.DataFrame:
+    """A 2 × 2 Latin square, with each duration drawn afresh."""
+    rows = simulate("Latin square", 0, readers, items, words=10)
+    for seed, measure in enumerate(DURATIONS):
+        log_durations = simulate("Latin square", seed, readers, items, words=10)["y"]
+        rows[measure] = np.exp(log_durations).round().mask(rows["skipped"] == 1)
+    rows["word"] = "w" + rows["token"].astype(str)
+    return rows.drop(columns=["y", "token"]).assign(trial=rows["item"])
