@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 import joblib
+from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
 from analysis.errors import GazeError
@@ -44,8 +45,11 @@ def cached(function: Callable[..., T], /, **arguments: Any) -> T:
     """`function(**arguments)`, computed once."""
     (path,) = _paths_of(function, [arguments])
     results = _load([path])
-    if path not in results:
-        results[path] = _store(path, function(**arguments))
+    if not results:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Two pages may need the same language model at once. The second waits for the first.
+        with FileLock(path.with_suffix(".lock")):
+            results = _load([path]) or {path: _store(path, function(**arguments))}
     return results[path]
 
 
@@ -78,8 +82,7 @@ def workers() -> Iterator[None]:
     """Within this, joblib uses the Dask cluster if one is named, and else this machine's cores."""
     address = os.environ.get("GAZE_ANALYSIS_SCHEDULER")
     if not address:
-        jobs = int(os.environ.get("GAZE_ANALYSIS_JOBS") or -1)
-        with joblib.parallel_config(n_jobs=jobs, max_nbytes=None):
+        with joblib.parallel_config(n_jobs=local_jobs(), max_nbytes=None):
             yield
         return
     if not find_spec("distributed"):
@@ -94,6 +97,11 @@ def workers() -> Iterator[None]:
         raise GazeError(f"No Dask scheduler answers at {address}.") from error
     with client, joblib.parallel_config(backend="dask", n_jobs=-1):
         yield
+
+
+def local_jobs() -> int:
+    """How many of this machine's cores to use."""
+    return int(os.environ.get("GAZE_ANALYSIS_JOBS") or joblib.cpu_count())
 
 
 @cache

@@ -6,6 +6,11 @@ import time
 SECONDS_BETWEEN_LINES = 15
 
 
+def tell(line: str) -> None:
+    """In one write, so that the lines of two threads do not mix."""
+    print(f"{line}\n", end="", file=sys.stderr, flush=True)
+
+
 class Progress:
     """Prints how many steps are done, now and then, and of what `total` if that is known."""
 
@@ -18,5 +23,5 @@ class Progress:
     def advance(self, steps: int = 1) -> None:
         self.done += steps
         if time.monotonic() - self.last_line > SECONDS_BETWEEN_LINES:
-            print(f"    {self.label}: {self.done} {self.of_total}", file=sys.stderr, flush=True)
+            tell(f"    {self.label}: {self.done} {self.of_total}")
             self.last_line = time.monotonic()

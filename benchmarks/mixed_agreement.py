@@ -13,7 +13,7 @@ FIXED = ["a", "a * b", "c + x", "a * c", "a * x + b"]
 BY_UNIT = ["1 |", "1 |", "a |", "a ||", "a + b |", "a * b ||", "c |", "x |", "a + x ||"]
 THIRD_UNIT = ["", "", " + (1 | block)", " + (1 | item:word)", " + (a | block)"]
 SDS = [0, 0.1, 0.3, 0.6, 1.5]
-SAME_OPTIMUM = 1e-3
+SAME_OPTIMUM = 1e-5
 
 
 def random_design(seed: int) -> Model:

@@ -28,6 +28,7 @@ from analysis.report.findings import comparison as findings
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
+report.require(study.graded_measures, "a duration or a count among the measures")
 experiment = analysis.Experiment(study, all_columns=False)
 words = experiment.words
 measures = study.graded_measures

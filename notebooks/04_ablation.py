@@ -30,6 +30,7 @@ from analysis.schema import FEATURES
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
+report.require(study.graded_measures, "a duration or a count among the measures")
 experiment = analysis.Experiment(study, data=study.prediction.data, all_columns=False)
 folds = prediction.prediction_folds(study)
 exact = report.exact or bool(study.published)  # A verdict on a paper needs its authors' settings.

@@ -32,6 +32,7 @@ from analysis.report.findings import robustness as findings
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
+report.require(study.graded_measures, "a duration or a count among the measures")
 report.require(study.group, "a factor to compare, under “factors” in the study file")
 
 experiment = analysis.Experiment(study, all_columns=False)

@@ -27,6 +27,7 @@ from analysis.report.findings import accuracy as findings
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
+report.require(study.graded_measures, "a duration or a count among the measures")
 report.require(study.prediction.embeddings, "a model under “prediction.embeddings”")
 
 experiment = analysis.Experiment(study, data=study.prediction.data, all_columns=False)

@@ -115,7 +115,8 @@ report.table(results.adjustments(), "covariates", "The covariates.", folded=True
 # few readers or items its p-values may be too small.
 
 # %%
-report.table(results.models, "models", "The random effects of each model, in lme4's notation.")
+caption = "The random effects of each model, in lme4's notation. Those in “diag” are uncorrelated."
+report.table(results.models, "models", caption)
 report.table(results.variances, "variances", "The SD of each random effect.", folded=True)
 
 # %% [markdown]

@@ -31,6 +31,7 @@ from analysis.schema import surprisal_columns
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
+report.require(study.graded_measures, "a duration or a count among the measures")
 words = analysis.Experiment(study, all_columns=False).words
 measures = study.graded_measures
 report.require(

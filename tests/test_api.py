@@ -22,10 +22,13 @@ def test_each_name_has_an_example_and_is_in_the_manual(name):
     assert f"`{name}" in bundled("docs", "api.md").read_text(encoding="utf-8")
 
 
-def test_the_manuals_example_runs(capsys):
-    manual = bundled("docs", "api.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize(
+    ("page", "printed"), [("api.md", "hard: 1 − 0"), ("mixed-models.md", "Cantonese")]
+)
+def test_the_manuals_example_runs(capsys, page, printed):
+    manual = bundled("docs", page).read_text(encoding="utf-8")
     exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
-    assert "hard: 1 − 0" in capsys.readouterr().out
+    assert printed in capsys.readouterr().out
 
 
 def test_importing_is_light_and_leaves_matplotlib_alone():

@@ -83,7 +83,7 @@ def test_a_latin_square_goes_from_init_to_reports(folder, page_faults):
 
 
 def test_only_rebuilds_what_is_stale_and_skipping_alone_builds(folder):
-    start(("11_effects, 10_quality, 01_data", "10_quality"), ('["gaze"]', "[skipped]"))
+    start(("11_effects, 10_quality, 01_data", "10_quality, 01_data"), ('["gaze"]', "[skipped]"))
     assert main(["run", "study.yaml"]) == 0
     Path("data/False.xls").unlink()
     assert main(["run", "study.yaml", "--only", "methods"]) == 0

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Event
 from typing import Any
 
 import jupytext
@@ -50,23 +51,25 @@ def read_notebook(path: Path) -> NotebookNode:
     return notebook
 
 
-def execute(path: Path, parameters: Mapping[str, Any]) -> NotebookNode:
-    """The executed notebook. The user's own runs in its folder, and ours in an empty one."""
+def execute(path: Path, parameters: Mapping[str, Any], stop: Event | None = None) -> NotebookNode:
+    """The executed notebook. The user's own runs in its folder, and ours in an empty one.
+
+    Several threads may call this at once. Setting `stop` kills the kernel.
+    """
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    is_users = path.parent != bundled("notebooks")
     options = list(KERNEL_OPTIONS)
-    if is_users:
+    if is_users(path):
         options.append(f"--IPKernelApp.exec_lines={CHINESE_FONT}")
-    with TemporaryDirectory() as empty, _kernel_environment(Path(empty)):
+    with TemporaryDirectory() as empty:
+        folder = path.parent if is_users(path) else Path(empty)
         try:
             return papermill.execute_notebook(
                 read_notebook(path),
                 None,
                 parameters=dict(parameters),
-                cwd=path.parent if is_users else empty,
                 progress_bar=False,
                 stderr_file=sys.stderr,
-                kernel_manager_class=ThisInterpreter,
+                kernel_manager_class=_kernel_in(folder, _variables(Path(empty)), stop or Event()),
                 shutdown_kernel="immediate",
                 extra_arguments=options,
             )
@@ -75,6 +78,10 @@ def execute(path: Path, parameters: Mapping[str, Any]) -> NotebookNode:
         except DeadKernelError as error:
             message = f"{path.stem} failed: its kernel died, perhaps for lack of memory."
             raise GazeError(message) from error
+
+
+def is_users(notebook: Path) -> bool:
+    return notebook.parent != bundled("notebooks")
 
 
 @contextmanager
@@ -99,12 +106,28 @@ def _where_and_why(error: papermill.PapermillExecutionError) -> str:
     return f"{place}: {cause}"
 
 
-def _kernel_environment(scratch: Path) -> Any:
+def _kernel_in(folder: Path, variables: dict[str, str], stop: Event) -> type[ThisInterpreter]:
+    """Papermill's own way to set the folder would change it for every thread."""
+
+    class Kernel(ThisInterpreter):
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            await super().start_kernel(**options | {"cwd": str(folder), "env": variables})
+
+        async def is_alive(self) -> bool:  # type: ignore[override]
+            """This is asked every second."""
+            if stop.is_set() and self.provisioner and await super().is_alive():
+                await self.provisioner.kill()
+            return await super().is_alive()
+
+    return Kernel
+
+
+def _variables(scratch: Path) -> dict[str, str]:
     # The kernel starts elsewhere, so relative folders are resolved here.
-    return environment(
-        GAZE_ANALYSIS_MIRROR=str(mirror_folder()),
-        GAZE_ANALYSIS_CACHE=str(cache_folder()),
-        GAZE_ANALYSIS_DATA=str(downloads_folder()),
-        IPYTHONDIR=str(scratch / ".ipython"),
-        MPLBACKEND="module://matplotlib_inline.backend_inline",
-    )
+    return os.environ | {
+        "GAZE_ANALYSIS_MIRROR": str(mirror_folder()),
+        "GAZE_ANALYSIS_CACHE": str(cache_folder()),
+        "GAZE_ANALYSIS_DATA": str(downloads_folder()),
+        "IPYTHONDIR": str(scratch / ".ipython"),
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    }

@@ -1,11 +1,12 @@
 """Build a study's reports: run its notebooks aside, then put the finished pages in place."""
 
 import shutil
-import sys
-import time
 from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Event
 
 import pandas as pd
 from nbformat import NotebookNode
@@ -24,7 +25,9 @@ from analysis.building.manifest import (
 from analysis.building.pages import Site, list_studies
 from analysis.building.provenance import provenance_of
 from analysis.building.publishing import folder_aside, is_aside, publish
+from analysis.building.schedule import run_pages
 from analysis.errors import GazeError, did_you_mean
+from analysis.progress import tell
 from analysis.report.fonts import write_web_font
 from analysis.study import AnyStudy, Study, load_study
 
@@ -63,7 +66,7 @@ def build(
     inputs = {name: provenance.key(notebook) for name, notebook in study.pages.items()}
     pages, stale = _earlier_pages(folder, inputs, wanted)
     if stale:
-        _tell(f"{study.name}: also rebuilding what is out of date: {', '.join(stale)}")
+        tell(f"{study.name}: also rebuilding what is out of date: {', '.join(stale)}")
     wanted = [name for name in study.pages if name in [*wanted, *stale]]
     titles = {
         name: title_of(read_notebook(path)) or name
@@ -75,12 +78,12 @@ def build(
         for name, page in pages.items():
             _copy([f"{name}.html", *page.files], folder, aside)
         site = Site(study, aside, titles, provenance)
-        for number, name in enumerate(wanted, start=1):
-            _tell(f"{study.name}: {name} ({number} of {len(wanted)})")
-            started = time.monotonic()
-            outputs = site.write_page(name, _run_notebook(name, study, aside, exact))
-            pages[name] = Page(inputs=inputs[name], exact=exact, outputs=outputs)
-            _tell(f"    ready in {time.monotonic() - started:.0f} s: {aside / name}.html")
+        run = partial(_run_notebook, study=study, folder=aside, exact=exact)
+        with closing(run_pages(study, wanted, run)) as finished:
+            for name, notebook, seconds in finished:
+                outputs = site.write_page(name, notebook)
+                pages[name] = Page(inputs=inputs[name], exact=exact, outputs=outputs)
+                tell(f"    ready in {seconds:.0f} s: {aside / name}.html")
 
         site.write_index({name: page.outputs for name, page in pages.items()})
         write_web_font(aside)
@@ -99,8 +102,8 @@ def tables_before(page: str, study: Study, out: str, exact: bool) -> dict[str, p
         folders = [Path(out), Path(temporary)] if out and is_aside(Path(out)) else [Path(temporary)]
         for name in earlier:
             if not (folders[0] / f"{name}.html").exists():
-                _tell(f"Running {name} for its tables.")
-                _run_notebook(name, study, Path(temporary), exact)
+                tell(f"Running {name} for its tables.")
+                _run_notebook(name, Event(), study, Path(temporary), exact)
         return {
             path.stem: pd.read_csv(path, keep_default_na=False, na_values="")
             for folder in folders
@@ -142,17 +145,13 @@ def _page_named(name: str, study: Study) -> str:
     raise GazeError(f"{study.name} has no notebook {name!r}. {did_you_mean(name, study.pages)}")
 
 
-def _run_notebook(name: str, study: Study, folder: Path, exact: bool) -> NotebookNode:
+def _run_notebook(name: str, stop: Event, study: Study, folder: Path, exact: bool) -> NotebookNode:
     settings = "exact" if exact else "fast"
     parameters = {"study": study.as_parameter(), "out": str(folder.resolve()), "settings": settings}
-    return for_publication(execute(study.pages[name], parameters), study, folder, settings)
+    return for_publication(execute(study.pages[name], parameters, stop), study, folder, settings)
 
 
 def _copy(files: Sequence[str], source: Path, target: Path) -> None:
     for file in files:
         (target / file).parent.mkdir(exist_ok=True)
         shutil.copy2(source / file, target / file)
-
-
-def _tell(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)

@@ -38,6 +38,7 @@ SCAFFOLDING = ["progressive", "trial_fixations"]
 PASSENGER = "given:"
 # Opens the name of another column that might be the reader's, until that is settled.
 RIVAL = "rival:"
+MOST_KINDS_OF_EVENT = 20
 
 Others = Literal["none", "experimenter's", "all"]
 
@@ -121,6 +122,8 @@ def _read_sheet(sheet: Sheet, name: str, instructions: Instructions, log: Log) -
     kind, columns = match_columns(str(sheet), sheet.names, instructions.mapped)
     cells = Cells(_read_wanted(sheet, instructions), str(sheet))
     note_encoding(name, cells.table.attrs.get("encoding"), instructions.encoding, log)
+    if kind == "fixations":
+        _refuse_other_events(cells)
     for ours in sorted(columns.keys() & NUMERIC_PREDICTORS):
         is_factor = ours not in instructions.mapped and not cells.holds_numbers(columns[ours][0])
         if is_factor:
@@ -154,6 +157,15 @@ def _read_wanted(sheet: Sheet, instructions: Instructions) -> pd.DataFrame:
         return instructions.others == "all" or squash(name) in known or not is_data_viewers(name)
 
     return read_sheet(sheet, is_wanted)
+
+
+def _refuse_other_events(cells: Cells) -> None:
+    """A table of events has a column that says which rows are fixations."""
+    for name in cells.table:
+        labels = cells.table[name].cat.categories
+        if len(labels) <= MOST_KINDS_OF_EVENT and "fixation" in labels.str.lower():
+            is_other = cells.table[name].str.lower().isin(["saccade", "blink"])
+            cells.refuse(name, is_other, "keep only the rows of fixations")
 
 
 def _with_clear_ids(

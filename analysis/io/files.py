@@ -127,7 +127,7 @@ def log_unread(names: list[str], read: int, unit: str, log: Log) -> None:
     shown = names[:MOST_NAMES]
     if len(names) > MOST_NAMES:
         shown.append(f"{len(names) - MOST_NAMES:,} more")
-    reason = f"no table with the data's columns is in {listed(shown)}"
+    reason = f"no table with the data's columns was found in {listed(shown)}"
     log.exclude(len(names), of=len(names) + read, unit=unit, reason=reason)
 
 

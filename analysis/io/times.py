@@ -15,6 +15,7 @@ SLOWER_CLOCKS = (2, 4)
 # The limits of a credible median duration, in milliseconds.
 SHORTEST = 10
 LONGEST = 100_000
+FEWEST_TIMES = 5  # For a reader's own median to be judged.
 
 
 def durations_between(fixations: pd.DataFrame, log: Log) -> pd.Series:
@@ -31,7 +32,10 @@ def durations_between(fixations: pd.DataFrame, log: Log) -> pd.Series:
         if is_whole and divisor in SLOWER_CLOCKS:
             sample[of_reader.index] = divisor
     lengths = fixations["end"] - fixations["start"]
-    refuse_other_units({"duration": lengths}, "The fixations' start and end")
+    refuse_other_units(
+        {"duration": lengths, "participant": fixations["participant"]},
+        "The fixations' start and end",
+    )
     log.note(f"Durations are end − start + one sample of {listed(sorted(sample.unique()))} ms.")
     return lengths + sample
 
@@ -39,11 +43,16 @@ def durations_between(fixations: pd.DataFrame, log: Log) -> pd.Series:
 def refuse_other_units(columns: Mapping[str, pd.Series], source: str) -> None:
     """Refuse durations that look like seconds, logs or microseconds."""
     for name in sorted(columns.keys() & {"duration", *DURATIONS}):
-        times = columns[name]
-        usual = times[times > 0].median()
-        if usual < SHORTEST or usual > LONGEST:
-            mistake = "seconds or logs" if usual < SHORTEST else "microseconds"
-            raise GazeError(
-                f"{source}: the times must be in milliseconds, not {mistake}. "
-                f"The median {name} is {usual:g}."
-            )
+        times = columns[name].where(columns[name] > 0)
+        medians = {f"The median {name}": times.median()}
+        if "participant" in columns:
+            readers = times.groupby(columns["participant"], observed=True).agg(["median", "count"])
+            for reader, median in readers.loc[readers["count"] >= FEWEST_TIMES, "median"].items():
+                medians[f"Reader {reader}'s median {name}"] = median
+        for whose, median in medians.items():
+            if median < SHORTEST or median > LONGEST:
+                mistake = "seconds or logs" if median < SHORTEST else "microseconds"
+                raise GazeError(
+                    f"{source}: the times must be in milliseconds, not {mistake}. "
+                    f"{whose} is {median:g}."
+                )

@@ -36,6 +36,11 @@ def with_frequency_scale(
     lowest, highest = rows["frequency"].agg(["min", "max"])
     if lowest < 0 and scale == "rate":
         raise GazeError(f"frequency is as low as {lowest:g}, and so is no rate.")
+    if lowest < 0 and highest > HIGHEST_LOG and not scale:
+        raise GazeError(
+            f"frequency runs from {lowest:g} to {highest:g}, which is neither a rate nor a log. "
+            "If a negative value stands for none, leave that cell empty."
+        )
     if scale == "rate" or (not scale and lowest >= 0 and highest > HIGHEST_LOG):
         return rows
     if not scale and lowest >= 0 and is_covariate:

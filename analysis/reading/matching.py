@@ -111,7 +111,7 @@ def find_words(
     label = f" with the label {wrong['label'].iloc[0]!r}" if has_labels else ""
     raise GazeError(
         f"{len(wrong):,} fixations do not match the areas. The first is in {trial}, on area "
-        f"{wrong['position'].iloc[0]}{label}."
+        f"{wrong['position'].iloc[0]}{label}. For a fixation on no word, leave the area empty."
     )
 
 

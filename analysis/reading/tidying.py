@@ -9,6 +9,7 @@ from analysis.errors import GazeError, name_row
 from analysis.io.exports import SCAFFOLDING
 from analysis.log import Log
 from analysis.reading.choosing import require_ids
+from analysis.reading.conventions import refuse_flags_without_zeros, refuse_two_conventions
 from analysis.reading.measures import add_first_pass, is_fixated
 from analysis.reading.order import refuse_disorder
 from analysis.schema import BINARY, COUNTS, DURATIONS, MEASURES, TRIAL, trial_ids
@@ -31,6 +32,8 @@ def tidy_measures(rows: pd.DataFrame, log: Log) -> tuple[pd.DataFrame, str]:
     rows = _with_trials(rows)
     is_blank = recorded.isna().all(axis="columns")
     marks_skipping = "skipped" in rows or (~is_fixated(rows) & ~is_blank).any()
+    refuse_flags_without_zeros(rows)
+    refuse_two_conventions(rows, is_blank, marks_skipping)
     if marks_skipping:
         rows = log.drop(rows, is_blank, "nothing recorded, which is missing data")
     rows = without_lost_trials(_by_our_conventions(rows.copy()), log)
@@ -74,7 +77,7 @@ def finish_readings(rows: pd.DataFrame, is_whole: bool = True) -> pd.DataFrame:
         place = name_row(repeated, ["file", *TRIAL, "task", "position", "word"])
         raise GazeError(
             f"A reading occurs twice: {place}. Remove the copy, or name what sets the two apart, "
-            "as in --column trial=SESSION+TRIAL."
+            "as in --column trial=SESSION+TRIAL, or for two readers participant=GROUP+SUBJECT."
         )
     refuse_disorder(rows, pd.Series(trial_id[order]))
     if "text" not in rows:

@@ -9,19 +9,27 @@ from analysis.log import Log
 from analysis.schema import TRIAL, trial_ids
 
 SLACK = 20  # Milliseconds by which rounding, or a slow tracker, may make fixations overlap.
+LONGEST_BREAK = 2000  # In usual steps from one fixation to the next: some eight minutes.
 TELL_APART = (
     "If these are two sessions, name what sets them apart, as in --column trial=SESSION+TRIAL. "
-    "If they are two eyes, give --column eye=COLUMN."
+    "If they are two readers, as in --column participant=GROUP+SUBJECT. If they are two eyes, "
+    "give --column eye=COLUMN."
 )
 
 
 def of_one_eye(fixations: pd.DataFrame, log: Log) -> pd.DataFrame:
-    """Where a trial has both eyes, the right one: that whose label sorts last."""
+    """Where a trial has both eyes, the right one: that whose label sorts last.
+
+    An eye that has under half as many fixations as the other was lost, and is not used.
+    """
     if "eye" not in fixations or fixations["eye"].nunique() < 2:
         return fixations
     ranks, eyes = pd.factorize(fixations["eye"].astype(str).str.lower(), sort=True)
     eye = pd.Series(ranks, fixations.index)
-    used = eye.groupby(trial_ids(fixations)).transform("max")
+    trial = trial_ids(fixations)
+    count = eye.groupby([trial, eye]).transform("size").where(eye >= 0)
+    is_tracked = 2 * count >= count.groupby(trial).transform("max")
+    used = eye.where(is_tracked, -1).groupby(trial).transform("max")
     is_other = (eye >= 0) & (eye != used)
     names = listed(map(repr, eyes[used[is_other].unique()]))
     return log.drop(fixations, is_other, f"both eyes were recorded, and the eye {names} was used")
@@ -48,6 +56,8 @@ def in_time_order(fixations: pd.DataFrame) -> pd.DataFrame:
         overlaps = fixations["duration"].shift() - since_last > SLACK
         if since_last.max() > SLACK:  # Starts in seconds give the order, and no more.
             _refuse(fixations[overlaps], "A fixation starts before the last has ended")
+        is_resumed = since_last > LONGEST_BREAK * since_last.median()
+        _refuse(fixations[is_resumed], "A trial goes on after a long break")
     return fixations
 
 

@@ -90,7 +90,7 @@ def reader_effects(
         column that the model uses are left out.
     measures : str or list of str
         Skipping, regressions, and any column of your own that holds only 0 and 1 get a logistic
-        model. Any other gets a linear model of its log, without values of zero or less. If there
+        model. Any other gets a linear model of its log, without zeros. If there
         is a column `skipped`, `ffd` is taken from first pass only.
     factors : str or list of str, optional
         Categories, even if they hold numbers or booleans. They are sum-coded and fully crossed.
@@ -134,8 +134,8 @@ def reader_effects(
     -----
     The p-values are not corrected for their number. They may be too small if the status is not
     "ok", or if a logistic model has few readers or items. Without an item column the results do
-    not generalise to other items. A measure that can be zero or negative by nature, such as a
-    difference, loses those rows: use `fit_mixed` for it.
+    not generalise to other items. For a measure that can be zero or negative by nature, such as a
+    difference, use `fit_mixed`.
 
     Examples
     --------
@@ -275,6 +275,11 @@ def _response(values: pd.Series, method: Method) -> pd.Series:
     values = values.astype(float)
     if method == "logistic":
         return values
+    if (values < 0).any():
+        raise GazeError(
+            f"{values.name} is logged here, but is negative in {(values < 0).sum():,} rows. "
+            "To model it as it is, use fit_mixed."
+        )
     return np.log(values.where(values > 0))
 
 

@@ -164,6 +164,10 @@ def _from_frame(table: pd.DataFrame, columns: dict[str, str], conditions: list[s
     # One number stands for all the conditions, whose names may be those of predictors.
     if conditions:
         words["copy"] = words.groupby([_as_text(table[name]) for name in conditions]).ngroup()
+    if "position" in table and pd.api.types.is_numeric_dtype(table["position"]):
+        for _, positions in table["position"].groupby([words["copy"], words["text"]]):
+            if positions.is_unique and not positions.dropna().is_monotonic_increasing:
+                raise GazeError("The rows are not in the order of `position`. Sort them first.")
     return Material(in_reading_order(words, ["copy", "text"]), ["copy"], table)
 
 

@@ -109,6 +109,19 @@ REFUSED = {
     ),
     "microseconds": (tidy().eval("gaze = gaze * 1000"), {}, "not microseconds"),
     "seconds": (tidy().eval("gaze = gaze / 1000"), {}, "not seconds"),
+    "one reader's seconds": (changed("gaze", 0.2, "participant == 'p03'"), {}, "Reader p03's"),
+    "skipped or nothing": (changed("skipped", None, "skipped == 0"), {}, "skipped is never 0"),
+    "some readers' skips empty": (
+        changed("gaze", None, "gaze == 0 and participant > 'p03'").drop(columns="skipped"),
+        {},
+        "p01 has skipped words, while p04 has none",
+    ),
+    "or absent": (tidy().query("gaze > 0 or participant < 'p04'"), {}, "while p04 has none"),
+    "a code for no frequency": (
+        tidy().assign(frequency=[-1, 20, 300, 4000, 5] * 36),
+        {"covariates": "frequency"},
+        "neither a rate nor a log",
+    ),
     "an item missing": (changed("item", "", "trial == 2"), {}, "item is empty in 30 rows"),
     "NA unlisted": (
         changed("condition", "NA", "item == 1"),
@@ -145,6 +158,28 @@ def test_what_is_ambiguous_is_refused(load, name):
     table, keys, message = REFUSED[name]
     with pytest.raises(GazeError, match=message):
         load(table, **keys)
+
+
+def read_fixations(folder, **columns):
+    usual = {"participant": "p", "trial": 1, "duration": 200, "area": [1, 2, 3, 1, 2, 3]}
+    pd.DataFrame(usual | columns).to_csv(folder / "fixations.csv", index=False)
+    return read_exports(folder / "fixations.csv")
+
+
+def test_other_events_and_a_later_session_are_refused(tmp_path):
+    with pytest.raises(GazeError, match="only the rows of fixations"):
+        read_fixations(tmp_path, name=["Fixation", "Saccade"] * 3)
+    with pytest.raises(GazeError, match="after a long break"):
+        read_fixations(tmp_path, start=[0, 230, 460, 9e6, 9e6 + 230, 9e6 + 460])
+
+
+def test_an_eye_that_was_lost_is_not_used(tmp_path):
+    assert read_fixations(tmp_path, eye=list("LLLLLR"))["tfd"].tolist() == [400, 400, 200]
+
+
+def test_a_measure_with_negative_values_is_not_logged():
+    with pytest.raises(GazeError, match="negative in"):
+        reader_effects(tidy().eval("centred = gaze - 250"), "centred", factors="condition")
 
 
 def relabelled(high, low):

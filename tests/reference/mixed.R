@@ -60,6 +60,7 @@ models <- read.csv(strip.white = TRUE, text = "model, method, formula
   logistic,       logistic, skipped ~ a + pos + (1 | reader) + (1 | item)
   logistic_slope, logistic, skipped ~ A + (A | reader) + (A || item)
   rare,           logistic, rare ~ a + (1 | reader) + (1 | item)
+  logistic_zero,  logistic, rare ~ A + (A || reader) + (A || item) + (1 | block)
   logistic_alone, logistic, skipped ~ sound + (1 | reader)")
 fits <- setNames(Map(fit, models$formula, models$method), models$model)
 save_for_each <- function(file, names, table) {

@@ -144,3 +144,9 @@ def test_a_faulty_column_is_refused(items, columns, message):
 def test_an_empty_frame_is_refused(items):
     with pytest.raises(GazeError, match="no rows"):
         annotate_items(items.head(0))
+
+
+def test_rows_out_of_their_positions_order_are_refused():
+    words = pd.DataFrame({"position": [2, 1, 3], "word": ["cat", "The", "slept."]})
+    with pytest.raises(GazeError, match="order of `position`"):
+        annotate(words, "en", parser="none")

@@ -94,4 +94,6 @@ def _size_of_effect(row: dict[str, Any], by: Sequence[str]) -> str:
     details = [change, p_label(row["p"])]
     if "converged" in row["status"]:  # A status mentions convergence only if it failed.
         details.append("unconverged")
+    if "separated" in row["status"]:
+        details.append("another effect is infinite")
     return f"{measure} ({', '.join(details)})"

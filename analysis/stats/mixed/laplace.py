@@ -52,11 +52,7 @@ class LogisticModel:
         self.parameters = Parameters(self.z.units, information=self.weights.sum())
 
         # β = root @ its part of x, which makes the criterion about as curved there as elsewhere.
-        factors = self.parameters.factors(self.parameters.start)
-        weighted = self.weights[:, None] * self.basis
-        sums = self.z.transposed_times(weighted)
-        effects, _ = Factorisation(self.z, self.products, factors).solve(sums)
-        information = self.basis.T @ weighted - sums.T @ effects
+        information = self._information(self.parameters.factors(self.parameters.start))
         self.root = np.linalg.inv(np.linalg.cholesky(information)).T
         beta = self.basis.T @ self.log_odds
         self.start = np.concatenate([self.parameters.start, np.linalg.solve(self.root, beta)])
@@ -89,12 +85,15 @@ class LogisticModel:
         )
 
     def estimates(self, minimum: Minimum) -> Estimates:
-        """The covariance is from the deviance's curvature, so it allows for the unknown SDs."""
-        count = len(self.parameters.start)
-        curvature = minimum.curvature
-        across = curvature[count:, :count]
-        lost = across @ positive_inverse(curvature[:count, :count]) @ across.T
-        values, vectors = np.linalg.eigh(curvature[count:, count:] - lost)
+        """As in lme4, the covariance allows for the unknown SDs, unless the fit is singular."""
+        if minimum.point.singular:
+            curvature = 2 * self.root.T @ self._information(minimum.point.factors) @ self.root
+        else:
+            count = len(self.parameters.start)
+            across = minimum.curvature[count:, :count]
+            lost = across @ positive_inverse(minimum.curvature[:count, :count]) @ across.T
+            curvature = minimum.curvature[count:, count:] - lost
+        values, vectors = np.linalg.eigh(curvature)
         root = self.root @ vectors / np.sqrt(np.maximum(values, FLAT**2) / 2)
         return Estimates(
             beta=minimum.point.beta,
@@ -107,6 +106,13 @@ class LogisticModel:
 
     def fitted(self, point: Point) -> np.ndarray:
         return expit(self.basis @ point.beta + self.z.times(point.effects))
+
+    def _information(self, factors: list[np.ndarray]) -> np.ndarray:
+        """X'V⁻¹X at the latest weights: the information on β if the SDs were known."""
+        weighted = self.weights[:, None] * self.basis
+        sums = self.z.transposed_times(weighted)
+        effects, _ = Factorisation(self.z, self.products, factors).solve(sums)
+        return self.basis.T @ weighted - sums.T @ effects
 
     def _find_mode(
         self, fixed: np.ndarray, factors: list[np.ndarray]

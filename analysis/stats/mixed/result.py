@@ -19,11 +19,10 @@ from analysis.stats.mixed.inference import in_basis
 from analysis.stats.mixed.laplace import LogisticModel
 from analysis.stats.mixed.means import cells_of, weights_of
 from analysis.stats.mixed.search import minimise
+from analysis.stats.mixed.units import NO_VARIANCE
 
 Method = Literal["reml", "ml", "logistic"]
 Contrasts = Mapping[str, Mapping[str, float]]
-
-NO_VARIANCE = 1e-3  # An SD this small, in units of the residual SD or of log odds, is zero.
 
 
 class MixedFit:
@@ -58,7 +57,7 @@ class MixedFit:
             self.parameters += design.basis.shape[1] + 1
         self.deviance = float(minimum.point.criterion)
         self.converged = minimum.converged
-        self.singular = any(np.linalg.norm(L, -2) < NO_VARIANCE for L in self._factors.values())
+        self.singular = minimum.point.singular
         self.fitted = pd.Series(model.fitted(minimum.point), design.rows.index, name="fitted")
         self.residuals = (design.y - self.fitted).rename("residual")
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import optimize
 
 from analysis.progress import Progress
+from analysis.stats.mixed.units import NO_VARIANCE
 
 # All of these are in the units of x, in which a standard error is near 1.
 STEP = 1e-5
@@ -31,6 +32,11 @@ class Point:
     effects: np.ndarray
     sigma: float = 1.0
     covariance: np.ndarray = field(default_factory=lambda: np.empty(0))  # Of β, if x is known.
+
+    @property
+    def singular(self) -> bool:
+        """Whether some effect, or some combination of a unit's effects, has no variance."""
+        return any(np.linalg.norm(factor, -2) < NO_VARIANCE for factor in self.factors)
 
 
 @dataclass(frozen=True)

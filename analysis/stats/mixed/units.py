@@ -10,6 +10,7 @@ from scipy.linalg import block_diag
 from analysis.errors import GazeError
 from analysis.stats.frames import drop_collinear
 
+NO_VARIANCE = 1e-3  # An SD this small, in units of the residual SD or of log odds, is zero.
 STARTING_SD = 0.5  # Not zero, where the gradient in any SD vanishes.
 LARGEST_ANGLE = 12  # Beyond it the residual is lost in rounding.
 
