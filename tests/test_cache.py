@@ -1,12 +1,14 @@
 import importlib
 import subprocess
 import sys
+from functools import cached_property
 
 import numpy as np
 import pytest
 
 from analysis import cache
 from analysis.prediction.predictor import _train
+from analysis.stats.effects import model_effects
 from analysis.text import tagging
 
 SOURCES = {
@@ -128,18 +130,27 @@ def test_a_function_given_as_an_argument_counts_by_its_code():
     assert [cache.cached(apply, function=function) for function in (lambda: 1, lambda: 2)] == [1, 2]
 
 
-def test_the_predictors_key_has_the_tagger_and_is_the_same_in_another_process(monkeypatch):
-    key = cache.code_key(_train)
+@pytest.mark.parametrize("function", [_train, model_effects])
+def test_a_key_is_the_same_in_another_process(function):
     program = (
         "from analysis import cache\n"
-        "from analysis.prediction import predictor\n"
-        "print(cache.code_key(predictor._train))"
+        f"from {function.__module__} import {function.__name__} as function\n"
+        "print(cache.code_key(function))"
     )
-    assert (
-        subprocess.run(
-            [sys.executable, "-c", program], capture_output=True, text=True
-        ).stdout.strip()
-        == key
-    )
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.strip() == cache.code_key(function)
+
+
+def test_the_predictors_key_has_the_tagger(monkeypatch):
+    key = cache.code_key(_train)
     monkeypatch.setitem(tagging.JIEBA, "q", "DET")
     assert cache.code_key(_train) != key
+
+
+def test_a_key_has_a_cached_property():
+    class Small:
+        size = cached_property(lambda _: 1)
+
+    key = cache.code_key(Small)
+    Small.size = cached_property(lambda _: 2)
+    assert cache.code_key(Small) != key

@@ -27,6 +27,8 @@ KERNEL_OPTIONS = [
     "--IPKernelApp.log_level=CRITICAL",
     "--IPKernelApp.ignore_cwd=True",
     "--IPKernelApp.exec_lines=__import__('sys').path.append('')",
+    # Imports and figures make many lasting objects, and Python would keep searching them.
+    "--IPKernelApp.exec_lines=__import__('gc').set_threshold(100_000)",
 ]
 CHINESE_FONT = "__import__('pkgutil').resolve_name('analysis.report.style:use_chinese_font')()"
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import scale
 
-from analysis.cache import map_cached
+from analysis.cache import cached, map_cached
 from analysis.prediction.fitting import encode, held_out_predictions
 from analysis.prediction.problem import Folds, Problem
 from analysis.prediction.regressors import AUTHORS, settings_name
@@ -59,7 +60,7 @@ class Trial:
         """The sentence of each known row."""
         return self.problem.sentences[self.known]
 
-    @property
+    @cached_property
     def fold_of_row(self) -> np.ndarray:
         """The fold in which each known row is held out."""
         return self.folds.assign(self.sentences)
@@ -96,14 +97,18 @@ def score_regressors(
             trials.append(Trial(problem, measure, regressor, folds, interactions))
     predictions = run_trials(trials, exact, "regressors")
 
+    calls = [
+        {"target": trial.target, "predicted": predicted, "folds": trial.fold_of_row}
+        for trial, predicted in zip(trials, predictions, strict=True)
+    ]
+
     rows = []
-    for trial, predicted in zip(trials, predictions, strict=True):
+    for trial, scores in zip(trials, map_cached(score, calls, "scores"), strict=True):
         labels = trial.problem.labels | {
             "measure": trial.measure,
             "regressor": trial.regressor,
             "interactions": trial.interactions,
         }
-        scores = score(trial.target, predicted, trial.fold_of_row)
         rows.append(labels | scores | {"settings": settings_name(exact)})
     return pd.DataFrame(rows)
 
@@ -152,10 +157,13 @@ def _stable_regressor(trial: Trial) -> str:
 
 def _spans_enough(trial: Trial, interactions: bool) -> bool:
     _, settings = AUTHORS["plsr"]
-    matrix = encode(trial.features, interactions)
-    fold_of_row = trial.fold_of_row
-    ranks = [
-        np.linalg.matrix_rank(scale(matrix[fold_of_row != fold]), tol=RANK_TOLERANCE)
-        for fold in np.unique(fold_of_row)
-    ]
-    return min(ranks) >= settings["n_components"]
+    rank = cached(
+        _lowest_rank, features=trial.features, interactions=interactions, folds=trial.fold_of_row
+    )
+    return rank >= settings["n_components"]
+
+
+def _lowest_rank(features: pd.DataFrame, interactions: bool, folds: np.ndarray) -> int:
+    matrix = encode(features, interactions)
+    training_sets = (scale(matrix[folds != fold]) for fold in np.unique(folds))
+    return min(np.linalg.matrix_rank(rows, tol=RANK_TOLERANCE) for rows in training_sets)

@@ -130,6 +130,7 @@ class Report:
         if self.folder:
             (self.folder / "figures").mkdir(exist_ok=True, parents=True)
             (self.folder / files[0]).write_bytes(image.getvalue())
+            figure.set_layout_engine("none")  # It is laid out already, which took half the time.
             figure.savefig(self.folder / files[1], metadata={"CreationDate": None})
         pyplot.close(figure)
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from analysis.cache import cached
 from analysis.checks import as_list
 from analysis.stats.clustered import FEWEST_SENTENCES, Design, between_designs
 from analysis.stats.frames import (
@@ -100,7 +101,7 @@ def per_pair(
         return stack(parts)
 
     complete = with_log_frequency(words, covariates).dropna(subset=as_list(covariates))
-    return per_measure(complete, measures, by, each_pair)
+    return cached(per_measure, data=complete, measures=measures, by=by, analyse=each_pair)
 
 
 def class_differences(

@@ -9,6 +9,7 @@ from pingouin import compute_effsize
 from scipy.integrate import IntegrationWarning
 from scipy.stats import studentized_range
 
+from analysis.cache import cached
 from analysis.stats.frames import ALPHA, Columns, checked, levels, per_measure
 
 
@@ -73,7 +74,7 @@ def tukey_within(
     words = checked(words, measures, within, by, group)
 
     def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
-        return _comparisons(rows, y, within, group)
+        return cached(_comparisons, rows=rows[[within, group]], y=y, within=within, group=group)
 
     # SciPy doubts its last digits when p is all but 1.
     with warnings.catch_warnings(action="ignore", category=IntegrationWarning):

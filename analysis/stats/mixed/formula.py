@@ -1,6 +1,5 @@
 """lme4's notation, parsed as names and operators. Nothing in it is evaluated."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NoReturn
@@ -18,9 +17,9 @@ FUNCTIONS: dict[str, Callable] = {
     "sqrt": np.sqrt,
 }
 MOST_TERMS = 1000
-NAME = regex.compile(r"(?!\d)[\w.]+")
-QUOTED_NAME = regex.compile(r"`(?:[^`\\]|\\.)*`", regex.DOTALL)
-TOKEN = regex.compile(rf"{QUOTED_NAME.pattern}|[\w.]+|\|\||\S", regex.DOTALL)
+NAME = r"(?!\d)[\w.]+"
+QUOTED_NAME = r"`(?:[^`\\]|\\[\s\S])*`"
+TOKEN = rf"{QUOTED_NAME}|[\w.]+|\|\||\S"
 END = ""
 
 
@@ -83,9 +82,9 @@ def quoted(column: str) -> str:
     >>> quoted("gaze"), quoted("gaze (ms)")
     ('gaze', '`gaze (ms)`')
     """
-    if NAME.fullmatch(column):
+    if regex.fullmatch(NAME, column):
         return column
-    return "`" + re.sub(r"([`\\])", r"\\\1", column) + "`"
+    return "`" + regex.sub(r"([`\\])", r"\\\1", column) + "`"
 
 
 def name_of(term: Term) -> str:
@@ -102,7 +101,7 @@ class _Parser:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tokens = [*TOKEN.findall(text), END]
+        self.tokens = [*regex.findall(TOKEN, text), END]
         self.random: list[RandomTerm] = []
         self.seen: list[Variable] = []
 
@@ -179,9 +178,9 @@ class _Parser:
         return Variable(column, name)
 
     def name(self) -> str:
-        if QUOTED_NAME.fullmatch(self.tokens[0]):
-            return re.sub(r"(?s)\\(.)", r"\1", self.tokens.pop(0)[1:-1])
-        if not NAME.fullmatch(self.tokens[0]):
+        if regex.fullmatch(QUOTED_NAME, self.tokens[0]):
+            return regex.sub(r"(?s)\\(.)", r"\1", self.tokens.pop(0)[1:-1])
+        if not regex.fullmatch(NAME, self.tokens[0]):
             self.refuse_next("a column's name")
         return self.tokens.pop(0)
 
