@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
+from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
 
 from analysis.errors import GazeError, require
 
@@ -22,7 +22,7 @@ def require_frame(data: pd.DataFrame, columns: Iterable[str] = ()) -> None:
         raise GazeError("The data has no rows.")
     for name in columns:
         require(data.columns, [name])
-        infinite = data[name].isin([np.inf, -np.inf]).sum()
+        infinite = data[name].isin([np.inf, -np.inf]).sum() if is_float_dtype(data[name]) else 0
         if infinite:
             raise GazeError(f"The column {name!r} is infinite in {infinite:,} rows.")
 
@@ -30,7 +30,8 @@ def require_frame(data: pd.DataFrame, columns: Iterable[str] = ()) -> None:
 def require_numbers(data: pd.DataFrame, columns: Iterable[str]) -> None:
     """Refuse a column that holds text."""
     for name in columns:
-        if not is_numeric_dtype(data[name]) and data[name].notna().any():
+        holds_numbers = is_numeric_dtype(data[name]) or is_bool_dtype(data[name])
+        if not holds_numbers and data[name].notna().any():
             raise GazeError(f"The column {name!r} must hold numbers, not {data[name].dtype}.")
 
 

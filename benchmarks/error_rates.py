@@ -69,7 +69,9 @@ def p_values(design: str, seed: int, words: int = 1) -> dict[str, float]:
     factors = [name for name in ("a", "b") if name in rows]
     durations = model_effects(rows, factors, [], "reml")
     p = {"ours": durations.effects["p"][0]}
-    if len(factors) == 1:
+    if len(factors) == 2:
+        p["ours, the interaction"] = durations.of_kind("interaction")["p"].item()
+    else:
         skipping = model_effects(rows.assign(y=rows["skipped"]), factors, [], "logistic")
         p["ours, skipping"] = skipping.effects["p"][0]
     intercepts = fit_mixed(rows, f"y ~ {' + '.join(factors)} + (1 | participant) + (1 | item)")

@@ -72,7 +72,7 @@ def test_an_interrupted_grid_resumes_from_its_finished_fits(tmp_path):
 )
 def test_a_damaged_entry_is_recomputed(tmp_path, damage):
     cache.cached(square, x=3, log=tmp_path / "log")
-    (entry,) = (tmp_path / "cache" / "square").iterdir()
+    (entry,) = (tmp_path / "cache" / "square").glob("*.pickle")
     entry.write_bytes(damage(entry.read_bytes()))
     for _ in range(2):
         assert set(cache.cached(square, x=3, log=tmp_path / "log")) == {9}

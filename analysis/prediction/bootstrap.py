@@ -1,5 +1,7 @@
 """Uncertainty from the sample of sentences."""
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 
@@ -20,10 +22,14 @@ def over_sentences(
     totals = np.bincount(sentence_of_row, weights=values)
     sizes = np.bincount(sentence_of_row, weights=per)
 
-    rng = np.random.default_rng(SEED)
-    draws = rng.integers(len(sizes), size=(DRAWS, len(sizes)), dtype=np.int32)
-    batches = np.split(draws, BATCHES)
+    batches = np.split(_draws(len(sizes)), BATCHES)
     ratios = [totals[batch].sum(axis=1) / sizes[batch].sum(axis=1) for batch in batches]
     estimates = np.concatenate(ratios)
     low, high = np.quantile(estimates, [0.025, 0.975])
     return {"se": estimates.std(ddof=1), "low": low, "high": high}
+
+
+@lru_cache(maxsize=1)
+def _draws(sentences: int) -> np.ndarray:
+    rng = np.random.default_rng(SEED)
+    return rng.integers(sentences, size=(DRAWS, sentences), dtype=np.int32)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from analysis.stats.effects import model_effects, reader_effects
+from analysis.stats.mixed import fit_mixed
 from analysis.stats.quality import per_reader, split_half
 from analysis.stats.random_effects import factorial, random_structure
 from benchmarks.error_rates import DESIGNS, simulate
@@ -63,6 +64,20 @@ def test_a_singular_model_is_simplified_in_order():
     assert model["simplified"] == "correlations dropped; a by reader dropped"
     assert model["random"] == "(1 | reader) + (1 | item)"
     assert model["status"] == "ok"
+
+
+def test_dropping_main_slopes_leaves_the_interactions_slope_as_it_was():
+    rng = np.random.default_rng(4)
+    reader, item = np.indices((24, 24)).reshape(2, -1)
+    a = (reader + item) % 2 - 0.5
+    b = (reader + item) // 2 % 2 - 0.5
+    y = rng.normal(0, 0.2, 24)[reader] + rng.normal(0, 0.15, 24)[item]
+    y += rng.normal(0, 0.3, 24)[item] * a * b + rng.normal(0, 0.25, 576)
+    rows = pd.DataFrame({"participant": reader, "item": item, "a": a, "b": b, "y": y})
+    results = model_effects(rows, ["a", "b"], [], "reml")
+    maximal = fit_mixed(rows, "y ~ a * b + (a * b || participant) + (a * b || item)")
+    assert "diag(1 + a:b | item)" in results.models["random"][0]
+    np.testing.assert_allclose(results.tested()["se"], maximal.coefficients["se"][1:], rtol=1e-4)
 
 
 def test_with_no_factor_a_covariate_is_tested_in_its_own_units():

@@ -55,7 +55,9 @@ def test_agrees_with_lmertest(data, reference, name):
     assert fit.deviance == pytest.approx(model["deviance"], abs=1e-5)
     assert (fit.n, fit.left_out) == (model["n"], len(data) - model["n"])
     assert fit.parameters == model["parameters"]
-    if name != "factor_bars":  # It has a parameter to spare, so chance decides where that ends.
+    if name == "factor_bars":  # It has a parameter to spare, so chance decides where that ends.
+        assert "not identified: the variances by reader" in fit.status
+    else:
         assert fit.status == ("singular" if model["singular"] else "ok")
 
 
@@ -187,6 +189,42 @@ def test_the_units_of_a_column_change_no_test(data):
     plain = fit_mixed(data, formula).coefficients[1:]
     moved = data.assign(y=1e6 + 1e3 * data["y"], x=1e9 + 1e4 * data["x"])
     assert_close(fit_mixed(moved, formula).coefficients[1:], plain, t=1e-4, df=1e-3)
+
+
+@pytest.mark.parametrize("random", ["diag(b + a:b | item)", "(a:b | item)", "(a * b || item)"])
+def test_a_sum_coded_slope_is_that_of_its_numbers(data, random):
+    formula = f"y ~ a * b + (1 | reader) + {random}"
+    factors = fit_mixed(data, formula, sum_coded=["a", "b"])
+    numbers = fit_mixed(data.assign(a=data["A"], b=data["B"]), formula)
+    assert_close(factors.coefficients, numbers.coefficients, estimate=1e-6, se=1e-6)
+
+
+def test_a_slope_of_what_is_constant_within_the_unit_is_reported(data):
+    fit = fit_mixed(data.assign(group=data["reader"] % 2), "y ~ group + (group | reader)")
+    assert fit.unidentified == ["reader"]
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [
+        lambda data: data.convert_dtypes(dtype_backend="pyarrow"),
+        lambda data: data.convert_dtypes(),
+        lambda data: data.astype(object),
+        lambda data: data.set_index("reader", drop=False),
+    ],
+)
+def test_any_kind_of_frame_gives_the_same_fit(data, changed):
+    data = data.astype({"a": str, "skipped": bool}).assign(b=data["b"] == "new")
+    model = ("skipped ~ a + b + gappy + (1 | reader)", "logistic")
+    assert fit_mixed(changed(data), *model).deviance == pytest.approx(
+        fit_mixed(data, *model).deviance
+    )
+
+
+def test_ids_of_two_types_are_refused(data):
+    ids = [*data["reader"][:100], *data["reader"][100:].astype(str)]
+    with pytest.raises(GazeError, match="mixes numbers and text"):
+        fit_mixed(data.assign(reader=ids), "y ~ a + (1 | reader)")
 
 
 def test_a_collinear_column_is_reported(data):

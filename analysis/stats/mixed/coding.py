@@ -17,10 +17,15 @@ Columns = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Predictors:
-    """The values of some variables in so many rows."""
+    """The values of some variables in so many rows.
+
+    In a random term, a sum-coded factor is its centred columns whatever stands beside it. Dropping
+    one slope then leaves the others as they were.
+    """
 
     values: Values
     rows: int
+    is_random: bool = False
 
     def by_term(self, terms: Sequence[Term], sum_coded: Collection[str]) -> dict[Term, Columns]:
         """Each term's columns: `Intercept`, `x`, `a[level]`, and products such as `a[level]:x`."""
@@ -29,12 +34,9 @@ class Predictors:
         for term in terms:
             products: Columns = {"": np.ones(self.rows)}
             for variable in term:
-                coded = _coded(
-                    variable,
-                    self.values[variable],
-                    in_full=(term, variable) in in_full,
-                    is_centred=variable.column in sum_coded,
-                )
+                is_centred = variable.column in sum_coded
+                is_full = (term, variable) in in_full and not (is_centred and self.is_random)
+                coded = _coded(variable, self.values[variable], is_full, is_centred)
                 products = {
                     f"{earlier}:{name}" if earlier else name: product * column
                     for name, column in coded.items()

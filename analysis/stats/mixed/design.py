@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 import pandas as pd
 import psutil
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype
 
 from analysis.checks import require_frame, require_numbers
 from analysis.errors import GazeError, require
@@ -67,14 +67,14 @@ def make_design(data: pd.DataFrame, formula: Formula, sum_coded: Sequence[str]) 
     )
 
 
-def predictors_of(rows: pd.DataFrame, terms: Sequence[Term]) -> Predictors:
+def predictors_of(rows: pd.DataFrame, terms: Sequence[Term], is_random: bool = False) -> Predictors:
     values = {}
     for variable in variables_of(terms):
         if is_factor(rows, variable):
             values[variable] = pd.get_dummies(rows[variable.column])
         else:
             values[variable] = numbers_of(rows, variable)
-    return Predictors(values, len(rows))
+    return Predictors(values, len(rows), is_random)
 
 
 def is_factor(rows: pd.DataFrame, variable: Variable) -> bool:
@@ -116,15 +116,22 @@ def _complete_rows(data: pd.DataFrame, formula: Formula, sum_coded: Sequence[str
         raise GazeError(f"The data has two columns called {name!r}.")
     require(data.columns, sum_coded)
     require_frame(data, names)
-    rows = data[names].dropna()
+    rows = data[names].dropna().infer_objects()
     if rows.empty:
         raise GazeError(f"No row has a value in each of {', '.join(names)}.")
+    for name in names:
+        if infer_dtype(rows[name]).startswith("mixed"):
+            raise GazeError(
+                f"The column {name!r} mixes numbers and text. Make it one or the other."
+            )
 
     effects = [effect for term in formula.random for effect in term.effects]
     for variable in variables_of([*formula.fixed, *effects]):
         if variable == formula.response:
             raise GazeError(f"{variable} is on both sides of the formula.")
         column = rows[variable.column]
+        if column.dtype.kind in "mM":
+            raise GazeError(f"{column.name} holds dates or times. Make it numbers, or text.")
         if variable.column in sum_coded or is_bool_dtype(column) or not is_numeric_dtype(column):
             rows[variable.column] = column.astype("category").cat.remove_unused_categories()
     return rows
@@ -152,9 +159,10 @@ def _units(rows: pd.DataFrame, formula: Formula, sum_coded: Sequence[str]) -> li
     units = []
     for variables in dict.fromkeys(frozenset(term.unit) for term in formula.random):
         terms = [term for term in formula.random if set(term.unit) == variables]
-        level = rows.groupby([part.column for part in terms[0].unit], observed=True).ngroup()
+        level = rows.groupby([rows[part.column] for part in terms[0].unit], observed=True).ngroup()
         matrices = [
-            predictors_of(rows, term.effects).matrix(term.effects, sum_coded) for term in terms
+            predictors_of(rows, term.effects, is_random=True).matrix(term.effects, sum_coded)
+            for term in terms
         ]
         correlated = [term.correlated for term in terms]
         units.append(make_unit(name_of(terms[0].unit), level.to_numpy(), matrices, correlated))

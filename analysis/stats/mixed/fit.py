@@ -32,20 +32,22 @@ def fit_mixed(
         A linear model by REML or by maximum likelihood, or a logistic model of 0 and 1.
     sum_coded : str or list of str, optional
         Columns to code as centred factors (±0.5 for two levels), even if they hold numbers. The
-        other terms are then averages over their levels, and not effects at the first level.
+        other terms are then averages over their levels, and not effects at the first level. In a
+        random term they act as those numbers would.
 
     Returns
     -------
     MixedFit
         - `coefficients`: a frame of each `term`, its `estimate`, `se`, `df`, `t`, `p`, and its 95%
           limits `low` and `high`. The term `a[x]` is level x of `a` minus the first level.
-        - `status`: "ok", or what is wrong: singular, not converged, separated, or terms dropped
-          as collinear
+        - `status`: "ok", or what is wrong: singular, not converged, not identified, separated,
+          or terms dropped as collinear
         - `variances` and `correlations` of the random effects
         - `f_tests()`, `contrasts()`, `f_test()`, `means()`, `differences()` and
           `likelihood_ratio()`, each with its own help
         - `deviance`: −2 log-likelihood, or the REML criterion
-        - `n` rows used and `left_out`; `parameters`; `fitted` and `residuals`, indexed as the data
+        - `n` rows used and `left_out`; `parameters`; `fitted` and `residuals`, indexed as the data.
+          A logistic model's are probabilities, and the response less those.
 
     Notes
     -----
@@ -70,4 +72,4 @@ def fit_mixed(
     """
     if method not in get_args(Method):
         raise GazeError(f"The method must be 'reml', 'ml' or 'logistic', not {method!r}.")
-    return MixedFit(make_design(data, parse(formula), as_list(sum_coded)), method)
+    return MixedFit(make_design(data, parse(formula), as_list(sum_coded or ())), method)

@@ -26,7 +26,7 @@ Contrasts = Mapping[str, Mapping[str, float]]
 
 
 class MixedFit:
-    """`fit_mixed` describes its parts. All is on the model's scale: log units, say, or log odds."""
+    """`fit_mixed` describes its parts. Effects are on the model's scale, such as log odds."""
 
     def __init__(self, design: Design, method: Method) -> None:
         # More threads slow down small matrices, and round differently.
@@ -56,6 +56,7 @@ class MixedFit:
         if method != "logistic":
             self.parameters += design.basis.shape[1] + 1
         self.deviance = float(minimum.point.criterion)
+        self.unidentified = [unit.name for unit in design.units if not unit.is_identified()]
         self.converged = minimum.converged
         self.singular = minimum.point.singular
         self.fitted = pd.Series(model.fitted(minimum.point), design.rows.index, name="fitted")
@@ -74,6 +75,8 @@ class MixedFit:
             faults.append("singular")
         if not self.converged:
             faults.append("not converged")
+        if self.unidentified:
+            faults.append(f"not identified: the variances by {', '.join(self.unidentified)}")
         if not self._estimates.is_finite:
             faults.append("separated: an effect is infinite")
         if self.dropped:
@@ -154,7 +157,7 @@ class MixedFit:
         Other factors are averaged with equal weights, and so are numbers that have two values.
         Other numbers are at their means, unless `at` gives a value or a list: `{"zipf": [3, 5]}`.
         Returns those columns, `estimate`, `se`, `df`, `low` and `high`. A mean that the data cannot
-        determine, as of an empty cell, is empty.
+        determine, as of an empty cell, is empty. A factor called `df`, say, becomes `df_given`.
         """
         cells = cells_of(self._design, as_list(factors), at or {})
         weights = in_basis(weights_of(self._design, cells), self._design.columns)
@@ -168,8 +171,9 @@ class MixedFit:
         Returns the columns of `by` and `at`, the `level`, the one that it is set `against`, and the
         tests of `coefficients`. The p-values are not corrected for their number.
         """
-        others = [name for name in as_list(by) if name != factor]
-        cells = cells_of(self._design, [*others, factor], at or {})
+        if factor in as_list(by):
+            raise GazeError(f"{factor} cannot differ within its own levels. Take it out of `by`.")
+        cells = cells_of(self._design, [*as_list(by), factor], at or {})
         count = cells[factor].nunique()
         if count < 2:
             raise GazeError(f"A difference needs two levels of {factor}.")
@@ -189,11 +193,13 @@ class MixedFit:
         As in R's `anova`, REML fits are first refitted by maximum likelihood. For a variance, whose
         null value is at a boundary, p is too large.
         """
-        if not np.array_equal(self._design.y, smaller._design.y):
+        if self.n != smaller.n:
             raise GazeError(
-                "A likelihood-ratio test needs the same response in the same rows. These models "
-                f"have {self.n:,} and {smaller.n:,} rows."
+                "A likelihood-ratio test needs the same rows, but these models have "
+                f"{self.n:,} and {smaller.n:,}. Leave out the incomplete rows first."
             )
+        if not np.array_equal(self._design.y, smaller._design.y):
+            raise GazeError("A likelihood-ratio test needs the same response, in the same order.")
         is_same_kind = (self.method == "logistic") == (smaller.method == "logistic")
         df = self.parameters - smaller.parameters
         if df < 1 or not is_same_kind or not _is_nested(smaller._design, self._design):

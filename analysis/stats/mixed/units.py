@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,22 @@ class Unit:
     def size(self) -> int:
         """The number of its columns in Z."""
         return self.levels * len(self.effects)
+
+    def is_identified(self) -> bool:
+        """Whether any change in the effects' covariance would change that of the rows.
+
+        It would not for a slope of something that is constant within each level.
+        """
+        count = len(self.effects)
+        sums = [
+            np.bincount(self.level, one * other) for one, other in product(self.columns.T, repeat=2)
+        ]
+        a = np.transpose(sums).reshape(self.levels, count, count)
+        # Over the levels, the sum of tr(A E A F) for each two free entries E and F.
+        pairs = np.tensordot(a, a, axes=(0, 0))
+        information = pairs.transpose(0, 2, 1, 3) + pairs.transpose(0, 2, 3, 1)
+        values = np.linalg.eigvalsh(information[self.is_free][:, self.is_free])
+        return bool(values.min() > 1e-12 * values.max())
 
 
 def make_unit(
