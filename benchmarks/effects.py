@@ -9,7 +9,8 @@ from benchmarks.error_rates import simulate
 from benchmarks.timing import command
 
 DURATIONS = ["ffd", "gaze", "go_past", "tfd"]
-SIZES = [(100, 100), (400, 250)]  # Readers, and items of ten words.
+# Readers, items of ten words, and factors.
+DESIGNS = [(100, 100, ["a"]), (100, 100, ["a", "b"]), (400, 250, ["a"])]
 STUDY = """
 title: Scale
 data: {{files: readings.parquet}}
@@ -20,12 +21,11 @@ notebooks: [11_effects]
 
 
 def run(folder: Path) -> None:
-    for readers, items in SIZES:
+    for readers, items, factors in DESIGNS:
         readings(readers, items).to_parquet(folder / "readings.parquet")
-        for factors in (["a"], ["a", "b"]):
-            (folder / "effects.yaml").write_text(STUDY.format(factors=factors))
-            cost = command("run", folder / "effects.yaml", "--out", folder)
-            print(f"effects, {readers * items * 10:,} readings, {factors}: {cost}", flush=True)
+        (folder / "effects.yaml").write_text(STUDY.format(factors=factors))
+        cost = command("run", folder / "effects.yaml", "--out", folder)
+        print(f"effects, {readers * items * 10:,} readings, {factors}: {cost}", flush=True)
 
 
 def readings(readers: int, items: int) -> pd.DataFrame:
