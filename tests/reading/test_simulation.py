@@ -30,6 +30,7 @@ def test_a_mixed_model_recovers_every_planted_effect():
     }
     token = readings.groupby(["group", "text", "position"]).ngroup()
     data = readings.assign(**planted, y=np.log(readings["ffd"]), token=token)
+    data = data.astype(dict.fromkeys(planted, float))
     fit = fit_mixed(data, f"y ~ {' + '.join(planted)} + (1 | participant) + (1 | token)")
     for row in fit.coefficients.iloc[1:].itertuples():
         assert row.estimate == pytest.approx(getattr(PLANTED, row.term), abs=3 * row.se)

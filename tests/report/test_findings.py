@@ -380,7 +380,7 @@ def test_a_covariates_effect_is_the_change_per_unit(readings, sign):
     readings = with_ffd(readings, sign * EFFECT * np.log1p(readings["frequency"]))
     results = reader_effects(readings, ["ffd"], [], ["frequency"])
     (sentence,) = readers.effects(results.tested(), by=[])
-    assert sentence.startswith("Each unit of log frequency")
+    assert sentence.startswith("Each unit of log(1 + frequency)")
     assert numbers("FFD (#%", sentence) == roughly(100 * np.expm1(sign * EFFECT))
 
 
