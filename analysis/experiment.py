@@ -7,23 +7,26 @@ import pandas as pd
 
 from analysis.datasets import CORPORA
 from analysis.errors import GazeError, require
+from analysis.io.columns import ALIASES, free_name, how_to_map
 from analysis.io.exports import Instructions, read_files, with_own_names
 from analysis.io.folders import locate
 from analysis.io.identities import NO_VALUE
-from analysis.log import Log
+from analysis.log import EVERYTHING, Log
 from analysis.reading.choosing import require_ids
 from analysis.reading.cleaning import ready_for_analysis
 from analysis.reading.covariates import with_frequency_scale, with_typed_covariates
-from analysis.reading.loading import read_recordings
+from analysis.reading.gathering import Wanted, read_recordings
 from analysis.reading.measures import require_measures
 from analysis.reading.normalization import apply_rule, normalize
-from analysis.reading.regions import members_of, spread_levels, stack_regions
+from analysis.reading.regions import spread_levels
 from analysis.reading.scanpaths import Scanpath, pick_scanpath
+from analysis.reading.screening import Screen, marks_in
 from analysis.reading.timeline import in_time_order, of_one_eye
 from analysis.recordings import RatedPages, Recordings
+from analysis.sample import Sample
 from analysis.schema import WORD_KEY
-from analysis.settings import Annotate, Data
-from analysis.study import AnyStudy, load_study
+from analysis.settings import Annotate, Data, Model
+from analysis.study import AnyStudy, Study, load_study
 from analysis.text.annotation import add_predictors
 from analysis.text.context import add_context, add_marks
 from analysis.text.syntactic import add_tree_distances
@@ -48,6 +51,7 @@ class Experiment:
         have no durations, and `ffd` is from first pass, whatever rule the word means follow.
     fixations : a row per fixation, if the measures were computed from them, and else None.
     covariates : the study's, with `log_frequency` for a `frequency` that is a log already.
+    model, predictors : the study's `model` in our columns' names, and what it has beside factors.
     log : `log.left_out` has a row per exclusion and `unit` (`count`, `total`, `reason` and
         `left_out_of`), and `log.sentences` says the same in words, with other remarks on the data.
 
@@ -64,25 +68,33 @@ class Experiment:
     ) -> None:
         self.study = load_study(study)
         self.data = data or self.study.data
-        self.log = Log()
+        self.log = Log(factors=self.study.factors)
         self.readings: pd.DataFrame | None = None
         self.fixations: pd.DataFrame | None = None
         self.rated_pages: RatedPages | None = None
         self.covariates = self.study.covariates
+        self.model = _in_our_names(self.study, self.data)
         self._whole_text: pd.DataFrame | None = None
-        self._members: dict[str, pd.Series] = {}
+        self._sample: Sample | None = None
+        self._screen = Screen(self.data.clean, list(self.study.outcomes), self.study.durations)
 
         recordings = self._load(all_columns)
+        self.answers = recordings.answers
+        self.has_words = "word" not in recordings.made_up
         if recordings.rated_pages:
             self.rated_pages = self._annotate_pages(recordings.rated_pages)
             return
         whole_text = self._word_means(recordings)
         words = self._without_zero_length(whole_text)
         if recordings.readings is not None:
-            self.readings = with_own_names(self._with_predictors(recordings.readings, words))
+            readings = with_own_names(self._with_predictors(recordings.readings, words))
             if recordings.skipping_doubt:
-                self.readings["skipped"] = float("nan")
-            self._members = members_of(self.study.regions, self.readings, self.readings, self.log)
+                readings["skipped"] = float("nan")
+            require(readings, self.model.columns)
+            self.readings = self._screen.apply(readings, Log())
+            self._sample = Sample(
+                readings, recordings, self.study, self._screen, self.predictors, self.log
+            )
         if recordings.fixations is not None:
             self.fixations = with_own_names(recordings.fixations)
         self._whole_text = with_own_names(whole_text)
@@ -106,11 +118,23 @@ class Experiment:
         """How many readers have a word in some region, and its covariates; 0 for word means."""
         return 0 if self.readings is None else self._modelled["participant"].nunique()
 
+    @property
+    def predictors(self) -> list[str]:
+        """What the reader-level models have beside the factors: the covariates, or those stated."""
+        if not self.model.fixed:
+            return self.covariates
+        return [name for name in self.model.predictors if name not in self.study.factors]
+
+    @property
+    def sample(self) -> Sample:
+        """The rows of the reader-level models, and counts of what was left out of them."""
+        if self._sample is None:
+            raise GazeError("Regions need each reader's own rows.")
+        return self._sample
+
     def regions(self) -> pd.DataFrame:
         """The readings of each of the study's regions, or of all words, with its `region`."""
-        if self.readings is None:
-            raise GazeError("Regions need each reader's own rows.")
-        return stack_regions(self.readings, self._members)
+        return self.sample.rows
 
     def scanpath(self) -> Scanpath | None:
         """The trial that the study's excerpt names; None if the data has no coordinates."""
@@ -143,39 +167,49 @@ class Experiment:
                 return corpus.load(seed=study.seed, readers=self.data.readers)
             return corpus.load()
 
-        needed = [*study.covariates, *(region.column for region in study.regions.values())]
-        needed += filter(None, [study.ratings.column, study.ratings.comprehension])
-        recordings = read_recordings(
-            self.data,
-            study.folder,
-            self.log,
+        regions = [name for region in study.regions.values() for name in region.columns]
+        rated = filter(None, [study.ratings.column, study.ratings.comprehension])
+        stated = [name for name in self.model.columns if name != "token"]
+        wanted = Wanted(
             factors={name: study.factors.get(name, []) for name in study.conditions},
-            needed=needed,
+            outcomes=list(study.outcomes),
+            regions=[*regions, *study.by],
+            needed=[*study.covariates, *stated, *rated],
             others="all" if all_columns else "none",
+            drop_strays=True,
         )
+        recordings = read_recordings(self.data, study.folder, self.log, wanted)
         if recordings.readings is None:
             return replace(recordings, words=self._with_covariates(recordings.table))
+        for name in set(recordings.made_up) & {*study.covariates, *stated}:
+            advice = how_to_map(name, recordings.names_in_files, {})
+            raise GazeError(f"The models need {name}, but the data has no such column. {advice}")
         readings = ready_for_analysis(recordings, self.data, self.log)
+        if marks_in(readings) and self.data.unfixated == "zero":
+            raise GazeError(
+                "With `unfixated: zero`, words that `keep` removes would count as 0 ms."
+            )
         require_ids(readings, ["text", "item", "sentence"])
-        require(readings, [region.column for region in study.regions.values()])
+        require(readings, regions)
         for factor, levels in study.factors.items():
             readings = spread_levels(readings, factor, levels, study.regions, self.log)
         return replace(recordings, readings=self._with_covariates(readings))
 
     def _with_covariates(self, table: pd.DataFrame) -> pd.DataFrame:
-        is_covariate = "frequency" in self.covariates
+        is_covariate = "frequency" in [*self.covariates, *self.predictors]
         scaled = with_frequency_scale(table, self.data.frequency_scale, is_covariate, self.log)
         if "frequency" in table and "frequency" not in scaled:
-            renamed = {"frequency": "log_frequency"}
-            self.covariates = [renamed.get(name, name) for name in self.covariates]
-        return with_typed_covariates(scaled, self.covariates)
+            names = {"frequency": "log_frequency"}
+            self.covariates = [names.get(name, name) for name in self.covariates]
+            self.model = self.model.with_names(names)
+        return with_typed_covariates(
+            scaled, list(dict.fromkeys([*self.covariates, *self.predictors]))
+        )
 
     def _with_known_covariates(self) -> pd.DataFrame:
         """The rows that can enter a model. Those outside every region were never meant to."""
-        rows = self.words if self.readings is None else self.readings
-        if self._members:
-            rows = rows[pd.DataFrame(self._members).any(axis="columns")]
-        for name in rows.filter(self.covariates):
+        rows = self.words if self._sample is None else self._sample.rows
+        for name in rows.filter(self.predictors):
             rows = self.log.drop(rows, rows[name].isna(), f"{name} is empty", of="the models")
         return rows
 
@@ -188,6 +222,8 @@ class Experiment:
         else:
             require_measures(words, study.measures)
             self._refuse_empty_conditions(words)
+            scope = "the word means" if study.regions else EVERYTHING
+            words = self._screen.apply(apply_rule(words, self.data.unfixated), self.log, scope)
             words = normalize(words, study.conditions, self.data.unfixated)
         if recordings.skipping_doubt:
             words = words.drop(columns="skip_rate")
@@ -284,6 +320,16 @@ class Experiment:
             raise GazeError(
                 f"{self.study.name} has no measures of single words, so only 22_ratings can run."
             )
+
+
+def _in_our_names(study: Study, data: Data) -> Model:
+    """The stated model may call a column as the files do, or as a report does."""
+    names = {name: ours for ours in ("participant", "item") for name in ALIASES[ours]}
+    names |= {theirs[0]: ours for ours, theirs in data.columns.items() if len(theirs) == 1}
+    names |= {"word": "token"}
+    names |= {name.lower(): name for name in study.factors if free_name(name.lower()) == name}
+    taken = [*study.factors, *study.covariates, *data.columns]
+    return study.model.with_names({old: new for old, new in names.items() if old not in taken})
 
 
 def _copies(words: pd.DataFrame, conditions: list[str]) -> list[str]:

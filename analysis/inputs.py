@@ -15,9 +15,8 @@ from analysis.text.transformer import model_version
 def input_files(study: Study) -> dict[str, Path]:
     """Each file, fetched if need be, under a name that says nothing of this machine."""
     data = study.data
-    names = [*data.files, *data.areas, *data.scanpaths]
-    if data.segmentation:
-        names.append(data.segmentation)
+    names = [*data.files, *data.areas, *data.join, *data.scanpaths]
+    names += filter(None, [data.texts, data.segmentation])
     if study.annotate and study.annotate.lexicon:
         names.append(study.annotate.lexicon)
     paths = [path for name in names for path in table_files(locate([name], study.folder))]

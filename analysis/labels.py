@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.schema import FEATURES, MEASURES
+from analysis.schema import DECLARED, FEATURES, MEASURES, REREADING
 
 HEADINGS = FEATURES | {
     "n": "n",
@@ -47,6 +47,14 @@ HEADINGS = FEATURES | {
     "percent_length_1": "Length 1 (%)",
     "percent_beyond": "Beyond three SDs (%)",
     "best_r2": "Best R²",
+    "p_adjusted": "Corrected p",
+    "df1": "df1",
+    "df2": "df2",
+    "ms": "ms",
+    "ms_low": "ms, low",
+    "ms_high": "ms, high",
+    "points_low": "Points, low",
+    "points_high": "Points, high",
 }
 CLASSES = {
     "ADJ": "adjectives",
@@ -95,8 +103,14 @@ def measure_label(name: str) -> str:
         measure = measure_label(name.removesuffix("_sd"))
         return f"SD of {measure}"
     if name not in MEASURES:
-        return name
+        return measure_name(name)
     return MEASURES[name].abbreviation or MEASURES[name].label
+
+
+def measure_name(name: str) -> str:
+    """A measure in full. The user's own keeps its column's name."""
+    labels = {measure.name: measure.label for measure in [*DECLARED, *REREADING]}
+    return labels.get(name, name)
 
 
 def class_label(pos: str) -> str:
@@ -151,6 +165,14 @@ def row_label(row: Any, columns: list[str]) -> str:
 def row_labels(table: pd.DataFrame, columns: list[str]) -> list[str]:
     """The `row_label` of each row of a table."""
     return [row_label(row, columns) for row in table.to_dict("records")]
+
+
+def condition_labels(table: pd.DataFrame, factors: list[str]) -> pd.Series:
+    """Each row's levels, such as “low, quiet”; with no factors, “all”."""
+    if not factors:
+        return pd.Series("all", table.index)
+    first, *others = (table[name].astype(str) for name in factors)
+    return first.str.cat(others, sep=", ") if others else first
 
 
 def estimate_labels(
@@ -208,6 +230,8 @@ def p_label(p: float) -> str:
     """A p-value to three places, without its leading zero."""
     if p < 0.001:
         return "p < .001"
+    if p > 0.999:
+        return "p > .999"
     return f"p = {p:.3f}".replace("0.", ".", 1)
 
 

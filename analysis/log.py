@@ -1,11 +1,12 @@
 """The record of what was left out of the data, and of what else its owner should know."""
 
 import sys
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 
-from analysis.labels import listed
+from analysis.labels import condition_labels, listed
 from analysis.schema import trial_ids
 
 EVERYTHING = "all analyses"
@@ -18,6 +19,7 @@ class Exclusion:
     counts: dict[str, tuple[int, int]]
     reason: str
     of: str = EVERYTHING
+    by_condition: dict[str, dict[str, int]] = field(default_factory=dict)  # For some of the units.
 
     def __str__(self) -> str:
         shares = [
@@ -32,7 +34,7 @@ class Exclusion:
 class Log:
     """Collects exclusions and remarks in order. With `echo` it also prints each as it comes.
 
-    Whatever comes in is used, or is counted here once.
+    Whatever comes in is used, or is counted here once: by condition too, given the `factors`.
 
     >>> log = Log()
     >>> log.exclude(2, of=36, unit="file", reason="not tables")
@@ -43,12 +45,23 @@ class Log:
     0  file      2     36  not tables  all analyses
     """
 
-    def __init__(self, echo: bool = False) -> None:
+    def __init__(self, echo: bool = False, factors: Mapping[str, list[str]] | None = None) -> None:
         self.echo = echo
+        self.factors = factors or {}
         self.entries: list[Exclusion | str] = []
 
-    def exclude(self, count: int, *, of: int, unit: str, reason: str) -> None:
-        self._add(Exclusion({unit: (int(count), int(of))}, reason))
+    def exclude(
+        self, count: int, *, of: int, unit: str, reason: str, scope: str = EVERYTHING
+    ) -> None:
+        self._add(Exclusion({unit: (int(count), int(of))}, reason, scope))
+
+    def count(
+        self, rows: pd.DataFrame, is_out: pd.Series, unit: str, reason: str, of: str = EVERYTHING
+    ) -> None:
+        """Record that these rows go, even if none do."""
+        counts = {unit: (int(is_out.sum()), len(rows))}
+        by_trial = is_out.groupby(trial_ids(rows)).sum()
+        self._add(Exclusion(counts, reason, of, {unit: self.by_condition(rows, by_trial)}))
 
     def drop(
         self, rows: pd.DataFrame, is_out: pd.Series, reason: str, of: str = EVERYTHING
@@ -65,8 +78,24 @@ class Log:
             if is_gone.any():
                 counts[unit] = (int(is_gone.sum()), len(is_gone))
         counts[_unit_of(rows)] = (int(is_out.sum()), len(rows))
-        self._add(Exclusion(counts, reason, of))
+        by_trial = is_out.groupby(trial_ids(rows))
+        # Rows that go with their trials are counted as those.
+        by_condition = {
+            "trial": self.by_condition(rows, by_trial.all()),
+            _unit_of(rows): self.by_condition(rows, by_trial.sum().mask(by_trial.all(), 0)),
+        }
+        self._add(Exclusion(counts, reason, of, by_condition))
         return rows[~is_out]
+
+    def by_condition(self, rows: pd.DataFrame, by_trial: pd.Series) -> dict[str, int]:
+        """A count for each of `trial_ids(rows)`, added up over each condition's trials."""
+        if not by_trial.any():
+            return {}
+        levels = pd.DataFrame(index=by_trial.index)
+        for factor, its_levels in self.factors.items():
+            levels[factor] = _level_of_each_trial(rows, factor, its_levels)
+        sums = by_trial.groupby(condition_labels(levels, list(self.factors))).sum()
+        return {condition: int(count) for condition, count in sums.items() if count}
 
     def note(self, remark: str) -> None:
         if remark not in self.entries:
@@ -99,6 +128,14 @@ class Log:
         self.entries.append(entry)
         if self.echo:
             print(f"Note: {entry}", file=sys.stderr)
+
+
+def _level_of_each_trial(rows: pd.DataFrame, factor: str, levels: list[str]) -> pd.Series | str:
+    if factor not in rows:
+        return "unknown"
+    given = rows[factor].where(rows[factor].isin(levels)) if levels else rows[factor]
+    trials = given.groupby(trial_ids(rows))
+    return trials.first().astype(str).fillna("other").mask(trials.nunique() > 1, "several")
 
 
 def _unit_of(rows: pd.DataFrame) -> str:

@@ -22,10 +22,20 @@ class RatedPages:
 
 
 @dataclass(frozen=True)
+class Answers:
+    """The `questions` and `accuracy` of the `readers`, by name; or else why they are `unknown`."""
+
+    readers: pd.DataFrame = field(default_factory=pd.DataFrame)
+    unknown: str = "the data has no column for accuracy"
+
+
+@dataclass(frozen=True)
 class Recordings:
     """One of `readings`, `words` (means over readers) and `rated_pages`, and any `fixations`.
 
     `skipping_doubt` says why the readings do not show how often words are skipped, if they do not.
+    `hits` tie the fixations to the readings. Of the readings' columns, those `made_up` were not in
+    the files, and those `of_fixated_words` came with the fixations, so other words have none.
     """
 
     readings: pd.DataFrame | None = None
@@ -34,6 +44,10 @@ class Recordings:
     fixations: pd.DataFrame | None = None
     names_in_files: list[str] = field(default_factory=list)
     skipping_doubt: str = ""
+    hits: pd.DataFrame | None = None
+    answers: Answers = field(default_factory=Answers)
+    made_up: list[str] = field(default_factory=list)
+    of_fixated_words: list[str] = field(default_factory=list)
 
     @property
     def table(self) -> pd.DataFrame:

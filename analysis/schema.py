@@ -5,7 +5,8 @@ from typing import Literal
 
 import pandas as pd
 
-UNITS = {"duration": "ms", "count": "count", "binary": "share"}
+MeasureKind = Literal["duration", "count", "binary", "number"]
+UNITS = {"duration": "ms", "count": "count", "binary": "share", "number": "number"}
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ MEASURES = {measure.name: measure for measure in DECLARED}
 DURATIONS = [measure.name for measure in DECLARED if measure.kind == "duration"]
 COUNTS = [measure.name for measure in DECLARED if measure.kind == "count"]
 BINARY = [measure.name for measure in DECLARED if measure.kind == "binary"]
+# What the models of single readings make of `rereading`, which is 0 where there was none.
+REREADING = [
+    Measure("rereading_probability", "re-reading probability", "binary"),
+    Measure("rereading_duration", "re-reading time if re-read"),
+]
 
 TRIAL = ["participant", "trial"]
 READING_KEY = [*TRIAL, "position"]

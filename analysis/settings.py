@@ -1,9 +1,10 @@
 """The sections of a study file. docs/study-file.md describes every key."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from os import PathLike, fspath
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -17,7 +18,12 @@ from pydantic import (
 
 from analysis.datasets import CORPORA
 from analysis.errors import GazeError, did_you_mean
-from analysis.schema import DURATIONS
+from analysis.formula import Formula, parse_terms, renamed
+
+Scheme = Literal["first", "successive", "helmert", "pairwise"]
+Adjustment = Literal["holm", "bonferroni", "none"]
+# A factor's contrasts: a scheme, or for each name the weights of some levels.
+Planned = Scheme | dict[str, dict[Any, float]]
 
 REGRESSORS = ["brr", "elast", "gbdt", "lgb", "lr", "mlp", "plsr", "rf", "rr"]
 
@@ -66,6 +72,7 @@ def _listed(given: Any) -> Any:
 
 Name = Annotated[str, BeforeValidator(_path_as_text)]
 Names = Annotated[list[Name], BeforeValidator(_listed)]
+Values = Annotated[list[str], BeforeValidator(lambda given: np.atleast_1d(given).tolist())]
 Limits = Annotated[tuple[float, float], AfterValidator(_rising)]
 
 
@@ -87,22 +94,78 @@ class Settings(BaseModel):
     def _known_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        must_be_among(list(map(str, given)), cls.model_fields, "key")
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        must_be_among(list(map(str, given)), keys, "key")
         return {key: value for key, value in given.items() if not _is_blank(value)}
+
+
+class Merge(Settings):
+    """Fixations `below` a duration join a neighbour within so many `pixels`, or else `areas`."""
+
+    below: float = Field(80, gt=0)
+    pixels: float | None = Field(None, gt=0)
+    areas: int = Field(0, ge=0)
+
+    @property
+    def nearness(self) -> str:
+        if self.pixels is not None:
+            return f"within {self.pixels:g} pixels"
+        return f"at most {self.areas} from its area" if self.areas else "in the same area"
+
+
+class Blinks(Settings):
+    """The `column` that marks blinks, and `within` how many words of a region one spoils it."""
+
+    column: str = "CURRENT_FIX_BLINK_AROUND"
+    within: int = Field(1, ge=0, le=100)
+
+    @property
+    def nearness(self) -> str:
+        words = {0: "on it", 1: "on it or next to it"}
+        return words.get(self.within, f"within {self.within} words of it")
 
 
 class Clean(Settings):
     """What to leave out of the data."""
 
     readers: Names = []
+    accuracy: float | None = Field(None, gt=0, le=1)
+    merge: Merge | None = None
     fixations: Limits | None = None
+    keep_strays: bool = False
+    blinks: Blinks | None = None
     limits: dict[str, Limits] = {}
+    sds: float | None = Field(None, ge=1)
 
-    @field_validator("limits")
+
+class Rule(Settings):
+    """What a column must be for a row to be kept: one of the `values`, or within strict bounds."""
+
+    values: list[Annotated[str, BeforeValidator(str)]] = []
+    above: float | None = None
+    below: float | None = None
+
+    def __str__(self) -> str:
+        bounds = {"above": self.above, "below": self.below}
+        limits = [f"{side} {bound:g}" for side, bound in bounds.items() if bound is not None]
+        return " or ".join(self.values) or " and ".join(limits)
+
+    @model_validator(mode="wrap")
     @classmethod
-    def _known_durations(cls, limits: dict[str, Limits]) -> dict[str, Limits]:
-        must_be_among(list(limits), DURATIONS, "duration")
-        return limits
+    def _values_or_bounds(cls, given: Any, handler: Callable[[Any], Self]) -> Self:
+        if not isinstance(given, dict | cls):
+            given = {"values": given if isinstance(given, list) else [given]}
+        rule = handler(given)
+        if bool(rule.values) == (rule.above is not None or rule.below is not None):
+            raise ValueError("Give a value, a list of them, or `above` and `below`.")
+        return rule
+
+
+class Long(Settings):
+    """In long form, the column that `names` each row's measure, and that of its `values`."""
+
+    names: str
+    values: str
 
 
 class Data(Settings):
@@ -111,9 +174,16 @@ class Data(Settings):
     corpus: str | None = None
     files: Names = []
     areas: Names = []
+    texts: Name | None = None
+    join: Names = []
     scanpaths: Names = []
     segmentation: Name | None = None
     columns: dict[str, Names] = {}
+    long: Long | None = None
+    missing: dict[str, Values] = {}
+    recode: dict[str, dict[str, dict[str, str]]] = {}
+    keep: dict[str, Rule] = {}
+    accuracy: str | None = None
     encoding: str | None = None
     unfixated: Literal["drop", "zero"] = "drop"
     clean: Clean = Clean()
@@ -131,17 +201,30 @@ class Data(Settings):
             must_be_among([name], CORPORA, "corpus")
         return name
 
+    @field_validator("recode")
+    @classmethod
+    def _same_factors(cls, recode: dict[str, Any]) -> dict[str, Any]:
+        for column, codes in recode.items():
+            factors = {frozenset(levels) for levels in codes.values()}
+            if len(factors) != 1 or not all(factors):
+                raise ValueError(f"Each code of {column} must give a level of the same factors.")
+        return recode
+
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if bool(self.corpus) == bool(self.files):
             raise ValueError("Give either `files` or a bundled `corpus`.")
-        if self.corpus and self.clean != Clean():
-            raise ValueError("`clean` applies to `files` only.")
-        if self.clean.limits and self.unfixated == "zero":
-            raise ValueError(
-                "With `unfixated: zero`, a value beyond `clean.limits` would count as 0 ms. "
-                "Choose one."
-            )
+        if self.areas and self.texts:
+            raise ValueError("Give the words as either `areas` or `texts`.")
+        for key in ("clean", "texts", "join", "long", "missing", "recode", "keep", "accuracy"):
+            if self.corpus and getattr(self, key) != Data.model_fields[key].default:
+                raise ValueError(f"`{key}` applies to `files` only.")
+        for key in ("limits", "sds", "blinks"):
+            if getattr(self.clean, key) and self.unfixated == "zero":
+                raise ValueError(
+                    f"With `unfixated: zero`, a value that `clean.{key}` removes would count as "
+                    "0 ms. Choose one."
+                )
         return self
 
 
@@ -157,11 +240,75 @@ class Annotate(Settings):
 
 
 class Region(Settings):
-    """The words whose `column` is `value`, or whose position it holds, moved on by `offset`."""
+    """Words marked by a `column`, or `from` one position `to` another; moved on by `offset`.
 
-    column: str
+    The column has the `value`, or flags the words, or holds a position.
+    """
+
+    column: str | None = None
     value: Annotated[str, BeforeValidator(str)] | None = None
+    first: str | None = Field(None, alias="from")
+    to: str | None = None
     offset: int = 0
+    by_word: bool = False
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        has_column = self.column is not None and self.first is self.to is None
+        has_ends = self.column is self.value is None and None not in (self.first, self.to)
+        if not has_column and not has_ends:
+            raise ValueError("Give either a `column`, or both `from` and `to`.")
+        return self
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of the data that it names."""
+        ends = [end for end in (self.first, self.to) if end and not end.isdecimal()]
+        return [self.column] if self.column else ends
+
+
+class Model(Settings):
+    """What replaces the automatic choices of the reader-level models."""
+
+    fixed: str | None = None
+    random: str | None = None
+    transform: Literal["log", "none"] = "log"
+
+    @model_validator(mode="after")
+    def _each_in_its_place(self) -> Self:
+        if self.fixed and _terms(self.fixed).random:
+            raise ValueError("Terms with a bar belong under `random`.")
+        if self.random and (any(_terms(self.random).fixed) or not _terms(self.random).random):
+            raise ValueError("Each term of `random` needs a bar, as in (1 | participant).")
+        return self
+
+    @property
+    def predictors(self) -> list[str]:
+        """The columns that `fixed` names."""
+        return _columns_of(self.fixed)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that either part names."""
+        return list(dict.fromkeys([*self.predictors, *_columns_of(self.random)]))
+
+    def with_names(self, names: Mapping[str, str]) -> Self:
+        """The same model, with other names for some columns."""
+        parts = {"fixed": self.fixed, "random": self.random}
+        return self.model_copy(
+            update={key: renamed(text, names) for key, text in parts.items() if text}
+        )
+
+
+def _terms(text: str) -> Formula:
+    try:
+        return parse_terms(text)
+    except GazeError as error:
+        raise ValueError(str(error)) from None
+
+
+def _columns_of(text: str | None) -> list[str]:
+    return list(dict.fromkeys(variable.column for variable in parse_terms(text or "1").variables))
 
 
 class Prediction(Settings):

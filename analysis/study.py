@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
 from pydantic import (
@@ -15,21 +15,26 @@ from pydantic import (
     model_validator,
 )
 
+from analysis.checks import as_list
 from analysis.datasets import CORPORA
 from analysis.errors import GazeError, did_you_mean
-from analysis.io.columns import free_name
+from analysis.io.columns import ALIASES, IN_RESULT_TABLES, free_name
 from analysis.io.strings import read_text
 from analysis.paths import bundled
-from analysis.schema import BINARY, MEASURES
+from analysis.schema import BINARY, DURATIONS, MEASURES, MeasureKind
 from analysis.settings import (
+    Adjustment,
     Annotate,
     Data,
     Excerpt,
+    Model,
     Names,
+    Planned,
     Power,
     Prediction,
     Rated,
     Region,
+    Scheme,
     Settings,
     explain,
     must_be_among,
@@ -67,8 +72,12 @@ class Study(Settings):
     annotate: Annotate | None = None
     factors: dict[str, Names] = {}
     by: Names = []
-    measures: Names = Field(["ffd", "sfd", "tfd"], min_length=1)
+    measures: Names = ["ffd", "sfd", "tfd"]
+    outcomes: dict[str, MeasureKind] = {}
     covariates: Names = []
+    contrasts: dict[str, Planned] = {}
+    model: Model = Model()
+    adjust: Adjustment = "holm"
     trim: bool = False
     regions: dict[str, Region] = {}
     excerpt: Excerpt = Excerpt()
@@ -87,6 +96,15 @@ class Study(Settings):
             raise GazeError(explain(error)) from None
         name = "-".join(re.findall(r"\w+", self.title.lower())) or "study"
         self._path = Path.cwd() / f"{name}.yaml"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _outcomes_stand_alone(cls, given: Any) -> Any:
+        """With outcomes, there are no measures by default. Listing one as a measure is harmless."""
+        if not isinstance(given, dict) or not isinstance(given.get("outcomes"), dict):
+            return given
+        measures = as_list(given.get("measures") or [])
+        return given | {"measures": [name for name in measures if name not in given["outcomes"]]}
 
     @field_validator("factors", mode="before")
     @classmethod
@@ -112,6 +130,25 @@ class Study(Settings):
     def _known_measures(cls, names: list[str]) -> list[str]:
         return must_be_among(names, MEASURES, "measure")
 
+    @field_validator("outcomes")
+    @classmethod
+    def _free_outcomes(cls, outcomes: dict[str, MeasureKind]) -> dict[str, MeasureKind]:
+        for name in outcomes.keys() & {*ALIASES, *IN_RESULT_TABLES}:
+            raise ValueError(
+                f"{name} is a name of ours. If it is that measure, list it under `measures`. "
+                f"If not, give it another under data.columns, as in `own_{name}: {name}`."
+            )
+        return outcomes
+
+    @field_validator("contrasts", mode="before")
+    @classmethod
+    def _known_schemes(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        schemes = [scheme for scheme in given.values() if isinstance(scheme, str)]
+        must_be_among(schemes, get_args(Scheme), "scheme")
+        return {free_name(str(factor)): scheme for factor, scheme in given.items()}
+
     @field_validator("notebooks")
     @classmethod
     def _known_notebooks(cls, names: list[str]) -> list[str]:
@@ -132,10 +169,18 @@ class Study(Settings):
 
     @model_validator(mode="after")
     def _one_role_per_column(self) -> Self:
-        if repeated := _repeated([*self.factors, *self.by, *self.covariates, *self.measures]):
+        if repeated := _repeated([*self.factors, *self.by, *self.covariates, *self.modelled]):
             raise ValueError(
                 f"{repeated!r} is named twice among factors, by, covariates and measures."
             )
+        return self
+
+    @model_validator(mode="after")
+    def _names_are_its_own(self) -> Self:
+        if not self.modelled:
+            raise ValueError("List at least one of `measures`, or of `outcomes`.")
+        must_be_among(list(self.contrasts), self.factors, "factor under `contrasts`:")
+        must_be_among(list(self.data.clean.limits), [*DURATIONS, *self.durations], "duration")
         return self
 
     @property
@@ -194,6 +239,17 @@ class Study(Settings):
         """The measures that are not yes-or-no."""
         return [name for name in self.measures if name not in BINARY]
 
+    @property
+    def modelled(self) -> list[str]:
+        """The measures, and then the user's own outcomes."""
+        return [*self.measures, *self.outcomes]
+
+    @property
+    def durations(self) -> list[str]:
+        """Those of them that are times."""
+        own = [name for name, kind in self.outcomes.items() if kind == "duration"]
+        return [name for name in self.modelled if name in [*DURATIONS, *own]]
+
     def as_parameter(self) -> str | dict[str, Any]:
         """What `load_study` turns back into this study: its path, if its file says the same."""
         if self._is_as_in_file():
@@ -207,7 +263,7 @@ class Study(Settings):
         return yaml.safe_dump(self._as_given(), allow_unicode=True, sort_keys=False)
 
     def _as_given(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+        return self.model_dump(mode="json", exclude_unset=True, exclude_none=True, by_alias=True)
 
     def _is_as_in_file(self) -> bool:
         try:

@@ -31,7 +31,8 @@ study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
 experiment = analysis.Experiment(study, all_columns=False)
 readings = experiment.readings
-measures = study.graded_measures
+own = [name for name, kind in study.outcomes.items() if kind in ("duration", "count")]
+measures = [*study.graded_measures, *own]
 
 # %% [markdown]
 # ## What was left out or put right
@@ -45,22 +46,54 @@ for remark in experiment.log.remarks:
 report.require(readings is not None, "each reader's own rows, and this study has word means only")
 
 # %% [markdown]
-# ## The readers
+# ## From what came in to what was modelled
 #
-# Durations are means over fixated words. A reader is unusual who lies more than 3.5 robust SDs from
-# the median reader, which is a reason to look at the recording.
+# A rule that takes more from one condition than from another can make a difference between them, or
+# hide one. A reading has no value of a measure if, say, it was skipped.
+
+# %%
+trials = experiment.sample.trials_left_out()
+caption = "The trials of each condition, and below them any single fixations or readings left out."
+report.table(
+    trials, "trials_by_condition", caption, show=["unit", "step", "count"], across="condition"
+)
+values = experiment.sample.values_left_out()
+report.table(
+    values,
+    "values_by_condition",
+    "The readings of those trials, and what each step took from each measure.",
+    show=["region", "measure", "step", "count"],
+    across="condition",
+)
+
+# %% [markdown]
+# ## Suspect readers and trials
+#
+# These are reasons to look at a recording, not to remove it. A reader's mean is unusual, and a
+# value is an outlier among its own reader's logs, beyond 3.5 robust SDs from the median. Ordinary
+# data has a few of each.
 
 # %%
 readers = stats.per_reader(readings, measures=measures)
+answers = experiment.answers.readers.reindex(readers["participant"].astype(str))
+readers = readers.join(answers.reset_index(drop=True))
+suspects = stats.find_suspects(readings, measures=measures, answers=experiment.answers)
+
+report.finding(suspects.warning, leading=True)
 report.finding(findings.readers(readers, experiment.modelled_readers))
-caption = "Each reader's counts, skipping rate and means."
+report.finding(findings.accuracy(readers, experiment.answers.unknown))
+report.finding(findings.suspects(suspects.readers, suspects.trials))
+report.table(suspects.checks, "checks", "What was checked, and what could not be.")
+report.table(suspects.readers, "suspect_readers", "Readers to look at.", optional=True)
+caption = "Trials to look at."
+report.table(suspects.trials, "suspect_trials", caption, folded=True, optional=True)
+caption = "Each reader's counts, skipping rate and means. Durations are of fixated words."
 report.table(readers, "readers", caption, folded=len(readers) > 20)
 
 # %% [markdown]
 # ## Distributions and outliers
 #
-# The models take logs, so each histogram should be roughly bell-shaped on this scale. An outlier
-# lies more than 3.5 robust SDs from its own reader's median log value.
+# The models take logs, so each histogram should be roughly bell-shaped on this scale.
 
 # %%
 if report.has(measures, "a duration or a count among the measures"):

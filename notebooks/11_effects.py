@@ -10,9 +10,8 @@
 # # Effects
 #
 # Do the effects hold for readers and items in general? Each measure gets a mixed model of single
-# readings. Unfixated words are left out of durations, first fixations come from first pass where
-# the data shows it, and any skipping has a logistic model of its own. Durations and counts are
-# logged, so an estimate of 0.05 is about 5%, and zeros are left out.
+# readings, in each region. Unfixated words are left out of durations, and first fixations come from
+# first pass where the data shows it.
 
 # %% tags=["parameters"]
 study = "example"
@@ -20,13 +19,14 @@ out = ""
 settings = "fast"
 
 # %%
+import pandas as pd
 import seaborn as sns
 
 import analysis
 from analysis import stats
-from analysis.labels import row_label
-from analysis.report import plots
-from analysis.report.findings import readers as findings
+from analysis.labels import condition_labels, measure_name, row_label
+from analysis.report import plots, refit
+from analysis.report.findings import prose, readers
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -34,90 +34,184 @@ experiment = analysis.Experiment(study, all_columns=False)
 report.require(experiment.readings is not None, "each reader's own rows, not word means")
 
 readings = experiment.regions()
+by = experiment.sample.by
 factors = list(study.factors)
-covariates = experiment.covariates
-by = ["region", *study.by] if study.regions else study.by
-measures = list(study.measures)
-if "skipped" not in measures and readings["skipped"].nunique() > 1:
-    measures.append("skipped")
-report.say(" ".join(map(str, experiment.log.exclusions)))
+report.say(" ".join(experiment.log.sentences))
 
 # %% [markdown]
 # ## Means
 #
-# Each reader's mean, averaged over readers. Its standard error includes differences between
-# readers, so it is no guide to effects within readers.
+# Each reader's mean, averaged over readers. The standard errors include how readers differ overall.
+# The intervals in the figures leave that out where readers were in several conditions (Cousineau
+# and Morey), and so suit comparisons within readers. Neither allows for how items differ: the tests
+# do.
 
 # %%
-means = stats.cell_means(readings, measures=measures, by=[*by, *factors])
+means = stats.cell_means(readings, study.modelled, by=by, factors=factors, outcomes=study.outcomes)
+report.require(len(means), "values of its measures in the regions")
+shown = means.assign(
+    condition=condition_labels(means, factors),
+    measure=means["measure"].map(measure_name) + " (" + means["unit"] + ")",
+)
+digits = means["unit"].map({"ms": 0}).fillna(2).astype(int)
+shown["cell"] = [
+    f"{mean:.{places}f} ({se:.{places}f})".replace(" (nan)", "")
+    for mean, se, places in zip(means["mean"], means["se"], digits, strict=True)
+]
+report.table(
+    shown[[*by, "measure", "condition", "cell"]],
+    "means_by_condition",
+    f"Means, with standard errors, by {' and '.join(factors) or 'measure'}.",
+    across="condition",
+)
+report.table(means, "means", "The same with counts, and 95% intervals.", folded=True)
+
+# %%
 if factors:
     first, *others = factors
-    points = means.assign(low=means["mean"] - means["se"], high=means["mean"] + means["se"])
-    points["series"] = [
-        ", ".join(f"{name} {row[name]}" for name in others) for row in means.to_dict("records")
-    ]
     report.figure(
         plots.intervals(
-            points,
+            shown,
             x="mean",
             y=first,
-            hue="series",
+            hue=condition_labels(shown, others) if others else pd.Series("", shown.index),
             panels=[*by, "measure"],
-            axis="Mean (ms, count or share)",
+            axis="Mean, in the unit of each panel",
             zero=False,
         ),
         "means",
-        f"Means at each level of {first}, with one standard error.",
-        alt="For each measure, the mean in each condition as a point with an error bar.",
+        f"Means by {' and '.join(factors)}, with 95% intervals for comparisons within readers.",
+        alt="For each measure, the mean in each condition as a point with an interval.",
     )
-report.table(means, "means", "Means in each condition.")
+
+# %%
+if len(study.regions) > 1:
+    profile = shown[shown["region"].isin(study.regions)]
+    report.figure(
+        plots.profile(
+            profile, x="region", y="mean", hue="condition", panels=[*study.by, "measure"]
+        ),
+        "profile",
+        "The same means and intervals from region to region.",
+        alt="For each measure, a line for each condition through its means in the regions.",
+    )
 
 # %% [markdown]
 # ## Tests
 #
-# Factors are sum-coded, so a main effect is an average over the other factors' levels, and an
-# interaction is a difference of differences. A covariate's effect is per unit. The p-values are not
-# corrected for the number of measures and regions: with many, expect some below .05 by chance.
+# A main effect is an average over the other factors' levels, and an interaction is a difference of
+# differences. Milliseconds and percentage points come from the model's marginal means, for a
+# typical reader and item. Where durations are logged those means are geometric, and so lower than
+# the means above; an interaction is then tested in proportions, and need not agree with its
+# interval in milliseconds.
+#
+# Several measures and regions test one hypothesis several times. Unless the study says otherwise,
+# each effect's p-values are corrected over them, and the findings go by the corrected ones.
 
 # %%
-results = analysis.reader_effects(
-    readings, measures=measures, factors=factors, covariates=covariates, by=by
-)
+design = {
+    "factors": factors,
+    "covariates": experiment.predictors,
+    "by": by,
+    "contrasts": study.contrasts,
+    "outcomes": study.outcomes,
+    "adjust": study.adjust,
+    **experiment.model.model_dump(),
+}
+results = analysis.reader_effects(readings, measures=study.modelled, **design)
 tested = results.tested()
-report.say(findings.scales(covariates))
-for sentence in [*findings.effects(tested, by), findings.unfitted(results.models, by)]:
-    report.finding(sentence, leading=not study.published)
+adjusted_for = [] if results.adjustments().empty else experiment.predictors
+report.say(readers.scales(experiment.predictors))
+for text in [
+    *prose.findings(tested, by),
+    prose.adjustment(adjusted_for),
+    prose.unfitted(results.models, by),
+]:
+    report.finding(text, leading=not study.published)
 if len(tested):
     report.figure(
         plots.intervals(
-            tested,
+            tested.assign(
+                measure=tested["measure"].map(measure_name) + " (" + tested["scale"] + ")"
+            ),
             x="estimate",
             y="effect",
-            hue=plots.significance(tested["p"]),
+            hue=plots.significance(tested["p_adjusted"]),
             panels=[*by, "measure"],
-            axis="Effect on the log of the measure, or on its log odds",
+            axis="Effect, on the scale of each panel",
         ),
         "effects",
-        "Estimates with 95% intervals.",
+        "Estimates with 95% intervals. The colours go by the corrected p-values.",
         alt="Each effect as a point with an interval; orange diamonds are significant.",
     )
-report.table(tested, "effects", "The effects.")
-report.table(results.of_kind("simple"), "simple_effects", "Simple effects.", optional=True)
-report.table(results.adjustments(), "covariates", "The covariates.", folded=True, optional=True)
+
+# %% [markdown]
+# ## Sentences for a results section
+
+# %%
+if report.has(len(tested), "a factor or a covariate, and a model that could be fitted"):
+    paragraphs = [
+        *prose.results_section(tested, results.omnibus, by),
+        prose.adjustment(adjusted_for),
+    ]
+    report.passage("\n\n".join(filter(None, paragraphs)), "results")
+
+# %% [markdown]
+# ## The tests in tables
+#
+# Skipping is modelled even if the study does not ask for it, since it decides which words have a
+# duration. Its p-values are then corrected apart from the others, and it makes no finding.
+
+# %%
+shows_skipping = readings.groupby("region")["skipped"].transform("nunique") > 1
+if "skipped" not in study.measures and shows_skipping.any():
+    skipping = readings.assign(skipped=readings["skipped"].where(shows_skipping))
+    results = results.followed_by(analysis.reader_effects(skipping, measures="skipped", **design))
+
+sizes = results.effects.filter(regex="^(ms|points)").dropna(axis="columns", how="all")
+columns = [*by, "measure", "effect", "estimate", "se", "df", "t", "p", "p_adjusted", *sizes]
+report.table(
+    results.tested(), "effects", "The effects. Points are percentage points.", show=columns
+)
+for table, name, caption in [
+    (results.of_kind("simple"), "simple_effects", "Simple effects."),
+    (results.adjustments(), "covariates", "The covariates, per unit."),
+]:
+    report.table(table, name, caption, show=columns, folded=True, optional=True)
+caption = "Each term with a factor of three or more levels, as a whole."
+report.table(results.omnibus, "omnibus", caption, optional=True)
+caption = "The models' means in each condition: in ms for durations, and in per cent for log odds."
+report.table(results.means, "model_means", caption, folded=True, optional=True)
 
 # %% [markdown]
 # ## The models
 #
-# Each starts with intercepts for reader, item and word, and a slope for every factor over every
-# unit that it varies within. While it is singular or unconverged it loses first the correlations
-# between random effects, then the slopes that have no variance. Logistic models, and models with no
-# factor, start without correlations. A model that is still singular puts a variance at zero; with
-# few readers or items its p-values may be too small.
+# Unless the study states its random effects, each model starts with intercepts for reader, item and
+# word, and a slope for every factor and covariate over every unit that it varies within. While it
+# is singular or unconverged it loses first the correlations between random effects, then the slopes
+# that have no variance. Logistic models and covariates' slopes start without correlations. A model
+# that is still singular puts a variance at zero; with few readers or items its p-values may be too
+# small.
 
 # %%
-caption = "The random effects of each model, in lme4's notation. Those in “diag” are uncorrelated."
+caption = (
+    "The random effects of each model. Those in “diag” are uncorrelated, and there a factor of two "
+    "levels stands for ±0.5."
+)
 report.table(results.models, "models", caption)
 report.table(results.variances, "variances", "The SD of each random effect.", folded=True)
+
+# %% [markdown]
+# ## The same models in R
+#
+# The script fits each final model in lmerTest and prints the same tests. It reads
+# `refit_rows.csv`, which a build writes beside it. That file holds single readers' rows, so no page
+# links to it: share it only if the data is yours to share.
+
+# %%
+if report.has(results.recipes, "a model that could be fitted"):
+    report.editable(refit.refit_script(results), "refit.R", "The R script")
+    report.private(refit.refit_rows(results), refit.ROWS_FILE)
 
 # %% [markdown]
 # ## Residuals
@@ -132,7 +226,7 @@ if report.has(len(residuals), "a fitted linear model"):
     tails = (
         beyond.groupby(residuals["measure"], sort=False).mean().reset_index(name="percent_beyond")
     )
-    report.say(findings.tails(tails))
+    report.say(readers.tails(tails))
     report.table(tails, "tails", "The share of residuals beyond three SDs.", folded=True)
 
     keys = [*by, "measure"]
@@ -145,7 +239,7 @@ if report.has(len(residuals), "a fitted linear model"):
         left.axhline(0, color="black", lw=0.6)
         right.axline((0, 0), slope=1, color="black", lw=0.6)
         title = row_label(rows.iloc[0], keys)
-        left.set(title=title, xlabel="Fitted log value", ylabel="Residual (SDs)")
+        left.set(title=title, xlabel="Fitted value, on the model's scale", ylabel="Residual (SDs)")
         right.set(xlabel="Normal quantile", ylabel="")
     report.figure(
         figure,

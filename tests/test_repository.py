@@ -14,12 +14,12 @@ from analysis.paths import PACKAGE, bundled
 # Each module or package may import itself and those on earlier lines.
 LAYERS = [
     "errors paths progress spelling schema recordings",
-    "checks labels fingerprint sources",
+    "checks formula labels fingerprint sources",
     "log",
     "cache datasets",
     "settings io",
     "study reading",
-    "text",
+    "text sample",
     "experiment inputs",
     "stats",
     "prediction replication",

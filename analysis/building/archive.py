@@ -38,7 +38,9 @@ def for_publication(executed: NotebookNode, study: Study, out: Path, settings: s
 
 def save_notebook(notebook: NotebookNode, path: Path) -> None:
     """Write it one folder below the files that it links to."""
-    text = re.sub(r'href=\\"(?=tables/|figures/|\w+\.txt)', r"\g<0>../", nbformat.writes(notebook))
+    text = re.sub(
+        r'href=\\"(?=tables/|figures/|\w+\.(txt|R))', r"\g<0>../", nbformat.writes(notebook)
+    )
     path.parent.mkdir(exist_ok=True)
     path.write_text(f"{text}\n", encoding="utf-8")
 

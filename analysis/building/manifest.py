@@ -10,7 +10,7 @@ from analysis.errors import GazeError
 from analysis.study import Study
 
 FILE = "manifest.json"
-EDITABLE = (".txt", ".tex", ".csv", ".ipynb")
+EDITABLE = (".txt", ".tex", ".csv", ".ipynb", ".R")
 MOVE_IT = "Move it, or choose another --out."
 
 

@@ -16,7 +16,7 @@ from analysis.io.writing import write_table
 from analysis.log import Log
 from analysis.reading import normalization
 from analysis.reading.cleaning import NO_FIRST_PASS, ready_for_analysis
-from analysis.reading.loading import read_recordings
+from analysis.reading.gathering import Wanted, read_recordings
 from analysis.schema import MEASURES, TRIAL
 from analysis.settings import Annotate, Data
 
@@ -41,7 +41,7 @@ def measures(arguments: Namespace) -> int:
     """Write a row per reader and word."""
     log = Log(echo=True)
     check_table(arguments.output, "measures", _exports(arguments))
-    recordings = read_recordings(_data(arguments), Path(), log, others="experimenter's")
+    recordings = read_recordings(_data(arguments), Path(), log, Wanted(others="experimenter's"))
     readings = recordings.readings
     if readings is None:
         raise GazeError(
@@ -63,7 +63,8 @@ def normalize(arguments: Namespace) -> int:
     check_table(arguments.output, "normalize", _exports(arguments))
     data = _data(arguments)
     factors: dict[str, list[str]] = {name: [] for name in _factors(arguments)}
-    recordings = read_recordings(data, Path(), log, factors, others="experimenter's")
+    wanted = Wanted(factors, others="experimenter's", drop_strays=True)
+    recordings = read_recordings(data, Path(), log, wanted)
     if recordings.readings is None:
         raise GazeError(
             "These are word means already. If they are not, name --column participant=COLUMN."
@@ -142,13 +143,17 @@ def _paths(*names: str | None) -> list[Path]:
 
 
 def _exports(arguments: Namespace) -> list[Path]:
-    return _paths(*arguments.files, *arguments.areas, arguments.segmentation)
+    return _paths(
+        *arguments.files, *arguments.areas, *arguments.join, arguments.texts, arguments.segmentation
+    )
 
 
 def _data(arguments: Namespace) -> Data:
     return Data(
         files=arguments.files,
         areas=arguments.areas,
+        texts=arguments.texts,
+        join=arguments.join,
         segmentation=arguments.segmentation,
         columns=dict(arguments.column),
         encoding=arguments.encoding,

@@ -96,6 +96,8 @@ def _of_exports(command: ArgumentParser) -> None:
     add = command.add_argument
     add("files", nargs="+", metavar="FILE", help="exports or tables, or folders of them")
     add("--areas", **_repeatable("FILE", "the words, for fixation reports"))
+    add("--texts", metavar="FILE", help="or the words as plain text, with a line for each item")
+    add("--join", **_repeatable("FILE", "a side table, matched on the ids that it shares"))
     add("--segmentation", metavar="FILE", help="merge characters into this file's words")
 
 

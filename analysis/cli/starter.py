@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.cli.layouts import with_layout
 from analysis.errors import GazeError
 from analysis.io.cells import EMPTY
 from analysis.io.columns import ALIASES, USUAL_FACTORS, Kind
@@ -16,12 +17,13 @@ from analysis.io.files import log_unread, sheets_of
 from analysis.io.folders import files_at, table_files
 from analysis.io.identities import NO_VALUE, twins
 from analysis.log import Log
-from analysis.reading.loading import read_recordings
+from analysis.reading.gathering import Wanted, read_recordings
 from analysis.report.templating import render
 from analysis.schema import BINARY, MEASURES, TRIAL, WORD_KEY
 from analysis.settings import Data
 
 USUAL_MEASURES = ["ffd", "gaze", "go_past", "tfd"]
+USUAL_CONDITIONS = ["group", "condition", "cond"]
 MOST_LEVELS = 16
 UNITS = {"readers": ["participant"], "texts": ["text"], "trials": TRIAL}
 
@@ -32,17 +34,20 @@ Candidate = tuple[list[str], str]
 def draft_study(data: Data, target: Path, factors: Sequence[str], log: Log) -> str:
     """The text of a study file at `target`. Paths in `data` start from the working folder."""
     data = _sort_files(data, log)
-    recordings = read_recordings(
-        data, Path(), log, {name: [] for name in factors}, others="experimenter's"
-    )
+    data, outcomes = with_layout(data)
+    wanted = Wanted({name: [] for name in factors}, outcomes, others="experimenter's")
+    recordings = read_recordings(data, Path(), log, wanted)
     table = recordings.table
     has_readers = recordings.readings is not None
     candidates = _candidates(table, has_readers)
-    chosen = list(factors) or [name for name in ("group", "condition") if name in candidates]
+    chosen = list(factors) or [name for name in USUAL_CONDITIONS if name in candidates]
     if not has_readers:
         chosen = _with_what_repeats_words(table, chosen, list(candidates))
     by = ["task"] if "task" in candidates and "task" not in chosen else []
-    covariates = [] if chosen else ["length", *table.filter(["frequency", "surprisal"])]
+    has_words = "word" not in recordings.made_up
+    covariates = []
+    if has_words and not chosen:
+        covariates = ["length", *table.filter(["frequency", "surprisal"])]
 
     text = render(
         "study.yaml",
@@ -57,7 +62,10 @@ def draft_study(data: Data, target: Path, factors: Sequence[str], log: Log) -> s
         doubts={name: _doubt(table[name]) for name in chosen},
         candidates={name: candidates[name] for name in candidates if name not in [*chosen, "task"]},
         by=by,
-        measures=_measures(table, has_readers),
+        measures=[] if outcomes else _measures(table, has_readers),
+        outcomes=outcomes,
+        has_words=has_words,
+        others=[name for name in table if name not in [*ALIASES, *candidates, *outcomes]],
         available=list(table.filter(MEASURES)),
         covariates=covariates,
     )
@@ -74,9 +82,10 @@ def _sort_files(data: Data, log: Log) -> Data:
             files_of[instructions.kind_of(max(sheets, key=instructions.fitness))].append(str(file))
     fixations = files_of["fixations"]
     others = files_of["readings"] or files_of["words"]
-    if fixations and not others and not data.areas:
+    if fixations and not others and not data.areas and not data.texts:
         raise GazeError(
-            "Fixation reports need their interest-area reports too, which list the unfixated words."
+            "Fixation reports need their interest-area reports too, which list the unfixated "
+            "words; or give the texts with --texts."
         )
     if not fixations or not others:
         return data

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import GazeError
-from analysis.io.identities import NO_VALUE
+from analysis.io.identities import NO_VALUE, plain
 from analysis.io.strings import recode
 from analysis.io.writing import FORMULA
 
@@ -89,11 +89,21 @@ class Cells:
                 return self.words(column)
         return values.take(codes).set_axis(self.table.index)
 
-    def yes_or_no(self, column: str) -> pd.Series:
-        """1 and 0, also from true and false, or yes and no."""
+    def empty(self, column: str, codes: list[str]) -> None:
+        """From now on, these codes in the column are empty cells."""
+        unwanted = set(map(plain, codes))
+        cells = recode(self.table[column], lambda cell: "" if plain(cell) in unwanted else cell)
+        self.table = self.table.assign(**{column: cells})
+
+    def scores(self, column: str, least: float = -np.inf, whole: bool = False) -> pd.Series:
+        """Numbers, with 1 and 0 for true and false, or yes and no."""
         as_digits = recode(self.table[column], lambda cell: TRUTH.get(cell.lower(), cell))
         self.table = self.table.assign(**{column: as_digits})
-        numbers = self.numbers(column, least=0, whole=True)
+        return self.numbers(column, least, whole)
+
+    def yes_or_no(self, column: str) -> pd.Series:
+        """Scores of 1 and 0."""
+        numbers = self.scores(column, least=0, whole=True)
         self.refuse(column, numbers > 1, "it must be 0 or 1")
         return numbers
 
@@ -141,5 +151,5 @@ def _without_zero_decimals(cell: str) -> str:
 
 
 def _plain_spelling(cell: str) -> str | None:
-    plain = unicodedata.normalize("NFKC", cell).lower().replace("−", "-")
-    return None if plain in MISSING else plain
+    spelling = unicodedata.normalize("NFKC", cell).lower().replace("−", "-")
+    return None if spelling in MISSING else spelling

@@ -19,6 +19,7 @@ KEYS = {
         "subject",
         "subject_id",
         "subj",
+        "sub",
         "reader",
     ],
     "trial": ["TRIAL_INDEX", "trial_id"],
@@ -37,16 +38,25 @@ OF_FIXATIONS = {
         "position",
     ],
     "label": ["CURRENT_FIX_INTEREST_AREA_LABEL", "word"],
-    "duration": ["CURRENT_FIX_DURATION"],
+    "duration": ["CURRENT_FIX_DURATION", "fix_dur"],
     "start": ["CURRENT_FIX_START", "onset"],
     "end": ["CURRENT_FIX_END"],
-    "fixation": ["CURRENT_FIX_INDEX"],
+    "fixation": ["CURRENT_FIX_INDEX", "fix_num"],
     "pupil": ["CURRENT_FIX_PUPIL"],
     "eye": ["EYE_USED", "EYE_TRACKED"],
     "x": ["CURRENT_FIX_X"],
     "y": ["CURRENT_FIX_Y"],
 }
 BOUNDS = ["left", "top", "right", "bottom"]
+# What papers call the measures. A name may also end in _ms.
+IN_PAPERS = {
+    "ffd": ["FFD", "fpFFD"],
+    "gaze": ["GD", "FPRT"],
+    "go_past": ["RPD"],
+    "tfd": ["TFT", "TRT", "TVT"],
+    "rereading": ["RRT"],
+    "regression_out": ["FPR"],
+}
 OF_WORDS: dict[str, list[str]] = {
     "position": ["IA_ID"],
     "word": ["IA_LABEL"],
@@ -54,7 +64,13 @@ OF_WORDS: dict[str, list[str]] = {
     "head": [],
     "pos": ["universal_pos", "upos"],
     **{name: [] for name in NUMERIC_PREDICTORS},
-    **{measure.name: list(measure.other_names) for measure in DECLARED},
+    **{
+        measure.name: [
+            *measure.other_names,
+            *(name + unit for name in IN_PAPERS.get(measure.name, []) for unit in ("", "_ms")),
+        ]
+        for measure in DECLARED
+    },
     "skip_rate": [],
     "n_readers": [],
     **{f"{name}_{suffix}": [] for name in [*DURATIONS, *COUNTS] for suffix in ("sd", "n")},
@@ -66,7 +82,7 @@ ALIASES: dict[str, list[str]] = KEYS | OF_FIXATIONS | OF_WORDS
 KNOWN = [name for ours, theirs in ALIASES.items() for name in (ours, *theirs)]
 NEEDED = {
     "fixations": ["participant", "trial", "areas"],
-    "readings": ["participant", "position", "word"],
+    "readings": ["participant"],
     "words": ["word"],
 }
 # Columns that are ours by name, yet are meant as factors.

@@ -15,14 +15,17 @@ from analysis.io.columns import (
     BOUNDS,
     KEYS,
     KNOWN,
+    OF_FIXATIONS,
     Kind,
     Mapped,
+    find_column,
+    find_columns,
     free_name,
     is_data_viewers,
     match_columns,
     rival_columns,
 )
-from analysis.io.files import data_sheets, note_encoding, read_sheet
+from analysis.io.files import data_sheets, note_encoding, only_sheet, read_sheet
 from analysis.io.folders import table_files
 from analysis.io.formats.interface import Request, Sheet
 from analysis.io.identities import refuse_sessions_as_readers, refuse_twins, spelt_as
@@ -36,6 +39,8 @@ AREA_LIST = r"\d*|\[\s*(\d+(\s*,\s*\d+)*)?\s*\]"
 SCAFFOLDING = ["progressive", "trial_fixations"]
 # Opens the name of a column that only comes along, so that no stage takes it for one of ours.
 PASSENGER = "given:"
+# Opens the name of a column that is read a second time, as it stands, for one step to use up.
+COPY = "copy:"
 # Opens the name of another column that might be the reader's, until that is settled.
 RIVAL = "rival:"
 MOST_KINDS_OF_EVENT = 20
@@ -44,21 +49,35 @@ Others = Literal["none", "experimenter's", "all"]
 
 
 @dataclass(frozen=True)
+class Copy:
+    """The first of these `columns` that a file has, as labels or as numbers."""
+
+    columns: Sequence[str]
+    is_number: bool = False
+
+
+@dataclass(frozen=True)
 class Instructions:
     """How to read files: the user's `mapped` columns, each factor's levels, and the `others`.
 
     The experimenter's columns are kept as text. With `all`, each other column is a PASSENGER.
+    `missing` has codes for no value, and `long` the columns of names and values in long form.
     """
 
     mapped: Mapped = field(default_factory=dict)
     factors: Mapping[str, list[str]] = field(default_factory=dict)
     encoding: str | None = None
     others: Others = "none"
+    outcomes: Sequence[str] = ()
+    copies: Mapping[str, Copy] = field(default_factory=dict)
+    missing: Mapping[str, list[str]] = field(default_factory=dict)
+    long: tuple[str, str] | None = None
 
     @property
     def request(self) -> Request:
         mapped = [name for theirs in self.mapped.values() for name in theirs]
-        return Request([*KNOWN, *mapped], self.encoding)
+        copied = [name for copy in self.copies.values() for name in copy.columns]
+        return Request([*KNOWN, *mapped, *copied], self.encoding, self.long)
 
     def kind_of(self, sheet: Sheet) -> Kind | None:
         """The kind of table for which the sheet has the columns, if any."""
@@ -66,7 +85,11 @@ class Instructions:
             kind, columns = match_columns(str(sheet), sheet.names, self.mapped)
         except GazeError:
             return None
-        return None if kind == "words" and "position" not in columns else kind
+        has_words = {"position", "word"} <= columns.keys()
+        has_values = not columns.keys().isdisjoint([*MEASURES, *self.outcomes])
+        if kind == "fixations" or has_words or (kind == "readings" and has_values):
+            return kind
+        return None
 
     def fitness(self, sheet: Sheet) -> int:
         """Beside readers' own rows, a list of words is not the data."""
@@ -91,7 +114,9 @@ def read_files(paths: Sequence[Path], instructions: Instructions, log: Log) -> E
     for path in paths:
         found = data_sheets(path, instructions.request, instructions.fitness, log)
         sheets += found.values()
-        exports += [_read_sheet(sheet, name, instructions, log) for name, sheet in found.items()]
+        for name, sheet in found.items():
+            kind, columns = match_columns(str(sheet), sheet.names, instructions.mapped)
+            exports.append(_read_sheet(sheet, name, kind, columns, instructions, log))
 
     first = exports[0]
     for sheet, export in zip(sheets, exports, strict=True):
@@ -109,6 +134,31 @@ def read_files(paths: Sequence[Path], instructions: Instructions, log: Log) -> E
     return replace(first, table=_with_clear_ids(table, first.columns, instructions))
 
 
+def read_side_table(path: Path, instructions: Instructions, log: Log) -> Export:
+    """A table of no fixed kind. It may name an id as the data does, or in a usual way."""
+    sheet = only_sheet(path, replace(instructions.request, long=None), log)
+    mapped = {
+        ours: theirs
+        for ours, theirs in instructions.mapped.items()
+        if all(find_column(str(sheet), sheet.names, name) for name in theirs)
+    }
+    if "areas" in mapped:
+        mapped.setdefault("position", mapped["areas"])
+    mapped = {ours: theirs for ours, theirs in mapped.items() if ours not in OF_FIXATIONS}
+    found = find_columns(str(sheet), sheet.names, mapped)
+    columns = {ours: theirs for ours, theirs in found.items() if ours not in OF_FIXATIONS}
+    export = _read_sheet(sheet, path.name, "readings", columns, instructions, log)
+    return replace(export, table=export.table.loc[:, ~export.table.columns.str.startswith(RIVAL)])
+
+
+def is_passenger(column: str) -> bool:
+    return column.startswith(PASSENGER)
+
+
+def is_copy(column: str) -> bool:
+    return column.startswith(COPY)
+
+
 def with_own_names(table: pd.DataFrame) -> pd.DataFrame:
     """Each PASSENGER under its name in the file, or as `NAME_given` if we use that name."""
     names = {}
@@ -118,10 +168,21 @@ def with_own_names(table: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns=names)
 
 
-def _read_sheet(sheet: Sheet, name: str, instructions: Instructions, log: Log) -> Export:
-    kind, columns = match_columns(str(sheet), sheet.names, instructions.mapped)
+def _read_sheet(
+    sheet: Sheet,
+    name: str,
+    kind: Kind,
+    columns: dict[str, list[str]],
+    instructions: Instructions,
+    log: Log,
+) -> Export:
     cells = Cells(_read_wanted(sheet, instructions), str(sheet))
     note_encoding(name, cells.table.attrs.get("encoding"), instructions.encoding, log)
+    for given, codes in instructions.missing.items():
+        if column := find_column(cells.source, list(cells.table), given):
+            cells.empty(column, codes)
+            log.note(f"In {given}, {' or '.join(codes)} was taken to mean no value.")
+    copies = _copies(cells, instructions.copies)
     if kind == "fixations":
         _refuse_other_events(cells)
     for ours in sorted(columns.keys() & NUMERIC_PREDICTORS):
@@ -130,9 +191,9 @@ def _read_sheet(sheet: Sheet, name: str, instructions: Instructions, log: Log) -
             columns[free_name(ours)] = columns.pop(ours)
 
     typed = {
-        ours: _typed(cells, ours, theirs, kind, instructions.factors)
-        for ours, theirs in columns.items()
+        ours: _typed(cells, ours, theirs, kind, instructions) for ours, theirs in columns.items()
     }
+    typed |= copies
     if "participant" in columns and "participant" not in instructions.mapped:
         for rival in rival_columns(sheet.names, "participant", columns["participant"][0]):
             typed[f"{RIVAL}{rival}"] = cells.levels(rival)
@@ -157,6 +218,15 @@ def _read_wanted(sheet: Sheet, instructions: Instructions) -> pd.DataFrame:
         return instructions.others == "all" or squash(name) in known or not is_data_viewers(name)
 
     return read_sheet(sheet, is_wanted)
+
+
+def _copies(cells: Cells, copies: Mapping[str, Copy]) -> dict[str, pd.Series]:
+    found = {}
+    for name, copy in copies.items():
+        spellings = (find_column(cells.source, list(cells.table), one) for one in copy.columns)
+        if column := next(filter(None, spellings), None):
+            found[name] = cells.numbers(column) if copy.is_number else cells.labels(column)
+    return found
 
 
 def _refuse_other_events(cells: Cells) -> None:
@@ -198,11 +268,13 @@ def _passengers(cells: Cells, columns: Mapped) -> dict[str, pd.Series]:
 
 
 def _typed(
-    cells: Cells, ours: str, theirs: list[str], kind: Kind, factors: Mapping[str, list[str]]
+    cells: Cells, ours: str, theirs: list[str], kind: Kind, instructions: Instructions
 ) -> pd.Series:
     column = theirs[0]
-    if ours in factors:
-        return spelt_as(cells.joined(theirs), factors[ours])
+    if ours in instructions.factors:
+        return spelt_as(cells.joined(theirs), instructions.factors[ours])
+    if ours in instructions.outcomes:
+        return cells.scores(column)
     if len(theirs) > 1 or ours in [*KEYS, "sentence"]:
         # Practice trials may lack the others, which a study checks once it has left those out.
         return cells.joined(theirs, required=ours == "participant")

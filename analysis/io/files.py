@@ -11,6 +11,7 @@ from analysis.errors import GazeError
 from analysis.io.folders import files_at, table_files
 from analysis.io.formats import FORMATS
 from analysis.io.formats.interface import Request, Sheet
+from analysis.io.long_form import widened
 from analysis.io.strings import recode, squash
 from analysis.labels import listed
 from analysis.log import Log
@@ -61,7 +62,8 @@ def sheets_of(file: Path, request: Request) -> list[Sheet]:
     with file.open("rb") as opened:
         opening = opened.read(16)
     table_format = next(one for one in FORMATS if opening.startswith(one.signatures))
-    return table_format.sheets(file, request)
+    sheets = table_format.sheets(file, request)
+    return [widened(sheet, *request.long) for sheet in sheets] if request.long else sheets
 
 
 def read_sheet(sheet: Sheet, wanted: Callable[[str], bool] = lambda _: True) -> pd.DataFrame:
@@ -79,16 +81,20 @@ def read_sheet(sheet: Sheet, wanted: Callable[[str], bool] = lambda _: True) -> 
     return table
 
 
-def read_table(
-    path: Path, known: Collection[str], log: Log, encoding: str | None = None
-) -> pd.DataFrame:
-    """A file's one table: that whose header has the most `known` names."""
-    request = Request(known, encoding)
+def only_sheet(path: Path, request: Request, log: Log) -> Sheet:
+    """A file's one table: that whose header has the most known names."""
     sheets = data_sheets(path, request, lambda sheet: request.header_rank(sheet.names)[0], log)
     first, *others = sheets.values()
     if others:
         raise GazeError(f"Both {first} and {others[0]} hold data. Save each as a file of its own.")
-    table = read_sheet(first)
+    return first
+
+
+def read_table(
+    path: Path, known: Collection[str], log: Log, encoding: str | None = None
+) -> pd.DataFrame:
+    """The cells of a file's one table."""
+    table = read_sheet(only_sheet(path, Request(known, encoding), log))
     note_encoding(path.name, table.attrs.get("encoding"), encoding, log)
     return table
 

@@ -1,6 +1,6 @@
 """Leaving out readers, trials and values, as the user asks. Each step is logged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,16 +12,16 @@ from analysis.log import Log
 from analysis.reading.choosing import without_readers
 from analysis.reading.measures import is_fixated
 from analysis.reading.normalization import EMPTIED
+from analysis.reading.screening import Limits, with_blinks_marked, within_limits
 from analysis.reading.tidying import ALL_FIXATED, has_gaps, with_plain_text, without_lost_trials
 from analysis.recordings import Recordings
+from analysis.schema import MEASURES
 from analysis.settings import Data
 
 NO_FIRST_PASS = (
     "The data does not say what was skipped in first pass (IA_SKIP), so only words that were never "
     "fixated count as skipped, and first fixations include those reached by a regression."
 )
-
-Limits = Mapping[str, tuple[float, float]]
 
 
 def clean(
@@ -62,7 +62,7 @@ def clean(
     log = Log(echo=True)
     names = [str(reader) for reader in np.atleast_1d(readers)]
     kept = without_readers(readings, names, log, participant)
-    cleaned = _within_limits(kept, limits, log).copy()
+    cleaned = within_limits(kept, limits, log).copy()
     emptied = [name for name in limits if cleaned[name].count() < kept[name].count()]
     if emptied:
         cleaned.attrs[EMPTIED] = [*readings.attrs.get(EMPTIED, []), *emptied]
@@ -70,34 +70,24 @@ def clean(
 
 
 def ready_for_analysis(recordings: Recordings, data: Data, log: Log) -> pd.DataFrame:
-    """The readings without lost trials and values beyond the limits."""
+    """The readings without lost trials, and with the words that blinks spoil marked."""
     readings = recordings.table
     lacks_rows = recordings.skipping_doubt == ALL_FIXATED and has_gaps(readings)
-    lacks_areas = recordings.fixations is not None and not data.areas
+    lacks_areas = recordings.fixations is not None and not (data.areas or data.texts)
     if lacks_areas or (lacks_rows and (data.unfixated == "zero" or (readings["text"] == "").any())):
         raise GazeError(
             "Only the fixated words are listed. Give fixation reports with their interest areas "
             "(--areas, or data.areas in the study file), or a table with a row for every word."
         )
-    readings = without_lost_trials(readings, log)
+    if readings.filter(MEASURES).columns.empty:  # It has only the user's own outcomes.
+        readings = readings.assign(skipped=np.nan)
+    else:
+        readings = without_lost_trials(readings, log)
     if "skipped" not in readings:
         readings = readings.assign(skipped=(~is_fixated(readings)).astype(float))
         log.note(NO_FIRST_PASS)
     if recordings.skipping_doubt:
         log.note(recordings.skipping_doubt)
-    readings = _within_limits(readings, data.clean.limits, log)
+    if data.clean.blinks:
+        readings = with_blinks_marked(readings, data.clean.blinks)
     return with_plain_text(readings).reset_index(drop=True)
-
-
-def _within_limits(readings: pd.DataFrame, limits: Limits, log: Log) -> pd.DataFrame:
-    require(readings, limits)
-    for measure, pair in limits.items():
-        if np.shape(pair) != (2,) or None in pair or not pair[0] < pair[1]:
-            raise GazeError(f"For {measure}, give the lowest value, then the highest.")
-        lowest, highest = pair
-        values = readings[measure]
-        is_outside = (values < lowest) | (values > highest)
-        reason = f"{measure} lay outside {lowest:g}–{highest:g} ms"
-        log.exclude(is_outside.sum(), of=values.count(), unit="value", reason=reason)
-        readings = readings.assign(**{measure: values.mask(is_outside)})
-    return readings

@@ -1,45 +1,52 @@
 """Fixations and the areas that they name -> a row of measures for each word of each trial."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_bool_dtype
 
 from analysis.errors import GazeError, name_row
 from analysis.io.columns import KEYS, OF_FIXATIONS
 from analysis.log import Log
 from analysis.reading.matching import areas_of_trials, count_within, find_words, refuse_other_trials
 from analysis.reading.measures import measures_from_hits
-from analysis.reading.merging import merge_areas
+from analysis.reading.merging import Segmentation, merge_areas
+from analysis.reading.preparing import is_before_reading
 from analysis.reading.tidying import NO_FIXATION
-from analysis.schema import TRIAL
+from analysis.schema import READING_KEY, TRIAL
+
+
+@dataclass(frozen=True)
+class Measuring:
+    """How fixations become readings, beyond the definitions of the measures.
+
+    Those beyond the `limits` are removed, and with `drop_strays` those before reading starts. The
+    `carried` columns go from the fixations to the words that they lie on.
+    """
+
+    segmentation: Segmentation | None = None
+    factors: Sequence[str] = ()
+    limits: tuple[float, float] | None = None
+    drop_strays: bool = False
+    carried: Sequence[str] = ()
 
 
 def readings_from_fixations(
-    fixations: pd.DataFrame,
-    areas: pd.DataFrame | None,
-    log: Log,
-    segmentation: list[list[str]] | None = None,
-    factors: Sequence[str] = (),
-    limits: tuple[float, float] | None = None,
-) -> pd.DataFrame:
-    """The readings of fixations in time order. Without areas, only those of the fixated words.
+    fixations: pd.DataFrame, areas: pd.DataFrame | None, log: Log, how: Measuring
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The readings of fixations in time order, and the hits, with their readers, trials and words.
 
-    Fixations whose duration lies beyond the `limits` are removed first.
+    Without areas, there are only the readings of the fixated words.
     """
     trials = _trials(fixations)
-    if limits:
-        is_outside = ~fixations["duration"].between(*limits)
-        reason = f"duration outside {limits[0]:g}–{limits[1]:g} ms"
-        log.exclude(is_outside.sum(), of=len(fixations), unit="fixation", reason=reason)
-        fixations = fixations[~is_outside]
-    if off_text := (fixations["areas"] == "").sum():
-        log.exclude(off_text, of=len(fixations), unit="fixation", reason="not on any word")
+    fixations = _with_removals(fixations, how.limits, log)
     hits = _hits(fixations)
-    if hits.empty:
+    if hits["removed"].all():
         raise GazeError("No fixation lies in an interest area.")
     if areas is None:
-        if segmentation is not None:
+        if how.segmentation is not None:
             raise GazeError("To merge characters into words, give the characters with --areas.")
         words = _fixated_areas(hits)
         log.note("With no list of the areas, words that nobody fixated have no rows.")
@@ -47,17 +54,60 @@ def readings_from_fixations(
             log.exclude(unread, of=len(trials), unit="trial", reason=NO_FIXATION)
     else:
         words = areas_of_trials(trials, areas)
-        refuse_other_trials(words, trials, [*KEYS, *factors])
+        refuse_other_trials(words, trials, [*KEYS, *how.factors])
 
     hits["word"] = find_words(hits, words, trials, log)
-    if segmentation is not None:
-        words, word_of_area = merge_areas(words, segmentation, trials)
+    if how.segmentation is not None:
+        words, word_of_area = merge_areas(words, how.segmentation, trials)
         hits["word"] = word_of_area[hits["word"]]
         hits = hits.drop_duplicates(["fixation", "word"])
+    if how.drop_strays:
+        hits = _from_start_of_reading(hits, fixations, log)
 
     of_trial = trials.iloc[words["trial_id"]].reset_index(drop=True)
     of_word = words.drop(columns=["trial_id", *trials], errors="ignore")
-    return pd.concat([of_trial, of_word, measures_from_hits(hits, len(words))], axis="columns")
+    readings = pd.concat([of_trial, of_word, measures_from_hits(hits, len(words))], axis="columns")
+    for name in fixations.filter(how.carried).columns.difference(readings.columns):
+        readings[name] = _carried(fixations[name], hits, readings)
+    places = readings[READING_KEY].iloc[hits["word"]].set_axis(hits.index)
+    return readings, places.join(hits[["fixation", "duration", "listed_first", "removed"]])
+
+
+def _with_removals(
+    fixations: pd.DataFrame, limits: tuple[float, float] | None, log: Log
+) -> pd.DataFrame:
+    """Those beyond the limits are marked `removed`. They still show which words were fixated."""
+    removed = ~fixations["duration"].between(*(limits or (0, np.inf)))
+    if limits:
+        reason = f"duration outside {limits[0]:g}–{limits[1]:g} ms"
+        log.count(fixations, removed, "fixation", reason)
+    is_off_text = fixations["areas"] == ""
+    if is_off_text[~removed].any():
+        log.count(fixations[~removed], is_off_text[~removed], "fixation", "not on any word")
+    return fixations.assign(removed=removed)[~(removed & is_off_text)].reset_index(drop=True)
+
+
+def _from_start_of_reading(hits: pd.DataFrame, fixations: pd.DataFrame, log: Log) -> pd.DataFrame:
+    path = hits[hits["listed_first"]]
+    is_stray = is_before_reading(path["word"], path["trial_id"]).set_axis(path["fixation"])
+    counted = fixations.loc[is_stray.index].query("not removed")
+    if is_stray[counted.index].any():
+        reason = "far ahead in the text, before reading had started"
+        log.count(counted, is_stray[counted.index], "fixation", reason)
+    return hits[~hits["fixation"].map(is_stray)]
+
+
+def _carried(column: pd.Series, hits: pd.DataFrame, readings: pd.DataFrame) -> pd.Series:
+    """A mark holds for a word if it does for any fixation on it. Other values must agree."""
+    path = hits[hits["listed_first"]]
+    words = column.iloc[path["fixation"]].groupby(path["word"].to_numpy())
+    if is_bool_dtype(column):
+        return words.any()
+    disputed = words.nunique() > 1
+    if disputed.any():
+        place = name_row(readings.loc[disputed.index[disputed]], READING_KEY)
+        raise GazeError(f"{column.name} differs among the fixations on one word: {place}.")
+    return words.first()
 
 
 def _trials(fixations: pd.DataFrame) -> pd.DataFrame:
@@ -89,7 +139,7 @@ def _hits(fixations: pd.DataFrame) -> pd.DataFrame:
     list_of_fixation = lists.codes.to_numpy()
     fixation = np.repeat(np.arange(len(fixations)), sizes[list_of_fixation])
     place_in_list = count_within(sizes[list_of_fixation])
-    hits = fixations.filter(["trial_id", "duration", "label"]).iloc[fixation]
+    hits = fixations.filter(["trial_id", "duration", "label", "removed"]).iloc[fixation]
     return hits.reset_index(drop=True).assign(
         fixation=fixation,
         position=all_positions[list_starts[list_of_fixation[fixation]] + place_in_list],

@@ -117,11 +117,12 @@ def find_words(
 
 def _key_of_lists(areas: pd.DataFrame, fixations: pd.DataFrame) -> list[str]:
     """The areas are listed trial by trial, or once for each text."""
-    key = TRIAL if set(TRIAL) <= set(areas) else ["text"]
-    if not set(key) <= set(areas) & set(fixations) or "position" not in areas:
+    shared = set(areas) & set(fixations)
+    key = TRIAL if set(TRIAL) <= set(areas) else ["text" if "text" in shared else "item"]
+    if not set(key) <= shared or not {"position", "word"} <= set(areas):
         raise GazeError(
-            "The areas need a position, and either participant and trial or the fixations' "
-            "column for text."
+            "The areas need a position and a word, and either participant and trial or the "
+            "fixations' column for text or item."
         )
     return key
 

@@ -139,8 +139,10 @@ def measures_from_hits(hits: pd.DataFrame, words: int) -> pd.DataFrame:
     """Every measure of the words numbered 0 to `words` - 1.
 
     Besides `word`, `duration` and `listed_first`, the hits need `fixation`: a running number, in
-    which fixations outside every area leave gaps.
+    which fixations outside every area leave gaps. Some may be marked as `removed` by cleaning.
     """
+    if "removed" in hits and hits["removed"].any():
+        return _without_removed(hits, words)
     hits = hits[["word", "fixation", "duration", "listed_first"]]
     on_word = hits.groupby("word")
     opens_run = on_word["fixation"].diff() != 1
@@ -179,6 +181,18 @@ def is_fixated(readings: pd.DataFrame) -> pd.Series:
     if "skipped" in readings:
         return fixated | (readings["skipped"] == 0)
     return fixated
+
+
+def _without_removed(hits: pd.DataFrame, words: int) -> pd.DataFrame:
+    """A word that lost its whole first pass was not skipped, though it has no first-pass times."""
+    removed_so_far = (hits["removed"] & hits["listed_first"]).cumsum()
+    left = hits.assign(fixation=hits["fixation"] - removed_so_far)[~hits["removed"]]
+    table = measures_from_hits(left, words)
+    is_lost = table["skipped"].eq(1) & ~skipped(hits).reindex(table.index, fill_value=True)
+    table.loc[is_lost, "skipped"] = 0
+    table.loc[is_lost, ["ffd", "first_run", "regression_path"]] = np.nan
+    table.loc[is_lost & table["tfd"].isna(), COUNTS] = np.nan
+    return table
 
 
 def _columns_lacking(readings: pd.DataFrame, name: str) -> list[str]:

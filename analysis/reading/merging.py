@@ -7,10 +7,19 @@ import pandas as pd
 import regex
 
 from analysis.errors import GazeError, name_row
+from analysis.io.columns import KEYS
 from analysis.io.strings import recode
+from analysis.log import Log
+from analysis.reading.sides import joined
 from analysis.schema import TRIAL
 
 EDGES = {"left": "min", "top": "min", "right": "max", "bottom": "max"}
+# A table's column that says which word each area is in, and what else it may be called.
+WORD_NUMBER = "copy:word_number"
+WORD_NUMBERS = ["word_number", "word_id", "word_index", "word_nr", "word_position"]
+
+# Each text's words, or a table of each area's WORD_NUMBER.
+Segmentation = list[list[str]] | pd.DataFrame
 
 
 def parse_segmentation(text: str) -> list[list[str]]:
@@ -20,9 +29,36 @@ def parse_segmentation(text: str) -> list[list[str]]:
 
 
 def merge_areas(
-    areas: pd.DataFrame, segmentation: list[list[str]], trials: pd.DataFrame
+    areas: pd.DataFrame, segmentation: Segmentation, trials: pd.DataFrame
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """The words, numbered from 1 in each trial, and each area's row among them."""
+    if isinstance(segmentation, pd.DataFrame):
+        words, rows = _by_table(areas, segmentation, trials)
+    else:
+        words, rows = _by_lines(areas, segmentation, trials)
+    merged = areas.groupby(rows).agg({name: EDGES.get(name, "first") for name in areas})
+    return merged.assign(word=words, position=merged.groupby("trial_id").cumcount() + 1), rows
+
+
+def _by_table(
+    areas: pd.DataFrame, table: pd.DataFrame, trials: pd.DataFrame
+) -> tuple[list[str], np.ndarray]:
+    of_trial = trials.filter(KEYS).iloc[areas["trial_id"]].set_axis(areas.index)
+    places = areas.filter([*KEYS, "position"]).assign(**of_trial)
+    table = table.filter([*KEYS, "position", WORD_NUMBER, "file"])
+    number = joined(places, table, "the segmentation", [], Log())[WORD_NUMBER]
+    unlisted = places[number.isna() & (areas["word"] != "")]
+    if len(unlisted):
+        raise GazeError(f"The segmentation gives no word for {name_row(unlisted, list(places))}.")
+    trial = areas["trial_id"]
+    number = number.groupby(trial).bfill().groupby(trial).ffill()  # A blank joins the next word.
+    rows = (number != number.groupby(trial).shift()).cumsum().to_numpy() - 1
+    return areas["word"].astype(str).groupby(rows).sum().tolist(), rows
+
+
+def _by_lines(
+    areas: pd.DataFrame, segmentation: list[list[str]], trials: pd.DataFrame
+) -> tuple[list[str], np.ndarray]:
     words_of_text = _by_text(segmentation)
     labels = recode(areas["word"], _letters).astype(str)
     all_words: list[str] = []
@@ -36,10 +72,7 @@ def merge_areas(
         words = words_of_text[text]
         rows_by_trial.append(len(all_words) + _word_of_each_area(characters, words, trial))
         all_words += words
-
-    rows = np.concatenate(rows_by_trial)
-    merged = areas.groupby(rows).agg({name: EDGES.get(name, "first") for name in areas})
-    return merged.assign(word=all_words, position=merged.groupby("trial_id").cumcount() + 1), rows
+    return all_words, np.concatenate(rows_by_trial)
 
 
 def _letters(text: str) -> str:

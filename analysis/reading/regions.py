@@ -1,16 +1,17 @@
 """The readings of named target and spill-over regions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis.checks import require_frame
+from analysis.checks import as_list, require_frame
 from analysis.errors import GazeError, require
 from analysis.io.identities import plain
 from analysis.log import Log
-from analysis.schema import TRIAL, trial_ids
+from analysis.reading.spans import Spanning
+from analysis.schema import READING_KEY, TRIAL, trial_ids
 from analysis.settings import Region
 
 ALL_WORDS = "all words"
@@ -20,21 +21,26 @@ def select_regions(
     readings: pd.DataFrame,
     regions: Mapping[str, Region | Mapping[str, Any]],
     *,
+    summed: str | Sequence[str] = (),
     participant: str = "participant",
     trial: str = "trial",
     position: str = "position",
 ) -> pd.DataFrame:
     """Pick out the words of each region. Trials that lack one are counted, and that is printed.
 
-    A region of several words stays a row per word. Its first-pass measures are not their sum.
+    Adjacent words become one row, with their total time, fixation count and skipping. The other
+    measures cannot be had from words' measures, and are empty; a study computes them from
+    fixations. So is any other column that differs among the words, unless it is `summed`.
 
     Parameters
     ----------
     readings : a row per reader and word.
     regions : for each name, as in the study file: the `column` and the `value` that mark its
-        words, or a `column` that flags them with 1 or holds the word's position; and an `offset`
-        in words from there.
-    participant, trial, position : the columns that place a word. An offset needs all three.
+        words, or a `column` that flags them with 1 or holds the word's position; or the
+        positions `from` and `to`; an `offset` in words from there; and `by_word`.
+    summed : your own times or counts.
+    participant, trial, position : the columns that place a word. Without all three there can be
+        no offset, and each row stays as it is.
 
     Returns
     -------
@@ -52,14 +58,24 @@ def select_regions(
     """
     require_frame(readings)
     settings = {name: Region.of(dict(region)) for name, region in regions.items()}
-    require(readings, [region.column for region in settings.values()])
-    names = {"participant": participant, "trial": trial, "position": position, "task": "task"}
+    require(readings, [name for region in settings.values() for name in region.columns])
+    require(readings, as_list(summed))
+    names = {"participant": participant, "trial": trial, "position": position}
+    names |= {"task": "task", "text": "text"}
     if any(region.offset for region in settings.values()):
         require(readings, [participant, trial, position])
     readings = readings.reset_index(drop=True)
     places = {ours: readings[theirs] for ours, theirs in names.items() if theirs in readings}
-    members = members_of(settings, readings, pd.DataFrame(places, readings.index), Log(echo=True))
-    return stack_regions(readings, members)
+    where = pd.DataFrame(places, readings.index)
+    log = Log(echo=True)
+    parts = {}
+    for name, is_inside in members_of(settings, readings, where, log).items():
+        if settings[name].by_word or not set(READING_KEY) <= set(where):
+            parts[name] = readings[is_inside]
+        else:
+            spanning = Spanning(summed=as_list(summed), position=position)
+            parts[name] = spanning.rows_of(name, readings, where, is_inside, log)
+    return stack_regions(parts or {ALL_WORDS: readings})
 
 
 def members_of(
@@ -70,13 +86,12 @@ def members_of(
     trial_id = trial_ids(places) if has_trials else pd.Series(range(len(places)), places.index)
     members = {}
     for name, region in regions.items():
-        column = readings[region.column]
-        is_inside = _inside(name, region, column, places, trial_id)
+        is_inside = _inside(name, region, readings, places, trial_id)
         if not is_inside.any():
+            column = readings[region.column] if region.column else places["position"]
             values = ", ".join(map(str, column.dropna().unique()[:8]))
             raise GazeError(
-                f"No word lies in the region {name!r}. "
-                f"Values of {region.column!r} include {values}."
+                f"No word lies in the region {name!r}. Values of {column.name!r} include {values}."
             )
         if has_trials:
             lacks_it = ~is_inside.groupby(trial_id).transform("any")
@@ -85,10 +100,9 @@ def members_of(
     return members
 
 
-def stack_regions(readings: pd.DataFrame, members: Mapping[str, pd.Series]) -> pd.DataFrame:
-    """Each region's rows behind its name; with no regions, all rows."""
-    parts = {name: readings[is_inside] for name, is_inside in members.items()}
-    rows = pd.concat(parts or {ALL_WORDS: readings}, names=["region"])
+def stack_regions(parts: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Each region's rows behind its name."""
+    rows = pd.concat(parts, names=["region"])
     rows = rows.drop(columns="region", errors="ignore")
     return rows.reset_index(level="region").reset_index(drop=True)
 
@@ -119,9 +133,16 @@ def spread_levels(
 
 
 def _inside(
-    name: str, region: Region, column: pd.Series, places: pd.DataFrame, trial_id: pd.Series
+    name: str, region: Region, readings: pd.DataFrame, places: pd.DataFrame, trial_id: pd.Series
 ) -> pd.Series:
-    if region.value is not None:
+    column = readings.get(region.column)
+    if column is None:
+        require(places, ["position"])
+        first, last = (
+            _end(name, str(end), readings, trial_id) for end in (region.first, region.to)
+        )
+        is_marked = places["position"].between(first, last)
+    elif region.value is not None:
         value = plain(region.value)
         labels = column.dropna().unique()
         is_marked = column.isin([label for label in labels if plain(str(label)) == value])
@@ -133,6 +154,16 @@ def _inside(
     if region.offset:
         return _beside(is_marked, trial_id, places["position"], region.offset)
     return is_marked
+
+
+def _end(name: str, end: str, readings: pd.DataFrame, trial_id: pd.Series) -> pd.Series | int:
+    """A position, or that which a column gives for each row's trial."""
+    if end.isdecimal():
+        return int(end)
+    trials = readings[end].groupby(trial_id)
+    if not pd.api.types.is_numeric_dtype(readings[end]) or trials.nunique().max() > 1:
+        raise GazeError(f"For the region {name!r}, {end!r} must hold one position for each trial.")
+    return trials.transform("first")
 
 
 def _is_flag(column: pd.Series, trial_id: pd.Series) -> bool:

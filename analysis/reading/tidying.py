@@ -8,7 +8,6 @@ import pandas as pd
 from analysis.errors import GazeError, name_row
 from analysis.io.exports import SCAFFOLDING
 from analysis.log import Log
-from analysis.reading.choosing import require_ids
 from analysis.reading.conventions import refuse_flags_without_zeros, refuse_two_conventions
 from analysis.reading.measures import add_first_pass, is_fixated
 from analysis.reading.order import refuse_disorder
@@ -28,8 +27,10 @@ def tidy_measures(rows: pd.DataFrame, log: Log) -> tuple[pd.DataFrame, str]:
     """Measures that another program computed, by our conventions; and any doubt about skipping."""
     recorded = rows.filter([*DURATIONS, *COUNTS, "skipped"])
     if recorded.columns.empty:
-        raise GazeError("The table has no reading measure. Name one, such as --column tfd=COLUMN.")
-    rows = _with_trials(rows)
+        raise GazeError(
+            "The table has no reading measure. Name one, such as --column tfd=COLUMN, or list "
+            "your own under `outcomes` in a study file."
+        )
     is_blank = recorded.isna().all(axis="columns")
     marks_skipping = "skipped" in rows or (~is_fixated(rows) & ~is_blank).any()
     refuse_flags_without_zeros(rows)
@@ -77,7 +78,8 @@ def finish_readings(rows: pd.DataFrame, is_whole: bool = True) -> pd.DataFrame:
         place = name_row(repeated, ["file", *TRIAL, "task", "position", "word"])
         raise GazeError(
             f"A reading occurs twice: {place}. Remove the copy, or name what sets the two apart, "
-            "as in --column trial=SESSION+TRIAL, or for two readers participant=GROUP+SUBJECT."
+            "as in --column position=COLUMN for words or regions, trial=SESSION+TRIAL, or for two "
+            "readers participant=GROUP+SUBJECT."
         )
     refuse_disorder(rows, pd.Series(trial_id[order]))
     if "text" not in rows:
@@ -92,6 +94,34 @@ def has_gaps(rows: pd.DataFrame) -> bool:
     """Whether some trial lacks a word between its first and its last."""
     spans = rows["position"].groupby(trial_ids(rows)).agg(["min", "max", "size"])
     return bool((spans["max"] - spans["min"] >= spans["size"]).any())
+
+
+def has_single_as_second(rows: pd.DataFrame) -> bool:
+    """Whether `sfd` holds single fixation durations, as SFD does in most papers."""
+    if "sfd" not in rows or (rows["sfd"] > 0).sum() <= 2:
+        return False
+    single = rows[rows["sfd"] > 0]
+    gaps = single.filter(["ffd", "gaze"]).sub(single["sfd"], axis="index")
+    return bool((gaps.abs().max() == 0).any())
+
+
+def with_places(rows: pd.DataFrame, factors: list[str], regions: list[str]) -> pd.DataFrame:
+    """Give a table of trials or regions a trial, position and word, where it has none.
+
+    `regions` are the columns that tell a trial's rows apart.
+    """
+    if "trial" not in rows:
+        if "text" not in rows and "item" not in rows:
+            raise GazeError(
+                "The table needs a column for trial, text or item. Name it with --column "
+                "item=COLUMN, or under data.columns in the study file."
+            )
+        # Without positions, a row in another condition is another trial.
+        key = ["task", "text", "item", *([] if "position" in rows else factors)]
+        rows = rows.assign(trial=_numbered(rows, key))
+    if "position" not in rows:
+        rows = rows.assign(position=_numbered(rows, regions))
+    return rows if "word" in rows else rows.assign(word="")
 
 
 def with_natural_ids(rows: pd.DataFrame) -> pd.DataFrame:
@@ -121,6 +151,8 @@ def _by_our_conventions(rows: pd.DataFrame) -> pd.DataFrame:
     rows.loc[unfixated, list(rows.filter([*DURATIONS, "regression_in", "regression_out"]))] = np.nan
     _refuse_single_as_second(rows)
 
+    if {"rereading", "tfd", "gaze"} <= set(rows):  # Some programs leave it empty for none.
+        rows["rereading"] = rows["rereading"].mask(rows["tfd"] == rows["gaze"], 0)
     if "progressive" in rows:
         if "skipped" not in rows:
             rows["skipped"] = 1 - rows["progressive"]
@@ -132,25 +164,12 @@ def _by_our_conventions(rows: pd.DataFrame) -> pd.DataFrame:
     return add_first_pass(rows.assign(skipped=rows["skipped"].mask(unfixated, 1)))
 
 
-def _with_trials(rows: pd.DataFrame) -> pd.DataFrame:
-    if "trial" in rows:
-        return rows
-    if "text" not in rows and "item" not in rows:
-        raise GazeError(
-            "The table needs a column for trial, text or item. Name it with --column trial=COLUMN."
-        )
-    require_ids(rows, ["text", "item"])
-    stimuli = rows.groupby(list(rows.filter(["task", "text", "item"])), observed=True, dropna=False)
-    return rows.assign(trial=stimuli.ngroup() + 1)
-
-
 def _refuse_single_as_second(rows: pd.DataFrame) -> None:
-    if not {"ffd", "sfd"} <= set(rows) or rows["sfd"].count() <= 2:
-        return
-    if (rows["sfd"] - rows["ffd"]).abs().max() == 0:
+    if has_single_as_second(rows):
         raise GazeError(
-            "The column read as sfd, the second fixation, always equals the first. "
-            "If it is single fixation duration, say so with --column single_fixation=COLUMN."
+            "The column read as sfd, the second fixation, always equals the first or the gaze "
+            "duration. If it is single fixation duration, say so with --column "
+            "single_fixation=COLUMN, or under data.columns in the study file."
         )
 
 
@@ -166,3 +185,9 @@ def _name_texts(rows: pd.DataFrame, opens_trial: np.ndarray) -> pd.Categorical:
         content = str(item).encode() + sequence.tobytes()
         names.append(f"text-{sha256(content).hexdigest()[:12]}")
     return pd.Categorical(names)[np.cumsum(opens_trial) - 1]
+
+
+def _numbered(rows: pd.DataFrame, names: list[str]) -> pd.Series | int:
+    """From 1, for each combination of those of the columns that the rows have."""
+    key = [name for name in dict.fromkeys(names) if name in rows]
+    return rows.groupby(key, observed=True, dropna=False).ngroup() + 1 if key else 1

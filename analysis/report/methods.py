@@ -6,9 +6,9 @@ from importlib.metadata import version
 import pandas as pd
 
 from analysis.experiment import Experiment
-from analysis.labels import covariate_label, listed, row_label, span
+from analysis.labels import covariate_label, listed, measure_name, row_label, span
 from analysis.reading.cleaning import NO_FIRST_PASS
-from analysis.schema import BINARY, MEASURES, TRIAL
+from analysis.schema import TRIAL
 from analysis.study import Study
 
 UNFIXATED = {
@@ -17,6 +17,18 @@ UNFIXATED = {
         "are left out of durations, and first fixations come from first pass only, where the data "
         "shows it"
     ),
+}
+LINEAR = "Linear mixed models (REML, Satterthwaite's degrees of freedom) were used for"
+MODELS = {
+    **dict.fromkeys(["log ms", "log count"], f"{LINEAR} the log of {{}}, without zeros."),
+    **dict.fromkeys(["ms", "count", "number"], f"{LINEAR} {{}}, untransformed."),
+    "log odds": "Logistic mixed models (Laplace approximation, Wald tests) were used for {}.",
+}
+SCHEMES = {
+    "first": "each level against the first",
+    "successive": "successive differences",
+    "helmert": "each level against the mean of those before it",
+    "pairwise": "all pairwise differences",
 }
 # A sentence for each table that shows that its analysis ran.
 WORD_LEVEL = {
@@ -52,7 +64,7 @@ def methods_paragraph(experiment: Experiment, tables: Mapping[str, pd.DataFrame]
 
 def _data(experiment: Experiment) -> str:
     readings = experiment.readings
-    measures = listed(MEASURES[name].label for name in experiment.study.measures)
+    measures = listed(map(measure_name, experiment.study.modelled))
     if readings is None:
         return f"We analysed word means of {measures}."
     if experiment.study.simulated:
@@ -60,7 +72,7 @@ def _data(experiment: Experiment) -> str:
     elif experiment.fixations is not None:
         source = "computed from fixation reports"
     else:
-        source = "as given for each word"
+        source = "as given in the files"
     trials = len(readings.filter([*TRIAL, "task"]).drop_duplicates())
     readers = readings["participant"].nunique()
     text = f"We analysed {measures}, {source}, in {trials:,} trials from {readers} readers"
@@ -76,47 +88,81 @@ def _models(experiment: Experiment, models: pd.DataFrame) -> list[str]:
         return ["No mixed model could be fitted."]
     sentences = []
     if study.regions:
-        sentences.append(f"The regions were {listed(study.regions)}, analysed word by word.")
-    knows_first_pass = NO_FIRST_PASS not in experiment.log.remarks
-    sentences += _kinds_of_model(list(fitted["measure"].unique()), knows_first_pass)
+        sentences.append(_regions(study))
+    sentences += _kinds_of_model(fitted, experiment)
     if fitted["readers"].min() < experiment.modelled_readers:
         readers = span(fitted["readers"], "d")
         sentences.append(
             f"Not every reader had values for every model, which had {readers} readers."
         )
-    sentences += _fixed_effects(study, experiment.covariates)
+    sentences += _fixed_effects(experiment)
     sentences += _random_effects(fitted, study)
-    return [*sentences, "The p-values are not corrected for multiple comparisons."]
+    return [*sentences, _correction(study)]
 
 
-def _kinds_of_model(measures: list[str], knows_first_pass: bool) -> list[str]:
+def _regions(study: Study) -> str:
+    text = (
+        f"The regions were {listed(study.regions)}."
+        if len(study.regions) > 1
+        else f"The region was {listed(study.regions)}."
+    )
+    if by_word := [name for name, region in study.regions.items() if region.by_word]:
+        return f"{text} Adjacent words were measured as one, except in {listed(by_word)}."
+    return f"{text} Any adjacent words of a region were measured as one."
+
+
+def _kinds_of_model(fitted: pd.DataFrame, experiment: Experiment) -> list[str]:
     sentences = []
-    binary = [MEASURES[name].label for name in measures if name in BINARY]
-    if len(binary) < len(measures):
+    study = experiment.study
+    if study.graded_measures:
+        knows_first_pass = NO_FIRST_PASS not in experiment.log.remarks and "ffd" in study.measures
         first_pass = ", and first fixations come from first pass" if knows_first_pass else ""
+        sentences.append(f"Unfixated words were left out of durations{first_pass}.")
+    for how, models in fitted.groupby(fitted["scale"].map(MODELS), sort=False):
+        sentences.append(how.format(listed(map(measure_name, models["measure"].unique()))))
+    if fitted["scale"].isin(["log ms", "log odds"]).any():
         sentences.append(
-            f"Unfixated words were left out of durations{first_pass}. Values above zero were "
-            "log-transformed and analysed by linear mixed models (REML, Satterthwaite's degrees of "
-            "freedom)."
-        )
-    if binary:
-        sentences.append(
-            "Logistic mixed models (Laplace approximation, Wald tests) were used for "
-            f"{listed(binary)}."
+            "Effects in milliseconds or percentage points are differences of the models' marginal "
+            "means, transformed back, with intervals by the delta method."
         )
     return sentences
 
 
-def _fixed_effects(study: Study, covariates: list[str]) -> list[str]:
+def _fixed_effects(experiment: Experiment) -> list[str]:
+    study = experiment.study
     sentences = []
-    if study.factors:
+    if experiment.model.fixed:
+        sentences.append(
+            f"The fixed effects were {experiment.model.fixed}, with any factors sum-coded and any "
+            "numbers centred."
+        )
+    elif study.factors:
         crossed = " and their interactions" if len(study.factors) > 1 else ""
         sentences.append(f"The fixed effects were {listed(study.factors)} (sum-coded){crossed}.")
-    if covariates:
-        sentences.append(f"The covariates were {listed(map(covariate_label, covariates))}.")
+    if experiment.covariates and not experiment.model.fixed:
+        sentences.append(
+            f"The covariates were {listed(map(covariate_label, experiment.covariates))}."
+        )
+    for factor, planned in study.contrasts.items():
+        contrasts = SCHEMES[planned] if isinstance(planned, str) else listed(planned)
+        sentences.append(f"The contrasts of {factor} were {contrasts}.")
     if study.by:
         sentences.append(f"Each level of {listed(study.by)} was analysed apart.")
     return sentences
+
+
+def _correction(study: Study) -> str:
+    if study.adjust == "none":
+        return "The p-values are not corrected for multiple comparisons."
+    family = "the measures and regions" if len(study.regions) > 1 else "the measures"
+    if "pairwise" in study.contrasts.values():
+        family += ", and pairwise contrasts over the pairs too,"
+    text = (
+        f"Each effect's p-values were corrected over {family} by {study.adjust.title()}'s method."
+    )
+    if "skipped" not in study.measures:
+        text += " Any model of skipping was a check, and no part of that family."
+    return text
 
 
 def _random_effects(fitted: pd.DataFrame, study: Study) -> list[str]:

@@ -142,6 +142,12 @@ class Report:
         png = b64encode(image.getvalue()).decode()
         display({"image/png": png, "text/plain": alt}, metadata=metadata, raw=True)
 
+    def private(self, frame: pd.DataFrame, file: str) -> None:
+        """Save rows that may not be the user's to publish. No page links to them."""
+        if self.folder:
+            write_table(frame, self.folder / file)
+            _show(Markup(), kind="download", files=[file])
+
     def download(self, frame: pd.DataFrame, name: str, title: str) -> None:
         """Save a table that is too long to read, and link to it."""
         if self.folder and len(frame):
@@ -151,17 +157,21 @@ class Report:
             _show(link, kind="download", files=[file])
 
     def passage(self, text: str, name: str) -> None:
-        """Show text that the user will want to copy, and save it. Another version there is kept."""
-        self.say(text)
+        """Show text that the user will want to copy, and save it. Each line is a paragraph."""
+        for paragraph in text.splitlines():
+            self.say(paragraph)
+        self.editable(text, f"{name}.txt", "As plain text")
+
+    def editable(self, text: str, file: str, title: str) -> None:
+        """Save a file that invites editing, and link to it. Another version there is kept."""
         if self.folder:
-            file = f"{name}.txt"
             self.folder.mkdir(exist_ok=True, parents=True)
             path = self.folder / file
             content = f"{text}\n".encode()
             if path.exists() and path.read_bytes() != content:
                 path.rename(name_for_edits(path))
             path.write_bytes(content)
-            link = Markup('<p><a href="{}">As plain text</a></p>').format(file)
+            link = Markup('<p><a href="{}">{}</a></p>').format(file, title)
             _show(link, kind="download", files=[file])
 
     def context(self, topic: str) -> None:

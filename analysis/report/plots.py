@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from math import ceil
+from textwrap import fill
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.labels import row_label, value_label
+from analysis.labels import heading, row_label, value_label
 from analysis.report.style import BLUE, GREY, ORANGE, PALETTE
 from analysis.stats.frames import ALPHA, split
 
 WIDTH = 9.5
+TITLE_WIDTH = 32  # In characters.
 SIGNIFICANT = "p < .05"
 NOT_SIGNIFICANT = "p ≥ .05"
 ALL_WORDS = "All words"
@@ -56,7 +58,7 @@ class Panels:
 
     def __iter__(self) -> Iterator[tuple[Axes, pd.DataFrame]]:
         for axes, (labels, rows) in zip(self.axes, self.parts, strict=False):
-            axes.set_title(row_label(labels, list(labels)))
+            axes.set_title(fill(row_label(labels, list(labels)), TITLE_WIDTH))
             yield axes, rows
 
     def finish(self, x: str, y: str = "") -> Figure:
@@ -137,3 +139,21 @@ def intervals(
         axes.set_yticks(range(len(levels)), [level.replace(" × ", "\n× ") for level in levels])
         axes.set_ylim(len(levels) - 0.4, -0.6)
     return grid.finish(axis)
+
+
+def profile(data: pd.DataFrame, *, x: str, y: str, hue: str, panels: Sequence[str]) -> Figure:
+    """A line for each series through the levels of `x`, with intervals from `low` to `high`."""
+    levels = list(data[x].unique())
+    names = list(data[hue].unique())
+    looks = dict(zip(names, zip(cycle(PALETTE), cycle("osD^v")), strict=False))
+    grid = Panels(data, panels)
+    for axes, rows in grid:
+        for name, series in rows.groupby(hue, sort=False):
+            offset = 0.3 * (names.index(name) - (len(names) - 1) / 2) / len(names)
+            places = series[x].map(levels.index) + offset
+            margins = [series[y] - series["low"], series["high"] - series[y]]
+            colour, marker = looks[name]
+            axes.errorbar(places, series[y], margins, marker=marker, ms=4, color=colour, label=name)
+        axes.set_xticks(range(len(levels)), levels)
+        axes.set_xlim(-0.5, len(levels) - 0.5)
+    return grid.finish(heading(x), "Mean, in the unit of each panel")

@@ -158,6 +158,6 @@ def _places(column: pd.Series) -> int:
         return 1
     if (column.dropna() % 1 == 0).all():
         return 0
-    if name == "df":
+    if name in ("df", "df2") or name.split("_")[0] in ("ms", "points"):
         return 1
     return 2 if column.abs().max() >= 10 else 3

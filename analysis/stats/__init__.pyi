@@ -26,3 +26,4 @@ from .specifications import count_support as count_support
 from .specifications import mixed_effect as mixed_effect
 from .specifications import raw_differences as raw_differences
 from .specifications import specification_curve as specification_curve
+from .suspects import find_suspects as find_suspects

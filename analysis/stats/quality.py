@@ -16,16 +16,18 @@ FEWEST_MEANS = 5
 def per_reader(readings: pd.DataFrame, measures: Columns) -> pd.DataFrame:
     """A summary of each reader.
 
-    Returns `participant`, `trials`, `words`, `skip_rate`, each measure's mean, and on which of
-    these the reader is `unusual` among the others, which takes at least five readers.
+    Returns `participant`, `trials`, `words`, `skip_rate`, each measure's mean, the number of
+    `outliers`, and on which means the reader is `unusual`, which takes at least five readers.
     """
     readers = readings.groupby("participant")
     counts = pd.DataFrame({"trials": readers["trial"].nunique(), "words": readers.size()})
     means = readers[["skipped", *as_list(measures)]].mean().rename(columns={"skipped": "skip_rate"})
-    table = counts.join(means).assign(unusual="")
+    table = counts.join(means).assign(outliers=0, unusual="not checked")
+    for measure in as_list(measures):
+        table["outliers"] += is_outlier(readings, measure).groupby(readings["participant"]).sum()
     if len(means) >= FEWEST_READERS:
-        is_unusual = means.apply(_is_unusual).to_numpy(dtype=bool)
-        table["unusual"] = [", ".join(means.columns[flags]) for flags in is_unusual]
+        flags = means.apply(is_unusual).to_numpy(dtype=bool)
+        table["unusual"] = [", ".join(means.columns[its_flags]) for its_flags in flags]
     return table.reset_index()
 
 
@@ -38,8 +40,7 @@ def extremes(readings: pd.DataFrame, measures: Columns) -> pd.DataFrame:
     summaries = []
     for measure in as_list(measures):
         values = readings.loc[readings[measure] > 0, measure]
-        logs_by_reader = np.log(values).groupby(readings["participant"])
-        is_outlier = logs_by_reader.transform(_is_unusual).astype(bool)
+        outliers = is_outlier(readings, measure)[values.index]
         summaries.append(
             {
                 "measure": measure,
@@ -47,8 +48,8 @@ def extremes(readings: pd.DataFrame, measures: Columns) -> pd.DataFrame:
                 "lowest": values.min(),
                 "median": values.median(),
                 "highest": values.max(),
-                "outliers": is_outlier.sum(),
-                "share": is_outlier.mean(),
+                "outliers": outliers.sum(),
+                "share": outliers.mean(),
             }
         )
     return pd.DataFrame(summaries)
@@ -77,7 +78,14 @@ def split_half(readings: pd.DataFrame, measures: Columns, seed: int) -> pd.DataF
     return pd.DataFrame(reliabilities)
 
 
-def _is_unusual(values: pd.Series) -> pd.Series:
+def is_outlier(readings: pd.DataFrame, measure: str) -> pd.Series:
+    """Whether each value above zero is unusual among the logs of its reader's."""
+    logs = np.log(readings[measure].where(readings[measure] > 0))
+    return logs.groupby(readings["participant"]).transform(is_unusual).astype(bool)
+
+
+def is_unusual(values: pd.Series) -> pd.Series:
+    """Whether each lies over 3.5 robust SDs from their median."""
     spread = 0
     if values.count() > 1:
         spread = median_abs_deviation(values.dropna(), scale="normal")

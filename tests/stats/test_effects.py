@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from analysis.stats.random_effects import factorial, random_structure
 
 from analysis.stats.effects import model_effects, reader_effects
 from analysis.stats.mixed import fit_mixed
 from analysis.stats.quality import per_reader, split_half
-from analysis.stats.random_effects import factorial, random_structure
 from benchmarks.error_rates import DESIGNS, simulate
 
 

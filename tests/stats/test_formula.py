@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis import GazeError, fit_mixed
+from analysis.formula import name_of, parse
 from analysis.stats.mixed import quoted
-from analysis.stats.mixed.formula import name_of, parse
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from scipy.stats import multivariate_normal
 from statsmodels.formula.api import mixedlm
 
 from analysis import GazeError, fit_mixed, progress
+from analysis.formula import parse
 from analysis.stats.mixed import products, search
 from analysis.stats.mixed.design import make_design
-from analysis.stats.mixed.formula import parse
 from analysis.stats.mixed.gaussian import LinearModel
 from analysis.stats.mixed.laplace import LogisticModel
 

@@ -14,10 +14,14 @@ ROWS_ABOVE_HEADER = 30
 
 @dataclass(frozen=True)
 class Request:
-    """The `known` column names, by which a header is recognised, and the file's `encoding`."""
+    """The `known` column names, by which a header is recognised, and the file's `encoding`.
+
+    `long` has the columns of names and of values, for a table in long form.
+    """
 
     known: Collection[str]
     encoding: str | None = None
+    long: tuple[str, str] | None = None
 
     def header_rank(self, cells: Sequence[str]) -> tuple[int, int]:
         """The likeliest header has the most known names, and then the most cells."""

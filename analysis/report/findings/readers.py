@@ -1,26 +1,21 @@
 """What single readers' data shows."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 
 from analysis.labels import (
     covariate_label,
-    how_many_and_which,
     listed,
     measure_label,
-    p_label,
-    row_label,
-    signed,
     span,
 )
-from analysis.schema import BINARY
-from analysis.stats.frames import ALPHA
+
+MOST_NAMED = 5
 
 
 def readers(table: pd.DataFrame, modelled: int) -> str:
-    """How many readers there are and are `modelled`, how much they skip, and who is unusual."""
+    """How many readers there are and are `modelled`, and how much they skip."""
     noun = "readers" if len(table) > 1 else "reader"
     text = f"The data has {table['words'].sum():,} readings from {len(table)} {noun}"
     if table["skip_rate"].notna().any():
@@ -28,9 +23,6 @@ def readers(table: pd.DataFrame, modelled: int) -> str:
     text += "."
     if modelled < len(table):
         text += f" Only {modelled} of them can enter the models."
-    unusual = table.loc[table["unusual"] != "", "participant"]
-    if len(unusual):
-        text += f" Unusual among them: {listed(unusual)}."
     return text
 
 
@@ -42,27 +34,26 @@ def reliability(table: pd.DataFrame) -> str:
     return f"The split-half reliability of word means is {span(known, '.2f')}."
 
 
-def effects(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
-    """A sentence for each effect: where it is significant, and how large."""
-    if table.empty:
-        return []
-    sentences = []
-    for name, rows in table.dropna(subset="p").groupby("effect", sort=False):
-        significant = rows[rows["p"] < ALPHA]
-        results = [_size_of_effect(row, by) for row in significant.to_dict("records")]
-        where = how_many_and_which(results, len(rows), "mixed models")
-        sentences.append(f"{_name_of_effect(name)} has a significant effect in {where}.")
-    return sentences
-
-
-def unfitted(models: pd.DataFrame, by: Sequence[str]) -> str:
-    """A sentence for each model that could not be fitted, with the reason."""
-    failed = models[models["status"].str.startswith("not fitted")]
-    sentences = []
-    for row in failed.to_dict("records"):
-        measure = row_label(row, [*by, "measure"])
-        sentences.append(f"The model of {measure} was {row['status']}.")
+def suspects(readers: pd.DataFrame, trials: pd.DataFrame) -> str:
+    """Who deserves a look and why, and how many trials do."""
+    named = [f"{row.participant} ({row.reason})" for row in readers.head(MOST_NAMED).itertuples()]
+    if len(readers) > MOST_NAMED:
+        named.append(f"{len(readers) - MOST_NAMED} more")
+    sentences = [f"Readers to look at: {listed(named)}."] if named else []
+    if len(trials):
+        sentences.append(f"Trials to look at: {len(trials):,}.")
     return " ".join(sentences)
+
+
+def accuracy(table: pd.DataFrame, unknown: str) -> str:
+    """How well the readers of the table answered."""
+    if unknown or table["accuracy"].isna().all():
+        return f"Accuracy was not checked: {unknown or 'none of these readers has answers'}."
+    known = table["accuracy"].dropna()
+    text = f"Readers' accuracy is {known.mean():.0%} on average ({span(known, '.0%')})."
+    if len(known) < len(table):
+        text += f" It was not checked for the {len(table) - len(known)} without answers."
+    return text
 
 
 def scales(covariates: Sequence[str]) -> str:
@@ -77,23 +68,3 @@ def tails(shares: pd.DataFrame) -> str:
         f"{row.percent_beyond:.1f}% for {measure_label(row.measure)}" for row in shares.itertuples()
     )
     return f"Of normal residuals, 0.3% would lie beyond three SDs. Here the share is {named}."
-
-
-def _name_of_effect(name: str) -> str:
-    """A contrast is named like “sound: loud − quiet”, and a numeric covariate by its column."""
-    if ":" in name:
-        return f"The contrast “{name}”"
-    return f"Each unit of {covariate_label(name)}"
-
-
-def _size_of_effect(row: dict[str, Any], by: Sequence[str]) -> str:
-    measure = row_label(row, [*by, "measure"])
-    change = signed(row["percent"], ".1f") + "%"
-    if row["measure"] in BINARY:
-        change = f"odds {change}"
-    details = [change, p_label(row["p"])]
-    if "converged" in row["status"]:  # A status mentions convergence only if it failed.
-        details.append("unconverged")
-    if "separated" in row["status"]:
-        details.append("another effect is infinite")
-    return f"{measure} ({', '.join(details)})"

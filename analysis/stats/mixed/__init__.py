@@ -1,7 +1,6 @@
 """Mixed models with crossed random effects. Read the files in this order:
 
-    formula.py     lme4's notation -> terms
-    coding.py      terms -> columns
+    coding.py      the terms of analysis/formula.py -> columns
     design.py      a frame and a formula -> y, X and Z
     units.py       each unit's random effects, and the parameters of their covariance
     products.py    the cross-products Z'WZ, in blocks
@@ -18,8 +17,8 @@ The model is Xβ + Zb, where b is normal with the covariance σ²ΛΛ'. Λ is bl
 such as the reader, has one small lower-triangular factor L, which repeats for each of its levels.
 """
 
+from analysis.formula import quoted
 from analysis.stats.mixed.fit import fit_mixed
-from analysis.stats.mixed.formula import quoted
 from analysis.stats.mixed.result import Method, MixedFit
 
 __all__ = ["Method", "MixedFit", "fit_mixed", "quoted"]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import GazeError
-from analysis.stats.mixed.formula import INTERCEPT, Term, Variable
+from analysis.formula import INTERCEPT, Term, Variable
 
 # A number is a series. A factor is a frame with each level's share of each row: 0 or 1 in the data,
 # and equal shares in a mean over its levels.

@@ -11,9 +11,9 @@ from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype
 
 from analysis.checks import require_frame, require_numbers
 from analysis.errors import GazeError, require
+from analysis.formula import FUNCTIONS, Formula, Term, Variable, name_of, variables_of
 from analysis.stats.frames import drop_collinear
 from analysis.stats.mixed.coding import Predictors
-from analysis.stats.mixed.formula import FUNCTIONS, Formula, Term, Variable, name_of, variables_of
 from analysis.stats.mixed.units import Unit, make_unit
 
 SHARE_OF_MEMORY = 0.5

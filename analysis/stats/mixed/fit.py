@@ -7,8 +7,8 @@ import pandas as pd
 
 from analysis.checks import as_list
 from analysis.errors import GazeError
+from analysis.formula import parse
 from analysis.stats.mixed.design import make_design
-from analysis.stats.mixed.formula import parse
 from analysis.stats.mixed.result import Method, MixedFit
 
 

@@ -9,10 +9,10 @@ import pandas as pd
 from pandas.api.types import is_list_like, is_number
 
 from analysis.errors import GazeError, did_you_mean
+from analysis.formula import Variable, variables_of
 from analysis.stats.frames import levels
 from analysis.stats.mixed.coding import Predictors
 from analysis.stats.mixed.design import Design, is_factor, numbers_of
-from analysis.stats.mixed.formula import Variable, variables_of
 
 MOST_VALUES = 20  # Of a number that is to be taken value by value.
 

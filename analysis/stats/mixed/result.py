@@ -12,8 +12,8 @@ from threadpoolctl import ThreadpoolController
 
 from analysis.checks import as_list
 from analysis.errors import GazeError, did_you_mean
+from analysis.formula import INTERCEPT, name_of
 from analysis.stats.mixed.design import Design, predictors_of
-from analysis.stats.mixed.formula import INTERCEPT, name_of
 from analysis.stats.mixed.gaussian import LinearModel
 from analysis.stats.mixed.inference import in_basis
 from analysis.stats.mixed.laplace import LogisticModel

@@ -1,6 +1,6 @@
 """lme4's notation, parsed as names and operators. Nothing in it is evaluated."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -56,7 +56,7 @@ class Formula:
     @property
     def variables(self) -> list[Variable]:
         """Every variable, once."""
-        terms = [(self.response,), *self.fixed]
+        terms = [(self.response,), *self.fixed] if self.response.column else list(self.fixed)
         for term in self.random:
             terms += [*term.effects, term.unit]
         return variables_of(terms)
@@ -87,6 +87,21 @@ def quoted(column: str) -> str:
     return "`" + regex.sub(r"([`\\])", r"\\\1", column) + "`"
 
 
+def parse_terms(text: str) -> Formula:
+    """The right side of a formula. Its response has no name."""
+    return _Parser(text).terms(Variable(""))
+
+
+def renamed(text: str, names: Mapping[str, str]) -> str:
+    """The text of a formula, with other names for some columns.
+
+    >>> renamed("a * ab + (a | sub)", {"a": "a b", "sub": "participant"})
+    '`a b` * ab + (`a b` | participant)'
+    """
+    spellings = {quoted(old): quoted(new) for old, new in names.items()}
+    return regex.sub(TOKEN, lambda token: spellings.get(token[0], token[0]), text)
+
+
 def name_of(term: Term) -> str:
     return ":".join(map(str, term)) or "Intercept"
 
@@ -108,6 +123,9 @@ class _Parser:
     def formula(self) -> Formula:
         response = self.variable()
         self.expect("~")
+        return self.terms(response)
+
+    def terms(self, response: Variable) -> Formula:
         fixed = self.sum([INTERCEPT], may_be_random=True)
         self.expect(END)
         return Formula(response, self.in_order(fixed), self.random)

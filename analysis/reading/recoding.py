@@ -1,0 +1,46 @@
+"""A condition code, such as a to h -> the factors that it stands for."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from analysis.errors import GazeError
+from analysis.io.columns import free_name
+from analysis.io.exports import Copy
+from analysis.io.identities import spelt_as
+from analysis.log import Log
+from analysis.schema import trial_ids
+
+CODE = "copy:code:"
+# For each column, its codes, and for each code a level of each factor.
+Recodes = Mapping[str, Mapping[str, Mapping[str, str]]]
+
+
+def code_copies(recodes: Recodes) -> dict[str, Copy]:
+    """What to read from the files."""
+    return {CODE + column: Copy([column]) for column in recodes}
+
+
+def factors_made(recodes: Recodes) -> list[str]:
+    """The columns that recoding adds."""
+    names = (name for codes in recodes.values() for levels in codes.values() for name in levels)
+    return list(dict.fromkeys(map(free_name, names)))
+
+
+def recoded(rows: pd.DataFrame, recodes: Recodes, log: Log) -> pd.DataFrame:
+    """The rows with factors for each code that they have. Trials of other codes are left out."""
+    for column, levels in recodes.items():
+        if CODE + column not in rows:
+            continue
+        codes = spelt_as(rows[CODE + column], list(levels))
+        present = sorted(codes.dropna().unique())
+        for code in levels:
+            if code not in present:
+                raise GazeError(f"recode gives {column} the code {code!r}, but it has {present}.")
+        rows = rows.drop(columns=CODE + column)
+        for factor, level_of in pd.DataFrame(levels).T.items():
+            rows[free_name(factor)] = codes.map(level_of).astype("category")
+        is_out = ~codes.isin(list(levels)).groupby(trial_ids(rows)).transform("any")
+        others = codes[is_out].astype(str).fillna("(empty)").unique()
+        rows = log.drop(rows, is_out, f"{column} is {' or '.join(sorted(others))}")
+    return rows

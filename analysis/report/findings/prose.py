@@ -1,0 +1,176 @@
+"""Effects on single readings, as the sentences of a results section."""
+
+from collections.abc import Sequence
+from math import expm1, floor, isinf, log10
+from typing import Any
+
+import pandas as pd
+
+from analysis.labels import (
+    capitalised,
+    covariate_label,
+    listed,
+    measure_name,
+    p_label,
+    signed,
+)
+from analysis.reading.regions import ALL_WORDS
+from analysis.sample import WHOLE_TRIAL
+from analysis.schema import BINARY
+from analysis.stats.frames import ALPHA
+
+Row = dict[str, Any]
+
+WITHOUT_SAYING = [f"the region {name}" for name in (ALL_WORDS, WHOLE_TRIAL)]
+# For each scale, the column of an effect's size, its unit, and the words for more and for less.
+SIZES = {
+    "log ms": ("ms", " ms", "longer", "shorter"),
+    "ms": ("ms", " ms", "longer", "shorter"),
+    "log odds": ("points", " percentage points", "higher", "lower"),
+    "log count": ("percent", "%", "higher", "lower"),
+    "count": ("estimate", "", "higher", "lower"),
+    "number": ("estimate", "", "higher", "lower"),
+}
+
+
+def sentence(row: Row, by: Sequence[str]) -> str:
+    """One effect in one model: which way, by how much and how surely."""
+    _, _, more, less = SIZES[row["scale"]]
+    subject = _subject(row, by)
+    is_number = row["effect"] == row["term"]
+    is_reliable = row["p_adjusted"] < ALPHA
+    if is_reliable and (row["level"] or is_number):
+        sign = 1 if row["estimate"] > 0 else -1
+        size, limits = _size(row, sign)
+        comparison = f"when {row['term']} was {row['level']} than when it was {row['against']}"
+        if is_number:
+            comparison = f"for each unit of {covariate_label(row['term'])}"
+        claim = f"{subject} was {size} {more if sign > 0 else less} {comparison}"
+        return capitalised(f"{claim} ({limits}; {_test(row)}).")
+
+    size, limits = _size(row, 1, with_sign=True)
+    if is_number:
+        claim = f"did not change reliably with {covariate_label(row['term'])}"
+        size += " for each unit"
+    elif " × " in row["term"]:
+        verdict = "an" if is_reliable else "no reliable"
+        claim = f"showed {verdict} interaction {row['effect']}"
+    elif row["level"]:
+        claim = f"did not differ reliably between {row['term']} {row['level']} and {row['against']}"
+    else:
+        verdict = "an" if is_reliable else "no reliable"
+        claim = f"showed {verdict} effect of the contrast “{row['effect']}”"
+    return capitalised(f"{subject} {claim} ({size}, {limits}; {_test(row)}).")
+
+
+def omnibus_sentence(row: Row, by: Sequence[str]) -> str:
+    """The test of a term as a whole."""
+    if isinf(row["df2"]):
+        test = f"χ²({row['df1']:g}) = {row['f'] * row['df1']:.2f}"
+    else:
+        test = f"F({row['df1']:g}, {row['df2']:.1f}) = {row['f']:.2f}"
+    verdict = "an" if row["p_adjusted"] < ALPHA else "no reliable"
+    what = "interaction" if " × " in row["term"] else "effect of"
+    claim = f"{_subject(row, by)} showed {verdict} overall {what} {row['term']}"
+    return capitalised(f"{claim} ({test}, {_p_values(row)}).")
+
+
+def results_section(effects: pd.DataFrame, omnibus: pd.DataFrame, by: Sequence[str]) -> list[str]:
+    """A paragraph for each model, with a sentence for each of its tests."""
+    paragraphs: dict[tuple[Any, ...], list[str]] = {}
+    for table, worded in [(omnibus, omnibus_sentence), (effects, sentence)]:
+        for row in _tests(table):
+            model = tuple(row[name] for name in [*by, "measure"])
+            paragraphs.setdefault(model, []).append(worded(row, by))
+    return [" ".join(sentences) for sentences in paragraphs.values()]
+
+
+def findings(effects: pd.DataFrame, by: Sequence[str]) -> list[str]:
+    """For each effect, the results that hold after correction. Then those that have none."""
+    found: dict[str, list[str]] = {}
+    lowest: dict[str, float] = {}
+    for row in _tests(effects):
+        name = row["effect"]
+        lowest[name] = min(lowest.get(name, 1), row["p_adjusted"])
+        if row["p_adjusted"] < ALPHA:
+            found.setdefault(name, []).append(sentence(row, by))
+    paragraphs = [" ".join(sentences) for sentences in found.values()]
+    if others := [name for name in lowest if name not in found]:
+        names = listed(f"“{covariate_label(name)}”" for name in others)
+        which = "smallest corrected" if (effects["p_adjusted"] > effects["p"]).any() else "smallest"
+        smallest = p_label(min(lowest[name] for name in others))
+        paragraphs.append(f"No reliable effect was found for {names} ({which} {smallest}).")
+    return paragraphs
+
+
+def unfitted(models: pd.DataFrame, by: Sequence[str]) -> str:
+    """A sentence for each model that could not be fitted, with the reason."""
+    failed = models[models["status"].str.startswith("not fitted")].to_dict("records")
+    return " ".join(f"The model of {_subject(row, by)} was {row['status']}." for row in failed)
+
+
+def adjustment(covariates: Sequence[str]) -> str:
+    """What else is in the models."""
+    if not covariates:
+        return ""
+    return f"Each effect is adjusted for {listed(map(covariate_label, covariates))}."
+
+
+def _tests(table: pd.DataFrame) -> list[Row]:
+    return [] if table.empty else table.dropna(subset="p").to_dict("records")
+
+
+def _subject(row: Row, by: Sequence[str]) -> str:
+    """Such as “gaze duration in the region target”."""
+    name = measure_name(row["measure"])
+    if row["measure"] in BINARY:
+        name = f"the probability of {name}"
+    places = [f"the region {row[key]}" if key == "region" else f"{key} {row[key]}" for key in by]
+    places = [place for place in places if place not in WITHOUT_SAYING]
+    return f"{name} in {listed(places)}" if places else name
+
+
+def _size(row: Row, sign: int, with_sign: bool = False) -> tuple[str, str]:
+    """The effect in its own unit and its limits, all multiplied by the sign."""
+    column, unit, _, _ = SIZES[row["scale"]]
+    if column == "percent":
+        ends = [100 * expm1(row[end]) for end in ("low", "high")]
+    elif column == "estimate":
+        ends = [row["low"], row["high"]]
+    else:
+        ends = [row[f"{column}_low"], row[f"{column}_high"]]
+    low, high = sorted(sign * end for end in ends)
+    style = f".{_places((high - low) / 3, digits=1)}f"
+    size = signed(row[column], style) if with_sign else _plain(sign * row[column], style)
+    return f"{size}{unit}", f"95% CI {_plain(low, style)} to {_plain(high, style)}"
+
+
+def _test(row: Row) -> str:
+    style = f".{max(_places(row['se'], digits=2), 2)}f"
+    statistic = "z" if isinf(row["df"]) else f"t({row['df']:.1f})"
+    parts = [
+        f"b = {_plain(row['estimate'], style)}",
+        f"SE = {row['se']:{style}}",
+        f"{statistic} = {_plain(row['t'], '.2f')}",
+        _p_values(row),
+    ]
+    if "converged" in row["status"]:  # A status mentions convergence only if it failed.
+        parts.append("the model did not converge")
+    if "separated" in row["status"]:
+        parts.append("an effect in the model is infinite")
+    return ", ".join(parts)
+
+
+def _p_values(row: Row) -> str:
+    if row["p_adjusted"] == row["p"]:
+        return p_label(row["p"])
+    return f"{p_label(row['p'])}, corrected {p_label(row['p_adjusted'])}"
+
+
+def _places(precision: float, digits: int) -> int:
+    """The decimals that show so many digits of a number."""
+    return max(digits - 1 - floor(log10(precision)), 0) if precision > 0 else 0
+
+
+def _plain(number: float, style: str) -> str:
+    return signed(number, style).removeprefix("+")

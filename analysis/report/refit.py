@@ -1,0 +1,69 @@
+"""An R script and its rows, with which anyone can fit a report's models again in lmerTest."""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+from analysis.labels import covariate_label, row_label
+from analysis.report.templating import render
+from analysis.stats.effects import Effects
+from analysis.stats.effects.centring import UNITS, Column
+from analysis.stats.effects.single import Recipe
+from analysis.stats.frames import Labels
+
+ROWS_FILE = "refit_rows.csv"
+
+
+def refit_rows(results: Effects) -> pd.DataFrame:
+    """The models' rows, with each level spelt as in the script."""
+    categories = results.rows.select_dtypes(exclude="number")
+    return results.rows.assign(**categories.astype(str)).rename(columns=covariate_label)
+
+
+def refit_script(results: Effects) -> str:
+    """The script's text. Whatever the user named is in it only as an escaped string."""
+    models = [_model(labels, recipe, results) for labels, recipe in results.recipes]
+    return str(render("refit.R", rows_file=ROWS_FILE, models=models))
+
+
+def _model(labels: Labels, recipe: Recipe, results: Effects) -> dict[str, Any]:
+    centring = recipe.centring
+    measure = labels["measure"]
+    cell = {name: value for name, value in labels.items() if name != "measure"}
+    needed = [
+        name for name in results.rows if name in [*UNITS, *centring.groups, *centring.columns]
+    ]
+    columns = {"y": f"as.numeric({_column(measure)})"}
+    columns |= {name: _column(given) for given, name in centring.groups.items()}
+    columns |= {one.name: _centred(one) for its in centring.columns.values() for one in its}
+    return {
+        "name": _string(row_label(labels, list(labels))),
+        "needed": ", ".join(_string(covariate_label(name)) for name in [measure, *needed]),
+        "filters": [f"{_column(name)} == {_string(value)}" for name, value in cell.items()],
+        "columns": columns,
+        "formula": recipe.formula,
+        "is_logistic": recipe.is_logistic,
+        "tests": {_string(name): _weights(weights) for name, weights in recipe.tests.items()},
+    }
+
+
+def _centred(column: Column) -> str:
+    if column.level is None:
+        number = f"as.numeric({_column(column.predictor)})"
+        return f"({number} - {column.centre:.12g}) / {column.scale:.12g}"
+    return f"({_column(column.predictor)} == {_string(column.level)}) - {column.centre:.12g}"
+
+
+def _weights(weights: dict[str, float]) -> str:
+    return ", ".join(f'"{name}" = {weight:.9g}' for name, weight in weights.items())
+
+
+def _column(name: str) -> str:
+    return f"d[[{_string(covariate_label(name))}]]"
+
+
+def _string(value: Any) -> str:
+    """In ASCII, which R reads alike in every locale."""
+    escaped = re.sub(r'[^ -~]|["\\]', lambda found: f"\\U{{{ord(found[0]):x}}}", str(value))
+    return f'"{escaped}"'

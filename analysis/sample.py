@@ -1,0 +1,178 @@
+"""A study's readings -> the rows that its models get, and a count of all that they do not."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import GazeError
+from analysis.labels import condition_labels
+from analysis.log import EVERYTHING, Log
+from analysis.reading.normalization import apply_rule
+from analysis.reading.regions import ALL_WORDS, members_of, stack_regions
+from analysis.reading.responses import kinds_of, responses
+from analysis.reading.screening import Screen, marks_in
+from analysis.reading.spans import Spanning
+from analysis.reading.tidying import ALL_FIXATED
+from analysis.recordings import Recordings
+from analysis.schema import MEASURES, trial_ids
+from analysis.settings import Region
+from analysis.study import Study
+
+WHOLE_TRIAL = "whole trial"
+
+
+class Sample:
+    """`rows` has each `region`'s readings, cleaned. The models are fitted apart for each of `by`.
+
+    Words are put together before they are cleaned, so that limits apply to a region's own values.
+    """
+
+    def __init__(
+        self,
+        readings: pd.DataFrame,
+        recordings: Recordings,
+        study: Study,
+        screen: Screen,
+        covariates: list[str],
+        log: Log,
+    ) -> None:
+        self._study = study
+        self._screen = screen
+        self._covariates = covariates
+        self._log = log
+        self._trials = readings.filter(["participant", "trial", "task", *study.factors])
+
+        of_trials = [name for name in study.outcomes if _is_of_whole_trials(readings, name)]
+        of_words = readings.assign(**dict.fromkeys(of_trials, np.nan))
+        self._parts = dict(self._regions(of_words, recordings)) or {ALL_WORDS: of_words}
+        if of_trials:
+            self._parts[WHOLE_TRIAL] = _one_row_per_trial(readings, study, of_trials)
+
+        cleaned = {}
+        for name, rows in self._parts.items():
+            # The cleaning of all words is in the log already.
+            cleaned[name] = screen.apply(
+                rows, Log() if name == ALL_WORDS else log, f"the region {name}"
+            )
+        self.rows = stack_regions(cleaned)
+        self.by = list(study.by) if list(cleaned) == [ALL_WORDS] else ["region", *study.by]
+
+    def trials_left_out(self) -> pd.DataFrame:
+        """By `condition`, the `count` of trials that came in, that each `step` took, and are left.
+
+        Steps that took only fixations or words of a trial come after those, with their `unit`.
+        """
+        trial = trial_ids(self._trials)
+        left = self._log.by_condition(self._trials, trial.groupby(trial).size() > 0)
+        steps = [
+            (unit, exclusion.reason, counts)
+            for exclusion in self._log.exclusions
+            for unit, counts in exclusion.by_condition.items()
+            if counts and exclusion.of == EVERYTHING
+        ]
+        of_trials = [step for step in steps if step[0] == "trial"]
+        came_in = pd.DataFrame([left, *(counts for _, _, counts in of_trials)]).sum().to_dict()
+        steps = [
+            ("trial", "came in", came_in),
+            *of_trials,
+            ("trial", "left", left),
+            *(step for step in steps if step[0] != "trial"),
+        ]
+        counts = pd.DataFrame([counts for _, _, counts in steps]).fillna(0).astype(int)
+        labels = pd.MultiIndex.from_tuples([step[:2] for step in steps], names=["unit", "step"])
+        return _in_long_form(counts.set_axis(labels))
+
+    def values_left_out(self) -> pd.DataFrame:
+        """By `condition`, the `count` of each `region`'s readings that came in, that each `step`
+        took from each `measure`, and that were modelled."""
+        tables = {name: self._steps_of(rows) for name, rows in self._parts.items()}
+        table = pd.concat(tables, names=["region"]).fillna(0).astype(int)
+        return _in_long_form(table)
+
+    def _regions(
+        self, readings: pd.DataFrame, recordings: Recordings
+    ) -> Iterator[tuple[str, pd.DataFrame]]:
+        study = self._study
+        spanning = Spanning(
+            conditions=study.conditions,
+            summed=[name for name, kind in study.outcomes.items() if kind in ("duration", "count")],
+            covariates=self._covariates,
+            hits=recordings.hits,
+            lacks_unfixated=recordings.skipping_doubt == ALL_FIXATED,
+        )
+        places = readings.filter(
+            ["participant", "trial", "position", "task", "item", *study.conditions]
+        )
+        for name, is_inside in members_of(study.regions, readings, places, self._log).items():
+            region = study.regions[name]
+            if "position" in recordings.made_up and (region.offset or region.value is None):
+                _refuse_without_positions(name, readings, region)
+            rows = readings[is_inside]
+            if not region.by_word and "position" not in recordings.made_up:
+                rows = spanning.rows_of(name, readings, places, is_inside, self._log)
+                rows = rows.assign(token=rows.groupby(["item", "position", "word"]).ngroup())
+                rows = apply_rule(rows, "drop")
+            if region.column in recordings.of_fixated_words and not region.offset:
+                self._log.note(
+                    f"The fixations on the region {name} are what marks it, so it is known only "
+                    "where it was fixated, and its skipping is not analysed."
+                )
+                rows = rows.assign(skipped=np.nan)
+            yield name, rows
+
+    def _steps_of(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """A row for each measure and step, and a column for each condition."""
+        study = self._study
+        kinds = kinds_of(rows, study.modelled, study.outcomes)
+        condition = condition_labels(rows, list(study.factors))
+        in_order = list(condition[rows.sort_values(list(study.factors)).index].unique())
+
+        def counted(rows: pd.DataFrame) -> pd.DataFrame:
+            return responses(rows, kinds).groupby(condition).count().reindex(in_order).fillna(0).T
+
+        stages = {"no value": rows} | dict(self._screen.steps(rows, Log()))
+        *_, cleaned = stages.values()
+        if self._covariates:
+            stages["a covariate is empty"] = cleaned.dropna(subset=self._covariates)
+        left = pd.DataFrame(condition.value_counts()[in_order].to_dict(), index=list(kinds))
+        steps = {"came in": left}
+        for reason, stage in stages.items():
+            now = counted(stage)
+            steps[reason] = left - now
+            left = now
+        table = pd.concat(steps | {"modelled": left}, names=["step", "measure"]).swaplevel()
+        has_values = counted(rows).sum(axis="columns") > 0
+        return table.loc[has_values.index[has_values]]
+
+
+def _refuse_without_positions(name: str, readings: pd.DataFrame, region: Region) -> None:
+    is_flag = region.column and readings[region.column].dropna().isin([0, 1]).all()
+    if region.offset or not is_flag:
+        raise GazeError(
+            f"The region {name!r} goes by positions, but the data has none. Name their column as "
+            "position under data.columns, or choose the region's rows by a `column` and `value`."
+        )
+
+
+def _is_of_whole_trials(readings: pd.DataFrame, outcome: str) -> bool:
+    """Whether each word only repeats its trial's value, such as an answer."""
+    trials = readings[outcome].groupby(trial_ids(readings))
+    return trials.size().max() > 1 and trials.nunique(dropna=False).max() == 1
+
+
+def _one_row_per_trial(readings: pd.DataFrame, study: Study, outcomes: list[str]) -> pd.DataFrame:
+    """With only what holds for the whole trial."""
+    readings = readings.drop(columns=marks_in(readings))
+    trial = trial_ids(readings)
+    varies = (readings.groupby(trial).nunique(dropna=False) > 1).any()
+    of_words = {*varies.index[varies], *readings.filter([*MEASURES, *study.outcomes])}
+    for name in of_words & set(study.conditions):
+        raise GazeError(f"{outcomes[0]} is of whole trials, but {name} changes within a trial.")
+    rows = readings[~trial.duplicated()]
+    rows = rows.assign(**dict.fromkeys(of_words - set(outcomes), np.nan))
+    return rows.assign(token=rows.groupby("item").ngroup())
+
+
+def _in_long_form(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename_axis(columns="condition").stack().reset_index(name="count")

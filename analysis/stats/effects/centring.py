@@ -1,0 +1,113 @@
+"""Predictors as centred numeric columns, which mean the same to our engine and to lme4."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from analysis.stats.frames import levels
+
+# The column of each unit that an experiment samples, and what a report calls it.
+UNITS = {"participant": "reader", "item": "item", "token": "word"}
+
+Term = tuple[str, ...]  # The predictors that are multiplied. With none, it is the intercept.
+Point = Mapping[str, Any]  # A value of some predictors. The others are at their centres.
+
+
+@dataclass(frozen=True)
+class Column:
+    """(value − centre) / scale, where the value is a number, or else 1 at the `level`."""
+
+    name: str
+    predictor: str
+    centre: float
+    scale: float = 1
+    level: Any = None
+
+    @property
+    def label(self) -> str:
+        return self.predictor if self.level is None else f"{self.predictor}[{self.level}]"
+
+    def of(self, values: Any) -> Any:
+        return ((values if self.level is None else values == self.level) - self.centre) / self.scale
+
+
+class Centring:
+    """The `columns` of each predictor, and a plain name for each column that `groups` rows.
+
+    A factor's levels count equally, and another category's as often as they occur.
+    """
+
+    def __init__(
+        self,
+        rows: pd.DataFrame,
+        predictors: Sequence[str],
+        factors: Collection[str],
+        units: Sequence[str],
+    ) -> None:
+        self._names: set[str] = set()
+        self.levels = {
+            name: levels(rows[name]) for name in predictors if not is_numeric_dtype(rows[name])
+        }
+        self.columns = {name: self._columns(rows[name], name in factors) for name in predictors}
+        many = [name for name in self.levels if len(self.levels[name]) > 2]
+        self.groups = {
+            name: UNITS.get(name) or self._free_name(name, "group")
+            for name in dict.fromkeys([*units, *many])
+        }
+
+    def frame(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows as a model takes them."""
+        groups = {name: rows[given] for given, name in self.groups.items()}
+        columns = [column for its_columns in self.columns.values() for column in its_columns]
+        numbers = {column.name: column.of(rows[column.predictor]) for column in columns}
+        return pd.DataFrame(groups | numbers)
+
+    def products(self, terms: Sequence[Term]) -> dict[str, tuple[Column, ...]]:
+        """The terms' coefficients, and the columns that each multiplies."""
+        products = (
+            columns for term in terms for columns in product(*(self.columns[name] for name in term))
+        )
+        return {
+            ":".join(one.name for one in columns) or "Intercept": columns for columns in products
+        }
+
+    def matrix(self, terms: Sequence[Term], points: Sequence[Point]) -> np.ndarray:
+        """The model matrix, with a row for each point."""
+        products = self.products(terms).values()
+        return np.array([[_at(point, columns) for columns in products] for point in points])
+
+    def _columns(self, values: pd.Series, is_factor: bool) -> list[Column]:
+        name = str(values.name)
+        if name not in self.levels:
+            spread = values.std() if values.nunique() > 1 else 1
+            return [Column(self._free_name(name, "z"), name, values.mean(), spread)]
+        first, *others = self.levels[name]
+        return [
+            Column(
+                name=self._free_name(name, level),
+                predictor=name,
+                centre=1 / len(self.levels[name]) if is_factor else (values == level).mean(),
+                level=level,
+            )
+            for level in others or [first]  # A lone level is then reported as collinear.
+        ]
+
+    def _free_name(self, name: str, suffix: Any) -> str:
+        """One that needs no quoting in any formula."""
+        stem = re.sub(r"\W+", "_", f"{name}_{suffix}", flags=re.ASCII)
+        free = stem if stem[0].isalpha() and stem[:3] != "NA_" else f"x{stem}"
+        while free in self._names:
+            free += "_"
+        self._names.add(free)
+        return free
+
+
+def _at(point: Point, columns: tuple[Column, ...]) -> float:
+    return prod(one.of(point[one.predictor]) if one.predictor in point else 0.0 for one in columns)

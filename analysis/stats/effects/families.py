@@ -1,0 +1,307 @@
+"""A model for each measure and region, with each effect's p-values corrected over them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import get_args
+
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from analysis.cache import map_cached
+from analysis.checks import as_list, require_frame
+from analysis.errors import GazeError, did_you_mean, require
+from analysis.formula import parse_terms
+from analysis.reading.responses import kinds_of, responses
+from analysis.schema import MeasureKind
+from analysis.settings import Adjustment, Model, Planned
+from analysis.stats.effects.centring import UNITS
+from analysis.stats.effects.hypotheses import level_contrasts
+from analysis.stats.effects.plan import Plan, make_plan
+from analysis.stats.effects.scales import scale_of
+from analysis.stats.effects.single import RESPONSE, Recipe, model_effects
+from analysis.stats.frames import (
+    Columns,
+    Labels,
+    checked,
+    levels,
+    split,
+    stack,
+    with_log_frequency,
+)
+from analysis.stats.mixed.design import numbers_of
+
+TABLES = ["effects", "omnibus", "means", "models", "variances", "residuals"]
+
+
+@dataclass(frozen=True)
+class Effects:
+    """The tables of `reader_effects`, which describes their columns."""
+
+    effects: pd.DataFrame
+    omnibus: pd.DataFrame
+    means: pd.DataFrame
+    models: pd.DataFrame
+    variances: pd.DataFrame
+    residuals: pd.DataFrame
+    rows: pd.DataFrame
+    recipes: list[tuple[Labels, Recipe]]
+
+    def __repr__(self) -> str:
+        return f"Effects\n{self.effects.to_string()}\n\nModels\n{self.models.to_string()}"
+
+    def followed_by(self, other: "Effects") -> "Effects":
+        """With another family's models of the same readings. The p-values stay as they are."""
+        tables = {
+            name: pd.concat([getattr(self, name), getattr(other, name)], ignore_index=True)
+            for name in TABLES
+        }
+        rows = self.rows.join(other.rows.drop(columns=self.rows.columns, errors="ignore"))
+        return Effects(**tables, rows=rows, recipes=self.recipes + other.recipes)
+
+    def of_kind(self, *kinds: str) -> pd.DataFrame:
+        """The effects of those kinds: main, interaction, simple or covariate."""
+        if self.effects.empty:
+            return self.effects
+        return self.effects[self.effects["kind"].isin(kinds)].drop(columns="kind")
+
+    def tested(self) -> pd.DataFrame:
+        """The effects of the factors or of a stated formula, or else of the covariates."""
+        if self.of_kind("main").empty:
+            return self.of_kind("covariate", "interaction")
+        return self.of_kind("main", "interaction")
+
+    def adjustments(self) -> pd.DataFrame:
+        """The covariates' effects, unless they are what is tested."""
+        if self.of_kind("main").empty:
+            return pd.DataFrame()
+        return self.of_kind("covariate")
+
+
+def reader_effects(
+    readings: pd.DataFrame,
+    measures: Columns,
+    factors: Columns = (),
+    covariates: Columns = (),
+    by: Columns = (),
+    participant: str = "participant",
+    item: str = "item",
+    word: str = "token",
+    *,
+    contrasts: Mapping[str, Planned] | None = None,
+    outcomes: Mapping[str, MeasureKind] | None = None,
+    fixed: str | None = None,
+    random: str | None = None,
+    transform: str = "log",
+    adjust: Adjustment = "holm",
+) -> Effects:
+    """Test the effects of factors on single readings, with a mixed model of each measure.
+
+    Each model has an intercept for readers, items and words, and a slope for each factor and
+    covariate over each of these that it varies within. While it is singular or unconverged it loses
+    first the correlations between random effects, and then the slopes that have no variance.
+
+    Parameters
+    ----------
+    readings : DataFrame
+        A row for each reader's reading of each word or region. Rows with an empty value in a
+        column that the model uses are left out.
+    measures : str or list of str
+        Skipping, regressions, and any column of your own that holds only 0 and 1 get a logistic
+        model. Any other is taken for a duration, without its zeros. If there is a column
+        `skipped`, `ffd` is taken from first pass only. `rereading` gets two models: of
+        `rereading_probability`, and of `rereading_duration` where there was some.
+    factors : str or list of str, optional
+        Categories, even if they hold numbers or booleans. They are sum-coded and fully crossed.
+    covariates : str or list of str, optional
+        Numbers are centred, and one named `frequency` enters as log(1 + f). With no factors the
+        covariates are what is tested.
+    by : str or list of str, optional
+        Fit a separate model for each combination of these columns.
+    participant : str
+        The column that identifies the reader.
+    item : str
+        The column that identifies the item. If the default is absent, each `text` is an item;
+        without that either, there is no item effect.
+    word : str
+        The column that identifies a word, with different values in different items. If the default
+        is absent, a word is an item's `position`; without these there is no word effect.
+    contrasts : dict, optional
+        For a factor: "first" (the default), "successive", "helmert", "pairwise", or your own as
+        `{name: {level: weight}}`. The levels are in the order of the categories, or else sorted.
+    outcomes : dict, optional
+        What each measure of your own is: a "duration", "count", "binary" or "number". Counts and
+        numbers are modelled as they are, zeros included.
+    fixed, random : str, optional
+        Terms in lme4's notation that replace the automatic ones, such as `sound * zipf` and
+        `(sound | subject) + (1 | item)`. Stated random effects are never simplified.
+    transform : {"log", "none"}
+        Whether durations and fixation counts are logged.
+    adjust : {"holm", "bonferroni", "none"}
+        How each effect's p-values are corrected over the measures, and over a `by` column called
+        `region`. Pairwise contrasts are also corrected over the pairs.
+
+    Returns
+    -------
+    Effects
+        Frames that begin with the `by` columns and `measure`. The method `tested()` gives just the
+        main effects and interactions.
+
+        `effects`
+            `kind` (main, interaction, simple or covariate); the `effect`, named as a contrast; its
+            `estimate` on the model's `scale`, per unit for a number; `se`, `df`, `t`, `p` and
+            `p_adjusted`; the 95% limits `low` and `high`; the `percent` change in the measure or
+            in its odds; the change in `ms` or in percentage `points`, with limits; and the fit's
+            `status`.
+        `omnibus`
+            For each `term` with a factor of three or more levels: `f`, `df1`, `df2`, `p` and
+            `p_adjusted`.
+        `means`
+            The model's `estimate` in each condition, in ms or per cent, with `low` and `high`.
+        `models`
+            The numbers of rows `n`, `readers` and `items`; the `random` effects in lme4's
+            notation; how they were `simplified`; and `status`, which is "ok" or says what is
+            wrong. A model that cannot be fitted appears only here, with the reason.
+        `variances`
+            Each random `part` and its `sd`, per SD for a number's slope.
+        `residuals`
+            For up to 2,000 rows of a linear model: the `fitted` value, the standardised
+            `residual`, and the normal `quantile` that it should have.
+
+    Notes
+    -----
+    Milliseconds and points are for a typical reader and item, and after a log they are differences
+    of geometric means. The p-values may be too small if the status is not "ok", or if a logistic
+    model has few readers or items. Without an item column the results do not generalise to other
+    items.
+
+    Examples
+    --------
+    Twelve readers read twelve items, and noise slows them by 0.2 in log units.
+
+    >>> import analysis
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> rng = np.random.default_rng(0)
+    >>> subject, item = np.indices((12, 12)).reshape(2, -1)
+    >>> data = pd.DataFrame({"subject": subject, "item": item, "noise": (subject + item) % 2})
+    >>> pace = rng.normal(5.4, 0.1, 12)[subject] + rng.normal(0, 0.1, 12)[item]
+    >>> data["rt"] = np.exp(pace + 0.2 * data["noise"] + rng.normal(0, 0.05, 144))
+    >>> results = analysis.reader_effects(data, "rt", factors="noise", participant="subject")
+    >>> results.tested()[["measure", "effect", "estimate"]].round(1)
+      measure        effect  estimate
+    0      rt  noise: 1 − 0       0.2
+    """
+    outcomes = outcomes or {}
+    _must_be_among(adjust, get_args(Adjustment))
+    for kind in outcomes.values():
+        _must_be_among(kind, get_args(MeasureKind))
+    model = Model.of({"fixed": fixed, "random": random, "transform": transform})
+    readings = checked(readings, measures, factors, covariates, by)
+    units = _units(readings, participant, item, word)
+    model = model.with_names({participant: "participant", item: "item", word: "token"})
+    rows, plan = _planned(
+        readings, units, as_list(factors), as_list(covariates), model, contrasts or {}
+    )
+    kinds = kinds_of(readings, as_list(measures), outcomes)
+    values = responses(readings, kinds)
+
+    labels = []
+    calls = []
+    for cell, part in split(readings[as_list(by)], by):
+        for measure, kind in kinds.items():
+            response = values.loc[part.index, measure]
+            # A measure that only some regions can have is no failure in the others.
+            if "region" in cell and response.isna().all() and values[measure].notna().any():
+                continue
+            modelled = rows.loc[part.index].assign(**{RESPONSE: response}).dropna()
+            labels.append(cell | {"measure": measure})
+            scale = scale_of(measure, kind, transform)
+            calls.append({"rows": modelled.reset_index(drop=True), "plan": plan, "scale": scale})
+    results = list(zip(labels, map_cached(model_effects, calls, "mixed models"), strict=True))
+
+    tables = {
+        name: stack([(label, one.tables[name]) for label, one in results if name in one.tables])
+        for name in TABLES
+    }
+    apart = [name for name in as_list(by) if name != "region"]
+    tables["effects"] = _corrected(tables["effects"], [*apart, "family"], adjust)
+    tables["omnibus"] = _corrected(tables["omnibus"], [*apart, "term"], adjust)
+    given = readings[[name for name in as_list(by) if name not in rows]]
+    return Effects(
+        **tables,
+        rows=pd.concat([given, rows, values], axis="columns"),
+        recipes=[(label, one.recipe) for label, one in results if one.recipe],
+    )
+
+
+def _must_be_among(given: str, choices: tuple[str, ...]) -> None:
+    if given not in choices:
+        raise GazeError(f"{given!r} is not known. {did_you_mean(str(given), choices)}")
+
+
+def _planned(
+    readings: pd.DataFrame,
+    units: pd.DataFrame,
+    factors: list[str],
+    covariates: list[str],
+    model: Model,
+    contrasts: Mapping[str, Planned],
+) -> tuple[pd.DataFrame, Plan]:
+    """The units and predictors as the models take them, and the plan."""
+    for name in set(UNITS) & {*factors, *covariates} & set(units):
+        if not readings[name].equals(units[name]):
+            raise GazeError(f"A factor or covariate cannot be called {name!r}. Rename that column.")
+    table = readings.assign(**units)
+    require_frame(table, model.columns)
+    for variable in parse_terms(f"{model.fixed or 1} + {model.random or 1}").variables:
+        if variable.function:
+            table[str(variable)] = numbers_of(table.dropna(subset=variable.column), variable)
+    categories = [name for name in model.predictors if not is_numeric_dtype(table[name])]
+    plan = make_plan(factors, covariates, model, contrasts, categories)
+
+    table = with_log_frequency(table, [name for name in plan.predictors if name not in factors])
+    rows = table[list(dict.fromkeys([*units, *plan.groups, *plan.predictors]))]
+    for name in plan.predictors:
+        if name in [*factors, *plan.factors] or not is_numeric_dtype(rows[name]):
+            rows[name] = pd.Categorical(rows[name], levels(rows[name]))
+        else:
+            rows[name] = rows[name].astype(float)
+    for name, planned in contrasts.items():
+        level_contrasts(name, levels(rows[name]), planned)  # Refused now, and not after the fits.
+    return rows, plan
+
+
+def _units(readings: pd.DataFrame, participant: str, item: str, word: str) -> pd.DataFrame:
+    """Each row's reader, and its item and word where known, under the column names in `UNITS`."""
+    require(readings.columns, [participant])
+    units = pd.DataFrame({"participant": readings[participant]})
+    if item == "item" and item not in readings and "text" in readings:
+        item = "text"
+    if item != "item" or item in readings:
+        require(readings.columns, [item])
+        units["item"] = readings[item]
+    if word != "token" or word in readings:
+        require(readings.columns, [word])
+        units["token"] = readings[word]
+    elif "item" in units and "position" in readings:
+        units["token"] = readings.groupby([item, *readings.filter(["position", "word"])]).ngroup()
+    return units
+
+
+def _corrected(tests: pd.DataFrame, family: list[str], adjust: Adjustment) -> pd.DataFrame:
+    """The table with `p_adjusted` after its former columns."""
+    if tests.empty:
+        return tests
+    known = tests.dropna(subset="p").groupby(family, observed=True)["p"]
+    adjusted = tests["p"] if adjust == "none" else known.transform(_adjusted, adjust)
+    tests.insert(
+        tests.columns.get_loc("status" if "status" in tests else "p") + 1, "p_adjusted", adjusted
+    )
+    return tests.drop(columns="family", errors="ignore")
+
+
+def _adjusted(p: pd.Series, method: str) -> pd.Series:
+    """Bonferroni multiplies each by their number, and Holm by the number that are no smaller."""
+    rising = p.sort_values()
+    times = range(len(p), 0, -1) if method == "holm" else [len(p)] * len(p)
+    return (rising * list(times)).cummax().clip(upper=1)[p.index]
