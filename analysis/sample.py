@@ -9,7 +9,7 @@ from analysis.errors import GazeError
 from analysis.labels import condition_labels
 from analysis.log import EVERYTHING, Log
 from analysis.reading.normalization import apply_rule
-from analysis.reading.regions import ALL_WORDS, members_of, stack_regions
+from analysis.reading.regions import ALL_WORDS, LACKS_REGION, members_of, stack_regions
 from analysis.reading.responses import kinds_of, responses
 from analysis.reading.screening import Screen, marks_in
 from analysis.reading.spans import Spanning
@@ -77,9 +77,16 @@ class Sample:
             ("trial", "came in", came_in),
             *of_trials,
             ("trial", "left", left),
+            *(
+                ("trial", f"of those, not in {exclusion.of}", exclusion.by_condition["trial"])
+                for exclusion in self._log.exclusions
+                if exclusion.reason == LACKS_REGION
+            ),
             *(step for step in steps if step[0] != "trial"),
         ]
         counts = pd.DataFrame([counts for _, _, counts in steps]).fillna(0).astype(int)
+        in_order = _conditions_in_order(self._trials, list(self._study.factors))
+        counts = counts.filter(dict.fromkeys([*in_order, *counts]))
         labels = pd.MultiIndex.from_tuples([step[:2] for step in steps], names=["unit", "step"])
         return _in_long_form(counts.set_axis(labels))
 
@@ -126,7 +133,7 @@ class Sample:
         study = self._study
         kinds = kinds_of(rows, study.modelled, study.outcomes)
         condition = condition_labels(rows, list(study.factors))
-        in_order = list(condition[rows.sort_values(list(study.factors)).index].unique())
+        in_order = _conditions_in_order(rows, list(study.factors))
 
         def counted(rows: pd.DataFrame) -> pd.DataFrame:
             return responses(rows, kinds).groupby(condition).count().reindex(in_order).fillna(0).T
@@ -172,6 +179,11 @@ def _one_row_per_trial(readings: pd.DataFrame, study: Study, outcomes: list[str]
     rows = readings[~trial.duplicated()]
     rows = rows.assign(**dict.fromkeys(of_words - set(outcomes), np.nan))
     return rows.assign(token=rows.groupby("item").ngroup())
+
+
+def _conditions_in_order(rows: pd.DataFrame, factors: list[str]) -> list[str]:
+    cells = rows[factors].drop_duplicates().sort_values(factors)
+    return list(condition_labels(cells, factors).unique())
 
 
 def _in_long_form(table: pd.DataFrame) -> pd.DataFrame:

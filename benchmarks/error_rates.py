@@ -1,13 +1,21 @@
-"""How often the reader-level models find an effect that is not there, in the usual designs."""
+"""How often the reader-level models find an effect that is not there, in the usual designs.
+
+Usage: python -m benchmarks.error_rates [REPEATS [CASE...]]
+"""
 
 import sys
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from scipy.stats import binomtest
 
-from analysis.stats.effects import model_effects
+from analysis.settings import Model
+from analysis.stats.effects.families import adjusted_p
+from analysis.stats.effects.plan import make_plan
+from analysis.stats.effects.single import RESPONSE, model_effects
 from analysis.stats.frames import ALPHA
 from analysis.stats.mixed import fit_mixed
 
@@ -20,7 +28,7 @@ RESIDUAL_SD = 0.3
 
 
 def simulate(
-    design: str, seed: int, readers: int = 24, items: int = 24, words: int = 1
+    design: str, seed: int | list[int], readers: int = 24, items: int = 24, words: int = 1
 ) -> pd.DataFrame:
     """Log durations `y` and skips, with no true effect of the factors `a` and `b`.
 
@@ -63,32 +71,84 @@ def random_part(
     return level + slope_a * a + slope_b * b + slope_ab * a * b
 
 
-def p_values(design: str, seed: int, words: int = 1) -> dict[str, float]:
-    """For the first factor: ours, ours for skipping, and that of a model with intercepts only."""
-    rows = simulate(design, seed, words=words)
-    factors = [name for name in ("a", "b") if name in rows]
-    durations = model_effects(rows, factors, [], "reml")
-    p = {"ours": durations.effects["p"][0]}
-    if len(factors) == 2:
-        p["ours, the interaction"] = durations.of_kind("interaction")["p"].item()
-    else:
-        skipping = model_effects(rows.assign(y=rows["skipped"]), factors, [], "logistic")
-        p["ours, skipping"] = skipping.effects["p"][0]
-    intercepts = fit_mixed(rows, f"y ~ {' + '.join(factors)} + (1 | participant) + (1 | item)")
-    p["intercepts only"] = intercepts.coefficients["p"][1]
-    return p
+def fitted(
+    rows: pd.DataFrame, factors: list[str], covariates: Sequence[str] = (), measure: str = "y"
+) -> dict[str, pd.DataFrame]:
+    """The tables of the model that a study would get, without the cache."""
+    plan = make_plan(factors, list(covariates), Model(), {})
+    modelled = rows.astype(dict.fromkeys(factors, "category")).assign(**{RESPONSE: rows[measure]})
+    return model_effects(modelled, plan, "log odds" if measure == "skipped" else "number").tables
 
 
-def main(repeats: int) -> None:
-    """Print each model's rate of false positives in each design, with its 95% limits."""
-    for design in DESIGNS:
-        experiments = (delayed(p_values)(design, seed) for seed in range(repeats))
-        p = pd.DataFrame(Parallel(n_jobs=-1)(experiments))
-        for model, hits in (p < ALPHA).sum().items():
+def between(design: str, seed: int) -> dict[str, float]:
+    rows = simulate(design, seed)
+    return {
+        "durations": fitted(rows, ["a"])["effects"]["p"][0],
+        "skipping": fitted(rows, ["a"], measure="skipped")["effects"]["p"][0],
+    }
+
+
+def latin_square(seed: int) -> dict[str, float]:
+    rows = simulate("Latin square", seed)
+    main_effect, _, interaction = fitted(rows, ["a", "b"])["effects"]["p"][:3]
+    intercepts = fit_mixed(rows, "y ~ a + b + (1 | participant) + (1 | item)")
+    return {
+        "a main effect": main_effect,
+        "the interaction": interaction,
+        "a main effect with intercepts only": intercepts.coefficients["p"][1],
+    }
+
+
+def three_levels(seed: int) -> dict[str, float]:
+    """Each reader and item responds to each level in its own way."""
+    rng = np.random.default_rng(seed)
+    reader, item = np.indices((24, 24)).reshape(2, -1)
+    level = (reader + item) % 3
+    y = rng.normal(0, RESIDUAL_SD, len(level))
+    for unit, sd in [(reader, READER_SD), (item, ITEM_SD)]:
+        y += rng.normal(0, sd, 24)[unit] + rng.normal(0, SLOPE_SD / 2**0.5, (24, 3))[unit, level]
+    rows = pd.DataFrame({"participant": reader, "item": item, "a": level, "y": y})
+    return {"the omnibus test": fitted(rows, ["a"])["omnibus"]["p"].item()}
+
+
+def covariate(seed: int) -> dict[str, float]:
+    """A covariate of single trials beside a factor. Sixteen readers differ in their slopes."""
+    rng = np.random.default_rng([seed, 1])
+    rows = simulate("Latin square", seed, readers=16, items=48)
+    rows["x"] = rng.normal(size=len(rows))
+    rows["y"] += rng.normal(0, 0.05, 16)[rows["participant"]] * rows["x"]
+    return {"the covariate": fitted(rows, ["a"], ["x"])["effects"]["p"][1]}
+
+
+def family(seed: int) -> dict[str, float]:
+    """Four measures of one factor within readers and items, which share half of their variance."""
+    rows = simulate("Latin square", seed)
+    p = []
+    for measure in range(1, 5):
+        own = simulate("Latin square", [seed, measure])["y"]
+        p.append(fitted(rows.assign(y=rows["y"] + own), ["a"])["effects"]["p"][0])
+    return {"any of four": adjusted_p(pd.Series(p), "holm").min(), "any, uncorrected": min(p)}
+
+
+CASES: dict[str, Callable[[int], dict[str, float]]] = {
+    "Latin square": latin_square,
+    "three levels": three_levels,
+    "covariate": covariate,
+    "between readers": partial(between, "between readers"),
+    "between texts": partial(between, "between texts"),
+    "family": family,
+}
+
+
+def main(repeats: int, cases: Sequence[str]) -> None:
+    """Print each test's rate of false positives, with its 95% limits."""
+    for case in cases:
+        p = pd.DataFrame(Parallel(n_jobs=-1)(map(delayed(CASES[case]), range(repeats))))
+        for test, hits in (p < ALPHA).sum().items():
             low, high = binomtest(hits, repeats).proportion_ci()
             rate = f"{hits / repeats:.1%} ({low:.1%} to {high:.1%})"
-            print(f"{design}, {model}: {rate} of {repeats}", flush=True)
+            print(f"{case}, {test}: {rate} of {repeats}", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 300)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000, sys.argv[2:] or list(CASES))

@@ -2,11 +2,11 @@
 
 import shutil
 import time
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import rdata
 from threadpoolctl import threadpool_limits
 
 from analysis import fit_mixed
@@ -20,8 +20,8 @@ FACTORS = {"dependency": "efgh", "grammar": "cdgh", "attractor": "bcfg"}
 
 
 def run(folder: Path) -> None:
-    if not shutil.which("Rscript") or not find_spec("rdata"):
-        print("mixed: skipped, since it needs R on PATH and the extra `bench`")
+    if not shutil.which("Rscript"):
+        print("mixed: skipped, since it needs R on PATH")
         return
     for name, model in models().items():
         started = time.process_time()
@@ -67,8 +67,6 @@ def models() -> dict[str, Model]:
 
 
 def jaeger() -> pd.DataFrame:
-    import rdata
-
     trials = rdata.read_rda(fetch(source("lingpsych/df_dillonrep.rda")))["df_dillonrep"]
     for factor, conditions in FACTORS.items():
         trials[factor] = np.where(trials["cond"].isin(list(conditions)), 0.5, -0.5)

@@ -195,8 +195,8 @@ report.table(results.means, "model_means", caption, folded=True, optional=True)
 
 # %%
 caption = (
-    "The random effects of each model. Those in “diag” are uncorrelated, and there a factor of two "
-    "levels stands for ±0.5."
+    "The random effects of each model. Those in “diag” are uncorrelated. There and before “||”, a "
+    "factor stands for its centred columns, as in the R script."
 )
 report.table(results.models, "models", caption)
 report.table(results.variances, "variances", "The SD of each random effect.", folded=True)

@@ -8,7 +8,7 @@ import pytest
 
 from analysis import cache
 from analysis.prediction.predictor import _train
-from analysis.stats.effects import model_effects
+from analysis.stats.effects.single import model_effects
 from analysis.text import tagging
 
 SOURCES = {

@@ -15,6 +15,7 @@ from analysis.schema import READING_KEY, TRIAL, trial_ids
 from analysis.settings import Region
 
 ALL_WORDS = "all words"
+LACKS_REGION = "no word of the trial lies in it"
 
 
 def select_regions(
@@ -95,7 +96,7 @@ def members_of(
             )
         if has_trials:
             lacks_it = ~is_inside.groupby(trial_id).transform("any")
-            log.drop(places, lacks_it, "no word of the trial lies in it", of=f"the region {name}")
+            log.drop(places, lacks_it, LACKS_REGION, of=f"the region {name}")
         members[name] = is_inside
     return members
 

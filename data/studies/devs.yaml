@@ -10,14 +10,14 @@ data:
   join: [public:devs/q.Rda, public:devs/freq.txt]   # The answers, and the target words' frequencies.
   columns: {trial: seq, areas: word}
   recode:
-    cond: {1: {sound: silence}, 2: {sound: standard}, 3: {sound: deviant}}
+    cond: {1: {sound: absent}, 2: {sound: standard}, 3: {sound: deviant}}
 
 factors:
-  sound: [silence, standard, deviant]
+  sound: [absent, standard, deviant]
 contrasts: {sound: successive}
 regions:
   target: {column: keep}                 # The authors' flag on the fixations of the target word.
-  next word: {column: keep, offset: 1}
 measures: [ffd, gaze, tfd]
+model: {fixed: sound * Zipf}
 
 notebooks: [11_effects, 10_quality, 12_methods]

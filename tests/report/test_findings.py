@@ -11,7 +11,14 @@ import pandas as pd
 import pytest
 
 from analysis.prediction.problem import Folds
-from analysis.report.findings import accuracy, companions, comparison, marks, readers, robustness
+from analysis.report.findings import (
+    accuracy,
+    companions,
+    comparison,
+    marks,
+    prose,
+    robustness,
+)
 from analysis.stats import predictive
 from analysis.stats.adjusted import class_differences, compare_curves, shift_by_length
 from analysis.stats.descriptives import share_of_shortest
@@ -369,19 +376,38 @@ def test_a_factors_effect_has_the_sign_of_its_contrast(readings, sign):
     readings = with_ffd(readings, EFFECT * in_noise / 2)
     readings["skipped"] = np.random.default_rng(2).binomial(1, 0.5 - 0.25 * in_noise)
     results = reader_effects(readings, ["ffd", "skipped"], ["sound"])
-    (sentence,) = readers.effects(results.tested(), by=[])
-    assert sentence.startswith("The contrast “sound: noise − quiet” has a significant effect in 2")
-    assert numbers("FFD (#%", sentence) == roughly(100 * np.expm1(sign * EFFECT))
-    assert np.sign(numbers("(odds #%", sentence)) == -sign
+    duration, skipping = prose.results_section(results.tested(), results.omnibus, by=[])
+    longer, lower = ("longer", "lower") if sign > 0 else ("shorter", "higher")
+    comparison = "when sound was noise than when it was quiet"
+    means = np.exp(np.log(readings["ffd"].where(readings["skipped"] == 0)).groupby(in_noise).mean())
+    assert numbers(f"First fixation duration was # ms {longer} {comparison}", duration) == roughly(
+        means[1] - means[-1]
+    )
+    assert numbers(
+        f"skipping was # percentage points {lower} {comparison}", skipping
+    ) == pytest.approx(50, abs=12)
+    assert "corrected p" in duration
 
 
 @each_sign
 def test_a_covariates_effect_is_the_change_per_unit(readings, sign):
     readings = with_ffd(readings, sign * EFFECT * np.log1p(readings["frequency"]))
     results = reader_effects(readings, ["ffd"], [], ["frequency"])
-    (sentence,) = readers.effects(results.tested(), by=[])
-    assert sentence.startswith("Each unit of log(1 + frequency)")
-    assert numbers("FFD (#%", sentence) == roughly(100 * np.expm1(sign * EFFECT))
+    (sentence,) = prose.findings(results.tested(), by=[])
+    direction = "longer" if sign > 0 else "shorter"
+    assert f"ms {direction} for each unit of log(1 + frequency)" in sentence
+    assert numbers("b = #,", sentence) == roughly(sign * EFFECT)
+
+
+def test_a_finding_goes_by_the_corrected_p_value(readings):
+    effects = reader_effects(readings.pipe(with_ffd, 0), ["ffd"], ["sound"]).tested()
+    effects = effects.assign(p=0.03, p_adjusted=0.09, corrected_over=3)
+    assert prose.findings(effects, by=[]) == [
+        "No reliable effect was found for “sound: noise − quiet” (smallest corrected p = .090)."
+    ]
+    (sentence,) = prose.results_section(effects, pd.DataFrame(), by=[])
+    assert "not reliably different" in sentence
+    assert sentence.endswith("p = .030, corrected p = .090).")
 
 
 # Surprisal and ratings

@@ -35,32 +35,31 @@ SIZES = {
 
 def sentence(row: Row, by: Sequence[str]) -> str:
     """One effect in one model: which way, by how much and how surely."""
-    _, _, more, less = SIZES[row["scale"]]
-    subject = _subject(row, by)
+    subject = capitalised(_subject(row, by))
     is_number = row["effect"] == row["term"]
     is_reliable = row["p_adjusted"] < ALPHA
+    comparison = f"when {row['term']} was {row['level']} than when it was {row['against']}"
+    if is_number:
+        comparison = f"for each unit of {covariate_label(row['term'])}"
+
     if is_reliable and (row["level"] or is_number):
-        sign = 1 if row["estimate"] > 0 else -1
+        _, _, more, less = SIZES[row["scale"]]
+        sign, direction = (1, more) if row["estimate"] > 0 else (-1, less)
         size, limits = _size(row, sign)
-        comparison = f"when {row['term']} was {row['level']} than when it was {row['against']}"
-        if is_number:
-            comparison = f"for each unit of {covariate_label(row['term'])}"
-        claim = f"{subject} was {size} {more if sign > 0 else less} {comparison}"
-        return capitalised(f"{claim} ({limits}; {_test(row)}).")
+        return f"{subject} was {size} {direction} {comparison} ({limits}; {_test(row)})."
 
     size, limits = _size(row, 1, with_sign=True)
+    verdict = "an" if is_reliable else "no reliable"
     if is_number:
         claim = f"did not change reliably with {covariate_label(row['term'])}"
         size += " for each unit"
     elif " × " in row["term"]:
-        verdict = "an" if is_reliable else "no reliable"
-        claim = f"showed {verdict} interaction {row['effect']}"
+        claim = f"showed {verdict} interaction {row['effect']}{_scale_that_it_needs(row)}"
     elif row["level"]:
-        claim = f"did not differ reliably between {row['term']} {row['level']} and {row['against']}"
+        claim = f"was not reliably different {comparison}"
     else:
-        verdict = "an" if is_reliable else "no reliable"
         claim = f"showed {verdict} effect of the contrast “{row['effect']}”"
-    return capitalised(f"{subject} {claim} ({size}, {limits}; {_test(row)}).")
+    return f"{subject} {claim}{_after_correction(row)} ({size}, {limits}; {_test(row)})."
 
 
 def omnibus_sentence(row: Row, by: Sequence[str]) -> str:
@@ -71,7 +70,9 @@ def omnibus_sentence(row: Row, by: Sequence[str]) -> str:
         test = f"F({row['df1']:g}, {row['df2']:.1f}) = {row['f']:.2f}"
     verdict = "an" if row["p_adjusted"] < ALPHA else "no reliable"
     what = "interaction" if " × " in row["term"] else "effect of"
-    claim = f"{_subject(row, by)} showed {verdict} overall {what} {row['term']}"
+    claim = (
+        f"{_subject(row, by)} showed {verdict} overall {what} {row['term']}{_after_correction(row)}"
+    )
     return capitalised(f"{claim} ({test}, {_p_values(row)}).")
 
 
@@ -97,7 +98,7 @@ def findings(effects: pd.DataFrame, by: Sequence[str]) -> list[str]:
     paragraphs = [" ".join(sentences) for sentences in found.values()]
     if others := [name for name in lowest if name not in found]:
         names = listed(f"“{covariate_label(name)}”" for name in others)
-        which = "smallest corrected" if (effects["p_adjusted"] > effects["p"]).any() else "smallest"
+        which = "smallest corrected" if effects["corrected_over"].max() > 1 else "smallest"
         smallest = p_label(min(lowest[name] for name in others))
         paragraphs.append(f"No reliable effect was found for {names} ({which} {smallest}).")
     return paragraphs
@@ -130,6 +131,19 @@ def _subject(row: Row, by: Sequence[str]) -> str:
     return f"{name} in {listed(places)}" if places else name
 
 
+def _after_correction(row: Row) -> str:
+    return ", after correction" if row["p"] < ALPHA <= row["p_adjusted"] else ""
+
+
+def _scale_that_it_needs(row: Row) -> str:
+    """Equal differences from unequal baselines are unequal proportions, which is an interaction."""
+    column, unit, _, _ = SIZES[row["scale"]]
+    if row["p_adjusted"] >= ALPHA or column not in ("ms", "points"):
+        return ""
+    same_side = row[f"{column}_low"] * row["estimate"] > 0 < row[f"{column}_high"] * row["estimate"]
+    return "" if same_side else f" in {row['scale']}, but not in{unit}"
+
+
 def _size(row: Row, sign: int, with_sign: bool = False) -> tuple[str, str]:
     """The effect in its own unit and its limits, all multiplied by the sign."""
     column, unit, _, _ = SIZES[row["scale"]]
@@ -140,7 +154,7 @@ def _size(row: Row, sign: int, with_sign: bool = False) -> tuple[str, str]:
     else:
         ends = [row[f"{column}_low"], row[f"{column}_high"]]
     low, high = sorted(sign * end for end in ends)
-    style = f".{_places((high - low) / 3, digits=1)}f"
+    style = f".{_places((high - low) / 10, digits=1)}f"
     size = signed(row[column], style) if with_sign else _plain(sign * row[column], style)
     return f"{size}{unit}", f"95% CI {_plain(low, style)} to {_plain(high, style)}"
 
@@ -162,7 +176,7 @@ def _test(row: Row) -> str:
 
 
 def _p_values(row: Row) -> str:
-    if row["p_adjusted"] == row["p"]:
+    if row["corrected_over"] == 1:
         return p_label(row["p"])
     return f"{p_label(row['p'])}, corrected {p_label(row['p_adjusted'])}"
 

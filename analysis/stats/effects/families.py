@@ -148,8 +148,9 @@ def reader_effects(
 
         `effects`
             `kind` (main, interaction, simple or covariate); the `effect`, named as a contrast; its
-            `estimate` on the model's `scale`, per unit for a number; `se`, `df`, `t`, `p` and
-            `p_adjusted`; the 95% limits `low` and `high`; the `percent` change in the measure or
+            `estimate` on the model's `scale`, per unit for a number; `se`, `df`, `t`, `p`, and
+            `p_adjusted`, `corrected_over` so many tests;
+            the 95% limits `low` and `high`; the `percent` change in the measure or
             in its odds; the change in `ms` or in percentage `points`, with limits; and the fit's
             `status`.
         `omnibus`
@@ -293,14 +294,14 @@ def _corrected(tests: pd.DataFrame, family: list[str], adjust: Adjustment) -> pd
     if tests.empty:
         return tests
     known = tests.dropna(subset="p").groupby(family, observed=True)["p"]
-    adjusted = tests["p"] if adjust == "none" else known.transform(_adjusted, adjust)
-    tests.insert(
-        tests.columns.get_loc("status" if "status" in tests else "p") + 1, "p_adjusted", adjusted
-    )
+    adjusted = tests["p"] if adjust == "none" else known.transform(adjusted_p, adjust)
+    last = tests.columns.get_loc("status" if "status" in tests else "p")
+    tests.insert(last + 1, "p_adjusted", adjusted)
+    tests["corrected_over"] = 1 if adjust == "none" else known.transform("size")
     return tests.drop(columns="family", errors="ignore")
 
 
-def _adjusted(p: pd.Series, method: str) -> pd.Series:
+def adjusted_p(p: pd.Series, method: str) -> pd.Series:
     """Bonferroni multiplies each by their number, and Holm by the number that are no smaller."""
     rising = p.sort_values()
     times = range(len(p), 0, -1) if method == "holm" else [len(p)] * len(p)

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from analysis.errors import GazeError
-from analysis.formula import RandomTerm, parse_terms
+from analysis.formula import RandomTerm, parse_terms, renamed
 from analysis.settings import Model, Planned
-from analysis.stats.effects.centring import Term
+from analysis.stats.effects.centring import UNITS, Term
 from analysis.stats.effects.structure import Block, factorial
 
 
@@ -18,6 +18,7 @@ class Plan:
     terms: dict[Term, str]
     random: list[Block] | None = None
     contrasts: Mapping[str, Planned] = field(default_factory=dict)
+    random_as_stated: str = ""
 
     @property
     def predictors(self) -> list[str]:
@@ -49,7 +50,7 @@ def make_plan(
     for name in set(contrasts) - set(factors):
         raise GazeError(f"There are contrasts for {name!r}, which is no factor of the model.")
     random = _blocks(parse_terms(model.random).random, factors) if model.random else None
-    return Plan(factors, kinds, random, contrasts)
+    return Plan(factors, kinds, random, contrasts, renamed(model.random or "", UNITS))
 
 
 def _with_margins(terms: list[Term], factors: Sequence[str]) -> list[Term]:

@@ -64,7 +64,7 @@ def model_effects(rows: pd.DataFrame, plan: Plan, scale: str) -> Outcome:
 
     fit = model.fitted.fit
     summary = size | {
-        "random": " + ".join(map(str, model.fitted.blocks)),
+        "random": plan.random_as_stated or " + ".join(map(str, model.fitted.blocks)),
         "simplified": "; ".join(model.fitted.steps),
         "status": fit.status,
         "scale": scale,

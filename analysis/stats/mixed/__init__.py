@@ -3,6 +3,7 @@
     coding.py      the terms of analysis/formula.py -> columns
     design.py      a frame and a formula -> y, X and Z
     units.py       each unit's random effects, and the parameters of their covariance
+    nesting.py     nested units, joined where that saves work
     products.py    the cross-products Z'WZ, in blocks
     cholesky.py    their factorisation: solutions, the determinant and its gradient
     gaussian.py    the REML and ML criteria

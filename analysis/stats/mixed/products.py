@@ -15,6 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from analysis.stats.mixed.design import refuse_beyond_memory
+from analysis.stats.mixed.nesting import arranged
 from analysis.stats.mixed.units import Unit
 
 PANEL_HEIGHT = 512
@@ -72,7 +73,7 @@ class RandomMatrix:
     """Z, with its units in order of size. Its columns run by unit, then level, then effect."""
 
     def __init__(self, units: Sequence[Unit]) -> None:
-        self.units = sorted(units, key=lambda unit: -unit.size)
+        self.units = sorted(arranged(units), key=lambda unit: -unit.size)
         first, *others = self.units
         self.first = _rows_of([first], len(first.level))
         self.others = _rows_of(others, len(first.level))

@@ -45,8 +45,7 @@ class MixedFit:
         self._design = design
         self._estimates = model.estimates(minimum)
         self._sigma = minimum.point.sigma
-        names = [unit.name for unit in model.z.units]
-        self._factors = dict(zip(names, minimum.point.factors, strict=True))
+        self._factors = model.parameters.by_name(minimum.point.factors)
 
         self.method = method
         self.n = len(design.y)

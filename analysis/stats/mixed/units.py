@@ -31,11 +31,24 @@ class Unit:
     effects: list[str]
     rescaling: np.ndarray  # columns = the formula's columns @ rescaling
     is_free: np.ndarray  # The entries of L that are not fixed at zero.
+    nest: tuple[tuple["Unit", int], ...] = ()  # If it joins several units: each, and its copies.
 
     @property
     def size(self) -> int:
         """The number of its columns in Z."""
         return self.levels * len(self.effects)
+
+    @property
+    def parts(self) -> list[tuple["Unit", list[slice]]]:
+        """Each unit of the formula that it stands for, and where the copies of its effects lie."""
+        parts = []
+        start = 0
+        for unit, copies in self.nest or [(self, 1)]:
+            width = len(unit.effects)
+            starts = range(start, start + copies * width, width)
+            parts.append((unit, [slice(first, first + width) for first in starts]))
+            start += copies * width
+        return parts
 
     def is_identified(self) -> bool:
         """Whether any change in the effects' covariance would change that of the rows.
@@ -107,32 +120,37 @@ class Parameters:
 
     def __init__(self, units: Sequence[Unit], information: float) -> None:
         """`information` is that of all rows together: their number, if the model is linear."""
-        self.is_free = [unit.is_free for unit in units]
-        counts = [unit.is_free.sum() for unit in units]
+        self.widths = [len(unit.effects) for unit in units]
+        self.parts = [(place, *part) for place, unit in enumerate(units) for part in unit.parts]
+        counts = [unit.is_free.sum() for _, unit, _ in self.parts]
         self.boundaries = np.cumsum(counts)[:-1]
-        self.root_levels = np.sqrt(np.repeat([unit.levels for unit in units], counts))
+        self.root_levels = np.sqrt(np.repeat([unit.levels for _, unit, _ in self.parts], counts))
         self.root_information = np.sqrt(information) / self.root_levels
-        entries = self._flat([STARTING_SD * np.eye(len(is_free)) for is_free in self.is_free])
+        diagonals = [np.eye(len(unit.effects))[unit.is_free] for _, unit, _ in self.parts]
+        entries = STARTING_SD * np.concatenate(diagonals)
         self.start = np.arcsinh(entries * self.root_information) * self.root_levels
 
     def factors(self, x: np.ndarray) -> list[np.ndarray]:
         """Each unit's L."""
-        entries = np.sinh(self._angles(x)) / self.root_information
-        factors = []
-        for is_free, own in zip(self.is_free, np.split(entries, self.boundaries), strict=True):
-            factor = np.zeros(is_free.shape)
-            factor[is_free] = own
-            factors.append(factor)
+        entries = np.split(np.sinh(self._angles(x)) / self.root_information, self.boundaries)
+        factors = [np.zeros((width, width)) for width in self.widths]
+        for (place, unit, copies), own in zip(self.parts, entries, strict=True):
+            for copy in copies:
+                factors[place][copy, copy][unit.is_free] = own
         return factors
+
+    def by_name(self, factors: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+        """The L of each unit of the formula."""
+        return {unit.name: factors[place][copy, copy] for place, unit, (copy, *_) in self.parts}
 
     def gradient(self, x: np.ndarray, by_factor: Sequence[np.ndarray]) -> np.ndarray:
         """The gradient in x, from that in each L."""
+        by_entry = [
+            np.sum([by_factor[place][copy, copy][unit.is_free] for copy in copies], axis=0)
+            for place, unit, copies in self.parts
+        ]
         slopes = np.cosh(self._angles(x)) / (self.root_information * self.root_levels)
-        return self._flat(by_factor) * slopes
+        return np.concatenate(by_entry) * slopes
 
     def _angles(self, x: np.ndarray) -> np.ndarray:
         return np.clip(x / self.root_levels, -LARGEST_ANGLE, LARGEST_ANGLE)
-
-    def _flat(self, matrices: Sequence[np.ndarray]) -> np.ndarray:
-        pairs = zip(matrices, self.is_free, strict=True)
-        return np.concatenate([matrix[is_free] for matrix, is_free in pairs])
