@@ -80,7 +80,6 @@ class Experiment:
 
         recordings = self._load(all_columns)
         self.answers = recordings.answers
-        self.has_words = "word" not in recordings.made_up
         if recordings.rated_pages:
             self.rated_pages = self._annotate_pages(recordings.rated_pages)
             return

@@ -11,7 +11,7 @@ from statsmodels.formula.api import mixedlm
 
 from analysis import GazeError, fit_mixed, progress
 from analysis.formula import parse
-from analysis.stats.mixed import products, search
+from analysis.stats.mixed import nesting, products, search
 from analysis.stats.mixed.design import make_design
 from analysis.stats.mixed.gaussian import LinearModel
 from analysis.stats.mixed.laplace import LogisticModel
@@ -174,6 +174,18 @@ def test_the_gradient_equals_differences(data, monkeypatch, method, panel_height
 def test_panels_change_nothing(data, monkeypatch, name):
     monkeypatch.setattr(products, "PANEL_HEIGHT", 7)
     assert fitted(data, name).deviance == pytest.approx(MODELS.loc[name, "deviance"], abs=1e-5)
+
+
+@pytest.mark.parametrize(("response", "method"), [("y", "reml"), ("skipped", "logistic")])
+def test_joining_nested_units_changes_nothing(data, monkeypatch, response, method):
+    formula = f"{response} ~ sound + (x | reader) + (1 | reader:sound) + (1 | item)"
+    fits = []
+    for cost, units in [(0, 2), (1e9, 3)]:
+        monkeypatch.setattr(nesting, "COST_OF_A_ROW", cost)
+        assert len(nesting.arranged(make_design(data, parse(formula), []).units)) == units
+        fits.append(fit_mixed(data, formula, method))
+    assert_close(*(fit.coefficients for fit in fits), estimate=1e-4, se=1e-4, df=1e-3)
+    np.testing.assert_allclose(*(fit.variances["sd"] for fit in fits), atol=1e-4)
 
 
 def test_a_search_that_starts_at_zero_does_not_stay_there(data):
