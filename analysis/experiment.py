@@ -7,10 +7,11 @@ import pandas as pd
 
 from analysis.datasets import CORPORA
 from analysis.errors import GazeError, require
-from analysis.io.columns import ALIASES, free_name, how_to_map
+from analysis.io.columns import ALIASES, how_to_map
 from analysis.io.exports import Instructions, read_files, with_own_names
 from analysis.io.folders import locate
 from analysis.io.identities import NO_VALUE
+from analysis.io.strings import squash
 from analysis.log import EVERYTHING, Log
 from analysis.reading.choosing import require_ids
 from analysis.reading.cleaning import ready_for_analysis
@@ -180,9 +181,7 @@ class Experiment:
         recordings = read_recordings(self.data, study.folder, self.log, wanted)
         if recordings.readings is None:
             return replace(recordings, words=self._with_covariates(recordings.table))
-        for name in set(recordings.made_up) & {*study.covariates, *stated}:
-            advice = how_to_map(name, recordings.names_in_files, {})
-            raise GazeError(f"The models need {name}, but the data has no such column. {advice}")
+        self._refuse_made_up(recordings, [*study.covariates, *stated])
         readings = ready_for_analysis(recordings, self.data, self.log)
         if marks_in(readings) and self.data.unfixated == "zero":
             raise GazeError(
@@ -193,6 +192,17 @@ class Experiment:
         for factor, levels in study.factors.items():
             readings = spread_levels(readings, factor, levels, study.regions, self.log)
         return replace(recordings, readings=self._with_covariates(readings))
+
+    def _refuse_made_up(self, recordings: Recordings, needed: list[str]) -> None:
+        """The trial number, position and word that a table of trials gets mean nothing."""
+        names = recordings.names_in_files
+        if "word" in recordings.made_up:
+            require([*recordings.table, "item", *names], needed)  # Nothing can be computed.
+        if self.study.annotate:
+            needed = [*needed, "word"]
+        for name in set(needed) & set(recordings.made_up):
+            advice = how_to_map(name, names, {})
+            raise GazeError(f"The models need {name}, but the data has no such column. {advice}")
 
     def _with_covariates(self, table: pd.DataFrame) -> pd.DataFrame:
         is_covariate = "frequency" in [*self.covariates, *self.predictors]
@@ -323,12 +333,13 @@ class Experiment:
 
 def _in_our_names(study: Study, data: Data) -> Model:
     """The stated model may call a column as the files do, or as a report does."""
-    names = {name: ours for ours in ("participant", "item") for name in ALIASES[ours]}
-    names |= {theirs[0]: ours for ours, theirs in data.columns.items() if len(theirs) == 1}
-    names |= {"word": "token"}
-    names |= {name.lower(): name for name in study.factors if free_name(name.lower()) == name}
-    taken = [*study.factors, *study.covariates, *data.columns]
-    return study.model.with_names({old: new for old, new in names.items() if old not in taken})
+    ours = {name: unit for unit in ("participant", "item") for name in [unit, *ALIASES[unit]]}
+    ours |= {theirs[0]: name for name, theirs in data.columns.items() if len(theirs) == 1}
+    ours |= {"word": "token", "trial": "trial"}
+    ours |= {name: name for name in [*data.columns, *study.factors, *study.covariates]}
+    by_spelling = {squash(spelling): name for spelling, name in ours.items()}
+    stated = study.model.columns
+    return study.model.with_names({name: by_spelling.get(squash(name), name) for name in stated})
 
 
 def _copies(words: pd.DataFrame, conditions: list[str]) -> list[str]:

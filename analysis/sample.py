@@ -1,6 +1,6 @@
 """A study's readings -> the rows that its models get, and a count of all that they do not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -111,10 +111,10 @@ class Sample:
         places = readings.filter(
             ["participant", "trial", "position", "task", "item", *study.conditions]
         )
+        if "position" in recordings.made_up:
+            _refuse_places(study.regions, readings)
         for name, is_inside in members_of(study.regions, readings, places, self._log).items():
             region = study.regions[name]
-            if "position" in recordings.made_up and (region.offset or region.value is None):
-                _refuse_without_positions(name, readings, region)
             rows = readings[is_inside]
             if not region.by_word and "position" not in recordings.made_up:
                 rows = spanning.rows_of(name, readings, places, is_inside, self._log)
@@ -153,13 +153,15 @@ class Sample:
         return table.loc[has_values.index[has_values]]
 
 
-def _refuse_without_positions(name: str, readings: pd.DataFrame, region: Region) -> None:
-    is_flag = region.column and readings[region.column].dropna().isin([0, 1]).all()
-    if region.offset or not is_flag:
-        raise GazeError(
-            f"The region {name!r} goes by positions, but the data has none. Name their column as "
-            "position under data.columns, or choose the region's rows by a `column` and `value`."
-        )
+def _refuse_places(regions: Mapping[str, Region], readings: pd.DataFrame) -> None:
+    """Without positions, a region can only be the rows that have a value or a flag."""
+    for name, region in regions.items():
+        is_flag = region.column and readings[region.column].dropna().isin([0, 1]).all()
+        if region.offset or (region.value is None and not is_flag):
+            raise GazeError(
+                f"The region {name!r} goes by positions, but the data has none. Name their column "
+                "as position under data.columns, or choose the rows by a `column` and `value`."
+            )
 
 
 def _is_of_whole_trials(readings: pd.DataFrame, outcome: str) -> bool:

@@ -158,7 +158,9 @@ def match_columns(
     matched = find_columns(source, names, of_this_kind)
     in_our_order = [ours for ours in [*ALIASES, *matched] if ours in matched]
     columns = {ours: matched[ours] for ours in in_our_order if ours not in of_other_kinds}
-    for ours in NEEDED[kind]:
+    # A table of trials or regions may have no words, but an interest-area report has.
+    is_area_report = any(map(is_data_viewers, columns.get("position", [])))
+    for ours in [*NEEDED[kind], *(["word"] if is_area_report else [])]:
         if ours not in columns:
             raise GazeError(f"{source} has no column for {ours}. {how_to_map(ours, names, mapped)}")
     return kind, columns

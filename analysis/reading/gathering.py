@@ -156,6 +156,11 @@ class _Gathering:
         rows = self._wanted_trials(self._wanted_readers(rows))
         require_ids(rows, ["text", "item"] if "trial" in made_up else ["trial"])
 
+        if "word" in made_up and "position" not in made_up:
+            self.log.note("The data has no column for word, so words are known by position alone.")
+        if "word" in made_up and rows.filter(["text", "item"]).columns.empty:
+            self.log.note("The data has no column for item, so nothing generalises to other items.")
+
         doubt = ""
         if not (self.wanted.outcomes and rows.filter(MEASURES).columns.empty):
             rows, doubt = tidy_measures(rows, self.log)

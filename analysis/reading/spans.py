@@ -46,7 +46,7 @@ class Spanning:
         if not continues.any():
             return readings[inside[readings.index]]
 
-        unit = (~continues).cumsum() - 1
+        unit = (~continues).cumsum().rename(None) - 1
         words = readings.loc[places.index[inside]]
         span = unit[inside]
         rows = self._described(name, words, span, log)

@@ -7,7 +7,7 @@ from analysis.experiment import Experiment
 from analysis.log import Log
 from analysis.prediction import ratings as learning
 from analysis.prediction.judgements import ratings_of
-from analysis.reading.loading import read_recordings
+from analysis.reading.gathering import Wanted, read_recordings
 from analysis.schema import TRIAL
 from analysis.settings import Annotate, Data
 from analysis.text import documents
@@ -79,7 +79,7 @@ def test_gaze_features_on_onestop_equal_data_viewers_own(public_file, tmp_path):
         name: str(public_file(f"onestop/{file}.csv"))
         for name, file in [("files", "fixations"), ("areas", "ia")]
     }
-    recordings = read_recordings(Data(**files), tmp_path, Log())
+    recordings = read_recordings(Data(**files), tmp_path, Log(), Wanted())
     key, theirs = ("l37_1129", 44), pd.read_csv(files["areas"], na_values=".").head(111)
     ours = documents.gaze_from_readings(recordings.readings).loc[key]
     assert ours["gaze_per_document"] == pytest.approx(theirs["IA_DWELL_TIME"].sum())

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from analysis.log import Log
-from analysis.reading.loading import read_recordings
+from analysis.reading.gathering import Wanted, read_recordings
 from analysis.settings import Data
 
 
@@ -25,6 +25,6 @@ def read(tmp_path, log):
     def run(*contents, areas=None, **settings):
         files = [save(f"data{n or ''}.csv", content) for n, content in enumerate(contents)]
         data = Data(files=files, areas=[save("areas.csv", areas)] if areas else [], **settings)
-        return read_recordings(data, tmp_path, log, others="experimenter's")
+        return read_recordings(data, tmp_path, log, Wanted(others="experimenter's"))
 
     return run

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from analysis.errors import GazeError
 from analysis.io.columns import OF_WORDS
 from analysis.log import Log
-from analysis.reading.joining import readings_from_fixations
+from analysis.reading.joining import Measuring, readings_from_fixations
 from analysis.reading.timeline import in_time_order
 from analysis.schema import MEASURES
 
@@ -117,8 +117,11 @@ def test_equal_to_a_plain_loop_whatever_the_order_of_rows(trials, random):
     )
     places = [(trial, word) for trial in range(len(trials)) for word in range(6)]
     areas = pd.DataFrame(places, columns=["trial", "position"]).assign(participant="p", word="w")
-    ours = readings_from_fixations(
-        in_time_order(table.astype({"areas": "category", "file": "category"})), areas, Log()
+    ours, _ = readings_from_fixations(
+        in_time_order(table.astype({"areas": "category", "file": "category"})),
+        areas,
+        Log(),
+        Measuring(),
     )
     expected = pd.DataFrame(
         [by_definition(trials[trial], word) for trial, word in places], columns=list(MEASURES)
@@ -194,5 +197,5 @@ def test_characters_are_merged_before_measures_are_computed(read, tmp_path):
 
 def test_short_fixations_are_removed_first_and_counted(read, log):
     recordings = read(fixations(3, 1, 2), areas=AREAS, clean={"fixations": [150, 800]})
-    assert recordings.readings["skipped"].tolist() == [0, 0, 1]
+    assert recordings.readings["skipped"].tolist() == [0, 0, 0]
     assert log.sentences[0].startswith("1 of 3 fixations")

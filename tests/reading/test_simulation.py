@@ -35,7 +35,7 @@ def test_a_mixed_model_recovers_every_planted_effect():
     for row in fit.coefficients.iloc[1:].itertuples():
         assert row.estimate == pytest.approx(getattr(PLANTED, row.term), abs=3 * row.se)
         assert row.p < 0.001
-    assert fit.sds["participant"] == pytest.approx(PLANTED.reader_sd, rel=0.2)
+    assert fit.variances["sd"][0] == pytest.approx(PLANTED.reader_sd, rel=0.2)
 
 
 def test_the_word_level_analyses_find_the_planted_pattern(example):

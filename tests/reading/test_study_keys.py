@@ -225,7 +225,7 @@ def test_every_step_is_counted_by_condition():
     table.loc[0, "GD"] = 0  # Reader 1's item 1 is in a, and item 2 in b.
     table.loc[5, "GD"] = 1500
     table.loc[6, "GD"] = 50
-    table.loc[7, "GD"] = 1100
+    table.loc[7, "GD"] = 1190
     data = {
         "keep": {"phase": "main", "GD": {"below": 1500}},
         "clean": {"readers": [6], "limits": {"gaze": [80, 1200]}, "sds": 2.5},

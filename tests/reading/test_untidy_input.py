@@ -82,7 +82,7 @@ def test_a_file_that_is_nearly_data_is_not_passed_over(load):
     Path("data").mkdir()
     tidy()[:90].to_csv("data/a.csv", index=False)
     tidy()[90:].rename(columns={"word": "wort"}).to_csv("data/b.csv", index=False)
-    with pytest.raises(GazeError, match=r"b\.csv has no column for word"):
+    with pytest.raises(GazeError, match=r"b\.csv has a column for word"):
         load(data={"files": "data"})
 
 

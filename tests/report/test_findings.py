@@ -385,7 +385,7 @@ def test_a_factors_effect_has_the_sign_of_its_contrast(readings, sign):
     )
     assert numbers(
         f"skipping was # percentage points {lower} {comparison}", skipping
-    ) == pytest.approx(50, abs=12)
+    ) == pytest.approx([50], abs=12)
     assert "corrected p" in duration
 
 

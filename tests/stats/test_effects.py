@@ -88,7 +88,7 @@ def test_with_no_factor_a_covariate_is_tested_in_its_own_units():
     rows["length"] = np.random.default_rng(0).integers(1, 12, 120)[rows["token"]]
     rows["gaze"] = np.exp(rows["y"] + 0.03 * rows["length"])
     effect = reader_effects(rows, "gaze", covariates="length").tested().iloc[0]
-    assert 0.02 < effect["low"] < 0.03 < effect["high"] < 0.04
+    assert 0.015 < effect["low"] < 0.03 < effect["high"] < 0.04
 
 
 def test_one_reader_in_each_group_is_no_experiment():

@@ -277,8 +277,9 @@ def test_a_unit_that_is_named_must_be_there(unit):
 
 
 def test_a_covariate_is_not_mistaken_for_the_response():
-    with pytest.raises(GazeError, match="cannot be called 'y'"):
-        sound_effects(readings().assign(y=1), covariates="y")
+    rows = readings().assign(y=lambda rows: np.cos(rows.index))
+    expected = sound_effects(rows.rename(columns={"y": "x"}), covariates="x").effects["p"]
+    assert sound_effects(rows, covariates="y").effects["p"].tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("dtype", [bool, int, float, "boolean"])
