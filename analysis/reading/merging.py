@@ -1,6 +1,7 @@
 """Areas of one character -> areas of one word."""
 
 import unicodedata
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ WORD_NUMBER = "copy:word_number"
 WORD_NUMBERS = ["word_number", "word_id", "word_index", "word_nr", "word_position"]
 
 # Each text's words, or a table of each area's WORD_NUMBER.
-Segmentation = list[list[str]] | pd.DataFrame
+Segmentation: TypeAlias = list[list[str]] | pd.DataFrame
 
 
 def parse_segmentation(text: str) -> list[list[str]]:

@@ -105,7 +105,7 @@ def test_a_row_for_each_region_needs_no_position_but_an_offset_does():
     assert from_table(table, regions=CRITICAL, measures="gaze").regions()["gaze"].eq(200).all()
     with pytest.raises(GazeError, match="goes by positions"):
         from_table(table, regions={"r": CRITICAL["critical"] | {"offset": -1}}, measures="gaze")
-    with pytest.raises(GazeError, match="occurs twice.*position=COLUMN"):
+    with pytest.raises(GazeError, match=r"occurs twice.*position=COLUMN"):
         from_table(table, measures="gaze")
 
 

@@ -20,7 +20,7 @@ from benchmarks.error_rates import DESIGNS, fitted, simulate
         (
             "Latin square",
             1,
-            dict.fromkeys(["participant", "item"], [("a",), ("b",), ("a", "b")]),
+            {unit: [("a",), ("b",), ("a", "b")] for unit in ["participant", "item"]},
         ),
     ],
 )
