@@ -26,6 +26,7 @@ class Sample:
     """`rows` has each `region`'s readings, cleaned. The models are fitted apart for each of `by`.
 
     Words are put together before they are cleaned, so that limits apply to a region's own values.
+    `remarks` are what the log says of the regions.
     """
 
     def __init__(
@@ -45,7 +46,9 @@ class Sample:
 
         of_trials = [name for name in study.outcomes if _is_of_whole_trials(readings, name)]
         of_words = readings.assign(**dict.fromkeys(of_trials, np.nan))
+        earlier = log.remarks
         self._parts = dict(self._regions(of_words, recordings)) or {ALL_WORDS: of_words}
+        self.remarks = [remark for remark in log.remarks if remark not in earlier]
         if of_trials:
             self._parts[WHOLE_TRIAL] = _one_row_per_trial(readings, study, of_trials)
 
@@ -59,7 +62,7 @@ class Sample:
         self.by = list(study.by) if list(cleaned) == [ALL_WORDS] else ["region", *study.by]
 
     def trials_left_out(self) -> pd.DataFrame:
-        """By `condition`, the `count` of trials that came in, that each `step` took, and are left.
+        """By `condition`, the `count` of trials that came in, that each `step` took, and were kept.
 
         Steps that took only fixations or words of a trial come after those, with their `unit`.
         """
@@ -76,7 +79,7 @@ class Sample:
         steps = [
             ("trial", "came in", came_in),
             *of_trials,
-            ("trial", "left", left),
+            ("trial", "kept", left),
             *(
                 ("trial", f"of those, not in {exclusion.of}", exclusion.by_condition["trial"])
                 for exclusion in self._log.exclusions
@@ -103,6 +106,7 @@ class Sample:
         study = self._study
         spanning = Spanning(
             conditions=study.conditions,
+            measures=study.measures,
             summed=[name for name, kind in study.outcomes.items() if kind in ("duration", "count")],
             covariates=self._covariates,
             hits=recordings.hits,

@@ -24,7 +24,7 @@ import seaborn as sns
 
 import analysis
 from analysis import stats
-from analysis.labels import condition_labels, measure_name, row_label
+from analysis.labels import condition_labels, listed, measure_name, row_label
 from analysis.report import plots, refit
 from analysis.report.findings import prose, readers
 
@@ -36,7 +36,7 @@ report.require(experiment.readings is not None, "each reader's own rows, not wor
 readings = experiment.regions()
 by = experiment.sample.by
 factors = list(study.factors)
-report.say(" ".join(experiment.log.sentences))
+report.say(" ".join(map(str, experiment.log.exclusions)))
 
 # %% [markdown]
 # ## Means
@@ -58,12 +58,8 @@ shown["cell"] = [
     f"{mean:.{places}f} ({se:.{places}f})".replace(" (nan)", "")
     for mean, se, places in zip(means["mean"], means["se"], digits, strict=True)
 ]
-report.table(
-    shown[[*by, "measure", "condition", "cell"]],
-    "means_by_condition",
-    f"Means, with standard errors, by {' and '.join(factors) or 'measure'}.",
-    across="condition",
-)
+usual = shown.pivot_table("cell", [*by, *factors] or "condition", "measure", "first", sort=False)
+report.table(usual.reset_index(), "means_by_condition", "Means, with their standard errors.")
 report.table(means, "means", "The same with counts, and 95% intervals.", folded=True)
 
 # %%
@@ -80,7 +76,7 @@ if factors:
             zero=False,
         ),
         "means",
-        f"Means by {' and '.join(factors)}, with 95% intervals for comparisons within readers.",
+        f"Means by {listed(factors)}, with 95% intervals for comparisons within readers.",
         alt="For each measure, the mean in each condition as a point with an interval.",
     )
 
@@ -126,6 +122,7 @@ for text in [
     *prose.findings(tested, by),
     prose.adjustment(adjusted_for),
     prose.unfitted(results.models, by),
+    *experiment.sample.remarks,
 ]:
     report.finding(text, leading=not study.published)
 if len(tested):

@@ -130,7 +130,7 @@ def test_parafoveal_previews_with_the_authors_filters(in_r):
     trials = Experiment(Study(title="t", measures="gaze", **keys)).sample.trials_left_out()
     counts = trials.pivot_table("count", "step", "condition", sort=False)
     assert counts.loc["came in"].tolist() == [800, 800, 800]
-    assert counts.sum(axis="columns").loc[["FFD_ms is empty", "left"]].tolist() == [91, 1877]
+    assert counts.sum(axis="columns").loc[["FFD_ms is empty", "kept"]].tolist() == [91, 1877]
 
 
 def test_polarity_does_not_depend_on_the_order_of_levels():

@@ -19,12 +19,14 @@ from analysis.schema import MEASURES, READING_KEY, surprisal_columns, trial_ids
 class Spanning:
     """How words are put together.
 
-    A span ends where one of the `conditions` changes. The user's own times and counts are `summed`.
+    A span ends where one of the `conditions` changes. `measures` are those that are wanted, and
+    the user's own times and counts are `summed`.
     `hits` are those of `measures_from_hits`, with each word's reader, trial and position. If the
     table `lacks_unfixated` words, a missing row is a skip, and otherwise lost data.
     """
 
     conditions: Sequence[str] = ()
+    measures: Sequence[str] = tuple(MEASURES)
     summed: Sequence[str] = ()
     covariates: Sequence[str] = ()
     hits: pd.DataFrame | None = None
@@ -56,7 +58,9 @@ class Spanning:
             measures = _from_fixations(self.hits, places, unit).loc[rows.index]
         else:
             measures = _from_words(words, span)
-            _note_unknown(name, words.filter(MEASURES).columns.difference(measures.columns), log)
+            _note_unknown(
+                name, words.filter(self.measures).columns.difference(measures.columns), log
+            )
         values = measures.join(sums)
 
         is_broken = (before | after)[inside].groupby(span).any()

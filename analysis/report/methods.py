@@ -24,6 +24,7 @@ MODELS = {
     **dict.fromkeys(["ms", "count", "number"], f"{LINEAR} {{}}, untransformed."),
     "log odds": "Logistic mixed models (Laplace approximation, Wald tests) were used for {}.",
 }
+UNITS = {"log ms": "milliseconds", "log odds": "percentage points"}
 SCHEMES = {
     "first": "each level against the first",
     "successive": "successive differences",
@@ -97,7 +98,7 @@ def _models(experiment: Experiment, models: pd.DataFrame) -> list[str]:
         )
     sentences += _fixed_effects(experiment)
     sentences += _random_effects(fitted, study)
-    return [*sentences, _correction(study)]
+    return [*sentences, _correction(study, fitted)]
 
 
 def _regions(study: Study) -> str:
@@ -120,10 +121,10 @@ def _kinds_of_model(fitted: pd.DataFrame, experiment: Experiment) -> list[str]:
         sentences.append(f"Unfixated words were left out of durations{first_pass}.")
     for how, models in fitted.groupby(fitted["scale"].map(MODELS), sort=False):
         sentences.append(how.format(listed(map(measure_name, models["measure"].unique()))))
-    if fitted["scale"].isin(["log ms", "log odds"]).any():
+    if units := [unit for scale, unit in UNITS.items() if scale in set(fitted["scale"])]:
         sentences.append(
-            "Effects in milliseconds or percentage points are differences of the models' marginal "
-            "means, transformed back, with intervals by the delta method."
+            f"Effects in {listed(units)} are differences of the models' marginal means, "
+            "transformed back, with intervals by the delta method."
         )
     return sentences
 
@@ -151,7 +152,7 @@ def _fixed_effects(experiment: Experiment) -> list[str]:
     return sentences
 
 
-def _correction(study: Study) -> str:
+def _correction(study: Study, fitted: pd.DataFrame) -> str:
     if study.adjust == "none":
         return "The p-values are not corrected for multiple comparisons."
     family = "the measures and regions" if len(study.regions) > 1 else "the measures"
@@ -160,8 +161,8 @@ def _correction(study: Study) -> str:
     text = (
         f"Each effect's p-values were corrected over {family} by {study.adjust.title()}'s method."
     )
-    if "skipped" not in study.measures:
-        text += " Any model of skipping was a check, and no part of that family."
+    if "skipped" not in study.measures and "skipped" in set(fitted["measure"]):
+        text += " Skipping was modelled as a check, and corrected apart."
     return text
 
 

@@ -123,7 +123,11 @@ def intervals(
     step = 0.6 / len(names) if shares_levels else 0
     looks = dict(zip(names, zip(cycle(PALETTE), cycle("osD^v")), strict=False)) | LOOKS
 
-    row_height = 0.32 if shares_levels else 0.22
+    ticks = [level.replace(" × ", "\n× ") for level in levels]
+    lines = max(tick.count("\n") + 1 for tick in ticks)
+    row_height = max(
+        0.32 if shares_levels else 0.22, 0.18 * lines, 0.13 * len(names) * shares_levels
+    )
     grid = Panels(data, panels, height=row_height * len(levels) + 0.8, sharey=True)
     for axes, rows in grid:
         if zero:
@@ -136,7 +140,7 @@ def intervals(
             axes.errorbar(
                 series[x], heights, xerr=margins, fmt=marker, ms=4, color=colour, label=name
             )
-        axes.set_yticks(range(len(levels)), [level.replace(" × ", "\n× ") for level in levels])
+        axes.set_yticks(range(len(levels)), ticks)
         axes.set_ylim(len(levels) - 0.4, -0.6)
     return grid.finish(axis)
 

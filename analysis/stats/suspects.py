@@ -85,11 +85,10 @@ def _reader_checks(
 
     found = []
     for measure, means in readings[[*measures, "skipped"]].groupby(reader).mean().items():
-        style = ".0%" if measure == "skipped" else ".4g"
-        usual = f"the median reader's is {means.median():{style}}"
-        reason = (
-            f"mean {measure_name(measure)} is " + means.map(f"{{:{style}}}".format) + f" ({usual})"
-        )
+        style = ".0%" if measure == "skipped" else ",.0f" if means.median() >= 100 else ".2f"
+        values = means.map(f"{{:{style}}}".format)
+        usual = f", against the median reader's {means.median():{style}}"
+        reason = f"mean {measure_name(measure)} is " + values + usual
         found.append(reason[is_unusual(means)])
     yield Check(names[0], pd.concat(found))
 
@@ -120,7 +119,7 @@ def _accuracy(readings: pd.DataFrame, answers: Answers) -> Check:
     return Check(
         name,
         found,
-        f"{unscored} of the readers have no answers" if unscored else "",
+        f"those without answers ({unscored})" if unscored else "",
         is_partial=True,
     )
 

@@ -21,7 +21,7 @@ from analysis.stats.frames import ALPHA
 
 Row = dict[str, Any]
 
-WITHOUT_SAYING = [f"the region {name}" for name in (ALL_WORDS, WHOLE_TRIAL)]
+WITHOUT_SAYING = [f"the {name} region" for name in (ALL_WORDS, WHOLE_TRIAL)]
 # For each scale, the column of an effect's size, its unit, and the words for more and for less.
 SIZES = {
     "log ms": ("ms", " ms", "longer", "shorter"),
@@ -122,11 +122,11 @@ def _tests(table: pd.DataFrame) -> list[Row]:
 
 
 def _subject(row: Row, by: Sequence[str]) -> str:
-    """Such as “gaze duration in the region target”."""
+    """Such as “gaze duration in the target region”."""
     name = measure_name(row["measure"])
     if row["measure"] in BINARY:
         name = f"the probability of {name}"
-    places = [f"the region {row[key]}" if key == "region" else f"{key} {row[key]}" for key in by]
+    places = [f"the {row[key]} region" if key == "region" else f"{key} {row[key]}" for key in by]
     places = [place for place in places if place not in WITHOUT_SAYING]
     return f"{name} in {listed(places)}" if places else name
 

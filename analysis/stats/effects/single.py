@@ -216,6 +216,8 @@ class _Model:
 
 def _check_conditions(rows: pd.DataFrame, plan: Plan, is_logistic: bool) -> None:
     """Refuse conditions whose effects cannot be estimated."""
+    if rows.empty:
+        raise GazeError("no reading has a value of it and of each predictor")
     if len(rows) < FEWEST_ROWS or rows[RESPONSE].nunique() < 2:
         raise GazeError("too few different values")
     for name in plan.factors:
