@@ -12,6 +12,7 @@ from analysis.io.exports import Instructions, read_files, with_own_names
 from analysis.io.folders import locate
 from analysis.io.identities import NO_VALUE
 from analysis.io.strings import squash
+from analysis.io.times import refuse_other_units
 from analysis.log import EVERYTHING, Log
 from analysis.reading.choosing import require_ids
 from analysis.reading.cleaning import ready_for_analysis
@@ -31,6 +32,8 @@ from analysis.study import AnyStudy, Study, load_study
 from analysis.text.annotation import add_predictors
 from analysis.text.context import add_context, add_marks
 from analysis.text.syntactic import add_tree_distances
+
+SUMMARIES = "the summaries of all words"
 
 
 class Experiment:
@@ -182,6 +185,8 @@ class Experiment:
         if recordings.readings is None:
             return replace(recordings, words=self._with_covariates(recordings.table))
         self._refuse_made_up(recordings, [*study.covariates, *stated])
+        own_times = [name for name in study.durations if name in study.outcomes]
+        refuse_other_units(dict(recordings.readings), "outcomes", own_times)
         readings = ready_for_analysis(recordings, self.data, self.log)
         if marks_in(readings) and self.data.unfixated == "zero":
             raise GazeError(
@@ -231,7 +236,7 @@ class Experiment:
         else:
             require_measures(words, study.measures)
             self._refuse_empty_conditions(words)
-            scope = "the word means" if study.regions else EVERYTHING
+            scope = SUMMARIES if study.regions else EVERYTHING
             words = self._screen.apply(apply_rule(words, self.data.unfixated), self.log, scope)
             words = normalize(words, study.conditions, self.data.unfixated)
         if recordings.skipping_doubt:

@@ -1,6 +1,6 @@
 """How column names and coded values read on a page."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -238,6 +238,15 @@ def p_label(p: float) -> str:
 def signed(number: float, style: str = ".3f") -> str:
     """A number with a plus or a true minus sign. What rounds to zero gets a plus."""
     return f"{number:+z{style}}".replace("-", "−")
+
+
+def weights_label(weights: Mapping[Any, float]) -> str:
+    """A contrast's weights.
+
+    >>> weights_label({"a": -1, "b": 0.5, "c": 0.5})
+    'a −1, b +0.5, c +0.5'
+    """
+    return ", ".join(f"{level} {signed(weight, '.3g')}" for level, weight in weights.items())
 
 
 def span(values: Any, style: str, sign: str = "") -> str:

@@ -49,6 +49,7 @@ class Log:
         self.echo = echo
         self.factors = factors or {}
         self.entries: list[Exclusion | str] = []
+        self.asides: list[str] = []
 
     def exclude(
         self, count: int, *, of: int, unit: str, reason: str, scope: str = EVERYTHING
@@ -101,6 +102,11 @@ class Log:
         if remark not in self.entries:
             self._add(remark)
 
+    def aside(self, remark: str) -> None:
+        """A note for the data's owner, which has no place in a methods section."""
+        self.note(remark)
+        self.asides.append(remark)
+
     @property
     def exclusions(self) -> list[Exclusion]:
         return [entry for entry in self.entries if isinstance(entry, Exclusion)]
@@ -125,6 +131,8 @@ class Log:
         return [str(entry) for entry in self.entries]
 
     def _add(self, entry: Exclusion | str) -> None:
+        if isinstance(entry, Exclusion) and not any(total for _, total in entry.counts.values()):
+            return  # The rule had nothing to apply to.
         self.entries.append(entry)
         if self.echo:
             print(f"Note: {entry}", file=sys.stderr)

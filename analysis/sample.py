@@ -15,7 +15,7 @@ from analysis.reading.screening import Screen, marks_in
 from analysis.reading.spans import Spanning
 from analysis.reading.tidying import ALL_FIXATED
 from analysis.recordings import Recordings
-from analysis.schema import MEASURES, trial_ids
+from analysis.schema import MEASURES, READING_KEY, trial_ids
 from analysis.settings import Region
 from analysis.study import Study
 
@@ -44,10 +44,11 @@ class Sample:
         self._log = log
         self._trials = readings.filter(["participant", "trial", "task", *study.factors])
 
-        of_trials = [name for name in study.outcomes if _is_of_whole_trials(readings, name)]
+        members = self._members(readings, recordings)
+        of_trials = [name for name in study.outcomes if _is_of_trials(readings, name, members)]
         of_words = readings.assign(**dict.fromkeys(of_trials, np.nan))
         earlier = log.remarks
-        self._parts = dict(self._regions(of_words, recordings)) or {ALL_WORDS: of_words}
+        self._parts = dict(self._regions(of_words, members, recordings)) or {ALL_WORDS: of_words}
         self.remarks = [remark for remark in log.remarks if remark not in earlier]
         if of_trials:
             self._parts[WHOLE_TRIAL] = _one_row_per_trial(readings, study, of_trials)
@@ -100,8 +101,18 @@ class Sample:
         table = pd.concat(tables, names=["region"]).fillna(0).astype(int)
         return _in_long_form(table)
 
+    def _members(self, readings: pd.DataFrame, recordings: Recordings) -> dict[str, pd.Series]:
+        if "position" in recordings.made_up:
+            _refuse_places(self._study.regions, readings)
+        return members_of(self._study.regions, readings, self._places(readings), self._log)
+
+    def _places(self, readings: pd.DataFrame) -> pd.DataFrame:
+        return readings.filter(
+            dict.fromkeys([*READING_KEY, "task", "item", *self._study.conditions])
+        )
+
     def _regions(
-        self, readings: pd.DataFrame, recordings: Recordings
+        self, readings: pd.DataFrame, members: Mapping[str, pd.Series], recordings: Recordings
     ) -> Iterator[tuple[str, pd.DataFrame]]:
         study = self._study
         spanning = Spanning(
@@ -112,22 +123,19 @@ class Sample:
             hits=recordings.hits,
             lacks_unfixated=recordings.skipping_doubt == ALL_FIXATED,
         )
-        places = readings.filter(
-            ["participant", "trial", "position", "task", "item", *study.conditions]
-        )
-        if "position" in recordings.made_up:
-            _refuse_places(study.regions, readings)
-        for name, is_inside in members_of(study.regions, readings, places, self._log).items():
+        for name, is_inside in members.items():
             region = study.regions[name]
             rows = readings[is_inside]
             if not region.by_word and "position" not in recordings.made_up:
-                rows = spanning.rows_of(name, readings, places, is_inside, self._log)
+                rows = spanning.rows_of(
+                    name, readings, self._places(readings), is_inside, self._log
+                )
                 rows = rows.assign(token=rows.groupby(["item", "position", "word"]).ngroup())
                 rows = apply_rule(rows, "drop")
             if region.column in recordings.of_fixated_words and not region.offset:
                 self._log.note(
-                    f"The fixations on the region {name} are what marks it, so it is known only "
-                    "where it was fixated, and its skipping is not analysed."
+                    f"The region {name} is marked on fixations, so trials in which it was not "
+                    "fixated lack it, and its skipping is not analysed."
                 )
                 rows = rows.assign(skipped=np.nan)
             yield name, rows
@@ -168,16 +176,23 @@ def _refuse_places(regions: Mapping[str, Region], readings: pd.DataFrame) -> Non
             )
 
 
-def _is_of_whole_trials(readings: pd.DataFrame, outcome: str) -> bool:
-    """Whether each word only repeats its trial's value, such as an answer."""
+def _is_of_trials(readings: pd.DataFrame, outcome: str, members: Mapping[str, pd.Series]) -> bool:
+    """Whether it is one value for each trial, such as an answer.
+
+    Its words may repeat it, or it may stand beside just one of them, outside every region.
+    """
     trials = readings[outcome].groupby(trial_ids(readings))
-    return trials.size().max() > 1 and trials.nunique(dropna=False).max() == 1
+    if trials.nunique().max() > 1:
+        return False
+    in_regions = [readings.loc[is_inside, outcome].count() for is_inside in members.values()]
+    return trials.count().max() > 1 or (bool(members) and not any(in_regions))
 
 
 def _one_row_per_trial(readings: pd.DataFrame, study: Study, outcomes: list[str]) -> pd.DataFrame:
     """With only what holds for the whole trial."""
     readings = readings.drop(columns=marks_in(readings))
     trial = trial_ids(readings)
+    readings = readings.assign(**readings[outcomes].groupby(trial).transform("first"))
     varies = (readings.groupby(trial).nunique(dropna=False) > 1).any()
     of_words = {*varies.index[varies], *readings.filter([*MEASURES, *study.outcomes])}
     for name in of_words & set(study.conditions):

@@ -59,6 +59,10 @@ def _path_as_text(given: Any) -> Any:
     return fspath(given) if isinstance(given, PathLike) else given
 
 
+def _truth_as_text(given: Any) -> Any:
+    return str(given) if isinstance(given, bool) else given
+
+
 def _is_blank(given: Any) -> bool:
     return isinstance(given, str) and not given
 
@@ -246,7 +250,7 @@ class Region(Settings):
     """
 
     column: str | None = None
-    value: Annotated[str, BeforeValidator(str)] | None = None
+    value: Annotated[str | None, BeforeValidator(_truth_as_text)] = None
     first: str | None = Field(None, alias="from")
     to: str | None = None
     offset: int = 0
@@ -259,6 +263,14 @@ class Region(Settings):
         if not has_column and not has_ends:
             raise ValueError("Give either a `column`, or both `from` and `to`.")
         return self
+
+    def __str__(self) -> str:
+        words = f"the words from {self.first} to {self.to}"
+        if self.column:
+            words = (
+                f"where {self.column} is {self.value}" if self.value else f"marked by {self.column}"
+            )
+        return f"{words}, offset by {self.offset}" if self.offset else words
 
     @property
     def columns(self) -> list[str]:
@@ -276,6 +288,10 @@ class Model(Settings):
 
     @model_validator(mode="after")
     def _each_in_its_place(self) -> Self:
+        if "~" in f"{self.fixed}{self.random}":
+            raise ValueError(
+                "Give only the terms, without `y ~`. Each measure is modelled in turn."
+            )
         if self.fixed and _terms(self.fixed).random:
             raise ValueError("Terms with a bar belong under `random`.")
         if self.random and (any(_terms(self.random).fixed) or not _terms(self.random).random):

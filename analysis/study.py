@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -147,7 +148,7 @@ class Study(Settings):
             return given
         schemes = [scheme for scheme in given.values() if isinstance(scheme, str)]
         must_be_among(schemes, get_args(Scheme), "scheme")
-        return {free_name(str(factor)): scheme for factor, scheme in given.items()}
+        return {free_name(str(factor)): _with_fractions(scheme) for factor, scheme in given.items()}
 
     @field_validator("notebooks")
     @classmethod
@@ -326,6 +327,19 @@ class _Loader(yaml.BaseLoader):
         if repeated := _repeated([key.value for key, _ in node.value]):
             raise yaml.YAMLError(f"the key {repeated!r} occurs twice.")
         return super().construct_mapping(node, deep)
+
+
+def _with_fractions(scheme: Any) -> Any:
+    """A contrast's weight may be typed as 1/3."""
+    if isinstance(scheme, str):
+        return scheme
+    try:
+        return {
+            name: {level: float(Fraction(str(weight))) for level, weight in weights.items()}
+            for name, weights in scheme.items()
+        }
+    except (AttributeError, ValueError, ZeroDivisionError):
+        raise ValueError("Give a scheme, or numbers as in {NAME: {LEVEL: -1, OTHER: 1}}.") from None
 
 
 def _locate(name: str) -> Path:

@@ -53,7 +53,7 @@ def data_sheets(path: Path, request: Request, fitness: Fitness, log: Log) -> dic
     log_unread(unused_sheets, len(chosen), "sheet", log)
     for name, sheet in chosen.items():
         if sheet.above:
-            log.note(f"Lines above the header were not read: {sheet.above} in {name}.")
+            log.aside(f"Lines above the header were not read: {sheet.above} in {name}.")
     return chosen
 
 
@@ -102,7 +102,7 @@ def read_table(
 def note_encoding(name: str, read_as: str | None, given: str | None, log: Log) -> None:
     """Say which encoding was guessed, unless it is Unicode."""
     if read_as and not given and not read_as.lower().startswith("utf"):
-        log.note(f"{name} was read as {read_as}. If its words look wrong, name its encoding.")
+        log.aside(f"{name} was read as {read_as}. If its words look wrong, name its encoding.")
 
 
 def _name(file: Path, given: Path) -> str:

@@ -1,6 +1,6 @@
 """Times, which must be in milliseconds."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -40,9 +40,11 @@ def durations_between(fixations: pd.DataFrame, log: Log) -> pd.Series:
     return lengths + sample
 
 
-def refuse_other_units(columns: Mapping[str, pd.Series], source: str) -> None:
+def refuse_other_units(
+    columns: Mapping[str, pd.Series], source: str, names: Collection[str] = ("duration", *DURATIONS)
+) -> None:
     """Refuse durations that look like seconds, logs or microseconds."""
-    for name in sorted(columns.keys() & {"duration", *DURATIONS}):
+    for name in sorted(columns.keys() & set(names)):
         times = columns[name].where(columns[name] > 0)
         medians = {f"The median {name}": times.median()}
         if "participant" in columns:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from analysis.errors import GazeError, did_you_mean, name_row, require
+from analysis.io.identities import spelt_as
 from analysis.log import Log
 from analysis.schema import trial_ids
 
@@ -20,6 +21,7 @@ def without_readers(
     require(rows, [participant])
     readers = rows[participant].astype(str)
     present = set(readers.unique())
+    excluded = list(spelt_as(pd.Series(excluded), list(present)))
     for reader in excluded:
         if reader not in present:
             advice = did_you_mean(reader, sorted(present))

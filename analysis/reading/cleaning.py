@@ -87,7 +87,7 @@ def ready_for_analysis(recordings: Recordings, data: Data, log: Log) -> pd.DataF
         readings = readings.assign(skipped=(~is_fixated(readings)).astype(float))
         log.note(NO_FIRST_PASS)
     if recordings.skipping_doubt:
-        log.note(recordings.skipping_doubt)
+        log.aside(recordings.skipping_doubt)
     if data.clean.blinks:
         readings = with_blinks_marked(readings, data.clean.blinks)
     return with_plain_text(readings).reset_index(drop=True)

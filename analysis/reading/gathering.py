@@ -27,7 +27,7 @@ from analysis.reading.filters import RULED, kept, rule_copies
 from analysis.reading.joining import Measuring, readings_from_fixations
 from analysis.reading.matching import fixated_lists
 from analysis.reading.preparing import with_short_merged
-from analysis.reading.recoding import code_copies, factors_made, recoded
+from analysis.reading.recoding import CODE, code_copies, factors_made, recoded, with_factors
 from analysis.reading.screening import BLINK, is_blink, marks_in
 from analysis.reading.sides import ids_of, joined
 from analysis.reading.stimuli import read_segmentation, read_texts
@@ -147,7 +147,7 @@ class _Gathering:
         return Recordings(words=with_plain_text(with_natural_ids(rows)))
 
     def _of_measures(self, rows: pd.DataFrame) -> Recordings:
-        rows = recoded(self._joined(rows, list(self.sides)), self.data.recode, self.log)
+        rows = self._joined(rows, list(self.sides))
         made_up = [name for name in ("trial", "position", "word") if name not in rows]
         regions = list(self.wanted.regions)
         rows = with_places(
@@ -173,7 +173,7 @@ class _Gathering:
         clean = self.data.clean
         early = [name for name, side in self.sides.items() if set(ids_of(side)) <= set(rows)]
         late = [name for name in self.sides if name not in early]
-        rows = recoded(self._joined(rows, early), self.data.recode, self.log)
+        rows = self._joined(rows, early)
         areas = self._areas_for(self.main.table)
         rows = self._wanted_trials(self._wanted_readers(rows), is_last_chance=False)
         require_ids(rows, ["trial"])
@@ -219,9 +219,14 @@ class _Gathering:
         return fixated_lists(areas, fixations, self.log)
 
     def _joined(self, rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+        """A code that the data has too becomes factors on both sides, and so one more id."""
+        recodes = self.data.recode
+        shared = {name: recodes[name] for name in recodes if CODE + name in self.main.table}
+        factors = [*self.wanted.factors, *factors_made(shared)]
+        rows = recoded(rows, recodes, self.log)
         for name in names:
-            rows = joined(rows, self.sides[name], name, list(self.wanted.factors), self.log)
-        return rows
+            rows = joined(rows, with_factors(self.sides[name], shared), name, factors, self.log)
+        return recoded(rows, recodes, self.log)
 
     def _wanted_readers(self, rows: pd.DataFrame) -> pd.DataFrame:
         clean = self.data.clean
@@ -231,7 +236,6 @@ class _Gathering:
         return rows
 
     def _wanted_trials(self, rows: pd.DataFrame, is_last_chance: bool = True) -> pd.DataFrame:
-        rows = recoded(rows, self.data.recode, self.log)
         rows = listed_levels_only(rows, self.wanted.factors, self.log)
         for name in self.data.keep:
             if is_last_chance and RULED + name not in self.found:  # It may be a name of ours.

@@ -27,8 +27,19 @@ def factors_made(recodes: Recodes) -> list[str]:
     return list(dict.fromkeys(map(free_name, names)))
 
 
+def with_factors(rows: pd.DataFrame, recodes: Recodes) -> pd.DataFrame:
+    """The rows with factors in place of each code that they have."""
+    for column, levels in recodes.items():
+        if CODE + column in rows:
+            codes = spelt_as(rows[CODE + column], list(levels))
+            rows = rows.drop(columns=CODE + column)
+            for factor, level_of in pd.DataFrame(levels).T.items():
+                rows[free_name(factor)] = codes.map(level_of).astype("category")
+    return rows
+
+
 def recoded(rows: pd.DataFrame, recodes: Recodes, log: Log) -> pd.DataFrame:
-    """The rows with factors for each code that they have. Trials of other codes are left out."""
+    """The same, without the trials of other codes."""
     for column, levels in recodes.items():
         if CODE + column not in rows:
             continue
@@ -37,10 +48,8 @@ def recoded(rows: pd.DataFrame, recodes: Recodes, log: Log) -> pd.DataFrame:
         for code in levels:
             if code not in present:
                 raise GazeError(f"recode gives {column} the code {code!r}, but it has {present}.")
-        rows = rows.drop(columns=CODE + column)
-        for factor, level_of in pd.DataFrame(levels).T.items():
-            rows[free_name(factor)] = codes.map(level_of).astype("category")
         is_out = ~codes.isin(list(levels)).groupby(trial_ids(rows)).transform("any")
         others = codes[is_out].astype(str).fillna("(empty)").unique()
-        rows = log.drop(rows, is_out, f"{column} is {' or '.join(sorted(others))}")
+        reason = f"{column} is {' or '.join(sorted(others))}"
+        rows = log.drop(with_factors(rows, {column: levels}), is_out, reason)
     return rows

@@ -92,7 +92,8 @@ def members_of(
             column = readings[region.column] if region.column else places["position"]
             values = ", ".join(map(str, column.dropna().unique()[:8]))
             raise GazeError(
-                f"No word lies in the region {name!r}. Values of {column.name!r} include {values}."
+                f"No word lies in the region {name!r} ({region}). "
+                f"Values of {column.name!r} include {values}."
             )
         if has_trials:
             lacks_it = ~is_inside.groupby(trial_id).transform("any")

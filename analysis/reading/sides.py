@@ -49,7 +49,7 @@ def joined(
         )
     if unused := (~_keys(side, key).isin(wanted)).sum():
         log.exclude(unused, of=len(side), unit="row", reason=f"in {name}, but not in the data")
-    log.note(f"{name} was joined on {listed(key)}, to {_share(rows, is_found, key)}.")
+    log.aside(f"{name} was joined on {listed(key)}, to {_share(rows, is_found, key)}.")
     added = once.drop(columns=key).reset_index(drop=True).reindex(places)
     return rows.join(added.set_axis(rows.index))
 

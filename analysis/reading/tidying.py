@@ -16,10 +16,10 @@ from analysis.schema import BINARY, COUNTS, DURATIONS, MEASURES, TRIAL, trial_id
 FIRST_COLUMNS = [*TRIAL, "text", "position", "word", "sentence", "item", "group", "task"]
 SMALL_TABLE = 30  # So few words may all be fixated by chance.
 NO_FIXATION = "no fixation on any word, which is missing data"
-ALL_FIXATED = "Every word in the data was fixated, so it does not show how often words are skipped."
+ALL_FIXATED = "Every word that is analysed was fixated, so how often words are skipped is unknown."
 BLANKS = (
-    "Some trials have no values, and may be skipped words or lost data, so skipping is unknown. "
-    "To analyse it, give an unfixated word 0 ms, or add a column `skipped`."
+    "Some trials have none of the measures that were read, and may be skipped words or lost data, "
+    "so skipping is unknown. To analyse it, give an unfixated word 0 ms, or add a column `skipped`."
 )
 
 

@@ -5,8 +5,8 @@ from importlib.metadata import version
 
 import pandas as pd
 
-from analysis.experiment import Experiment
-from analysis.labels import covariate_label, listed, measure_name, row_label, span
+from analysis.experiment import SUMMARIES, Experiment
+from analysis.labels import covariate_label, listed, measure_name, row_label, span, weights_label
 from analysis.reading.cleaning import NO_FIRST_PASS
 from analysis.schema import TRIAL
 from analysis.study import Study
@@ -49,10 +49,15 @@ WORD_LEVEL = {
 
 def methods_paragraph(experiment: Experiment, tables: Mapping[str, pd.DataFrame]) -> str:
     """What was analysed, what was left out, and how each of the tables was made."""
-    sentences = [_data(experiment), *experiment.log.sentences]
+    word_level = [sentence for name, sentence in WORD_LEVEL.items() if name in tables]
+    log = experiment.log
+    unsaid = [
+        *log.asides,
+        *(one for one in log.exclusions if one.of == SUMMARIES and not word_level),
+    ]
+    sentences = [_data(experiment), *(str(entry) for entry in log.entries if entry not in unsaid)]
     if "models" in tables:
         sentences += _models(experiment, tables["models"])
-    word_level = [sentence for name, sentence in WORD_LEVEL.items() if name in tables]
     if word_level and experiment.readings is not None:
         rule = UNFIXATED[experiment.data.unfixated]
         sentences.append(f"Word means were analysed too. Unfixated words {rule}.")
@@ -92,20 +97,17 @@ def _models(experiment: Experiment, models: pd.DataFrame) -> list[str]:
         sentences.append(_regions(study))
     sentences += _kinds_of_model(fitted, experiment)
     if fitted["readers"].min() < experiment.modelled_readers:
-        readers = span(fitted["readers"], "d")
-        sentences.append(
-            f"Not every reader had values for every model, which had {readers} readers."
-        )
+        readers = span(fitted["readers"], ".0f")
+        sentences.append(f"Not every reader was in every model, which had {readers} readers.")
     sentences += _fixed_effects(experiment)
     sentences += _random_effects(fitted, study)
     return [*sentences, _correction(study, fitted)]
 
 
 def _regions(study: Study) -> str:
+    regions = listed(f"{name} ({region})" for name, region in study.regions.items())
     text = (
-        f"The regions were {listed(study.regions)}."
-        if len(study.regions) > 1
-        else f"The region was {listed(study.regions)}."
+        f"The regions were {regions}." if len(study.regions) > 1 else f"The region was {regions}."
     )
     if by_word := [name for name, region in study.regions.items() if region.by_word]:
         return f"{text} Adjacent words were measured as one, except in {listed(by_word)}."
@@ -145,15 +147,21 @@ def _fixed_effects(experiment: Experiment) -> list[str]:
             f"The covariates were {listed(map(covariate_label, experiment.covariates))}."
         )
     for factor, planned in study.contrasts.items():
-        contrasts = SCHEMES[planned] if isinstance(planned, str) else listed(planned)
+        contrasts = SCHEMES[planned] if isinstance(planned, str) else _own(planned)
         sentences.append(f"The contrasts of {factor} were {contrasts}.")
     if study.by:
         sentences.append(f"Each level of {listed(study.by)} was analysed apart.")
     return sentences
 
 
+def _own(contrasts: Mapping[str, Mapping[str, float]]) -> str:
+    return listed(f"{name} ({weights_label(weights)})" for name, weights in contrasts.items())
+
+
 def _correction(study: Study, fitted: pd.DataFrame) -> str:
-    if study.adjust == "none":
+    asked = fitted[(fitted["measure"] != "skipped") | ("skipped" in study.measures)]
+    is_alone = len(asked.filter(["region", "measure"]).drop_duplicates()) == 1
+    if study.adjust == "none" or (is_alone and "pairwise" not in study.contrasts.values()):
         return "The p-values are not corrected for multiple comparisons."
     family = "the measures and regions" if len(study.regions) > 1 else "the measures"
     if "pairwise" in study.contrasts.values():

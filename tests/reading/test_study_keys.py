@@ -9,6 +9,7 @@ import rdata
 
 from analysis import Experiment, GazeError, Study, read_exports, select_regions
 from analysis.recordings import Answers
+from analysis.report.methods import methods_paragraph
 from analysis.stats import find_suspects, per_reader
 
 NAN = np.nan
@@ -98,6 +99,38 @@ def test_an_outcome_of_whole_trials_is_modelled_once_for_each():
     counts = experiment.regions().groupby("region")[["rt", "correct"]].count()
     same(counts, [16, 0, 0, 16])
     assert experiment.regions()["rt"][0] == 502
+
+
+@pytest.mark.parametrize("emptied", ["subj + item + position == 3", "position < 4"])
+def test_an_answer_is_of_the_trial_though_some_of_its_cells_are_empty(emptied):
+    table = words().assign(answer_time=1000)
+    table["answer_time"] = table["answer_time"].mask(table.eval(emptied))
+    rows = from_table(table, regions=CRITICAL, outcomes={"answer_time": "duration"}).regions()
+    same(rows["answer_time"].dropna(), [1000] * 16)
+
+
+def test_an_own_duration_in_seconds_is_refused():
+    with pytest.raises(GazeError, match="not seconds"):
+        from_table(words().assign(rt=0.4), outcomes={"rt": "duration"})
+
+
+def test_a_side_table_may_go_by_the_code_that_is_recoded():
+    norms = words()[["item", "cond"]].drop_duplicates()
+    norms.assign(cloze=norms["item"] + 0.5 * (norms["cond"] == "b")).to_csv("n.csv", index=False)
+    data = {"join": "n.csv", "recode": {"cond": {"a": {"f": "x"}, "b": {"f": "y"}}}}
+    rows = from_table(words(), data, factors="f", covariates="cloze", measures="gaze").readings
+    same(rows["cloze"], rows["item"] + 0.5 * (rows["f"] == "y"))
+
+
+def test_the_methods_give_weights_and_readers_but_no_advice():
+    Path("side.csv").write_text("subj,age\n1,20\n")
+    keys = {"factors": "cond", "contrasts": {"cond": {"cost": {"a": "-1/2", "b": "1/2"}}}}
+    experiment = from_table(words(), {"join": "side.csv"}, measures="gaze", **keys)
+    model = {"measure": "gaze", "readers": 3, "scale": "log ms", "status": "ok", "random": "r"}
+    text = methods_paragraph(experiment, {"models": pd.DataFrame([model | {"simplified": None}])})
+    assert "cost (a −0.5, b +0.5)" in text
+    assert "which had 3 readers" in text
+    assert "side.csv" not in text
 
 
 def test_a_row_for_each_region_needs_no_position_but_an_offset_does():

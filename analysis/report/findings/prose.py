@@ -21,7 +21,6 @@ from analysis.stats.frames import ALPHA
 
 Row = dict[str, Any]
 
-WITHOUT_SAYING = [f"the {name} region" for name in (ALL_WORDS, WHOLE_TRIAL)]
 # For each scale, the column of an effect's size, its unit, and the words for more and for less.
 SIZES = {
     "log ms": ("ms", " ms", "longer", "shorter"),
@@ -59,6 +58,8 @@ def sentence(row: Row, by: Sequence[str]) -> str:
         claim = f"was not reliably different {comparison}"
     else:
         claim = f"showed {verdict} effect of the contrast “{row['effect']}”"
+    if row["weights"]:
+        claim += f", with the weights {row['weights']}"
     return f"{subject} {claim}{_after_correction(row)} ({size}, {limits}; {_test(row)})."
 
 
@@ -126,9 +127,10 @@ def _subject(row: Row, by: Sequence[str]) -> str:
     name = measure_name(row["measure"])
     if row["measure"] in BINARY:
         name = f"the probability of {name}"
-    places = [f"the {row[key]} region" if key == "region" else f"{key} {row[key]}" for key in by]
-    places = [place for place in places if place not in WITHOUT_SAYING]
-    return f"{name} in {listed(places)}" if places else name
+    if "region" in by and row["region"] not in (ALL_WORDS, WHOLE_TRIAL):
+        name += f" in the {row['region']} region"
+    levels = [f"{key} {row[key]}" for key in by if key != "region"]
+    return f"{name} for {listed(levels)}" if levels else name
 
 
 def _after_correction(row: Row) -> str:

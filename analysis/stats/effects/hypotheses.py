@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import helmert
 
 from analysis.errors import GazeError, did_you_mean
-from analysis.labels import listed
+from analysis.labels import listed, weights_label
 from analysis.settings import Planned, Scheme
 from analysis.stats.effects.centring import Centring, Point, Term
 
@@ -27,6 +27,7 @@ class Contrast:
     weights: dict[Any, float]
     level: str = ""
     against: str = ""
+    own_weights: str = ""  # In words, if its name does not give them.
 
 
 @dataclass(frozen=True)
@@ -159,8 +160,9 @@ def _own(factor: str, levels: Sequence[Any], name: str, given: Mapping[Any, floa
     weights = np.array(list(given.values()), dtype=float)
     positive = weights[weights > 0].sum()
     negative = -weights[weights < 0].sum()
-    if not positive or not isclose(positive, negative, rel_tol=0.011):
+    if not positive or not isclose(positive, negative, rel_tol=0.02):
         raise GazeError(f"The weights of the contrast {name!r} must add up to 0, and not all be 0.")
     weights[weights < 0] *= positive / negative  # Thirds are typed as 0.33.
     its_levels = [by_label[str(label)] for label in given]
-    return Contrast(factor, f"{factor}: {name}", dict(zip(its_levels, weights, strict=True)))
+    by_level = dict(zip(its_levels, weights, strict=True))
+    return Contrast(factor, f"{factor}: {name}", by_level, own_weights=weights_label(by_level))

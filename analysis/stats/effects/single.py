@@ -115,6 +115,9 @@ class _Model:
             term=[one.term for one in tested],
             level=np.where(is_plain, [one.contrasts[0].level for one in tested], ""),
             against=np.where(is_plain, [one.contrasts[0].against for one in tested], ""),
+            weights=[
+                "; ".join(filter(None, (c.own_weights for c in one.contrasts))) for one in tested
+            ],
             family=[one.family for one in tested],
         )
 
