@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+BUILDS := tests/test_notebooks.py tests/test_runner.py
 
 .PHONY: reports test test-notebooks lint lab bench lock oldest
 
@@ -8,10 +9,10 @@ reports: $(READY)
 	$(BIN)/gaze-analysis run
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadgroup --ignore tests/test_notebooks.py
+	$(BIN)/pytest -n 2 --dist loadgroup $(addprefix --ignore ,$(BUILDS))
 
 test-notebooks: $(READY)
-	$(BIN)/pytest -n 2 tests/test_notebooks.py
+	$(BIN)/pytest -n 2 --dist loadgroup $(BUILDS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

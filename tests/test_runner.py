@@ -109,15 +109,14 @@ def test_a_failing_cell_is_named_and_leaves_the_reports(copy, write_study, capsy
     assert contents(copy) == before
 
 
-def test_ctrl_c_stops_the_kernel_and_leaves_the_reports(copy, tmp_path):
+def test_ctrl_c_stops_the_kernel_and_leaves_the_reports(copy, write_study):
     before = contents(copy)
+    write_study(Path("small.yaml"), **SMALL | {"notebooks": ["04_ablation"]})
     process = subprocess.Popen(
         [
             Path(sys.executable).with_name("gaze-analysis"),
             "run",
             "small.yaml",
-            "--only",
-            "04",
             "--exact",
             "--jobs",
             "2",
