@@ -9,7 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from analysis.paths import bundled, cache_folder, downloads_folder, mirror_folder
-from analysis.report.notebook import METADATA_KEY
+from analysis.report.templating import METADATA_KEY
 from analysis.study import Study, bundled_studies
 
 

@@ -20,11 +20,8 @@ from analysis.replication.published import load_paper
 from analysis.report.parameters import refuse_unknown_parameters
 from analysis.report.style import use_style
 from analysis.report.tables import lay_out
-from analysis.report.templating import render
+from analysis.report.templating import METADATA_KEY, render
 from analysis.study import AnyStudy, load_study
-
-# The key, in an output's metadata, under which the page builder finds what the output is.
-METADATA_KEY = "gaze_analysis"
 
 
 class Report:

@@ -5,6 +5,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
+# The key, in an output's metadata, under which the page builder finds what the output is.
+METADATA_KEY = "gaze_analysis"
+
 _templates = Environment(
     loader=PackageLoader("analysis.report"),
     autoescape=select_autoescape(["html"]),
