@@ -28,6 +28,7 @@ EYEKIT_MEASURES = [
 def run(folder: Path) -> None:
     out = folder / "out.csv"
     for count in (10**7, 10**6):
+        out.unlink(missing_ok=True)
         fixations, areas = simulate_exports(trials=count // FIXATIONS_PER_TRIAL)
         fixations.to_csv(folder / "fixations.tsv", sep="\t", index=False)
         areas.to_csv(folder / "areas.tsv", sep="\t", index=False)

@@ -111,6 +111,8 @@ if report.has(measures, "a duration or a count among the measures"):
     )
     extremes = stats.extremes(readings, measures=measures)
     report.table(extremes, "outliers", "The range of each measure, and its outliers.")
+    caption = "How many of those outliers each trial has."
+    report.table(suspects.outliers, "outliers_by_trial", caption, folded=True, optional=True)
 
 # %% [markdown]
 # ## Reliability

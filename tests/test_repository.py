@@ -10,6 +10,7 @@ import jupytext
 import pytest
 
 from analysis.paths import PACKAGE, bundled
+from analysis.report.refit import ROWS_FILE
 
 # Each module or package may import itself and those on earlier lines.
 LAYERS = [
@@ -76,6 +77,8 @@ def test_the_committed_reports_are_fit_to_publish(page_faults):
     assert page_faults(bundled("reports")) == []
     for path in bundled("reports").glob("*/notebooks/*.ipynb"):
         assert not re.search(r'[" ]/(home|root|tmp|work|Users)/', path.read_text(encoding="utf-8"))
+
+    assert f"reports/*/{ROWS_FILE}" in bundled(".gitignore").read_text().splitlines()
 
     index = bundled("reports", "mcfix", "index.html").read_text(encoding="utf-8")
     opening = index[index.index("<h1>") : index.index("<h2>")]

@@ -189,6 +189,8 @@ def _random_effects(fitted: pd.DataFrame, study: Study) -> list[str]:
     structures = [
         f"{random} for {names(models)}" for random, models in fitted.groupby("random", sort=False)
     ]
+    if len(structures) == 1:
+        structures = [fitted["random"].iloc[0]]
     sentences.append(f"The final random effects were {'; '.join(structures)}.")
     for status, models in fitted[fitted["status"] != "ok"].groupby("status"):
         sentences.append(f"Still {status}: {names(models)}.")

@@ -17,6 +17,7 @@ from analysis.stats.quality import FEWEST_READERS, is_outlier, is_unusual
 LOWEST_ACCURACY = 0.75
 FEWEST_WORDS = 8  # In a trial whose skipping is judged.
 MOST_SKIPPED_IN_TRIAL = 0.8
+MOST_OUTLIERS_IN_TRIAL = 0.1
 PLAUSIBLE_SKIPPING = (0.02, 0.6)
 MOST_FIXATED_LATE = 0.4  # The share of fixated words that may have been skipped at first.
 
@@ -33,10 +34,14 @@ class Check:
 
 @dataclass(frozen=True)
 class Suspects:
-    """`readers` and `trials` have each one's `reason`, and `checks` each one's `result`."""
+    """`readers` and `trials` have each one's `reason`, and `checks` each one's `result`.
+
+    `outliers` counts each measure's in every trial that has any.
+    """
 
     readers: pd.DataFrame
     trials: pd.DataFrame
+    outliers: pd.DataFrame
     checks: pd.DataFrame
     warning: str
 
@@ -56,19 +61,25 @@ def find_suspects(readings: pd.DataFrame, measures: Columns, answers: Answers) -
 
     of_readers = [
         *_reader_checks(readings, as_list(measures), outliers),
+        _skimming_readers(readings, no_skipping),
         _accuracy(readings, answers),
     ]
-    of_trials = [_outlying_trials(outliers, trial), _unread_trials(readings, trial, no_skipping)]
+    of_trials = [
+        _outlying_trials(readings, outliers, trial),
+        _unread_trials(readings, trial, no_skipping),
+    ]
     warning = "" if no_skipping else _skipping_warning(readings)
     results = {check.name: _result(check, "reader") for check in of_readers}
     results |= {check.name: _result(check, "trial") for check in of_trials}
-    results["Overall skipping is plausible"] = (
-        f"not checked: {no_skipping}" if no_skipping else warning or "it is"
+    results["Skipping overall"] = (
+        f"not checked: {no_skipping}" if no_skipping else warning or "plausible"
     )
     places = readings.filter(["participant", "trial", "task", "item"]).groupby(trial).first()
+    counts = outliers.groupby(trial).sum()
     return Suspects(
         readers=_reasons(of_readers).rename_axis("participant").reset_index(),
         trials=places.join(_reasons(of_trials), how="inner").reset_index(drop=True),
+        outliers=places.join(counts[counts.any(axis="columns")], how="inner"),
         checks=pd.DataFrame({"check": list(results), "result": list(results.values())}),
         warning=warning,
     )
@@ -109,7 +120,7 @@ def _reader_checks(
 
 
 def _accuracy(readings: pd.DataFrame, answers: Answers) -> Check:
-    name = f"Readers' accuracy is {LOWEST_ACCURACY:.0%} or more"
+    name = f"Readers whose accuracy is below {LOWEST_ACCURACY:.0%}"
     if answers.unknown:
         return Check(name, not_made=answers.unknown)
     readers = readings["participant"].drop_duplicates()
@@ -124,14 +135,26 @@ def _accuracy(readings: pd.DataFrame, answers: Answers) -> Check:
     )
 
 
-def _outlying_trials(outliers: pd.DataFrame, trial: pd.Series) -> Check:
-    name = "Trials' outliers"
+def _outlying_trials(readings: pd.DataFrame, outliers: pd.DataFrame, trial: pd.Series) -> Check:
+    """Most long trials have an outlier or two, so it is their share that counts."""
+    name = f"Trials in which {MOST_OUTLIERS_IN_TRIAL:.0%} of values are outliers"
     if outliers.columns.empty:
         return Check(name, not_made="no measure is a duration or a count")
     found = []
     for measure, counts in outliers.groupby(trial).sum().items():
-        found.append(counts[counts > 0].astype(str) + f" outlying {measure_name(measure)}")
+        share = counts / readings[measure].groupby(trial).count()
+        many = counts[share >= MOST_OUTLIERS_IN_TRIAL]
+        found.append(many.astype(str) + f" outlying {measure_name(measure)}")
     return Check(name, pd.concat(found))
+
+
+def _skimming_readers(readings: pd.DataFrame, no_skipping: str) -> Check:
+    name = f"Readers who skipped over {PLAUSIBLE_SKIPPING[1]:.0%} of words"
+    if no_skipping:
+        return Check(name, not_made=no_skipping)
+    rates = readings.groupby("participant")["skipped"].mean()
+    high = rates[rates > PLAUSIBLE_SKIPPING[1]]
+    return Check(name, high.map("{:.0%} of words skipped".format).astype(str))
 
 
 def _unread_trials(readings: pd.DataFrame, trial: pd.Series, no_skipping: str) -> Check:

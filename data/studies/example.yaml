@@ -18,9 +18,9 @@ factors:
 by: [task]
 measures: [ffd, sfd, tfd]
 covariates: [frequency, pos, length]
-model: {random: (1 | participant) + (1 | item) + (1 | word)}   # As simulated. Real data needs slopes.
+model: {random: (1 | participant) + (1 | word)}   # As simulated. Real data needs slopes.
 ratings: {column: rating, comprehension: comprehension}
 prediction: {regressors: [lr, gbdt], folds: 2}   # A demonstration needs no full grid.
-power: {readers: [10, 30], effects: [0.05, 0.1], repeats: 100}
+power: {readers: [10, 30], effects: [0.05, 0.1], repeats: 60}
 
 notebooks: [01_data, 02_comparison, 03_prediction, 05_robustness, 10_quality, 11_effects, 12_methods]

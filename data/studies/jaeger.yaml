@@ -3,7 +3,8 @@ title: Interference in agreement and reflexives (Jäger et al., 2020)
 description: >-
   181 readers read 48 sentences in a 2 × 2 × 2, in the replication of Dillon et al. (2013) by Jäger, Mertzen, Van
   Dyke and Vasishth. The data is a row per trial, for the verb or the reflexive, from the R package lingpsych (MIT
-  licence). The authors fitted Bayesian models with nested contrasts; these are crossed and frequentist.
+  licence). The authors fitted Bayesian models with nested contrasts; these are crossed and frequentist. The two
+  dependencies are measured on different words, so their main effect says little.
 
 data:
   files: public:lingpsych/df_dillonrep.rda
