@@ -17,12 +17,13 @@ from analysis.log import EVERYTHING, Log
 from analysis.reading.choosing import require_ids
 from analysis.reading.cleaning import ready_for_analysis
 from analysis.reading.covariates import with_frequency_scale, with_typed_covariates
+from analysis.reading.filters import marks_in
 from analysis.reading.gathering import Wanted, read_recordings
 from analysis.reading.measures import require_measures
 from analysis.reading.normalization import apply_rule, normalize
 from analysis.reading.regions import spread_levels
 from analysis.reading.scanpaths import Scanpath, pick_scanpath
-from analysis.reading.screening import Screen, marks_in
+from analysis.reading.screening import Screen
 from analysis.reading.timeline import in_time_order, of_one_eye
 from analysis.recordings import RatedPages, Recordings
 from analysis.sample import Sample

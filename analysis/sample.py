@@ -8,10 +8,11 @@ import pandas as pd
 from analysis.errors import GazeError
 from analysis.labels import condition_labels
 from analysis.log import EVERYTHING, Log
+from analysis.reading.filters import marks_in
 from analysis.reading.normalization import apply_rule
 from analysis.reading.regions import ALL_WORDS, LACKS_REGION, members_of, stack_regions
 from analysis.reading.responses import kinds_of, responses
-from analysis.reading.screening import Screen, marks_in
+from analysis.reading.screening import Screen
 from analysis.reading.spans import Spanning
 from analysis.reading.tidying import ALL_FIXATED
 from analysis.recordings import Recordings
@@ -56,9 +57,8 @@ class Sample:
         cleaned = {}
         for name, rows in self._parts.items():
             # The cleaning of all words is in the log already.
-            cleaned[name] = screen.apply(
-                rows, Log() if name == ALL_WORDS else log, f"the region {name}"
-            )
+            its_log = Log() if name == ALL_WORDS else log
+            cleaned[name] = screen.apply(rows, its_log, f"the region {name}")
         self.rows = stack_regions(cleaned)
         self.by = list(study.by) if list(cleaned) == [ALL_WORDS] else ["region", *study.by]
 

@@ -69,6 +69,7 @@ class Instructions:
     encoding: str | None = None
     others: Others = "none"
     outcomes: Sequence[str] = ()
+    needed: Sequence[str] = ()
     copies: Mapping[str, Copy] = field(default_factory=dict)
     missing: Mapping[str, list[str]] = field(default_factory=dict)
     long: tuple[str, str] | None = None
@@ -185,6 +186,10 @@ def _read_sheet(
     copies = _copies(cells, instructions.copies)
     if kind == "fixations":
         _refuse_other_events(cells)
+    else:  # Here a covariate may have a name, such as x, that is ours among fixations.
+        for needed in OF_FIXATIONS.keys() & instructions.needed:
+            if column := find_column(cells.source, list(cells.table), needed):
+                columns[needed] = [column]
     for ours in sorted(columns.keys() & NUMERIC_PREDICTORS):
         is_factor = ours not in instructions.mapped and not cells.holds_numbers(columns[ours][0])
         if is_factor:

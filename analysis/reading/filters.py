@@ -44,6 +44,18 @@ def kept(rows: pd.DataFrame, rules: Mapping[str, Rule], log: Log) -> pd.DataFram
     return rows
 
 
+def marks_in(rows: pd.DataFrame) -> list[str]:
+    """The columns that mark unwanted words."""
+    return [name for name in rows if str(name).startswith(UNWANTED)]
+
+
+def without_marked(rows: pd.DataFrame, log: Log) -> pd.DataFrame:
+    """Leave out the marked rows altogether."""
+    for mark in marks_in(rows):
+        rows = log.drop(rows.drop(columns=mark), rows[mark], mark.removeprefix(UNWANTED))
+    return rows
+
+
 def _passes(column: pd.Series, rule: Rule) -> pd.Series:
     if rule.values:
         return _is_among(column, rule.values)

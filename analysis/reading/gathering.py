@@ -23,12 +23,12 @@ from analysis.io.strings import squash
 from analysis.log import Log
 from analysis.reading.answers import ANSWER, accurate_readers_only, answer_copy, answers_in
 from analysis.reading.choosing import Levels, listed_levels_only, require_ids, without_readers
-from analysis.reading.filters import RULED, kept, rule_copies
+from analysis.reading.filters import RULED, kept, marks_in, rule_copies, without_marked
 from analysis.reading.joining import Measuring, readings_from_fixations
 from analysis.reading.matching import fixated_lists
 from analysis.reading.preparing import with_short_merged
 from analysis.reading.recoding import CODE, code_copies, factors_made, recoded, with_factors
-from analysis.reading.screening import BLINK, is_blink, marks_in
+from analysis.reading.screening import BLINK, is_blink
 from analysis.reading.sides import ids_of, joined
 from analysis.reading.stimuli import read_segmentation, read_texts
 from analysis.reading.tidying import (
@@ -86,6 +86,7 @@ def instructions_for(data: Data, wanted: Wanted) -> Instructions:
         encoding=data.encoding,
         others=wanted.others,
         outcomes=wanted.outcomes,
+        needed=wanted.columns,
         copies=copies,
         missing=data.missing,
         long=(data.long.names, data.long.values) if data.long else None,
@@ -154,6 +155,8 @@ class _Gathering:
             rows, [name for name in self.wanted.factors if name not in regions], regions
         )
         rows = self._wanted_trials(self._wanted_readers(rows))
+        if "position" in made_up:  # There is no text to keep whole.
+            rows = without_marked(rows, self.log)
         require_ids(rows, ["text", "item"] if "trial" in made_up else ["trial"])
 
         if "word" in made_up and "position" not in made_up:

@@ -10,7 +10,7 @@ from analysis.errors import GazeError, require
 from analysis.io.cells import MISSING
 from analysis.io.identities import plain
 from analysis.log import EVERYTHING, Log
-from analysis.reading.filters import UNWANTED
+from analysis.reading.filters import UNWANTED, marks_in
 from analysis.schema import MEASURES, trial_ids
 from analysis.settings import Blinks, Clean
 
@@ -52,11 +52,6 @@ class Screen:
             for measure in self.durations:
                 rows = _within_sds(rows, measure, self.clean.sds, log, of)
             yield f"over {self.clean.sds:g} SDs from the reader's mean", rows
-
-
-def marks_in(rows: pd.DataFrame) -> list[str]:
-    """The columns that mark unwanted words."""
-    return [name for name in rows if str(name).startswith(UNWANTED)]
 
 
 def is_blink(cells: pd.Series) -> pd.Series:

@@ -10,8 +10,8 @@ from pandas.api.types import is_numeric_dtype
 from analysis.errors import GazeError
 from analysis.labels import listed
 from analysis.log import Log
+from analysis.reading.filters import marks_in
 from analysis.reading.measures import is_fixated, measures_from_hits
-from analysis.reading.screening import marks_in
 from analysis.schema import MEASURES, READING_KEY, surprisal_columns, trial_ids
 
 

@@ -136,10 +136,20 @@ def test_the_methods_give_weights_and_readers_but_no_advice():
 def test_a_row_for_each_region_needs_no_position_but_an_offset_does():
     table = words().query("position < 3").drop(columns=["position", "word"])
     assert from_table(table, regions=CRITICAL, measures="gaze").regions()["gaze"].eq(200).all()
+    same(
+        from_table(table, {"keep": {"roi": "critical"}}, measures="gaze").readings["gaze"],
+        [200] * 16,
+    )
     with pytest.raises(GazeError, match="goes by positions"):
         from_table(table, regions={"r": CRITICAL["critical"] | {"offset": -1}}, measures="gaze")
     with pytest.raises(GazeError, match=r"occurs twice.*position=COLUMN"):
         from_table(table, measures="gaze")
+
+
+def test_a_covariate_may_be_called_as_a_fixations_column_is():
+    words().assign(x=0.5).to_csv("t.csv", index=False)
+    study = Study(title="t", data={"files": "t.csv"}, measures="gaze", covariates="x")
+    assert Experiment(study, all_columns=False).readings["x"].eq(0.5).all()
 
 
 def test_trial_order_is_never_made_up():
