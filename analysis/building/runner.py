@@ -62,17 +62,14 @@ def build(
     folder = Path(out, study.name)
     wanted = _wanted_pages(study, [only] if isinstance(only, str) else only)
     refuse_to_overwrite(folder, [f"{name}.html" for name in ["index", *wanted]])
+    titles = {name: title_of(read_notebook(path)) or name for name, path in study.pages.items()}
     provenance = provenance_of(study, exact)
     inputs = {name: provenance.key(notebook) for name, notebook in study.pages.items()}
     pages, stale = _earlier_pages(folder, inputs, wanted)
     if stale:
         tell(f"{study.name}: also rebuilding what is out of date: {', '.join(stale)}")
     wanted = [name for name in study.pages if name in [*wanted, *stale]]
-    titles = {
-        name: title_of(read_notebook(path)) or name
-        for name, path in study.pages.items()
-        if name in pages or name in wanted
-    }
+    titles = {name: titles[name] for name in titles if name in [*pages, *wanted]}
 
     with folder_aside(folder) as aside:
         for name, page in pages.items():
