@@ -78,19 +78,19 @@ def split_half(readings: pd.DataFrame, measures: Columns, seed: int) -> pd.DataF
     return pd.DataFrame(reliabilities)
 
 
-def is_outlier(readings: pd.DataFrame, measure: str) -> pd.Series:
+def is_outlier(readings: pd.DataFrame, measure: str, sds: float = UNUSUAL) -> pd.Series:
     """Whether each value above zero is unusual among the logs of its reader's."""
     logs = np.log(readings[measure].where(readings[measure] > 0))
-    return logs.groupby(readings["participant"]).transform(is_unusual).astype(bool)
+    return logs.groupby(readings["participant"]).transform(is_unusual, sds).astype(bool)
 
 
-def is_unusual(values: pd.Series) -> pd.Series:
-    """Whether each lies over 3.5 robust SDs from their median."""
+def is_unusual(values: pd.Series, sds: float = UNUSUAL) -> pd.Series:
+    """Whether each lies over so many robust SDs from their median."""
     spread = 0
     if values.count() > 1:
         spread = median_abs_deviation(values.dropna(), scale="normal")
     if spread > 0:
-        return (values - values.median()).abs() > UNUSUAL * spread
+        return (values - values.median()).abs() > sds * spread
     return pd.Series(False, values.index)
 
 

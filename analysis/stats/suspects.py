@@ -18,6 +18,7 @@ LOWEST_ACCURACY = 0.75
 FEWEST_WORDS = 8  # In a trial whose skipping is judged.
 MOST_SKIPPED_IN_TRIAL = 0.8
 MOST_OUTLIERS_IN_TRIAL = 0.1
+EXTREME = 5  # Robust SDs.
 PLAUSIBLE_SKIPPING = (0.02, 0.6)
 MOST_FIXATED_LATE = 0.4  # The share of fixated words that may have been skipped at first.
 
@@ -136,14 +137,15 @@ def _accuracy(readings: pd.DataFrame, answers: Answers) -> Check:
 
 
 def _outlying_trials(readings: pd.DataFrame, outliers: pd.DataFrame, trial: pd.Series) -> Check:
-    """Most long trials have an outlier or two, so it is their share that counts."""
-    name = f"Trials in which {MOST_OUTLIERS_IN_TRIAL:.0%} of values are outliers"
+    """Most long trials have an outlier or two, so it takes several, or an extreme one."""
+    name = "Trials with several outliers, or an extreme one"
     if outliers.columns.empty:
         return Check(name, not_made="no measure is a duration or a count")
     found = []
     for measure, counts in outliers.groupby(trial).sum().items():
         share = counts / readings[measure].groupby(trial).count()
-        many = counts[share >= MOST_OUTLIERS_IN_TRIAL]
+        has_extreme = is_outlier(readings, measure, EXTREME).groupby(trial).any()
+        many = counts[has_extreme | ((counts > 1) & (share >= MOST_OUTLIERS_IN_TRIAL))]
         found.append(many.astype(str) + f" outlying {measure_name(measure)}")
     return Check(name, pd.concat(found))
 
