@@ -70,16 +70,17 @@ class Log:
         """The other rows. Those that go are counted, with the trials and readers that go whole."""
         if not is_out.any():
             return rows
+        trial = trial_ids(rows)
         wholes = {}
         if "participant" in rows:
-            wholes = {"reader": rows["participant"], "trial": trial_ids(rows)}
+            wholes = {"reader": rows["participant"], "trial": trial}
         counts = {}
         for unit, ids in wholes.items():
             is_gone = is_out.groupby(ids, observed=True).all()
             if is_gone.any():
                 counts[unit] = (int(is_gone.sum()), len(is_gone))
         counts[_unit_of(rows)] = (int(is_out.sum()), len(rows))
-        by_trial = is_out.groupby(trial_ids(rows))
+        by_trial = is_out.groupby(trial)
         # Rows that go with their trials are counted as those.
         by_condition = {
             "trial": self.by_condition(rows, by_trial.all()),

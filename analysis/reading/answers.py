@@ -4,14 +4,14 @@ import pandas as pd
 
 from analysis.errors import GazeError
 from analysis.io.cells import MISSING, TRUTH
-from analysis.io.exports import Copy
+from analysis.io.exports import COPY, Copy
 from analysis.io.identities import plain
 from analysis.labels import listed
 from analysis.log import Log
 from analysis.recordings import Answers
 from analysis.schema import trial_ids
 
-ANSWER = "copy:answer"
+ANSWER = f"{COPY}answer"
 USUAL_NAMES = ["accuracy", "acc", "correct", "is_correct"]
 
 

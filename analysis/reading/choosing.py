@@ -42,10 +42,15 @@ def listed_levels_only(rows: pd.DataFrame, factors: Levels, log: Log) -> pd.Data
             raise GazeError(
                 f"The study gives {factor!r} the levels {levels}, but the data has {present}."
             )
-        is_out = ~rows[factor].isin(levels).groupby(trial_ids(rows)).transform("any")
-        others = rows.loc[is_out, factor].astype(str).fillna("(empty)").unique()
-        rows = log.drop(rows, is_out, f"{factor} is {' or '.join(sorted(others))}")
+        rows = trials_with(rows, rows[factor], levels, log)
     return rows
+
+
+def trials_with(rows: pd.DataFrame, labels: pd.Series, wanted: list[str], log: Log) -> pd.DataFrame:
+    """The trials in which some row's label is a wanted one. The others' labels are logged."""
+    is_out = ~labels.isin(wanted).groupby(trial_ids(rows)).transform("any")
+    others = labels[is_out].astype(str).fillna("(empty)").unique()
+    return log.drop(rows, is_out, f"{labels.name} is {' or '.join(sorted(others))}")
 
 
 def require_ids(rows: pd.DataFrame, names: Sequence[str]) -> None:

@@ -6,13 +6,13 @@ import pandas as pd
 
 from analysis.checks import require_numbers
 from analysis.errors import GazeError
-from analysis.io.exports import Copy
+from analysis.io.exports import COPY, Copy
 from analysis.io.identities import NO_VALUE, plain
 from analysis.log import Log
 from analysis.schema import trial_ids
 from analysis.settings import Rule
 
-RULED = "copy:keep:"
+RULED = f"{COPY}keep:"
 # Opens the name of a column that marks words whose values are to go. The rest is the reason.
 UNWANTED = "unwanted:"
 
@@ -34,8 +34,9 @@ def kept(rows: pd.DataFrame, rules: Mapping[str, Rule], log: Log) -> pd.DataFram
         fails = ~_passes(column, rule)
         if fails.all():
             raise GazeError(f"keep leaves nothing: {name} is never {rule}. {_examples(column)}")
-        is_out = fails.groupby(trial_ids(rows)).transform("all")
-        is_empty = column.isna().groupby(trial_ids(rows)).transform("all")
+        trial = trial_ids(rows)
+        is_out = fails.groupby(trial).transform("all")
+        is_empty = column.isna().groupby(trial).transform("all")
         rows = rows.drop(columns=RULED + name)
         rows = log.drop(rows, is_out & is_empty, f"{name} is empty")
         rows = log.drop(rows, is_out[rows.index], f"{name} is not {rule}")

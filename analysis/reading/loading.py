@@ -13,9 +13,7 @@ from analysis.log import Log
 from analysis.reading.gathering import Wanted, read_recordings
 from analysis.reading.joining import Measuring, readings_from_fixations
 from analysis.reading.matching import fixated_lists
-from analysis.reading.tidying import (
-    with_plain_text,
-)
+from analysis.reading.tidying import with_plain_text
 from analysis.reading.timeline import in_time_order
 from analysis.settings import Data
 

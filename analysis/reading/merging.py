@@ -9,6 +9,7 @@ import regex
 
 from analysis.errors import GazeError, name_row
 from analysis.io.columns import KEYS
+from analysis.io.exports import COPY
 from analysis.io.strings import recode
 from analysis.log import Log
 from analysis.reading.sides import joined
@@ -16,7 +17,7 @@ from analysis.schema import TRIAL
 
 EDGES = {"left": "min", "top": "min", "right": "max", "bottom": "max"}
 # A table's column that says which word each area is in, and what else it may be called.
-WORD_NUMBER = "copy:word_number"
+WORD_NUMBER = f"{COPY}word_number"
 WORD_NUMBERS = ["word_number", "word_id", "word_index", "word_nr", "word_position"]
 
 # Each text's words, or a table of each area's WORD_NUMBER.

@@ -6,12 +6,12 @@ import pandas as pd
 
 from analysis.errors import GazeError
 from analysis.io.columns import free_name
-from analysis.io.exports import Copy
+from analysis.io.exports import COPY, Copy
 from analysis.io.identities import spelt_as
 from analysis.log import Log
-from analysis.schema import trial_ids
+from analysis.reading.choosing import trials_with
 
-CODE = "copy:code:"
+CODE = f"{COPY}code:"
 # For each column, its codes, and for each code a level of each factor.
 Recodes = Mapping[str, Mapping[str, Mapping[str, str]]]
 
@@ -48,8 +48,6 @@ def recoded(rows: pd.DataFrame, recodes: Recodes, log: Log) -> pd.DataFrame:
         for code in levels:
             if code not in present:
                 raise GazeError(f"recode gives {column} the code {code!r}, but it has {present}.")
-        is_out = ~codes.isin(list(levels)).groupby(trial_ids(rows)).transform("any")
-        others = codes[is_out].astype(str).fillna("(empty)").unique()
-        reason = f"{column} is {' or '.join(sorted(others))}"
-        rows = log.drop(with_factors(rows, {column: levels}), is_out, reason)
+        rows = with_factors(rows, {column: levels})
+        rows = trials_with(rows, codes.rename(column), list(levels), log)
     return rows

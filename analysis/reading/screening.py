@@ -8,13 +8,14 @@ import pandas as pd
 
 from analysis.errors import GazeError, require
 from analysis.io.cells import MISSING
+from analysis.io.exports import COPY
 from analysis.io.identities import plain
 from analysis.log import EVERYTHING, Log
 from analysis.reading.filters import UNWANTED, marks_in
 from analysis.schema import MEASURES, trial_ids
 from analysis.settings import Blinks, Clean
 
-BLINK = "copy:blink"
+BLINK = f"{COPY}blink"
 NO_BLINK = {*MISSING, "0", "false", "no"}
 
 Limits = Mapping[str, tuple[float, float]]

@@ -121,7 +121,7 @@ def intervals(
     names = list(data["series"].unique())
     shares_levels = data.duplicated([*data.filter(["contrast"]), *panels, "level"]).any()
     step = 0.6 / len(names) if shares_levels else 0
-    looks = dict(zip(names, zip(cycle(PALETTE), cycle("osD^v")), strict=False)) | LOOKS
+    looks = _looks(names) | LOOKS
 
     ticks = [level.replace(" × ", "\n× ") for level in levels]
     lines = max(tick.count("\n") + 1 for tick in ticks)
@@ -149,7 +149,7 @@ def profile(data: pd.DataFrame, *, x: str, y: str, hue: str, panels: Sequence[st
     """A line for each series through the levels of `x`, with intervals from `low` to `high`."""
     levels = list(data[x].unique())
     names = list(data[hue].unique())
-    looks = dict(zip(names, zip(cycle(PALETTE), cycle("osD^v")), strict=False))
+    looks = _looks(names)
     grid = Panels(data, panels)
     for axes, rows in grid:
         for name, series in rows.groupby(hue, sort=False):
@@ -161,3 +161,8 @@ def profile(data: pd.DataFrame, *, x: str, y: str, hue: str, panels: Sequence[st
         axes.set_xticks(range(len(levels)), levels)
         axes.set_xlim(-0.5, len(levels) - 0.5)
     return grid.finish(heading(x), "Mean, in the unit of each panel")
+
+
+def _looks(names: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """A colour and a marker for each series."""
+    return dict(zip(names, zip(cycle(PALETTE), cycle("osD^v")), strict=False))

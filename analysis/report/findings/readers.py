@@ -4,12 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import (
-    covariate_label,
-    listed,
-    measure_label,
-    span,
-)
+from analysis.labels import covariate_label, listed, measure_label, span
 
 MOST_NAMED = 5
 

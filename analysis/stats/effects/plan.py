@@ -43,10 +43,11 @@ def make_plan(
         terms = _with_margins(stated, [*factors, *categories])
         named = list(dict.fromkeys(name for term in terms for name in term))
         factors = [name for name in dict.fromkeys([*factors, *categories]) if name in named]
-        kinds = {term: "main" if len(term) == 1 else "interaction" for term in terms}
+        covariates = []
     else:
-        kinds = {term: "main" if len(term) == 1 else "interaction" for term in factorial(factors)}
-        kinds |= {(name,): "covariate" for name in covariates if name not in factors}
+        terms = factorial(factors)
+    kinds = {term: "main" if len(term) == 1 else "interaction" for term in terms}
+    kinds |= {(name,): "covariate" for name in covariates if name not in factors}
     for name in set(contrasts) - set(factors):
         raise GazeError(f"There are contrasts for {name!r}, which is no factor of the model.")
     random = _blocks(parse_terms(model.random).random, factors) if model.random else None

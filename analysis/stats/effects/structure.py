@@ -34,10 +34,8 @@ class Block:
         """For the fit, here or in lme4."""
         effects = list(centring.products([term for term in self.effects if term]))
         bar = "|" if self.correlated or len(centring.products(self.effects)) == 1 else "||"
-        return f"({self._sum(effects)} {bar} {self.group_in(centring)})"
-
-    def group_in(self, centring: Centring) -> str:
-        return ":".join(centring.groups[name] for name in self.group)
+        group = ":".join(centring.groups[name] for name in self.group)
+        return f"({self._sum(effects)} {bar} {group})"
 
     def _sum(self, slopes: list[str]) -> str:
         return " + ".join(["1" if () in self.effects else "0", *slopes])
@@ -185,9 +183,7 @@ def _slopes_without_variance(
         for term in terms:
             group, effect = _on_its_own(unit, term, centring)
             (coefficient,) = centring.products([effect])
-            if (
-                sds[frozenset(map(centring.groups.get, group)), frozenset(coefficient.split(":"))]
-                == 0
-            ):
+            key = frozenset(map(centring.groups.get, group)), frozenset(coefficient.split(":"))
+            if sds[key] == 0:
                 flat.append((unit, term))
     return flat
