@@ -33,10 +33,10 @@ def test_each_factor_gets_a_slope_over_each_unit_that_it_varies_within(design, w
 @pytest.mark.parametrize("design", DESIGNS[:2])
 def test_false_positives_stay_near_five_per_cent(design):
     p = []
-    for seed in range(50):
+    for seed in range(80):
         rows = simulate(design, seed, readers=12, items=12)
         p.append(fitted(rows, ["a"])["effects"]["p"][0])
-    assert np.mean(np.array(p) < 0.05) <= 0.12
+    assert np.mean(np.array(p) < 0.05) <= 0.11
     assert 0.4 < np.mean(p) < 0.6
 
 
