@@ -109,10 +109,13 @@ class _Gathering:
         table_files(locate([*data.files, *data.areas, *data.join], folder))  # One limit for all.
         self.main = self._read(data.files)
         self.areas = self._read(data.areas) if data.areas else None
-        sides = {
-            path.name: self._in_bits(read_side_table(path, self.instructions, log))
-            for path in table_files(locate(data.join, folder))
-        }
+        sides: dict[str, Export] = {}
+        for path in table_files(locate(data.join, folder)):
+            if path.name in sides:
+                raise GazeError(
+                    f"Two side tables are called {path.name}. Rename one, or merge them."
+                )
+            sides[path.name] = self._in_bits(read_side_table(path, self.instructions, log))
         exports = [*filter(None, [self.main, self.areas]), *sides.values()]
         self.names_in_files = [name for export in exports for name in export.names_in_file]
         self.found = {name for export in exports for name in export.table}

@@ -262,6 +262,14 @@ def test_a_rule_that_cannot_be_meant_is_refused(data, message):
         from_table(words(), data, measures="gaze")
 
 
+def test_no_side_table_hides_another_of_its_name():
+    for folder, column in [("a", "age"), ("b", "span")]:
+        Path(folder).mkdir()
+        Path(folder, "side.csv").write_text(f"subj,{column}\n1,20\n")
+    with pytest.raises(GazeError, match="Two side tables are called side"):
+        from_table(words(), {"join": ["a/side.csv", "b/side.csv"]}, measures="gaze")
+
+
 def test_every_step_is_counted_by_condition():
     table = words(readers=6).assign(phase="main")
     table.loc[table["item"] == 4, "phase"] = "practice"
