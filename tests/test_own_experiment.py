@@ -80,6 +80,8 @@ def test_a_latin_square_goes_from_init_to_reports(folder, page_faults):
         path.name for path in reports.rglob("*")
     }
     assert page_faults(reports) == []
+    (reports / "refit_rows.csv").unlink()  # As in a clone.
+    assert main(["verify", "study.yaml"]) == 0
 
 
 def test_only_rebuilds_what_is_stale_and_skipping_alone_builds(folder):

@@ -33,7 +33,9 @@ def verify(study: Study, out: Path, cold: bool) -> Verification:
     if not pages:
         raise GazeError(f"{folder} holds no reports to check. Build them with `gaze-analysis run`.")
     exact = any(page.exact for page in pages)
-    recorded = {Path(file).name for page in pages for file in page.files if file.endswith(".csv")}
+    recorded = {
+        Path(file).name for page in pages for file in page.files if Path(file).match("tables/*.csv")
+    }
 
     with TemporaryDirectory() as temporary:
         with environment(GAZE_ANALYSIS_CACHE=str(Path(temporary, "cache")) if cold else None):
