@@ -5,57 +5,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import regex
 
-from analysis.schema import DECLARED, FEATURES, MEASURES, REREADING
+from analysis.schema import DECLARED, FEATURES, MEASURES, REREADING, UNITS
 
-HEADINGS = FEATURES | {
-    "n": "n",
-    "p": "p",
-    "t": "t",
-    "df": "df",
-    "sd": "SD",
-    "se": "SE",
-    "mae": "MAE",
-    "mse": "MSE",
-    "r2": "R²",
-    "low": "95% low",
-    "high": "95% high",
-    "f": "F",
-    "qwk": "QWK",
-    "rmse": "RMSE",
-    "change_in_qwk": "Change in QWK",
-    "change_in_rmse": "Change in RMSE",
-    "ac2": "AC2",
-    "cv": "CV",
-    "by_pos": "By POS",
-    "delta_loglik": "Gain in log-likelihood",
-    "percent": "Change (%)",
-    "with_pos": "With POS",
-    "hedges_g": "Hedges' g",
-    "ffd_zero": "FFD = 0",
-    "sfd_zero": "SFD = 0",
-    "tfd_zero": "TFD = 0",
-    "tfd_too_small": "TFD < FFD + SFD",
-    "rho": "Rank correlation",
-    "estimate_untrimmed": "Estimate, untrimmed",
-    "p_untrimmed": "p, untrimmed",
-    "estimate_no_marks": "Estimate away from marks",
-    "f_no_marks": "F away from marks",
-    "p_no_marks": "p away from marks",
-    "p_change": "p that it changes",
-    "percent_gain": "Fall in MAE (%)",
-    "percent_length_1": "Length 1 (%)",
-    "percent_beyond": "Beyond three SDs (%)",
-    "best_r2": "Best R²",
-    "p_adjusted": "Corrected p",
-    "df1": "df1",
-    "df2": "df2",
-    "ms": "ms",
-    "ms_low": "ms, low",
-    "ms_high": "ms, high",
-    "points_low": "Points, low",
-    "points_high": "Points, high",
-}
+# What each of the study's columns is called. Like the style of figures, a `Report` sets it.
+_display_names: dict[str, str] = {}
+
+ONLY_GROUP = "all"
+FREQUENCY_SCALES = {"frequency": "log(1 + frequency)", "log_frequency": "log frequency as given"}
+HELD_OUT = {"rows": "random words", "sentences": "whole sentences", "passages": "whole passages"}
+VARIANTS = {"paper": "reference, refitted", "loss only": "reference on square roots"}
 CLASSES = {
     "ADJ": "adjectives",
     "ADP": "adpositions",
@@ -84,13 +44,33 @@ REGRESSORS = {
 }
 
 
-def heading(column: str) -> str:
-    """A column's name as it stands at the top of a table."""
-    if column in HEADINGS:
-        return HEADINGS[column]
-    if column in MEASURES:
-        return measure_label(column)
-    return capitalised(column.replace("_", " "))
+def use_display_names(columns: Iterable[str], given: Mapping[str, str]) -> None:
+    """From now on, call the columns as `given`, or else by their own names in plain words."""
+    _display_names.clear()
+    for column in columns:
+        _display_names[column] = "part of speech" if column == "pos" else column.replace("_", " ")
+    _display_names.update(given)
+
+
+def display_name(column: str) -> str:
+    """What a factor, a covariate or an outcome is called in sentences, tables and figures."""
+    return _display_names.get(column, column)
+
+
+def effect_label(effect: str) -> str:
+    """The name of an effect or a term, with display names for its predictors but not its levels.
+
+    >>> use_display_names(["word_class"], {"noise": "sound"})
+    >>> effect_label("(noise: noise − quiet) × (word_class: b − a)")
+    '(sound: noise − quiet) × (word class: b − a)'
+    >>> effect_label("word_class: b − a, at noise noise")
+    'word class: b − a, at sound noise'
+    >>> use_display_names([], {})
+    """
+    predictor = r"(?<=^\(?|× \(?|, at (.*, )?)\L<names>(?=[:), ]|$)"
+    if not _display_names:
+        return effect
+    return regex.sub(predictor, lambda name: display_name(name[0]), effect, names=_display_names)
 
 
 def measure_label(name: str) -> str:
@@ -108,9 +88,20 @@ def measure_label(name: str) -> str:
 
 
 def measure_name(name: str) -> str:
-    """A measure in full. The user's own keeps its column's name."""
+    """A measure in full. The user's own has its display name."""
     labels = {measure.name: measure.label for measure in [*DECLARED, *REREADING]}
-    return labels.get(name, name)
+    return labels.get(name) or display_name(name)
+
+
+def units_of(table: pd.DataFrame, outcomes: Mapping[str, str] = {}) -> pd.Series:
+    """The unit of each row's `measure`, which may be one of the user's own `outcomes`.
+
+    >>> list(units_of(pd.DataFrame({"measure": ["tfd_sd", "fixation_count", "skipped"]})))
+    ['ms', 'count', 'share']
+    """
+    kinds = {measure.name: measure.kind for measure in [*DECLARED, *REREADING]} | dict(outcomes)
+    measures = table["measure"] if len(table) else pd.Series(dtype=str)
+    return measures.map(lambda name: UNITS[kinds.get(name) or kinds[name.removesuffix("_sd")]])
 
 
 def class_label(pos: str) -> str:
@@ -152,6 +143,14 @@ def value_label(column: str, value: Any) -> str:
         return "Overall" if value == "all" else capitalised(class_label(value))
     if column == "feature":
         return FEATURES.get(value, value)
+    if column in ("effect", "term"):
+        return effect_label(str(value))
+    if column == "regressor" and value in REGRESSORS:
+        return f"{REGRESSORS[value]} ({value})"
+    if column == "split":
+        return HELD_OUT.get(value, value)
+    if column == "model":
+        return VARIANTS.get(value, value)
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     return str(value)
@@ -160,6 +159,17 @@ def value_label(column: str, value: Any) -> str:
 def row_label(row: Any, columns: list[str]) -> str:
     """A row named by its values in those columns, such as “NR FFD”."""
     return " ".join(value_label(column, row[column]) for column in columns)
+
+
+def telling(table: pd.DataFrame, columns: Iterable[str]) -> list[str]:
+    """The columns without `group`, if that only says that the study has no groups."""
+    has_no_groups = "group" in table and (table["group"] == ONLY_GROUP).all()
+    return [name for name in columns if not (name == "group" and has_no_groups)]
+
+
+def target_labels(rows: pd.DataFrame, table: pd.DataFrame) -> list[str]:
+    """Some rows of a table by their group, if the table has groups, and their measure."""
+    return row_labels(rows, telling(table, ["group", "measure"]))
 
 
 def row_labels(table: pd.DataFrame, columns: list[str]) -> list[str]:
@@ -206,8 +216,19 @@ def listed(names: Iterable[Any]) -> str:
 
 def covariate_label(name: str) -> str:
     """A covariate as it enters the models of single readings."""
-    scales = {"frequency": "log(1 + frequency)", "log_frequency": "log frequency as given"}
-    return scales.get(name, name)
+    if name == "frequency":
+        return f"log(1 + {display_name(name)})"
+    return FREQUENCY_SCALES.get(name) or effect_label(name)
+
+
+def adjusted_for(covariates: Iterable[str]) -> str:
+    """The words that say what an effect is adjusted for, if anything.
+
+    >>> adjusted_for(["length", "pos"]), adjusted_for([])
+    ('adjusted for length and part of speech', '')
+    """
+    names = ["part of speech" if name == "pos" else display_name(name) for name in covariates]
+    return f"adjusted for {listed(names)}" if names else ""
 
 
 def count_label(count: int) -> str:

@@ -76,6 +76,7 @@ class Study(Settings):
     measures: Names = ["ffd", "sfd", "tfd"]
     outcomes: dict[str, MeasureKind] = {}
     covariates: Names = []
+    labels: dict[str, str] = {}
     contrasts: dict[str, Planned] = {}
     model: Model = Model()
     adjust: Adjustment = "holm"
@@ -120,6 +121,11 @@ class Study(Settings):
     @classmethod
     def _free_factors(cls, factors: dict[str, list[str]]) -> dict[str, list[str]]:
         return {free_name(name): levels for name, levels in factors.items()}
+
+    @field_validator("labels")
+    @classmethod
+    def _no_blank_labels(cls, labels: dict[str, str]) -> dict[str, str]:
+        return {name: " ".join(label.split()) for name, label in labels.items() if label.strip()}
 
     @field_validator("by")
     @classmethod
@@ -181,6 +187,7 @@ class Study(Settings):
         if not self.modelled:
             raise ValueError("List at least one of `measures`, or of `outcomes`.")
         must_be_among(list(self.contrasts), self.factors, "factor under `contrasts`:")
+        must_be_among(list(self.display_names), self.named, "column under `labels`:")
         must_be_among(list(self.data.clean.limits), [*DURATIONS, *self.durations], "duration")
         return self
 
@@ -219,6 +226,19 @@ class Study(Settings):
     def conditions(self) -> list[str]:
         """The columns that, with `text` and `position`, key the words table."""
         return [*self.factors, *self.by]
+
+    @property
+    def named(self) -> list[str]:
+        """The user's columns that sentences name."""
+        return [*self.conditions, *self.covariates, *self.model.predictors, *self.outcomes]
+
+    @property
+    def display_names(self) -> dict[str, str]:
+        """Its `labels`, by the names that the columns have once they are loaded."""
+        return {
+            name if name in self.named else free_name(name): label
+            for name, label in self.labels.items()
+        }
 
     @property
     def group(self) -> str:

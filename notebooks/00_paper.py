@@ -100,7 +100,7 @@ for (task, measure), axes in grid.axes_dict.items():
     axes.axvline(0, color="black", linewidth=0.6)
     axes.hlines(rows["pos"], rows["low"], rows["high"], color="grey")
     sns.scatterplot(rows, x="difference", y="pos", hue="significant", legend=False, ax=axes)
-grid = grid.set_titles("{row_name} {col_name}").set_axis_labels("Cantonese − Mandarin (log)", "")
+grid = grid.set_titles("{row_name} {col_name}").set_axis_labels("Cantonese − Mandarin (log ms)", "")
 
 # %% [markdown]
 # These are the significant ones, drawn above in orange. Below zero, Mandarin readers take longer.
@@ -125,7 +125,9 @@ for (task, measure), axes in grid.axes_dict.items():
     rows = curves[(curves["task"] == task) & (curves["measure"] == measure)]
     for _, curve in rows.groupby("group", sort=False):
         axes.fill_between(curve["position"], curve["low"], curve["high"], alpha=0.2, linewidth=0)
-grid = grid.set_titles("{row_name} {col_name}").set_axis_labels("Position", "log(1 + mean)")
+grid = grid.set_titles("{row_name} {col_name}").set_axis_labels(
+    "Relative position", "log(1 + mean in ms)"
+)
 grid = grid.add_legend(title="")
 
 # %% [markdown]

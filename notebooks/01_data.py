@@ -23,6 +23,7 @@ import seaborn as sns
 
 import analysis
 from analysis import stats
+from analysis.labels import units_of
 from analysis.report import plots, screens
 from analysis.report.findings import comparison as findings
 
@@ -68,7 +69,12 @@ report.figure(
 annotations = ["pos", "root_distance", "head_distance", "depth", "frequency", "length"]
 example = words.iloc[study.excerpt.first_word - 1 :].head(study.excerpt.words)
 example = example.filter(["text", "position", "word", *annotations])
-report.table(example, "annotation", "A few words with their annotation.")
+in_units = {
+    "root_distance": "Distance to root (words)",
+    "head_distance": "Distance to head (words)",
+    "frequency": "Frequency (per million)",
+}
+report.table(example, "annotation", "A few words with their annotation.", headings=in_units)
 
 # %% [markdown]
 # ## Word length by part of speech
@@ -83,8 +89,8 @@ if report.has("pos" in words, "parts of speech, in a column “pos”"):
     report.table(shortest, "shortest_words", "The share of words of length 1.")
 
     counts = stats.length_by_pos(words, by=study.groups, longest=4)
-    bars = counts.assign(size=counts["length"].map("Length {:g}".format))
-    bars["size"] = bars["size"].replace("Length 4", "Length 4 or more")
+    counts["lengths"] = counts["length"].map("{:g}".format).replace("4", "4 or more")
+    bars = counts.assign(size="Length " + counts["lengths"])
     sizes = sorted(bars["size"].unique())
     classes = counts.groupby("pos")["n"].sum().sort_values().index
     panels = plots.Panels(
@@ -101,7 +107,15 @@ if report.has("pos" in words, "parts of speech, in a column “pos”"):
         "Words of each part of speech, by length, counted over all conditions.",
         alt="Stacked bars of the number of words in each part of speech, coloured by length.",
     )
-    report.table(counts, "length_by_pos", "The counts behind the figure.", folded=True)
+    report.table(
+        counts,
+        "length_by_pos",
+        "The counts behind the figure.",
+        show=[*study.groups, "pos", "lengths", "n", "share"],
+        folded=True,
+        headings={"lengths": "Length", "n": "Words", "share": "Share of its class"},
+        labels=["lengths"],
+    )
 
 # %% [markdown]
 # ## Means and spreads
@@ -111,4 +125,4 @@ if report.has("pos" in words, "parts of speech, in a column “pos”"):
 
 # %%
 means = analysis.describe(words, measures=measures, by=conditions)
-report.table(means, "descriptives", "Word means in each condition.")
+report.table(means, "descriptives", "Word means in each condition.", unit=units_of(means))

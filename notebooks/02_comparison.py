@@ -49,7 +49,7 @@ by = study.splits
 effects = analysis.group_effect(
     words, measures=measures, group=group, covariates=covariates, by=by, trim=study.trim
 )
-caption = "The difference between the groups in log duration."
+caption = "The difference between the groups in log(1 + mean)."
 if study.trim and len(effects):
     untrimmed = analysis.group_effect(
         words, measures=measures, group=group, covariates=covariates, by=by
@@ -60,13 +60,15 @@ if study.trim and len(effects):
     effects["estimate_untrimmed"] = beside["estimate"]
     effects["p_untrimmed"] = beside["p"]
     report.say(findings.trimming(effects))
-    report.finding(findings.linear_effects(effects, by, "the linear model of trimmed word means"))
-    report.finding(findings.linear_effects(untrimmed, by, "the model without trimming"))
-    report.table(effects, "linear", caption, show=list(effects.columns.drop(["low", "high"])))
+    model = "the linear model of trimmed word means"
+    report.finding(findings.linear_effects(effects, by, model, covariates))
+    report.finding(findings.linear_effects(untrimmed, by, "the model without trimming", covariates))
+    shown = list(effects.columns.drop(["low", "high"]))
+    report.table(effects, "linear", caption, show=shown, unit="log")
     report.download(untrimmed, "linear_untrimmed", "The untrimmed result in full")
 else:
-    report.finding(findings.linear_effects(effects, by))
-    report.table(effects, "linear", caption)
+    report.finding(findings.linear_effects(effects, by, covariates=covariates))
+    report.table(effects, "linear", caption, unit="log")
 
 # %% [markdown]
 # ## By part of speech
@@ -98,7 +100,8 @@ if report.has(len(contrasts), "parts of speech that both groups use, in a column
         + findings.rare_classes(contrasts[is_rare]),
         alt="A point with an interval for each part of speech; orange diamonds are significant.",
     )
-    report.table(contrasts, "tukey", "Tukey's contrasts, with Hedges' g.", folded=True)
+    caption = "Tukey's contrasts, with Hedges' g and the number of cells in their family."
+    report.table(contrasts, "tukey", caption, folded=True, unit="log")
 
 # %% [markdown]
 # ## By position in the sentence
@@ -124,10 +127,12 @@ if report.has(len(curves), "sentences of five words or more"):
             ends = (span.start - 0.005, span.end + 0.005)
             axes.axvspan(*ends, color=plots.GREY, alpha=0.18, lw=0, label="Bands apart")
     report.figure(
-        panels.finish(x="Relative position in the sentence", y="log(1 + mean)"),
+        panels.finish(x="Relative position in the sentence", y=f"log(1 + mean {plots.UNIT})"),
         "cubic",
         "Cubic fits with pointwise 95% bands. Grey marks where the bands do not overlap.",
         alt="A curve of log duration over position in the sentence for each group, with its band.",
     )
-    report.table(apart, "bands_apart", "Where the bands part.", folded=True)
+    report.table(
+        apart, "bands_apart", "Where the bands part, as shares of the sentence.", folded=True
+    )
     report.download(curves, "cubic", "The fitted curves")

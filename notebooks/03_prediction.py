@@ -11,7 +11,7 @@
 #
 # How well do a word's linguistic features predict its reading times, and their SDs over readers?
 # Each regressor is cross-validated for each group, with and without the products of pairs of
-# features. The error is the mean absolute error (MAE) in milliseconds.
+# features. The error is the mean absolute error (MAE), in the measure's own unit.
 
 # %% tags=["parameters"]
 study = "mcfix"
@@ -21,6 +21,7 @@ settings = "fast"
 # %%
 import analysis
 from analysis import prediction
+from analysis.labels import units_of
 from analysis.report.findings import accuracy as findings
 
 study = analysis.load_study(study)
@@ -56,12 +57,14 @@ report.table(
 
 # %%
 grid = prediction.score_regressors(problems, regressors=regressors, folds=folds, exact=report.exact)
+errors = prediction.best_per_regressor(grid, measures=study.graded_measures)
 report.table(
-    prediction.best_per_regressor(grid, measures=study.graded_measures),
+    errors,
     "regressors",
     f"MAE of each regressor, with the {report.settings} settings.",
     show=["measure", "group", "embedding", "mae"],
     across="regressor",
+    unit=units_of(errors),
 )
 report.download(grid, "regressor_grid", "Every fit")
 
@@ -81,4 +84,5 @@ report.table(
     "best_models",
     f"The best model for each target, with the {report.settings} settings.",
     show=["measure", "group", "with_embedding", "model", "embedding", *scores],
+    unit=units_of(best),
 )

@@ -23,7 +23,7 @@ import seaborn as sns
 
 import analysis
 from analysis import prediction
-from analysis.labels import measure_label
+from analysis.labels import target_labels, units_of
 from analysis.report import plots
 from analysis.report.findings import accuracy as findings
 from analysis.schema import FEATURES
@@ -49,7 +49,7 @@ ablation = prediction.ablate(
 report.finding(findings.useful_features(ablation))
 
 # %%
-targets = ablation["group"] + " " + ablation["measure"].map(measure_label)
+targets = target_labels(ablation, ablation) + (" (" + units_of(ablation) + ")")
 table = ablation.pivot_table("increase", targets, "feature", sort=False).rename(columns=FEATURES)
 largest = table.abs().max(axis=None)
 
@@ -61,7 +61,7 @@ axes = sns.heatmap(
     cmap=sns.blend_palette([plots.ORANGE, "white", plots.BLUE], as_cmap=True),
     vmin=-largest,
     vmax=largest,
-    cbar_kws={"label": "Increase in MAE"},
+    cbar_kws={"label": "Increase in MAE (the row's unit)"},
     ax=figure.subplots(),
 )
 axes.set(xlabel="", ylabel="")
@@ -70,11 +70,17 @@ axes.set_yticklabels(table.index, rotation=0)
 report.figure(
     figure,
     "ablation",
-    "The increase in MAE, in ms, when a feature is left out.",
+    "The increase in MAE when a feature is left out.",
     alt="A grid of targets by features, in which deeper blue marks a more useful feature.",
 )
-shown = ["group", "measure", "increase"]
-report.table(ablation, "ablation", "The values of the figure.", show=shown, across="feature")
+report.table(
+    ablation,
+    "ablation",
+    "The values of the figure.",
+    show=["group", "measure", "increase"],
+    across="feature",
+    unit=units_of(ablation),
+)
 
 # %% [markdown]
 # Each value is the difference between two fits that have chance in them, so the small ones change

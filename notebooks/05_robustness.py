@@ -25,10 +25,11 @@ import seaborn as sns
 
 import analysis
 from analysis import prediction, stats
-from analysis.labels import heading, value_label
+from analysis.labels import adjusted_for, units_of, value_label
 from analysis.report import plots
 from analysis.report.findings import comparison, marks
 from analysis.report.findings import robustness as findings
+from analysis.report.headings import heading
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -55,21 +56,24 @@ published = report.printed("linear")
 
 # %%
 mixed = stats.mixed_effect(words, measures=measures, group=group, covariates=covariates, by=by)
-report.finding(findings.mixed_effects(mixed, by, published))
+report.finding(findings.mixed_effects(mixed, by, published, covariates))
 shown = [*cells, "contrast", "estimate", "se", "df", "low", "high", "p", "status"]
-report.table(mixed, "mixed", "The difference in the mixed model, with no trimming.", show=shown)
+caption = "The difference in the mixed model, with no trimming."
+report.table(mixed, "mixed", caption, show=shown, unit="log")
 
 if study.trim:
     trimmed = stats.mixed_effect(
         words, measures=measures, group=group, covariates=covariates, by=by, trim=True
     )
-    report.say(comparison.group_effects(trimmed, by, "the same model of trimmed values"))
+    report.say(
+        comparison.group_effects(trimmed, by, "the same model of trimmed values", covariates)
+    )
     caption = "The same without values beyond the box plot's fences."
-    report.table(trimmed, "mixed_trimmed", caption, show=shown)
+    report.table(trimmed, "mixed_trimmed", caption, show=shown, unit="log")
 
 raw = stats.raw_differences(words, measures=measures, group=group, by=by)
 caption = "The plain difference in means, with errors clustered by sentence."
-report.table(raw, "raw_means", caption, folded=True)
+report.table(raw, "raw_means", caption, folded=True, unit=units_of(raw))
 
 # %% [markdown]
 # ## Every defensible model
@@ -86,8 +90,9 @@ curve = stats.specification_curve(
 support = stats.count_support(curve, per=cells)
 by_errors = stats.count_support(curve, per="errors")
 report.finding(" ".join([*findings.support(by_errors), findings.flips(support, by)]).strip())
-report.table(by_errors, "support_by_errors", "How many models find a difference, and which way.")
-report.table(support, "support", "The same for each measure.")
+caption = "How many models find a significant difference each way, and the range of estimates."
+report.table(by_errors, "support_by_errors", caption, unit="log")
+report.table(support, "support", "The same for each measure.", unit="log")
 
 # %%
 fitted = curve.dropna(subset="estimate").assign(significance=plots.significance(curve["p"]))
@@ -131,7 +136,7 @@ report.figure(
     alt="Rising rows of estimates with intervals, above a grid that marks each model's choices.",
 )
 report.say(findings.faults(curve))
-report.table(curve, "specifications", "Every specification.", folded=True)
+report.table(curve, "specifications", "Every model, with its choices.", folded=True, unit="log")
 
 # %% [markdown]
 # ## Along the text
@@ -143,9 +148,9 @@ report.table(curve, "specifications", "Every specification.", folded=True)
 halves = stats.along_text(
     words, measures=measures, group=group, covariates=covariates, by=by, parts=2
 )
-report.finding(findings.reversals(halves, by))
+report.finding(findings.adjusted(findings.reversals(halves, by), covariates))
 caption = "The linear model in each half of the text, with errors clustered by sentence."
-report.table(halves, "halves", caption)
+report.table(halves, "halves", caption, unit="log", headings={"part": "Half"})
 
 tenths = stats.along_text(
     words, measures=measures, group=group, covariates=covariates, by=by, parts=10
@@ -155,12 +160,12 @@ if len(tenths):
     for axes, rows in panels:
         axes.axhline(0, color="black", lw=0.6)
         axes.vlines(rows["part"], rows["low"], rows["high"])
-        sns.lineplot(rows, x="part", y="estimate", marker="o", ax=axes)
-        axes.set_xticks(rows["part"])
+        sns.scatterplot(rows, x="part", y="estimate", ax=axes)
+        axes.set_xticks(range(1, 11))
     report.figure(
-        panels.finish(x="Stretch of the text, from first to last", y=plots.contrast_axis(tenths)),
+        panels.finish(x="Tenth of the text, from first to last", y=plots.contrast_axis(tenths)),
         "along_text",
-        "The same in up to ten stretches of the text, with 95% intervals.",
+        "The same in tenths of the text, with 95% intervals." + findings.stretches(tenths, by),
         alt="The estimated difference between the groups in successive stretches of the text.",
     )
     report.download(tenths, "along_text", "The values of the figure")
@@ -182,8 +187,10 @@ if "pos" in words:
 if report.has(len(classes), "parts of speech that occur in ten sentences of each group"):
     shifts = stats.shift_by_length(words, measures=measures, group=group, covariates=lexical, by=by)
     adjusted = classes.query("with_length")
-    report.finding(comparison.word_classes(adjusted, by, "the adjusted test on all words"))
-    report.finding(findings.length_explains(classes, shifts))
+    method = f"the test on all words {adjusted_for(lexical)}".strip()
+    report.finding(comparison.word_classes(adjusted, by, method))
+    frequency = [name for name in lexical if name != "length"]
+    report.finding(findings.adjusted(findings.length_explains(classes, shifts), frequency))
     report.figure(
         plots.intervals(
             adjusted,
@@ -197,9 +204,10 @@ if report.has(len(classes), "parts of speech that occur in ten sentences of each
         "Adjusted differences in each part of speech, with simultaneous 95% intervals.",
         alt="A point with an interval for each part of speech; orange diamonds are significant.",
     )
-    report.table(classes, "pos_adjusted", "The differences with and without length.", folded=True)
+    caption = "The differences with and without length."
+    report.table(classes, "pos_adjusted", caption, folded=True, unit="log")
     caption = "How much of each difference goes when length is held equal."
-    report.table(shifts, "length_shift", caption, folded=True)
+    report.table(shifts, "length_shift", caption, folded=True, unit="log")
 
 # %% [markdown]
 # ## Word position, tested
@@ -211,7 +219,7 @@ if report.has(len(classes), "parts of speech that occur in ten sentences of each
 curves = stats.compare_curves(words, measures=measures, group=group, covariates=lexical, by=by)
 of_changes = [*cells, "group", "change", "low", "high", "p"]
 if report.has(len(curves.band), "ten sentences of five words or more"):
-    report.finding(findings.curves(curves.tests, by))
+    report.finding(findings.adjusted(findings.curves(curves.tests, by), lexical))
     panels = plots.Panels(curves.band, by=cells, height=2.3, sharex=True)
     for axes, rows in panels:
         axes.axhline(0, color="black", lw=0.6)
@@ -226,7 +234,7 @@ if report.has(len(curves.band), "ten sentences of five words or more"):
     report.download(curves.band, "curve_difference", "The values of the figure")
     report.table(curves.tests, "curve_tests", "Joint tests that the curves are parallel.")
     caption = "Each group's change over the last quarter of the sentence."
-    report.table(curves.changes, "final_quarter", caption, show=of_changes)
+    report.table(curves.changes, "final_quarter", caption, show=of_changes, unit="log")
 
 # %% [markdown]
 # ## Punctuation
@@ -250,7 +258,7 @@ if stats.can_be_checked(words):
         words, measures=measures, group=group, covariates=lexical, by=by
     )
 if len(around):
-    report.finding(marks.around_marks(around, by))
+    report.finding(findings.adjusted(marks.around_marks(around, by), lexical))
     report.figure(
         plots.intervals(
             around,
@@ -258,7 +266,7 @@ if len(around):
             y="place",
             hue="group",
             panels=cells,
-            axis="Mean for an average word (ms, if a duration)",
+            axis=f"Mean for an average word ({plots.UNIT})",
             zero=False,
         ),
         "around_marks",
@@ -266,7 +274,8 @@ if len(around):
         "and frequency, with 95% intervals.",
         alt="Each group's mean with no mark beside a word, before a mark and after one.",
     )
-    report.table(around, "around_marks", "The values of the figure.", folded=True)
+    caption = "The values of the figure."
+    report.table(around, "around_marks", caption, folded=True, unit=units_of(around))
 
 # %% [markdown]
 # Here are the overall, word-class and position tests again, with all words and without those beside
@@ -282,7 +291,7 @@ if stats.can_be_checked(words):
 if report.has(len(both_ways), need):
     notable = marks.notable(both_ways)
     for sentence in marks.with_and_without(notable, by):
-        report.finding(sentence)
+        report.finding(findings.adjusted(sentence, lexical))
     if len(classes):
         report.finding(marks.unchecked_classes(classes, both_ways))
     report.figure(
@@ -301,7 +310,9 @@ if report.has(len(both_ways), need):
     )
     results = ["estimate", "p", "estimate_no_marks", "p_no_marks", "p_change"]
     shown = ["test", *cells, "contrast", *results]
-    report.table(notable, "punctuation_notable", "The values of the figure.", show=shown)
+    report.table(
+        notable, "punctuation_notable", "The values of the figure.", show=shown, unit="log"
+    )
     report.download(both_ways, "punctuation", "The same for every part of speech")
 
 # %%
@@ -313,12 +324,17 @@ if len(both_ways):
     if len(curves_away.tests):
         keys = [*cells, "contrast"]
         tests = curves.tests.merge(curves_away.tests, on=keys, suffixes=("", "_no_marks"))
-        report.finding(marks.curves(tests))
+        report.finding(findings.adjusted(marks.curves(tests), lexical))
         shown = [*keys, "f", "p", "f_no_marks", "p_no_marks"]
         report.table(tests, "curves_and_marks", "Tests that the curves are parallel.", show=shown)
     caption = "Each group's change over the last quarter of the sentence, away from marks."
     report.table(
-        curves_away.changes, "final_quarter_no_marks", caption, show=of_changes, folded=True
+        curves_away.changes,
+        "final_quarter_no_marks",
+        caption,
+        show=of_changes,
+        unit="log",
+        folded=True,
     )
     report.download(curves_away.tests, "curve_tests_no_marks", "Away from marks, the joint tests")
     report.download(curves_away.band, "curve_difference_no_marks", "The curves' difference")
@@ -358,11 +374,14 @@ if report.has(study.prediction.layout, "“prediction.layout” in the study fil
         unmarked, measures=measures, group=group, covariates=with_edges, by=by
     )
 
-    report.finding(marks.line_edges(everywhere.changes, elsewhere.changes))
+    changes = marks.line_edges(everywhere.changes, elsewhere.changes)
+    report.finding(findings.adjusted(changes, lexical))
     caption = "The change over the final quarter, with line edges held equal."
-    report.table(everywhere.changes, "final_quarter_edges", caption, show=of_changes)
+    report.table(everywhere.changes, "final_quarter_edges", caption, show=of_changes, unit="log")
     caption = "The same away from marks."
-    report.table(elsewhere.changes, "final_quarter_edges_no_marks", caption, show=of_changes)
+    report.table(
+        elsewhere.changes, "final_quarter_edges_no_marks", caption, show=of_changes, unit="log"
+    )
     report.download(everywhere.tests, "curve_tests_edges", "Tests that the curves are parallel")
     report.download(elsewhere.tests, "curve_tests_edges_no_marks", "The same away from marks")
 
@@ -398,7 +417,7 @@ figure = plots.new_figure(height=3.8)
 left, right = figure.subplots(1, 2, sharey=True)
 tests = rates["model"] + rates["words"].map(", {:,} words".format)
 sns.lineplot(rates, x="readers", y="rate", hue=tests, style=tests, markers=True, ax=left)
-sizes = powers["effect"].map("true effect {:g}".format)
+sizes = powers["effect"].map("true effect {:g} (log)".format)
 sns.lineplot(powers, x="readers", y="power", hue=sizes, style=sizes, markers=True, ax=right)
 for axes, goal in [(left, 0.05), (right, 0.8)]:
     axes.axhline(goal, color=plots.GREY, lw=0.8)
@@ -414,6 +433,14 @@ report.figure(
     "False positives and power by the number of readers. Grey lines mark 5% and 80%.",
     alt="Over readers per group: each model's false-positive rate, and the power for each effect.",
 )
-report.table(rates, "false_positives", "False-positive rates.")
-caption = "Power by true effect and readers per group."
-report.table(powers, "power", caption, show=["effect", "power"], across="readers")
+report.table(
+    rates, "false_positives", "False-positive rates.", unit="share", labels=["words", "readers"]
+)
+report.table(
+    powers,
+    "power",
+    "Power, as a share of experiments. Each column is a number of readers per group.",
+    show=["effect", "power"],
+    across="readers",
+    headings={"effect": "True effect (log)"},
+)

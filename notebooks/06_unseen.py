@@ -9,9 +9,10 @@
 # %% [markdown]
 # # Prediction without the leak
 #
-# When a word is read in two conditions it has two rows with the same features. Folds of rows put
-# one in training and the other in the test, and a tree can look up the twin. Folds of whole
-# sentences ask the real question: how well is *new text* predicted?
+# A model is tested on the part of the data that is held out from its training, called a fold. When
+# a word is read in two conditions it has two rows with the same features. Holding out *random
+# words*, row by row, puts one in training and the other in the test, and a tree can look up the
+# twin. Holding out *whole sentences* asks the real question: how well is new text predicted?
 
 # %% tags=["parameters"]
 study = "mcfix"
@@ -21,6 +22,7 @@ settings = "fast"
 # %%
 import analysis
 from analysis import prediction, stats
+from analysis.labels import HELD_OUT, units_of
 from analysis.report import plots
 from analysis.report.findings import accuracy as findings
 from analysis.schema import FEATURES
@@ -39,7 +41,7 @@ report.say(findings.design(folds, exact))
 report.say(study.data.note)
 
 # %% [markdown]
-# ## Rows against sentences
+# ## Random words against whole sentences
 #
 # Each regressor, without interactions, beside the training mean. The intervals resample sentences.
 # They share their sentences, so two models can differ clearly although their intervals overlap. The
@@ -52,7 +54,8 @@ splits = prediction.compare_splits(
 catboost = findings.with_percent_gain(splits.query("regressor == 'gbdt'"))
 report.finding(findings.leak(catboost))
 gains = catboost[["group", "measure", "split", "percent_gain", "gain", "gain_low", "gain_high"]]
-report.table(gains, "catboost_gain", "CatBoost's gain over linear regression.", optional=True)
+caption = "CatBoost's gain in MAE over linear regression."
+report.table(gains, "catboost_gain", caption, optional=True, unit=units_of(gains))
 
 # %%
 report.figure(
@@ -60,17 +63,23 @@ report.figure(
         splits,
         x="mae",
         y="regressor",
-        hue="Folds of " + splits["split"],
+        hue="Held out: " + splits["split"].map(HELD_OUT),
         panels=["group", "measure"],
-        axis="MAE (ms)",
+        axis=f"MAE ({plots.UNIT})",
         zero=False,
     ),
     "splits",
     "The error of each regressor on both kinds of fold, with 95% intervals.",
-    alt="For each target, the error of each regressor on folds of rows and on folds of sentences.",
+    alt="For each target, the error of each regressor on random words and on whole sentences.",
 )
-shown = ["group", "measure", "split", "mae"]
-report.table(splits, "splits", "MAE on both kinds of fold.", show=shown, across="regressor")
+report.table(
+    splits,
+    "splits",
+    "MAE on both kinds of fold.",
+    show=["group", "measure", "split", "mae"],
+    across="regressor",
+    unit=units_of(splits),
+)
 
 # %% [markdown]
 # ## How much could be predicted
@@ -90,8 +99,8 @@ if report.has({"n_readers", f"{measures[0]}_sd"} <= set(words), "each mean's SD 
 # %% [markdown]
 # ## Which features help on new text
 #
-# The ablation on folds of sentences. The intervals hold the fitted models fixed and are not
-# corrected for their number, so they understate the noise if anything.
+# Each feature is left out in turn, with whole sentences held out. The intervals hold the fitted
+# models fixed and are not corrected for their number, so they understate the noise if anything.
 
 # %%
 ablation = prediction.ablate(
@@ -105,10 +114,11 @@ report.figure(
         y="feature",
         hue=(ablation["low"] > 0).map({True: "Helps", False: "Not shown to help"}),
         panels=["group", "measure"],
-        axis="Increase in MAE (ms) without the feature",
+        axis=f"Increase in MAE ({plots.UNIT}) without the feature",
     ),
     "ablation_sentences",
     "The increase in MAE when a feature is left out, with 95% intervals over sentences.",
     alt="For each target, each feature's usefulness as a point with an interval.",
 )
-report.table(ablation, "ablation_sentences", "The values of the figure.", folded=True)
+caption = "The values of the figure."
+report.table(ablation, "ablation_sentences", caption, folded=True, unit=units_of(ablation))

@@ -9,10 +9,11 @@
 # %% [markdown]
 # # Do embeddings help on new text?
 #
-# A contextual embedding is all but unique to its word in its sentence, so on folds of rows it lets
-# a regressor find the word's twin from the other condition. The question is how much of the gain is
-# left on folds of whole sentences. Each regressor is fitted with and without embeddings, on the
-# same folds and with no interactions. Language models need the extra `lm`.
+# A contextual embedding is all but unique to its word in its sentence. When *random words* are held
+# out for testing, row by row, it lets a regressor find the word's twin from the other condition.
+# The question is how much of the gain is left when *whole sentences* are held out. Each regressor
+# is fitted with and without embeddings, on the same folds and with no interactions. Language models
+# need the extra `lm`.
 
 # %% tags=["parameters"]
 study = "mcfix-bert"
@@ -22,6 +23,7 @@ settings = "fast"
 # %%
 import analysis
 from analysis import prediction
+from analysis.labels import HELD_OUT, units_of
 from analysis.report import plots
 from analysis.report.findings import accuracy as findings
 
@@ -60,9 +62,9 @@ report.figure(
         low="gain_low",
         high="gain_high",
         y="model",
-        hue="Folds of " + gains["split"],
+        hue="Held out: " + gains["split"].map(HELD_OUT),
         panels=["group", "measure"],
-        axis="Fall in MAE (ms)",
+        axis=f"Fall in MAE ({plots.UNIT})",
     ),
     "embedding_gains",
     "How far embeddings lower the error, with paired 95% intervals.",
@@ -74,4 +76,5 @@ report.table(
     "embedding_gains",
     f"The error with embeddings, and the gain from them ({report.settings} settings).",
     show=["group", "embedding", "measure", "regressor", "split", *results],
+    unit=units_of(gains),
 )

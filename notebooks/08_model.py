@@ -9,12 +9,12 @@
 # %% [markdown]
 # # A predictor that sees context
 #
-# Can unseen text be predicted better? The reference, `paper`, is the CatBoost of Li et al. (2023)
+# Can unseen text be predicted better? The reference is the CatBoost of Li et al. (2023)
 # with its own features and exact settings, refitted here. Ours is the mean of one CatBoost for all
 # targets, on their square roots, and one LightGBM for each mean, on absolute error. It is built up
 # in steps, all on the same rows and folds:
 #
-# - **loss only**: the reference itself, on the square root of its target.
+# - **reference on square roots**: the reference itself, fitted to the square root of its target.
 # - **text only**: our model, with the width, strokes, frequency, surprisal and punctuation of two
 #   words each side, the distances to the edges of the clause and the sentence, and how long ago the
 #   word last came. *This is what carries over to a new text*, if that is annotated as this one is.
@@ -33,6 +33,7 @@ settings = "fast"
 # %%
 import analysis
 from analysis import prediction, stats
+from analysis.labels import HELD_OUT, units_of
 from analysis.report import plots
 from analysis.report.findings import accuracy as findings
 
@@ -47,8 +48,8 @@ report.say(study.data.note)
 # %% [markdown]
 # ## Unseen sentences, and unseen passages
 #
-# Folds of sentences leave each held-out sentence among training sentences. Folds of passages hold
-# out one long contiguous stretch at a time, which is nearer to a new text. Nothing is fitted,
+# Holding out whole sentences leaves each of them among training sentences. Holding out passages
+# takes one long contiguous stretch at a time, which is nearer to a new text. Nothing is fitted,
 # scaled or inferred from a held-out sentence's eye movements. The design and its fixed settings
 # were chosen on these data, with other folds, so the errors are a little optimistic. The gains are
 # paired, with intervals over sentences.
@@ -70,19 +71,19 @@ report.figure(
         low="gain_low",
         high="gain_high",
         y="model",
-        hue="Folds of " + steps["split"],
+        hue="Held out: " + steps["split"].map(HELD_OUT),
         panels=["group", "measure"],
-        axis="Fall in MAE from the reference model (ms)",
+        axis=f"Fall in MAE from the reference model ({plots.UNIT})",
     ),
     "best",
     "What each step gains over the reference, with paired 95% intervals.",
-    alt="For each target, each variant's gain on folds of sentences and of passages.",
+    alt="For each target, each variant's gain on unseen sentences and passages.",
 )
 target = ["split", "group", "measure"]
 caption = "The fall in MAE from the reference model, in per cent."
 report.table(steps, "best_gains", caption, show=[*target, "percent_gain"], across="model")
 caption = "MAE of each model. The CSV adds R² and intervals."
-report.table(best, "best", caption, show=[*target, "mae"], across="model")
+report.table(best, "best", caption, show=[*target, "mae"], across="model", unit=units_of(best))
 
 # %% [markdown]
 # ## Against the noise ceiling
@@ -91,17 +92,27 @@ report.table(best, "best", caption, show=[*target, "mae"], across="model")
 if report.has({"n_readers", f"{measures[0]}_sd"} <= set(words), "each mean's SD and readers"):
     ceilings = stats.noise_ceiling(words, measures=measures, by=study.groups)
     beside = findings.beside_ceiling(unseen, ceilings)
-    report.table(beside, "best_r2", "R² beside the most that any model could reach.")
+    caption = "R² beside the most that any model could reach."
+    report.table(beside, "best_r2", caption, headings={"paper": "Reference, refitted"})
 
 # %% [markdown]
 # ## Beside the published best
 #
-# On folds of rows, as published. The published values come from an earlier version of the files, so
-# only the refitted `paper` is a like-for-like comparison.
+# With random words held out, row by row, as published. The published values come from an earlier
+# version of the files, so only the refitted reference is a like-for-like comparison.
 
 # %%
 if report.has(study.published, "published values, named by “published” in the study file"):
     beside = findings.beside_published(best, report.printed("best_models"))
     report.finding(findings.against_published(beside))
-    caption = "MAE on folds of rows, and Table 7's best without and with embeddings."
-    report.table(beside, "best_published", caption)
+    report.table(
+        beside,
+        "best_published",
+        "MAE with random words held out, and Table 7's best without and with embeddings.",
+        headings={
+            "paper": "Reference, refitted by us (ms)",
+            "ours": "Ours (ms)",
+            "published": "Printed in Table 7 (ms)",
+            "published_with_embeddings": "Printed, with embeddings (ms)",
+        },
+    )

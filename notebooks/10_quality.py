@@ -19,13 +19,16 @@ out = ""
 settings = "fast"
 
 # %%
+import pandas as pd
 import seaborn as sns
 from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 
 import analysis
 from analysis import stats
+from analysis.labels import units_of
 from analysis.report import plots, screens
 from analysis.report.findings import readers as findings
+from analysis.report.headings import heading
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -88,7 +91,9 @@ report.table(suspects.readers, "suspect_readers", "Readers to look at.", optiona
 caption = "Trials to look at."
 report.table(suspects.trials, "suspect_trials", caption, folded=True, optional=True)
 caption = "Each reader's counts, skipping rate and means. Durations are of fixated words."
-report.table(readers, "readers", caption, folded=len(readers) > 20)
+units = units_of(pd.DataFrame({"measure": measures}), study.outcomes)
+in_units = {name: f"{heading(name)} ({unit})" for name, unit in zip(measures, units, strict=True)}
+report.table(readers, "readers", caption, folded=len(readers) > 20, headings=in_units)
 
 # %% [markdown]
 # ## Distributions and outliers
@@ -98,19 +103,21 @@ report.table(readers, "readers", caption, folded=len(readers) > 20)
 # %%
 if report.has(measures, "a duration or a count among the measures"):
     values = readings[measures].melt(var_name="measure").query("value > 0")
+    values["unit"] = values["measure"].map(dict(zip(measures, units, strict=True)))
     panels = plots.Panels(values, by=["measure"], height=2.3)
     for axes, rows in panels:
         sns.histplot(rows, x="value", bins=40, log_scale=True, lw=0, ax=axes)
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
         axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     report.figure(
-        panels.finish(x="Milliseconds or count, on a log scale", y="Readings"),
+        panels.finish(x=f"Value ({plots.UNIT}), on a log scale", y="Readings"),
         "distributions",
         "The values above zero of each measure.",
         alt="A histogram of each measure on a logarithmic axis.",
     )
     extremes = stats.extremes(readings, measures=measures)
-    report.table(extremes, "outliers", "The range of each measure, and its outliers.")
+    caption = "The range of each measure, and its outliers."
+    report.table(extremes, "outliers", caption, unit=units_of(extremes, study.outcomes))
     caption = "How many of those outliers each trial has."
     report.table(suspects.outliers, "outliers_by_trial", caption, folded=True, optional=True)
 
@@ -124,7 +131,7 @@ if report.has(measures, "a duration or a count among the measures"):
 # %%
 reliability = stats.split_half(readings, measures=[*measures, "skipped"], seed=study.seed)
 report.finding(findings.reliability(reliability))
-report.table(reliability, "reliability", "Split-half reliability.")
+report.table(reliability, "reliability", "Split-half reliability, as a correlation.")
 
 # %% [markdown]
 # ## One trial as it was read

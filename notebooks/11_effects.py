@@ -24,7 +24,7 @@ import seaborn as sns
 
 import analysis
 from analysis import stats
-from analysis.labels import condition_labels, listed, measure_name, row_label
+from analysis.labels import condition_labels, display_name, listed, measure_name, row_label
 from analysis.report import plots, refit
 from analysis.report.findings import prose, readers
 
@@ -49,18 +49,18 @@ report.say(" ".join(map(str, experiment.log.exclusions)))
 # %%
 means = stats.cell_means(readings, study.modelled, by=by, factors=factors, outcomes=study.outcomes)
 report.require(len(means), "values of its measures in the regions")
-shown = means.assign(
-    condition=condition_labels(means, factors),
-    measure=means["measure"].map(measure_name) + " (" + means["unit"] + ")",
-)
+shown = means.assign(condition=condition_labels(means, factors))
+shown["heading"] = means["measure"].map(measure_name) + " (" + means["unit"] + ")"
 digits = means["unit"].map({"ms": 0}).fillna(2).astype(int)
 shown["cell"] = [
     f"{mean:.{places}f} ({se:.{places}f})".replace(" (nan)", "")
     for mean, se, places in zip(means["mean"], means["se"], digits, strict=True)
 ]
-usual = shown.pivot_table("cell", [*by, *factors] or "condition", "measure", "first", sort=False)
+usual = shown.pivot_table("cell", [*by, *factors] or "condition", "heading", "first", sort=False)
 report.table(usual.reset_index(), "means_by_condition", "Means, with their standard errors.")
-report.table(means, "means", "The same with counts, and 95% intervals.", folded=True)
+caption = "The same with counts, and 95% intervals."
+columns = list(means.columns.drop("unit"))
+report.table(means, "means", caption, show=columns, folded=True, unit=means["unit"])
 
 # %%
 if factors:
@@ -72,11 +72,12 @@ if factors:
             y=first,
             hue=condition_labels(shown, others) if others else pd.Series("", shown.index),
             panels=[*by, "measure"],
-            axis="Mean, in the unit of each panel",
+            axis=f"Mean ({plots.UNIT})",
             zero=False,
         ),
         "means",
-        f"Means by {listed(factors)}, with 95% intervals for comparisons within readers.",
+        f"Means by {listed(map(display_name, factors))}, with 95% intervals for comparisons "
+        "within readers.",
         alt="For each measure, the mean in each condition as a point with an interval.",
     )
 
@@ -116,11 +117,9 @@ design = {
 }
 results = analysis.reader_effects(readings, measures=study.modelled, **design)
 tested = results.tested()
-adjusted_for = [] if results.adjustments().empty else experiment.predictors
 report.say(readers.scales(experiment.predictors))
 for text in [
-    *prose.findings(tested, by),
-    prose.adjustment(adjusted_for),
+    *prose.findings(tested, by, experiment.predictors),
     prose.unfitted(results.models, by),
     *experiment.sample.remarks,
 ]:
@@ -128,14 +127,12 @@ for text in [
 if len(tested):
     report.figure(
         plots.intervals(
-            tested.assign(
-                measure=tested["measure"].map(measure_name) + " (" + tested["scale"] + ")"
-            ),
+            tested.assign(unit=tested["scale"]),
             x="estimate",
             y="effect",
             hue=plots.significance(tested["p_adjusted"]),
             panels=[*by, "measure"],
-            axis="Effect, on the scale of each panel",
+            axis=f"Effect ({plots.UNIT})",
         ),
         "effects",
         "Estimates with 95% intervals. The colours go by the corrected p-values.",
@@ -147,11 +144,8 @@ if len(tested):
 
 # %%
 if report.has(len(tested), "a factor or a covariate, and a model that could be fitted"):
-    paragraphs = [
-        *prose.results_section(tested, results.omnibus, by),
-        prose.adjustment(adjusted_for),
-    ]
-    report.passage("\n\n".join(filter(None, paragraphs)), "results")
+    paragraphs = prose.results_section(tested, results.omnibus, by, experiment.predictors)
+    report.passage("\n\n".join(paragraphs), "results")
 
 # %% [markdown]
 # ## The tests in tables
@@ -167,18 +161,22 @@ if "skipped" not in study.measures and shows_skipping.any():
 
 sizes = results.effects.filter(regex="^(ms|points)").dropna(axis="columns", how="all")
 columns = [*by, "measure", "effect", "estimate", "se", "df", "t", "p", "p_adjusted", *sizes]
-report.table(
-    results.tested(), "effects", "The effects. Points are percentage points.", show=columns
-)
 for table, name, caption in [
+    (results.tested(), "effects", "The effects."),
     (results.of_kind("simple"), "simple_effects", "Simple effects."),
     (results.adjustments(), "covariates", "The covariates, per unit."),
 ]:
-    report.table(table, name, caption, show=columns, folded=True, optional=True)
+    if len(table):
+        caption += " Points are percentage points." if "points" in sizes else ""
+        is_detail = name != "effects"
+        report.table(table, name, caption, show=columns, folded=is_detail, unit=table["scale"])
 caption = "Each term with a factor of three or more levels, as a whole."
 report.table(results.omnibus, "omnibus", caption, optional=True)
-caption = "The models' means in each condition: in ms for durations, and in per cent for log odds."
-report.table(results.means, "model_means", caption, folded=True, optional=True)
+if len(results.means):
+    units = results.means["scale"].replace("log odds", "%").str.removeprefix("log ")
+    columns = list(results.means.columns.drop("scale"))
+    caption = "The models' means in each condition."
+    report.table(results.means, "model_means", caption, show=columns, folded=True, unit=units)
 
 # %% [markdown]
 # ## The models
@@ -196,7 +194,11 @@ caption = (
     "factor stands for its centred columns, as in the R script."
 )
 report.table(results.models, "models", caption)
-report.table(results.variances, "variances", "The SD of each random effect.", folded=True)
+if len(results.variances):
+    scales = results.models.drop_duplicates("measure").set_index("measure")["scale"]
+    units = results.variances["measure"].map(scales)
+    caption = "The SD of each random effect."
+    report.table(results.variances, "variances", caption, folded=True, unit=units)
 
 # %% [markdown]
 # ## The same models in R
@@ -236,8 +238,9 @@ if report.has(len(residuals), "a fitted linear model"):
         left.axhline(0, color="black", lw=0.6)
         right.axline((0, 0), slope=1, color="black", lw=0.6)
         title = row_label(rows.iloc[0], keys)
-        left.set(title=title, xlabel="Fitted value, on the model's scale", ylabel="Residual (SDs)")
-        right.set(xlabel="Normal quantile", ylabel="")
+        scale = scales[rows["measure"].iloc[0]]
+        left.set(title=title, xlabel=f"Fitted value ({scale})", ylabel="Residual (SDs)")
+        right.set(xlabel="Normal quantile (SDs)", ylabel="")
     report.figure(
         figure,
         "residuals",

@@ -19,6 +19,8 @@ out = ""
 settings = "fast"
 
 # %%
+from itertools import cycle
+
 import seaborn as sns
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 
@@ -50,8 +52,9 @@ for group, columns in study.prediction.surprisal.items():
 # ## Predictive power
 #
 # The gain in log-likelihood per word, on ten folds of held-out sentences, when the surprisal of a
-# word and the two before it joins their frequency and length. The p-value flips the signs of whole
-# sentences. Within a group all models are scored on the same words, as is their perplexity.
+# word and the two before it joins their frequency and length. It is in natural logs, so a gain of
+# 0.01 makes each observed time 1% more likely. The p-value flips the signs of whole sentences.
+# Within a group all models are scored on the same words, as is their perplexity.
 # Perplexities do not compare across languages. A sentence's last word is left out, since readers
 # linger there whatever it is.
 
@@ -66,7 +69,8 @@ if report.has(len(power), "at least 100 words in 10 sentences"):
     first = power[power["measure"] == power["measure"].iloc[0]]
     models = list(first["model"].unique())
     colours = dict(zip(models, sns.color_palette(n_colors=len(models)), strict=True))
-    panels = plots.Panels(first, by=["group"], height=2.3 if first["group"].nunique() > 3 else 3.6)
+    height = 2.3 if first["group"].nunique() > 3 else 3.6
+    panels = plots.Panels(first, by=["measure", "group"], height=height)
     for axes, rows in panels:
         axes.axhline(0, color="black", lw=0.6)
         sns.scatterplot(
@@ -103,7 +107,7 @@ if report.has(len(power), "at least 100 words in 10 sentences"):
 
 # %%
 gains = stats.in_sample_gain(words, measures=measures, group=study.groups)
-caption = "What the word's own surprisal adds to the fit."
+caption = "The log-likelihood of the baseline, and what the word's own surprisal adds to it."
 report.table(gains, "in_sample_gain", caption, folded=len(gains) > 40)
 
 # %% [markdown]
@@ -117,21 +121,32 @@ measure = measures[0]
 spread, profile = stats.unevenness(words, measure=measure, group=study.groups)
 report.finding(findings.unevenness(spread, measure))
 
-is_time = profile["variable"] == measure
-profile["kind"] = is_time.map({True: measure_label(measure), False: "Surprisal, by each model"})
-panels = plots.Panels(profile, by=["group"], height=2.2, sharey=True)
+models = [name for name in profile["variable"].unique() if name != measure]
+colours = dict(zip(models, cycle(plots.PALETTE[:-1]), strict=False))
+height = 2.2 if profile["group"].nunique() > 3 else 3.6
+panels = plots.Panels(profile, by=["group"], height=height, sharey=True)
 for axes, rows in panels:
+    times = rows[rows["variable"] == measure]
+    axes.plot(times["part"], times["relative"], "k", lw=2.5, label=measure_label(measure))
     sns.lineplot(
-        rows, x="part", y="relative", hue="kind", units="variable", estimator=None, ax=axes
+        rows[rows["variable"] != measure],
+        x="part",
+        y="relative",
+        hue="variable",
+        style="variable",
+        style_order=models,
+        palette=colours,
+        markers=True,
+        ax=axes,
     )
     axes.set_xticks(range(1, 6))
 report.figure(
-    panels.finish(x="Fifth of the sentence", y="Mean, relative to the whole"),
+    panels.finish(x="Fifth of the sentence", y="Ratio to the whole sentence's mean"),
     "unevenness",
-    "Reading time and each model's surprisal over the sentence.",
+    "Reading time (the thick black line) and each model's surprisal over the sentence.",
     alt="For each group, relative reading time and surprisal over five parts of the sentence.",
 )
-caption = "The coefficient of variation, and the shares of variance due to position and word class."
+caption = "How much reading time and each model's surprisal vary, and with what."
 report.table(spread, "unevenness", caption, folded=len(spread) > 20)
 
 # %% [markdown]

@@ -24,7 +24,7 @@ from matplotlib.figure import Figure
 
 import analysis
 from analysis import stats
-from analysis.labels import measure_label
+from analysis.labels import measure_label, units_of
 from analysis.report import plots
 from analysis.report.findings import companions as findings
 from analysis.schema import surprisal_columns
@@ -40,7 +40,17 @@ report.require(
     "surprisal and frequency, which “annotate” in the study file can add",
 )
 
+# %% [markdown]
+# ## Word means
+#
+# A cubic spline in surprisal beside a straight line, from the model with the lowest perplexity.
+# Both control for frequency and length, themselves as splines, and for the word before. Sentences'
+# last words and the highest 1% of surprisals are left out. The two are compared on held-out
+# sentences, where a needless curve loses; the p-values are not corrected for their number. Where
+# unfixated words count as zero, skipping is part of the curve.
 
+
+# %%
 def draw_shapes(curves: pd.DataFrame) -> Figure:
     """The spline with its band, and the straight line, for each group."""
     height = 2.3 if curves["group"].nunique() > 3 else 3.2
@@ -58,19 +68,9 @@ def draw_shapes(curves: pd.DataFrame) -> Figure:
             ax=axes,
         )
     measure = measure_label(curves["measure"].iloc[0])
-    return panels.finish(x="Surprisal (bits)", y=f"Effect on {measure}")
+    return panels.finish(x="Surprisal (bits)", y=f"Effect on {measure} ({plots.UNIT})")
 
 
-# %% [markdown]
-# ## Word means
-#
-# A cubic spline in surprisal beside a straight line, from the model with the lowest perplexity.
-# Both control for frequency and length, themselves as splines, and for the word before. Sentences'
-# last words and the highest 1% of surprisals are left out. The two are compared on held-out
-# sentences, where a needless curve loses; the p-values are not corrected for their number. Where
-# unfixated words count as zero, skipping is part of the curve.
-
-# %%
 tests, curves = stats.shape(words, measures=measures, group=study.groups, conditions=study.splits)
 if report.has(len(tests), "at least 100 words in 10 sentences"):
     report.finding(findings.shapes(tests, "word means"))
@@ -80,8 +80,8 @@ if report.has(len(tests), "at least 100 words in 10 sentences"):
         "The effect of surprisal, from its median, with a 95% band from resampling sentences.",
         alt="For each group, a curve with a band and a dashed straight line over surprisal.",
     )
-    caption = "The line's slope per bit, and the spline's gain per word."
-    report.table(tests, "shape", caption, folded=len(tests) > 20)
+    caption = "The line's slope, and the spline's gain per word."
+    report.table(tests, "shape", caption, folded=len(tests) > 20, unit=units_of(tests) + " per bit")
     report.download(curves, "shape_curves", "The curves")
 
 # %% [markdown]
@@ -104,8 +104,15 @@ if report.has(len(tests), "each reader's own rows, with 100 fixated words in 10 
         "The same for single readers, of whom up to twelve are shown.",
         alt="For each reader, a curve with a band and a dashed straight line over surprisal.",
     )
-    caption = "Each reader's slope, and the spline's gain."
-    report.table(tests, "shape_by_reader", caption, folded=len(tests) > 20)
+    report.table(
+        tests,
+        "shape_by_reader",
+        "Each reader's slope, and the spline's gain.",
+        folded=len(tests) > 20,
+        unit=units_of(tests) + " per bit",
+        headings={"group": "Reader"},
+        labels=["group"],
+    )
 
 # %% [markdown]
 # ## Published figures, as context only

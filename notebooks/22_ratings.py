@@ -24,9 +24,9 @@ import seaborn as sns
 
 import analysis
 from analysis import prediction, stats
-from analysis.labels import heading
 from analysis.report import plots
 from analysis.report.findings import companions as findings
+from analysis.report.headings import heading
 from analysis.text.documents import GAZE_GROUPS, TEXT_GROUPS
 
 study = analysis.load_study(study)
@@ -48,7 +48,9 @@ scores = prediction.score_ratings(held_out)
 report.say(findings.missing_features(ratings.feature_sets["both"], TEXT_GROUPS | GAZE_GROUPS))
 for sentence in findings.ratings(scores):
     report.finding(sentence)
-report.table(scores, "ratings", "Scores on held-out ratings.")
+report.table(
+    scores, "ratings", "Scores on held-out ratings. RMSE is in points of the scale.", unit="points²"
+)
 if ratings.benchmark is not None:
     report.table(ratings.benchmark, "benchmark", "The RMSE that is published for the same folds.")
 
@@ -71,7 +73,7 @@ axes = sns.barplot(
     ax=figure.subplots(),
 )
 axes.axvline(0, color="black", lw=0.6)
-axes.set(xlabel="Rise in held-out RMSE when the feature is shuffled", ylabel="")
+axes.set(xlabel="Rise in held-out RMSE (points) when the feature is shuffled", ylabel="")
 sns.move_legend(axes, "lower right", title="")
 report.figure(
     figure,

@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -90,8 +91,8 @@ def command():
 
 
 @pytest.fixture(scope="session")
-def page_faults(lacking):
-    """Open each page of a folder on a phone's screen, and list what is wrong with them."""
+def browser(lacking):
+    """Opens Chromium for the length of a `with`. Its event loop would be in a notebook's way."""
     from playwright.sync_api import sync_playwright
 
     chromium = (
@@ -100,11 +101,23 @@ def page_faults(lacking):
         or lacking("Chromium is not on PATH.")
     )
 
+    @contextmanager
+    def launch():
+        with sync_playwright() as playwright:
+            yield playwright.chromium.launch(executable_path=chromium)
+
+    return launch
+
+
+@pytest.fixture(scope="session")
+def page_faults(browser):
+    """Open each page of a folder on a phone's screen and a laptop's, and list what is wrong."""
+    measuring = (Path(__file__).parent / "page_faults.js").read_text(encoding="utf-8")
+
     def check(folder):
         faults, anchors, links = [], set(), set()
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=chromium)
-            page = browser.new_page(viewport={"width": 390, "height": 800})
+        with browser() as chromium:
+            page = chromium.new_page()
             page.on(
                 "request",
                 lambda r: (
@@ -112,16 +125,17 @@ def page_faults(lacking):
                 ),
             )
             page.on("requestfailed", lambda r: faults.append(f"failed: {r.url}"))
+            page.on("pageerror", lambda error: faults.append(f"script: {error}"))
             for path in sorted(folder.resolve().rglob("*.html")):
                 page.goto(path.as_uri())
                 anchors |= {
                     f"{path.as_uri()}#{name}" for name in page.evaluate(ALL % ("[id]", "e.id"))
                 }
                 links |= set(page.evaluate(ALL % ("a", "e.href")))
-                images = page.evaluate(ALL % ("img", "e.naturalWidth && e.alt ? '' : e.src"))
-                faults += [f"broken or without alt text: {image}" for image in images if image]
-                if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-                    faults.append(f"wider than a phone: {path.name}")
+                for width in (390, 1280):
+                    page.set_viewport_size({"width": width, "height": 800})
+                    where = f"{path.parent.name}/{path.name} at {width}"
+                    faults += [f"{where}: {fault}" for fault in page.evaluate(measuring)]
         files = {path.as_uri() for path in folder.resolve().rglob("*")}
         assert links
         return faults + [f"broken link: {link}" for link in links - files - anchors]

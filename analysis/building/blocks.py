@@ -58,38 +58,51 @@ def _cell(cell: NotebookNode) -> list[Markup]:
         return [_markdown(cell.source)]
     if cell.cell_type != "code":
         return []
-    blocks = [_output(output, cell.metadata.get("alt", "")) for output in cell.outputs]
-    # The footer gives the settings that the parameters stand for.
-    is_parameters = {"parameters", "injected-parameters"} & set(cell.metadata.get("tags", []))
-    if cell.source.strip() and not is_parameters:
-        code = Markup(highlight(cell.source, PythonLexer(), HtmlFormatter()))
-        folded = Markup('<details class="code"><summary>Code</summary>{}</details>').format(code)
-        blocks.insert(0, folded)
+    code = _code(cell)
+    blocks = [_output(output, cell.metadata.get("alt", ""), code) for output in cell.outputs]
+    if not any(map(_is_figure, cell.outputs)):
+        blocks.insert(0, code)
     return [block for block in blocks if block]
 
 
-def _output(output: NotebookNode, alt: str) -> Markup:
+def _code(cell: NotebookNode) -> Markup:
+    # The footer gives the settings that the parameters stand for.
+    is_parameters = {"parameters", "injected-parameters"} & set(cell.metadata.get("tags", []))
+    if is_parameters or not cell.source.strip():
+        return Markup()
+    code = Markup(highlight(cell.source, PythonLexer(), HtmlFormatter()))
+    title = "Code of this figure" if any(map(_is_figure, cell.outputs)) else "Code"
+    return Markup('<details class="code"><summary>{}</summary>{}</details>').format(title, code)
+
+
+def _is_figure(output: NotebookNode) -> bool:
+    return any(kind in output.get("data", {}) for kind in IMAGES)
+
+
+def _output(output: NotebookNode, alt: str, code: Markup) -> Markup:
+    """A figure has its cell's `code` right under it."""
     if output.output_type == "stream":
         return _printed(output.text)
     about = about_output(output)
     if about.get("kind") in NOT_ON_THE_PAGE:
         return Markup()
     if about.get("kind") == "figure" and about["files"]:
-        return render("captioned.html", **about, source=about["files"][0])
+        return render("captioned.html", **about, source=about["files"][0], code=code)
     if about:
         return Markup(output.data["text/html"])
-    return _ordinary(output, alt)
+    return _ordinary(output, alt, code)
 
 
-def _ordinary(output: NotebookNode, alt: str) -> Markup:
+def _ordinary(output: NotebookNode, alt: str, code: Markup) -> Markup:
     """What Jupyter would show."""
     data = output.data
     for kind in IMAGES:
         if kind in data:
             encoded = b64encode(data[kind].encode()).decode() if "svg" in kind else data[kind]
             alt = output.metadata.get(kind, {}).get("alt") or alt or "A figure of this notebook."
-            image = '<figure><img src="data:{};base64,{}" alt="{}" class="plot"></figure>'
-            return Markup(image).format(kind, encoded.strip(), alt)
+            source = f"data:{kind};base64,{encoded.strip()}"
+            image = render("image.html", source=source, alt=alt, width=None)
+            return Markup("<figure>{}{}</figure>").format(image, code)
     if "text/html" in data:
         return Markup('<div class="scrolls frame" tabindex="0">{}</div>').format(
             Markup(data["text/html"])

@@ -10,7 +10,7 @@ from analysis.errors import GazeError
 from analysis.study import Study
 
 FILE = "manifest.json"
-EDITABLE = (".txt", ".tex", ".csv", ".ipynb", ".R")
+EDITABLE = (".txt", ".tex", ".csv", ".ipynb", ".R", ".docx")
 MOVE_IT = "Move it, or choose another --out."
 
 
@@ -32,6 +32,8 @@ class Manifest(BaseModel):
     format: Literal[1]
     title: str = ""
     description: str = ""
+    published: bool = False
+    simulated: bool = False
     pages: dict[str, Page]
     files: list[str]
     checksums: dict[str, str] = {}
@@ -62,6 +64,8 @@ def write_manifest(folder: Path, study: Study, pages: dict[str, Page]) -> None:
         format=1,
         title=study.title,
         description=study.description,
+        published=bool(study.published),
+        simulated=study.simulated,
         pages=pages,
         files=files,
         checksums=checksums,

@@ -12,7 +12,8 @@ from pygments.formatters import HtmlFormatter
 
 from analysis.building.archive import about_output, save_notebook
 from analysis.building.blocks import NOT_ON_THE_PAGE, blocks_of, title_of
-from analysis.building.manifest import FILE, read_manifest
+from analysis.building.manifest import FILE, Manifest, read_manifest
+from analysis.building.manuscript import WORD_FILE, write_manuscript
 from analysis.building.provenance import Provenance
 from analysis.errors import GazeError
 from analysis.io.folders import is_our_page
@@ -24,6 +25,9 @@ Output = dict[str, Any]
 
 CODE_STYLE = Markup("\n".join(HtmlFormatter().get_token_style_defs(".highlight")))
 VERDICTS = re.compile("<!--verdicts on (?P<item>.*?)-->.*?<!--/verdicts-->", re.DOTALL)
+SECTION = re.compile('<h2 id="(?P<anchor>[^"]*)">(?P<title>.*?)(<a class="anchor-link".*?)?</h2>')
+FEWEST_SECTIONS = 3  # For a table of contents.
+SIMULATED = "These data are simulated. Nothing here is a finding about real readers."
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,12 @@ class Site:
     titles: dict[str, str]
     provenance: Provenance
 
+    @property
+    def notices(self) -> list[str]:
+        """What a reader must know before any result."""
+        simulated = SIMULATED if self.study.simulated else ""
+        return [notice for notice in (simulated, self.provenance.caution) if notice]
+
     def write_page(self, name: str, notebook: NotebookNode) -> list[Output]:
         """Write the notebook and its page, and return what its outputs say about themselves."""
         file = f"notebooks/{name}.ipynb"
@@ -43,10 +53,12 @@ class Site:
         self._write(name, "page.html", blocks=blocks_of(notebook), has_title=has_title, file=file)
         outputs = [about_output(one) for cell in notebook.cells for one in cell.get("outputs", [])]
         ours = [about for about in outputs if about and about["kind"] not in NOT_ON_THE_PAGE]
+        for about in ours:
+            about.pop("plain", None)  # The notebook holds each table; the manifest need not.
         return [*ours, {"kind": "notebook", "files": [file]}]
 
     def write_index(self, outputs: dict[str, list[Output]]) -> None:
-        """Write the index, and put any verdicts on a paper beside its rebuilt items."""
+        """Write the index and the Word file, and put any verdicts beside the rebuilt items."""
         in_order = [output | {"page": page} for page in self.titles for output in outputs[page]]
         overview = next((output for output in in_order if output["kind"] == "overview"), None)
         for page in self.titles:
@@ -58,7 +70,9 @@ class Site:
             outputs=[(output["page"], output) for output in in_order if "anchor" in output],
             overview=overview,
             paper=load_paper(self.study.published) if self.study.published else None,
+            word_file=WORD_FILE,
         )
+        write_manuscript(self.folder, self.study.title, self.notices, self.titles)
 
     def _write(self, name: str, template: str, **values: Any) -> None:
         html = render(
@@ -67,10 +81,12 @@ class Site:
             titles=self.titles,
             study=self.study,
             provenance=self.provenance,
+            notices=self.notices,
             code_style=CODE_STYLE,
             **values,
         )
-        (self.folder / f"{name}.html").write_text(f"{html}\n", encoding="utf-8")
+        page = _with_contents(str(html))
+        (self.folder / f"{name}.html").write_text(f"{page}\n", encoding="utf-8")
 
 
 def list_studies(out: Path) -> None:
@@ -82,8 +98,24 @@ def list_studies(out: Path) -> None:
     for manifest in sorted(out.glob(f"[!.]*/{FILE}"), key=lambda path: path.parent):
         with suppress(GazeError):  # Someone else's folder.
             studies[manifest.parent.name] = read_manifest(manifest.parent)
-    html = render("studies.html", studies=studies)
+    in_order = sorted(studies.items(), key=lambda study: _rank(study[1]))
+    html = render("studies.html", studies=dict(in_order))
     index.write_text(f"{html}\n", encoding="utf-8")
+
+
+def _rank(study: Manifest) -> tuple[bool, bool]:
+    """Those that rebuild a paper come first, and simulations last."""
+    return study.simulated, not study.published
+
+
+def _with_contents(html: str) -> str:
+    """A page of several sections lists them before the first."""
+    sections = list(SECTION.finditer(html))
+    if len(sections) < FEWEST_SECTIONS:
+        return html
+    headings = [(Markup(one["anchor"]), Markup(one["title"]).striptags()) for one in sections]
+    start = sections[0].start()
+    return f"{html[:start]}{render('contents.html', headings=headings)}\n{html[start:]}"
 
 
 def _add_verdicts(page: Path, overview: Output | None) -> None:

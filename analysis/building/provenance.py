@@ -3,6 +3,7 @@
 import json
 import platform
 from dataclasses import asdict, dataclass
+from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +12,7 @@ from analysis.building.kernel import read_notebook
 from analysis.cache import library_versions
 from analysis.experiment import Experiment
 from analysis.inputs import checked_data, model_versions
+from analysis.paths import PACKAGE
 from analysis.report.methods import UNFIXATED
 from analysis.study import Study
 
@@ -30,7 +32,7 @@ class Provenance:
     def key(self, notebook: Path) -> str:
         """What changes whenever the page of that notebook might."""
         cells = [cell.source for cell in read_notebook(notebook).cells]
-        return sha256(json.dumps([asdict(self), cells]).encode()).hexdigest()[:32]
+        return sha256(json.dumps([asdict(self), cells, _own_code()]).encode()).hexdigest()[:32]
 
 
 def provenance_of(study: Study, exact: bool) -> Provenance:
@@ -52,6 +54,13 @@ def provenance_of(study: Study, exact: bool) -> Provenance:
     if exclusions := experiment.log.exclusions:
         facts = {"Left out": " ".join(map(str, exclusions))} | facts
     return Provenance(facts, study.as_yaml(), checksums, _caution(readers), model_versions(study))
+
+
+@cache
+def _own_code() -> str:
+    """A hash of this package's modules and templates, whose version does not tell them apart."""
+    files = sorted([*PACKAGE.rglob("*.py"), *PACKAGE.glob("report/templates/*")])
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def _settings(study: Study, exact: bool) -> str:

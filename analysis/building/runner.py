@@ -22,6 +22,7 @@ from analysis.building.manifest import (
     refuse_to_overwrite,
     write_manifest,
 )
+from analysis.building.manuscript import WORD_FILE
 from analysis.building.pages import Site, list_studies
 from analysis.building.provenance import provenance_of
 from analysis.building.publishing import folder_aside, is_aside, publish
@@ -61,7 +62,7 @@ def build(
     study = load_study(study)
     folder = Path(out, study.name)
     wanted = _wanted_pages(study, [only] if isinstance(only, str) else only)
-    refuse_to_overwrite(folder, [f"{name}.html" for name in ["index", *wanted]])
+    refuse_to_overwrite(folder, [f"{name}.html" for name in ["index", *wanted]] + [WORD_FILE])
     titles = {name: title_of(read_notebook(path)) or name for name, path in study.pages.items()}
     provenance = provenance_of(study, exact)
     inputs = {name: provenance.key(notebook) for name, notebook in study.pages.items()}

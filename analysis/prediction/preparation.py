@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.cache import map_cached
 from analysis.errors import GazeError, did_you_mean, require
 from analysis.experiment import Experiment
+from analysis.labels import ONLY_GROUP
 from analysis.prediction.features import predictor_table
 from analysis.prediction.holdout import layout_features
 from analysis.prediction.layout import EDGES
@@ -19,8 +20,6 @@ from analysis.text.annotation import locate_model
 from analysis.text.embeddings import word_embeddings
 from analysis.text.spacing import passages
 from analysis.text.surroundings import surroundings
-
-ONLY_GROUP = "all"
 
 
 def prediction_folds(study: Study, split: Split | None = None) -> Folds:

@@ -6,7 +6,15 @@ from importlib.metadata import version
 import pandas as pd
 
 from analysis.experiment import SUMMARIES, Experiment
-from analysis.labels import covariate_label, listed, measure_name, row_label, span, weights_label
+from analysis.labels import (
+    covariate_label,
+    display_name,
+    listed,
+    measure_name,
+    row_label,
+    span,
+    weights_label,
+)
 from analysis.reading.cleaning import NO_FIRST_PASS
 from analysis.schema import TRIAL
 from analysis.study import Study
@@ -41,7 +49,10 @@ WORD_LEVEL = {
         "Word means were also analysed by a mixed model with intercepts for sentence and word "
         "type, which does not generalise to other readers."
     ),
-    "specifications": "A specification curve varied the covariates and the error structure.",
+    "specifications": (
+        "The comparison of word means was repeated with each choice of covariates and error "
+        "structure (a specification curve)."
+    ),
     "punctuation": "The tests were repeated without the words beside a punctuation mark.",
     "splits": "Regressors were cross-validated on folds of whole sentences.",
 }
@@ -101,6 +112,10 @@ def _models(experiment: Experiment, models: pd.DataFrame) -> list[str]:
         sentences.append(f"Not every reader was in every model, which had {readers} readers.")
     sentences += _fixed_effects(experiment)
     sentences += _random_effects(fitted, study)
+    formulas = f"{experiment.model.fixed} {' '.join(fitted['random'])}"
+    for column, label in study.display_names.items():
+        if column in formulas:
+            sentences.append(f"In the formulas, {column} stands for {label}.")
     return [*sentences, _correction(study, fitted)]
 
 
@@ -141,16 +156,17 @@ def _fixed_effects(experiment: Experiment) -> list[str]:
         )
     elif study.factors:
         crossed = " and their interactions" if len(study.factors) > 1 else ""
-        sentences.append(f"The fixed effects were {listed(study.factors)} (sum-coded){crossed}.")
+        factors = listed(map(display_name, study.factors))
+        sentences.append(f"The fixed effects were {factors} (sum-coded){crossed}.")
     if experiment.covariates and not experiment.model.fixed:
         sentences.append(
             f"The covariates were {listed(map(covariate_label, experiment.covariates))}."
         )
     for factor, planned in study.contrasts.items():
         contrasts = SCHEMES[planned] if isinstance(planned, str) else _own(planned)
-        sentences.append(f"The contrasts of {factor} were {contrasts}.")
+        sentences.append(f"The contrasts of {display_name(factor)} were {contrasts}.")
     if study.by:
-        sentences.append(f"Each level of {listed(study.by)} was analysed apart.")
+        sentences.append(f"Each level of {listed(map(display_name, study.by))} was analysed apart.")
     return sentences
 
 

@@ -1,8 +1,10 @@
 """What a notebook calls to show its results and, in a build, to save them."""
 
+import json
 import warnings
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -12,16 +14,22 @@ from IPython.display import display
 from markupsafe import Markup
 from matplotlib import pyplot
 from matplotlib.figure import Figure
+from PIL import Image
 
 from analysis.errors import GazeError
 from analysis.io.writing import name_for_edits, write_table
+from analysis.labels import use_display_names
 from analysis.paths import bundled
 from analysis.replication.published import load_paper
+from analysis.report.latex import latex
 from analysis.report.parameters import refuse_unknown_parameters
 from analysis.report.style import use_style
-from analysis.report.tables import lay_out
+from analysis.report.tables import lay_out, with_published
 from analysis.report.templating import METADATA_KEY, render
 from analysis.study import AnyStudy, load_study
+
+DOTS_PER_INCH = 150
+PIXELS_PER_INCH = 100  # On a page, where 8-point text is then 11 pixels high.
 
 
 class Report:
@@ -31,7 +39,8 @@ class Report:
 
     Parameters
     ----------
-    study : the study, if there is one. Its published values are then set beside the tables.
+    study : the study, if there is one. Its `labels` then name its columns, and its published
+        values are set beside the tables.
     out : the folder for tables (CSV and LaTeX) and figures (PNG and PDF). A build passes its own.
     settings : `fast` or `exact`, for the notebook's regressors.
 
@@ -56,9 +65,13 @@ class Report:
         self.exact = settings == "exact"
         self.folder = Path(out) if out else None
         self.paper = None
+        self.conditions: list[str] = []
         use_style()
+        use_display_names([], {})
         if study is not None:
             study = load_study(study)
+            self.conditions = study.conditions
+            use_display_names(study.named, study.display_names)
             if study.published:
                 self.paper = load_paper(study.published)
             if study.simulated:
@@ -67,7 +80,7 @@ class Report:
     def say(self, text: str) -> None:
         """Show a paragraph, unless it is empty."""
         if text:
-            _show(_paragraph(text, ""), kind="text")
+            _show(_paragraph(text, ""), kind="text", text=text)
 
     def finding(self, text: str, leading: bool = False) -> None:
         """Say something that the index page repeats, at its top if `leading`."""
@@ -96,33 +109,48 @@ class Report:
         across: str | None = None,
         folded: bool = False,
         optional: bool = False,
+        *,
+        unit: str | pd.Series = "",
+        headings: Mapping[str, str] = {},
+        labels: Sequence[str] = (),
     ) -> None:
-        """Save the whole frame, and display the columns in `show` beside any published values.
+        """Save the whole frame, and display some columns, beside any published values.
 
-        With `across`, the last of those is spread over that column's values. An empty frame gets a
-        line that says so, unless it is `optional`.
+        Parameters
+        ----------
+        frame, name, caption : the table, the name of its files, and what it shows.
+        show : the columns to display. One that is the same in every row goes into the caption.
+        across : a column over whose values the last one in `show` is spread.
+        folded : whether it is hidden until asked for.
+        optional : whether an empty frame is passed over. If not, it gets a line that says so.
+        unit : that of its means, estimates, errors and limits; or a series, with each row's.
+        headings : for any column, a heading in place of its name.
+        labels : columns of numbers that name the rows, and so stay in view.
         """
         if frame.empty:
             if not optional:
                 self.say(f"{caption.split('. ')[0].rstrip('.')}: there is nothing to list.")
             return
         compared = self._compared(frame, name)
-        table = lay_out(frame, list(frame.filter(show) if show else frame), across, compared)
+        shown = list(frame.filter(show) if show else frame)
+        labels = [*labels, *self.conditions]
+        table = lay_out(frame, shown, across, compared, unit=unit, headings=headings, labels=labels)
         files = [f"tables/{name}.csv", f"tables/{name}.tex"]
-        if self.folder:
-            write_table(frame, self.folder / files[0])
-            (self.folder / files[1]).write_text(table.latex(caption), encoding="utf-8")
         about = self._about(name, caption, files, "Table")
-        is_compared = compared is not None
-        html = render("captioned.html", **about, table=table, folded=folded, compared=is_compared)
-        _show(html, kind="table", **about)
+        rebuilds = f"It rebuilds the paper's {about['item']}." if about["item"] else ""
+        plain = table.plain(f"{caption} {rebuilds} {about['remark']}")
+        if self.folder:
+            write_table(with_published(frame, compared), self.folder / files[0])
+            (self.folder / files[1]).write_text(latex(plain, name), encoding="utf-8")
+        html = render("captioned.html", **about, table=table, folded=folded)
+        _show(html, kind="table", **about, plain=json.dumps(asdict(plain), ensure_ascii=False))
 
     def figure(
         self, figure: Figure, name: str, caption: str, alt: str, leading: bool = False
     ) -> None:
         """Save and display a figure. A `leading` one also opens the index of a paper's study."""
         image = BytesIO()
-        figure.savefig(image, format="png", dpi=150, metadata={"Software": None})
+        figure.savefig(image, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
         files = [f"figures/{name}.png", f"figures/{name}.pdf"]
         if self.folder:
             (self.folder / "figures").mkdir(exist_ok=True, parents=True)
@@ -132,7 +160,9 @@ class Report:
         pyplot.close(figure)
 
         about = self._about(name, caption, files, "Figure")
-        _show(render("captioned.html", **about), kind="figure", **about, alt=alt, leading=leading)
+        html = render("captioned.html", **about)
+        width = Image.open(image).width * PIXELS_PER_INCH // DOTS_PER_INCH
+        _show(html, kind="figure", **about, alt=alt, width=width, leading=leading)
         metadata: dict[str, Any] = {"image/png": {"alt": alt}}
         if self.folder:
             metadata[METADATA_KEY] = {"kind": "saved_image"}

@@ -10,12 +10,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.labels import heading, row_label, value_label
+from analysis.labels import row_label, telling, units_of, value_label
+from analysis.report.headings import heading
 from analysis.report.style import BLUE, GREY, ORANGE, PALETTE
 from analysis.stats.frames import ALPHA, split
 
 WIDTH = 9.5
 TITLE_WIDTH = 32  # In characters.
+UNIT = "[unit]"  # In an axis label, this stands for the unit of each panel.
 SIGNIFICANT = "p < .05"
 NOT_SIGNIFICANT = "p ≥ .05"
 ALL_WORDS = "All words"
@@ -48,6 +50,7 @@ class Panels:
         if "contrast" in data and data["contrast"].nunique() > 1:
             by = ["contrast", *by]
         self.parts = list(split(data, by))
+        self.titled_by = telling(data, by)
         across = data[by[-1]].nunique() if by else 1
         columns = 2 if across == 4 else min(across, 3)
         rows = ceil(len(self.parts) / columns)
@@ -58,11 +61,14 @@ class Panels:
 
     def __iter__(self) -> Iterator[tuple[Axes, pd.DataFrame]]:
         for axes, (labels, rows) in zip(self.axes, self.parts, strict=False):
-            axes.set_title(fill(row_label(labels, list(labels)), TITLE_WIDTH))
+            axes.set_title(fill(row_label(labels, self.titled_by), TITLE_WIDTH))
             yield axes, rows
 
     def finish(self, x: str, y: str = "") -> Figure:
-        """Replace the panels' own labels and legends by one of each."""
+        """Replace the panels' own labels and legends by one of each.
+
+        If a label has `UNIT` and the panels differ in theirs, each panel gets its own label.
+        """
         entries: dict[str, Any] = {}
         for axes in self.axes:
             handles, labels = axes.get_legend_handles_labels()
@@ -70,13 +76,26 @@ class Panels:
             axes.set(xlabel="", ylabel="")
             if legend := axes.get_legend():
                 legend.remove()
-        self.figure.supxlabel(x, fontsize="medium")
-        self.figure.supylabel(y, fontsize="medium")
+        self.figure.supxlabel(self._shared(x, "xlabel"), fontsize="medium")
+        self.figure.supylabel(self._shared(y, "ylabel"), fontsize="medium")
         if entries:
-            columns = min(len(entries), 5)
+            widest = max(map(len, entries)) + 8  # In characters, with its marker.
+            columns = max(int(12 * self.figure.get_figwidth() / widest), 1)
             handles = list(entries.values())
             self.figure.legend(handles, list(entries), loc="outside upper center", ncols=columns)
         return self.figure
+
+    def _shared(self, label: str, axis: str) -> str:
+        """The label for all panels, or nothing after giving each panel its own."""
+        if UNIT not in label:
+            return label
+        units = [rows["unit"] if "unit" in rows else units_of(rows) for _, rows in self.parts]
+        labels = [label.replace(UNIT, unit.iloc[0]) for unit in units]
+        if len(set(labels)) == 1:
+            return labels[0]
+        for axes, own in zip(self.axes, labels, strict=False):
+            axes.set(**{axis: own})
+        return ""
 
 
 def significance(p: pd.Series) -> pd.Series:
@@ -160,7 +179,7 @@ def profile(data: pd.DataFrame, *, x: str, y: str, hue: str, panels: Sequence[st
             axes.errorbar(places, series[y], margins, marker=marker, ms=4, color=colour, label=name)
         axes.set_xticks(range(len(levels)), levels)
         axes.set_xlim(-0.5, len(levels) - 0.5)
-    return grid.finish(heading(x), "Mean, in the unit of each panel")
+    return grid.finish(heading(x), f"Mean ({UNIT})")
 
 
 def _looks(names: Sequence[str]) -> dict[str, tuple[str, str]]:

@@ -18,6 +18,7 @@ from analysis.labels import measure_label, row_label
 from analysis.reading.scanpaths import Scanpath
 from analysis.report.plots import WIDTH, new_figure
 from analysis.report.style import BLUE, GREY, ORANGE
+from analysis.schema import MEASURES
 from analysis.stats.frames import split
 
 LINE_WIDTH = 80  # In Latin letters; a Chinese character takes two.
@@ -57,7 +58,7 @@ def shaded_text(words: pd.DataFrame, measure: str, by: Sequence[str]) -> Figure:
         axes.text(0, height, title, va="center", fontsize=11)
     axes.set(xlim=(-0.2, LINE_WIDTH), ylim=(line - 0.6, -0.5))
     axes.set_axis_off()
-    label = f"Mean {measure_label(measure)}"
+    label = f"Mean {measure_label(measure)} ({MEASURES[measure].unit})"
     figure.colorbar(shades, ax=axes, location="bottom", shrink=0.4, extend="max", label=label)
     return figure
 

@@ -1,76 +1,107 @@
-"""A tidy frame as a table to read: HTML with any published values beside ours, and LaTeX."""
+"""A tidy frame as a table to read: its labels, its values, and any published values beside ours."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
-from analysis.labels import heading, value_label
-from analysis.replication.published import decimals
+from analysis.labels import capitalised, telling, value_label
+from analysis.report.entries import IDENTIFIERS, Entry, Formatter, Record, is_comparable
+from analysis.report.headings import QUANTITIES, heading
+from analysis.report.printing import PlainTable
 from analysis.report.templating import render
 
-Record = dict[str, Any]
-
-VERDICT_COLUMNS = ("verdict", "reproduces", "robustness")
-LATEX_ESCAPES = str.maketrans(
-    {
-        **{character: f"\\{character}" for character in "&%$#_{}"},
-        **{character: f"{{{character}}}" for character in "[]*"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "|": r"\textbar{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "\n": " ",
-        "−": "$-$",
-        "×": r"$\times$",
-        "²": "$^2$",
-        "∞": r"$\infty$",
-    }
-)
+LEGEND = "Under each rebuilt value is the published one: = exact, ≈ close, ≠ differs."
+LONGEST_PHRASE = 40  # In characters. Anything longer is prose.
+STARTS_AS_NUMBER = re.compile(r"[−+<]?\d")
 
 
 @dataclass(frozen=True)
-class Entry:
-    """What one cell of a table shows."""
+class Column:
+    """Entries under a heading. One that `is_label` helps to name its rows."""
 
-    text: str
-    is_number: bool = False
-    published: str = ""
-    verdict: str = ""
+    heading: str
+    entries: list[Entry]
+    is_label: bool = False
+
+    @cached_property
+    def is_number(self) -> bool:
+        texts = [entry.text for entry in self.entries if entry.text]
+        is_numeric = any(entry.is_number for entry in self.entries)
+        return not self.is_label and (is_numeric or all(map(STARTS_AS_NUMBER.match, texts)))
+
+    @cached_property
+    def is_prose(self) -> bool:
+        return any(len(entry.text) > LONGEST_PHRASE for entry in self.entries)
+
+    @property
+    def is_result(self) -> bool:
+        return self.is_number or any(entry.verdict for entry in self.entries)
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether it says one thing of all rows, and that is no result."""
+        return len(self.entries) > 1 and len(set(self.entries)) == 1 and not self.is_result
+
+    def label(self, row: int) -> str:
+        """An entry as it reads among other labels, where a number or a yes needs its heading."""
+        entry = self.entries[row]
+        if entry.text in ("yes", "no") or entry.text.replace(".", "").isdigit():
+            return f"{self.heading}: {entry.text}"
+        return entry.text
 
 
 @dataclass(frozen=True)
 class Table:
-    """Entries under their headings."""
+    """Its `columns`, and the `notes` that its caption needs."""
 
-    headings: list[str]
-    rows: list[list[Entry]]
+    columns: list[Column]
+    notes: list[str]
+
+    @cached_property
+    def labels(self) -> list[Column]:
+        """The columns before the first result. Without results, the first alone names a row."""
+        leading = list(takewhile(lambda column: not column.is_result, self.columns))
+        if 0 < len(leading) < len(self.columns):
+            return leading
+        return self.columns[:-1][:1]
+
+    @property
+    def values(self) -> list[Column]:
+        return self.columns[len(self.labels) :]
+
+    @property
+    def rows(self) -> list[tuple[Entry, ...]]:
+        return list(zip(*(column.entries for column in self.columns), strict=True))
+
+    @property
+    def is_wordy(self) -> bool:
+        """Whether its rows read better as cards, on a narrow screen."""
+        has_prose = any(column.is_prose for column in self.values)
+        return has_prose or not any(column.is_number for column in self.values)
+
+    def row_label(self, row: int) -> str:
+        """All the labels of a row, as one."""
+        return " · ".join(filter(None, (column.label(row) for column in self.labels)))
 
     def html(self) -> Markup:
-        """A table that scrolls within its page."""
+        """A table that scrolls within its page, and keeps its labels in view."""
         return render("table.html", table=self)
 
-    def latex(self, caption: str) -> str:
-        """A `table` environment for the booktabs package."""
-        alignment = "".join("r" if entry.is_number else "l" for entry in self.rows[0])
-        lines = [
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{caption.translate(LATEX_ESCAPES)}}}",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            r"\toprule",
-            _latex_row(self.headings),
-            r"\midrule",
-            *(_latex_row([entry.text for entry in row]) for row in self.rows),
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
+    def plain(self, caption: str) -> PlainTable:
+        """The same for print."""
+        return PlainTable(
+            caption=" ".join([*caption.split(), *self.notes]),
+            headings=[column.heading for column in self.columns],
+            rows=[[_as_text(entry) for entry in row] for row in self.rows],
+            is_number=[column.is_number for column in self.columns],
+            labels=len(self.labels),
+        )
 
 
 def lay_out(
@@ -78,86 +109,119 @@ def lay_out(
     show: Sequence[str],
     across: str | None = None,
     compared: pd.DataFrame | None = None,
+    *,
+    unit: str | pd.Series = "",
+    headings: Mapping[str, str] = {},
+    labels: Collection[str] = (),
 ) -> Table:
-    """The columns in `show`. With `across`, the last of them is spread over that column's values.
+    """The columns in `show`, as `Report.table` describes them.
 
     `compared`, from `Paper.compare`, adds the printed values, and rows for those not rebuilt.
     """
-    records = frame.to_dict("records")
-    keys: list[str] = []
-    printed = {}
-    if compared is not None:
-        keys = list(compared.columns[: compared.columns.get_loc("column")])
-        printed = {(_key(cell, keys), cell["column"]): cell for cell in compared.to_dict("records")}
-        rebuilt = {_key(record, keys) for record in records}
-        absent = dict.fromkeys(key for key, _ in printed if key not in rebuilt)
-        records += [dict(zip(keys, key, strict=True)) for key in absent]
+    show = telling(frame, show) or list(show)
+    frame, show, shared_unit = _with_unit(frame, show, unit, across)
+    records, printed = _beside_printed(frame, compared)
 
-    def entry(record: Record, column: str) -> Entry:
-        return _entry(frame[column], record.get(column), printed.get((_key(record, keys), column)))
+    def column(name: str, is_label: bool) -> Column:
+        formatter = Formatter(frame[name])
+        entries = [
+            formatter.entry(record.get(name), cells.get(name))
+            for record, cells in zip(records, printed, strict=True)
+        ]
+        return Column(headings.get(name) or heading(name, shared_unit), entries, is_label)
 
     if across is None:
-        rows = [[entry(record, name) for name in show] for record in records]
-        return Table([heading(name) for name in show], rows)
-
-    *labels, value = show
-    levels = list(dict.fromkeys(record[across] for record in records))
-    lines: dict[tuple[Entry, ...], dict[Any, Entry]] = {}
-    for record in records:
-        stub = tuple(entry(record, name) for name in labels)
-        lines.setdefault(stub, {})[record[across]] = entry(record, value)
-    headings = [*map(heading, labels), *(value_label(across, level) for level in levels)]
-    rows = [
-        [*stub, *(entries.get(level, Entry("")) for level in levels)]
-        for stub, entries in lines.items()
-    ]
-    return Table(headings, rows)
-
-
-def _key(record: Record, keys: list[str]) -> tuple[Any, ...]:
-    return tuple(record[key] for key in keys)
-
-
-def _latex_row(texts: Sequence[str]) -> str:
-    return " & ".join(text.translate(LATEX_ESCAPES) for text in texts) + r" \\"
-
-
-def _entry(column: pd.Series, value: Any, printed: Record | None) -> Entry:
-    is_number = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
-    if pd.isna(value):
-        text = "not run" if printed else ""
-    elif is_number:
-        text = _number(column, value, printed)
+        columns = [column(name, name in {*IDENTIFIERS, *labels}) for name in show]
     else:
-        text = value_label(str(column.name), value)
+        levels = [record[across] for record in records]
+        columns = [column(name, name != show[-1]) for name in show]
+        columns = _spread(columns, [capitalised(value_label(across, level)) for level in levels])
 
-    # A value that was rebuilt yet not compared comes from another model than the published one.
-    if printed and (pd.isna(value) or printed["verdict"] != "not run"):
-        published = printed["published"].replace("-", "−") if is_number else printed["published"]
-        return Entry(text, is_number, published, printed["verdict"])
-    return Entry(text, is_number, verdict=text if column.name in VERDICT_COLUMNS else "")
-
-
-def _number(column: pd.Series, value: float, printed: Record | None) -> str:
-    name = str(column.name)
-    if value == float("inf"):
-        return "∞"
-    if name == "p" or name.startswith("p_"):
-        return "<0.001" if value < 0.001 else f"{value:.3f}"
-    places = _places(column)
-    if printed and printed["verdict"] == "differs":
-        places = max(places, decimals(printed["published"]))
-    elif printed:
-        places = decimals(printed["published"])
-    return f"{value:z,.{places}f}".replace("-", "−")
+    notes = [LEGEND] if any(printed) else []
+    if across and shared_unit:
+        notes.insert(0, f"Unit: {shared_unit}.")
+    return _without_constants(Table(columns, notes))
 
 
-def _places(column: pd.Series) -> int:
-    name = str(column.name)
-    if name.startswith("percent_"):
-        return 1
-    if (column.dropna() % 1 == 0).all():
-        return 0
-    if name in ("df", "df2") or name.split("_")[0] in ("ms", "points"):
-        return 1
-    return 2 if column.abs().max() >= 10 else 3
+def with_published(frame: pd.DataFrame, compared: pd.DataFrame | None) -> pd.DataFrame:
+    """The frame with a column `NAME_published` for each of its own that the paper prints."""
+    records, printed = _beside_printed(frame, compared)
+    rows = [
+        {
+            f"{name}_published": cell["published"]
+            for name, cell in cells.items()
+            if is_comparable(record.get(name), cell["verdict"])
+        }
+        for record, cells in zip(records, printed, strict=True)
+    ]
+    return frame.assign(**pd.DataFrame(rows[: len(frame)], index=frame.index))
+
+
+def _with_unit(
+    frame: pd.DataFrame, show: list[str], unit: str | pd.Series, across: str | None
+) -> tuple[pd.DataFrame, list[str], str]:
+    """One unit is for the headings. Several get a column, before the first that they apply to."""
+    if isinstance(unit, str):
+        return frame, show, unit
+    if unit.nunique() == 1:
+        return frame, show, unit.dropna().iloc[0]
+    quantities = [] if across else [name for name in show if name in QUANTITIES]
+    place = show.index([*quantities, show[-1]][0])
+    return frame.assign(unit=unit), [*show[:place], "unit", *show[place:]], ""
+
+
+def _beside_printed(
+    frame: pd.DataFrame, compared: pd.DataFrame | None
+) -> tuple[list[Record], list[dict[str, Record]]]:
+    """The frame's rows and then those that only the paper has, with each one's printed cells."""
+    records = frame.to_dict("records")
+    if compared is None:
+        return records, [{} for _ in records]
+    keys = list(compared.columns[: compared.columns.get_loc("column")])
+
+    def key(record: Record) -> tuple[Any, ...]:
+        return tuple(record[name] for name in keys)
+
+    printed: dict[tuple[Any, ...], dict[str, Record]] = {}
+    for cell in compared.to_dict("records"):
+        printed.setdefault(key(cell), {})[cell["column"]] = cell
+    rebuilt = set(map(key, records))
+    records += [dict(zip(keys, row, strict=True)) for row in printed if row not in rebuilt]
+    return records, [printed.get(key(record), {}) for record in records]
+
+
+def _spread(columns: list[Column], levels: list[str]) -> list[Column]:
+    """A row for each combination of the labels, with the last column once for each level."""
+    *labels, values = columns
+    lines: dict[tuple[Entry, ...], dict[str, Entry]] = {}
+    for row, level in enumerate(levels):
+        stub = tuple(column.entries[row] for column in labels)
+        lines.setdefault(stub, {})[level] = values.entries[row]
+    stubs = [
+        replace(column, entries=[stub[place] for stub in lines])
+        for place, column in enumerate(labels)
+    ]
+    spread = [
+        Column(level, [entries.get(level, Entry("")) for entries in lines.values()])
+        for level in dict.fromkeys(levels)
+    ]
+    return [*stubs, *spread]
+
+
+def _without_constants(table: Table) -> Table:
+    """A column that is the same in every row goes into the caption, and an empty one goes."""
+    filled = [column for column in table.columns if any(entry.text for entry in column.entries)]
+    varying = [column for column in filled if not column.is_constant]
+    if not varying:
+        return table
+    constants = [
+        f"{column.heading}: {column.entries[0].text.rstrip('.')}."
+        for column in filled
+        if column.is_constant
+    ]
+    return Table(varying, [*constants, *table.notes])
+
+
+def _as_text(entry: Entry) -> str:
+    text = re.sub(r"[\s\x00-\x1f]+", " ", entry.text).strip()
+    return f"{text}\n{entry.beneath}" if entry.published else text

@@ -14,6 +14,7 @@ from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 from statsmodels.regression.linear_model import OLS
 
 from analysis.checks import as_list
+from analysis.labels import ONLY_GROUP
 from analysis.schema import surprisal_columns
 from analysis.stats.frames import Columns, Labels, model_matrix, split, stack
 from analysis.stats.likelihood import FOLDS, held_out_log_likelihood, sign_flip_p
@@ -152,7 +153,7 @@ def _cells(words: pd.DataFrame, measures: Columns, group: Columns) -> Iterator[_
         surprisals = surprisal_columns(rows)
         if not surprisals:
             continue
-        name = " ".join(map(str, labels.values())) or "all"
+        name = " ".join(map(str, labels.values())) or ONLY_GROUP
         if "log_frequency" not in rows:
             # An unlisted word gets half the lowest frequency.
             lowest = rows.loc[rows["frequency"] > 0, "frequency"].min()

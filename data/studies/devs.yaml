@@ -18,6 +18,7 @@ contrasts: {sound: successive}
 regions:
   target: {column: keep}                 # The authors' flag on the fixations of the target word.
 measures: [ffd, gaze, tfd]
+labels: {Zipf: Zipf frequency}
 model: {fixed: sound * Zipf}
 
 notebooks: [11_effects, 10_quality, 12_methods]

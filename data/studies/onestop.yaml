@@ -2,8 +2,8 @@ format: 1
 title: Advanced against elementary texts (OneStop)
 description: >-
   Three readers of twelve news paragraphs from OneStop Eye Movements (Berzak et al.; CC BY 4.0, texts CC BY-SA
-  4.0), from real Data Viewer exports. In this sample each paragraph was read in one version only, so difficulty
-  varies between items.
+  4.0), from real Data Viewer exports. In this sample each paragraph was read in one version only, advanced (Adv)
+  or elementary (Ele), so difficulty varies between items.
 
 data:
   files: public:onestop/ia.csv
@@ -17,6 +17,7 @@ annotate: {language: en, parser: none}
 
 factors:
   difficulty_level: [Ele, Adv]
+labels: {difficulty_level: text difficulty}
 measures: [ffd, gaze, go_past, tfd]
 excerpt: {texts: 1, reader: l37_1129, trial: 47}
 

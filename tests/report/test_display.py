@@ -5,6 +5,8 @@ import matplotlib
 import pandas as pd
 
 from analysis.io.writing import write_table
+from analysis.labels import units_of
+from analysis.report.plots import UNIT, Panels
 from analysis.report.screens import shaded_text
 from analysis.report.style import use_style
 from analysis.report.tables import lay_out
@@ -31,3 +33,29 @@ def test_figures_have_a_glyph_for_chinese_and_read_no_mathematics():
         use_style()
         shaded_text(words, "tfd", ["group"]).savefig(image := BytesIO())
     assert image.getvalue().startswith(b"\x89PNG")
+
+
+def test_one_unit_goes_in_the_headings_and_several_get_a_column():
+    means = pd.DataFrame({"task": "NR", "measure": ["ffd", "tfd"], "n": 9, "mean": [200, 300]})
+    table = lay_out(means, list(means), unit=units_of(means))
+    assert [column.heading for column in table.columns] == ["Measure", "n", "Mean (ms)"]
+    assert table.notes == ["Task: NR."]
+
+    means["measure"] = ["ffd", "fixation_count"]
+    table = lay_out(means, list(means), unit=units_of(means))
+    assert table.plain("").headings == ["Measure", "n", "Unit", "Mean"]
+    assert table.plain("").rows[1] == ["fixation count", "9", "count", "300"]
+
+
+def test_panels_in_different_units_each_say_theirs():
+    values = pd.DataFrame({"group": "all", "measure": ["tfd", "fixation_count"]})
+    panels = Panels(values, by=["group", "measure"])
+    assert [axes.get_title() for axes, _ in panels] == ["TFD", "fixation count"]
+    panels.finish(x=f"Mean ({UNIT})")
+    assert [axes.get_xlabel() for axes in panels.axes] == ["Mean (ms)", "Mean (count)"]
+
+
+def test_a_real_level_called_all_keeps_its_name():
+    values = pd.DataFrame({"group": ["all", "some"], "mean": [1, 2]})
+    assert [axes.get_title() for axes, _ in Panels(values, by=["group"])] == ["all", "some"]
+    assert lay_out(values, list(values)).row_label(0) == "all"

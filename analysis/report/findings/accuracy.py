@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import in_words, listed, row_label, span
+from analysis.labels import HELD_OUT, ONLY_GROUP, in_words, listed, span, target_labels
 from analysis.prediction.problem import Folds
 from analysis.schema import FEATURES
 
@@ -19,7 +19,8 @@ def design(folds: Folds, exact: bool) -> str:
         settings = "our fast settings; the option --exact runs those of Li et al. (2023)"
     text = (
         f"The regressors have {settings}. "
-        f"They are cross-validated on {folds.count} folds of {folds.split}."
+        f"Each of {folds.count} folds holds out some {HELD_OUT[folds.split]}, which a model "
+        "fitted to the rest must predict."
     )
     if folds.split == "rows":
         text += (
@@ -40,9 +41,9 @@ def best_models(best: pd.DataFrame, measures: Sequence[str], folds: Folds) -> li
             embedded = "no embeddings"
         means = rows[rows["measure"].isin(measures)]
         r2 = span(means["r2"], ".2f")
-        best_predicted = row_label(means.loc[means["r2"].idxmax()], TARGET)
+        best_predicted = listed(target_labels(means.nlargest(1, "r2"), means))
         sentences.append(
-            f"On folds of {folds.split}, with the {settings} settings and {embedded}, "
+            f"With {HELD_OUT[folds.split]} held out, the {settings} settings and {embedded}, "
             f"{_most_wins(rows)}. R² for word means is {r2}, and highest for {best_predicted}."
         )
     return sentences
@@ -55,7 +56,7 @@ def with_percent_gain(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def useful_features(ablation: pd.DataFrame) -> str:
-    """Which feature's loss raises the error most, and for how many targets."""
+    """Which feature's removal raises the error most, and for how many targets."""
     largest_increases = ablation.loc[ablation.groupby(TARGET)["increase"].idxmax()]
     wins = largest_increases.loc[largest_increases["increase"] > 0, "feature"].value_counts()
     if wins.empty:
@@ -96,14 +97,14 @@ def ceiling(table: pd.DataFrame) -> str:
 
 
 def features_beyond_noise(ablation: pd.DataFrame) -> str:
-    """The features whose loss clearly raises the error, each with its number of targets."""
+    """The features whose removal clearly raises the error, each with its number of targets."""
     helps = ablation.loc[ablation["low"] > 0, "feature"].value_counts()
     named = listed(f"{FEATURES[name]} ({count})" for name, count in helps.items())
     hurts = (ablation["high"] < 0).sum()
-    below = f" Clearly below zero: {hurts}." if hurts else ""
+    below = f" It clearly lowers it in {hurts}." if hurts else ""
     return (
-        f"On unseen sentences, {helps.sum()} of {len(ablation)} ablation values lie clearly "
-        f"above zero: {named}.{below} The rest cannot be told from noise."
+        f"On unseen sentences, leaving a feature out clearly raises the error in {helps.sum()} of "
+        f"{len(ablation)} cases: {named}.{below} The rest cannot be told from noise."
     )
 
 
@@ -131,8 +132,8 @@ def our_model(unseen: pd.DataFrame) -> list[str]:
         "Given also the task, the place and any gaze on the neighbouring sentences, it is "
         f"{on_sentences['ours']} on unseen sentences, clearly better for {clearly_better} of "
         f"{len(ours)} targets, and {on_passages['ours']} on unseen passages. Without that gaze it "
-        f"is {on_sentences['text, task and place']} on unseen sentences, and with only the loss "
-        f"changed, {on_sentences['loss only']}."
+        f"is {on_sentences['text, task and place']} on unseen sentences. The reference's own "
+        f"error, if it is merely fitted to square roots as ours is, is {on_sentences['loss only']}."
     )
     return [from_text, from_everything]
 
@@ -159,7 +160,7 @@ def against_published(beside: pd.DataFrame) -> str:
     beats_reference = (beside["ours"] < beside["paper"]).sum()
     beats_published = (beside["ours"] < beside["published_with_embeddings"]).sum()
     return (
-        "On folds of rows, with no embeddings, our model beats the refitted reference on "
+        "With random words held out, and no embeddings, our model beats the refitted reference on "
         f"{beats_reference} of {len(beside)} targets, and the published best with embeddings on "
         f"{beats_published}. Ours may use gaze on nearby text, and the published values come from "
         "other files."
@@ -176,7 +177,7 @@ def _most_wins(best: pd.DataFrame) -> str:
 def _by_target(ceilings: pd.DataFrame) -> pd.DataFrame:
     """With the group under the name that the prediction tables give it."""
     group_columns = ceilings.columns.drop(["measure", "ceiling"])
-    group = ceilings[group_columns[0]].astype(str) if len(group_columns) else "all"
+    group = ceilings[group_columns[0]].astype(str) if len(group_columns) else ONLY_GROUP
     return ceilings.assign(group=group)[[*TARGET, "ceiling"]]
 
 
@@ -199,7 +200,7 @@ def _gains_by_split(rows: pd.DataFrame) -> str:
     better = (unseen["gain_low"] > 0).sum()
     worse = (unseen["gain_high"] < 0).sum()
     return (
-        f"error is {gains['rows']} on folds of rows, and {gains['sentences']} on unseen sentences. "
-        f"There it is clearly better for {better} of {len(unseen)} targets and clearly worse for "
-        f"{worse}"
+        f"error is {gains['rows']} on words held out at random, and {gains['sentences']} on unseen "
+        f"sentences. There it is clearly better for {better} of {len(unseen)} targets and clearly "
+        f"worse for {worse}"
     )

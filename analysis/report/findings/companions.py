@@ -2,7 +2,15 @@
 
 import pandas as pd
 
-from analysis.labels import how_many_and_which, listed, measure_label, row_labels, span
+from analysis.labels import (
+    how_many_and_which,
+    listed,
+    measure_label,
+    span,
+    target_labels,
+    telling,
+    units_of,
+)
 from analysis.stats.frames import ALPHA
 
 CELL = ["group", "measure"]
@@ -16,11 +24,13 @@ def predictive_power(power: pd.DataFrame, ranks: pd.DataFrame) -> str:
     if sound.empty:
         return _broken_fits(power)
     significant = (sound["p"] < ALPHA).sum()
+    crossed = listed(telling(power, [*CELL, "model"]))
     gain = span(sound["delta_loglik"], ".3f")
     text = (
-        "Surprisal improves the prediction of held-out reading times significantly in "
-        f"{significant} of {len(sound)} combinations of group, measure and model. "
-        f"The gain is {gain} nats per word."
+        "Beyond frequency and length, surprisal improves the prediction of held-out reading times "
+        f"significantly in {significant} of {len(sound)} combinations of {crossed}. "
+        f"The gain in log-likelihood is {gain} per word, where 0.01 makes each observed time 1% "
+        "more likely."
     )
     if len(ranks):
         same_leader = (ranks["lowest_perplexity"] == ranks["most_power"]).sum()
@@ -53,11 +63,17 @@ def shapes(tests: pd.DataFrame, unit: str) -> str:
     sound = tests.dropna(subset="p")
     if sound.empty:
         return _broken_fits(tests)
-    slope = span(sound["slope"], ".1f", sign="+")
-    curved = row_labels(sound[sound["p"] < ALPHA], CELL)
+    slopes = [
+        span(rows["slope"], ".1f", sign="+") + " ms"
+        if measure_unit == "ms"
+        else span(rows["slope"], ".3f", sign="+") + " fixations"
+        for measure_unit, rows in sound.groupby(units_of(sound), sort=False)
+    ]
+    curved = target_labels(sound[sound["p"] < ALPHA], tests)
     where = how_many_and_which(curved, len(sound), "comparisons")
     text = (
-        f"For {unit}, each bit of surprisal changes reading time by {slope} ms. "
+        f"For {unit}, adjusted for frequency, length and the word before, each bit of surprisal "
+        f"changes reading by {listed(slopes)}. "
         "A spline predicts held-out sentences significantly better than a straight line in "
         f"{where}. Where it does not, a slight curve may still have been missed."
     )
@@ -108,5 +124,5 @@ def _broken_fits(tests: pd.DataFrame) -> str:
     broken = tests[tests["p"].isna()].drop_duplicates(CELL)
     if broken.empty:
         return ""
-    cells = listed(row_labels(broken, CELL))
+    cells = listed(target_labels(broken, tests))
     return f"A fit broke down on held-out sentences, and is not counted, for {cells}."

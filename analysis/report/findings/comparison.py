@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from analysis.labels import (
+    adjusted_for,
     class_label,
     estimate_labels,
     how_many_and_which,
@@ -44,7 +45,12 @@ def shortest_words(shares: pd.DataFrame, by: Sequence[str]) -> str:
     return f"Words of length 1 make up {listed(parts)}."
 
 
-def group_effects(effects: pd.DataFrame, by: Sequence[str], model: str = "the linear model") -> str:
+def group_effects(
+    effects: pd.DataFrame,
+    by: Sequence[str],
+    model: str = "the linear model",
+    covariates: Sequence[str] = (),
+) -> str:
     """How many of the contrasts are significant, and which."""
     if effects.empty:
         return ""
@@ -56,16 +62,21 @@ def group_effects(effects: pd.DataFrame, by: Sequence[str], model: str = "the li
         keys = [*by, "measure"]
     significant = estimate_labels(effects[effects["p"] < ALPHA], keys)
     where = how_many_and_which(significant, len(effects), "comparisons")
+    if covariates:
+        model += f", {adjusted_for(covariates)}"
     return f"In {model}, {subject} significantly in {where}."
 
 
 def linear_effects(
-    effects: pd.DataFrame, by: Sequence[str], model: str = "the word-level linear model"
+    effects: pd.DataFrame,
+    by: Sequence[str],
+    model: str = "the word-level linear model",
+    covariates: Sequence[str] = (),
 ) -> str:
     """`group_effects` with length, and then without it, if the model was fitted both ways."""
     if effects.empty or effects["with_length"].nunique() == 1:
-        return group_effects(effects, by, model)
-    with_length = group_effects(effects[effects["with_length"]], by, model)
+        return group_effects(effects, by, model, covariates)
+    with_length = group_effects(effects[effects["with_length"]], by, model, covariates)
     without_length = group_effects(effects[~effects["with_length"]], by, "the same without length")
     return f"{with_length} {without_length}"
 

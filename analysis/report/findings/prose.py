@@ -7,8 +7,11 @@ from typing import Any
 import pandas as pd
 
 from analysis.labels import (
+    adjusted_for,
     capitalised,
     covariate_label,
+    display_name,
+    effect_label,
     listed,
     measure_name,
     p_label,
@@ -32,12 +35,14 @@ SIZES = {
 }
 
 
-def sentence(row: Row, by: Sequence[str]) -> str:
-    """One effect in one model: which way, by how much and how surely."""
-    subject = capitalised(_subject(row, by))
+def sentence(row: Row, by: Sequence[str], covariates: Sequence[str]) -> str:
+    """One effect in one model: adjusted for what, which way, by how much and how surely."""
+    subject = _opening(_subject(row, by), covariates, [row["term"]])
+    effect = effect_label(row["effect"])
     is_number = row["effect"] == row["term"]
     is_reliable = row["p_adjusted"] < ALPHA
-    comparison = f"when {row['term']} was {row['level']} than when it was {row['against']}"
+    factor = display_name(row["term"])
+    comparison = f"when {factor} was {row['level']} than when it was {row['against']}"
     if is_number:
         comparison = f"for each unit of {covariate_label(row['term'])}"
 
@@ -53,17 +58,17 @@ def sentence(row: Row, by: Sequence[str]) -> str:
         claim = f"did not change reliably with {covariate_label(row['term'])}"
         size += " for each unit"
     elif " × " in row["term"]:
-        claim = f"showed {verdict} interaction {row['effect']}{_scale_that_it_needs(row)}"
+        claim = f"showed {verdict} interaction {effect}{_scale_that_it_needs(row)}"
     elif row["level"]:
         claim = f"was not reliably different {comparison}"
     else:
-        claim = f"showed {verdict} effect of the contrast “{row['effect']}”"
+        claim = f"showed {verdict} effect of the contrast “{effect}”"
     if row["weights"]:
         claim += f", with the weights {row['weights']}"
     return f"{subject} {claim}{_after_correction(row)} ({size}, {limits}; {_test(row)})."
 
 
-def omnibus_sentence(row: Row, by: Sequence[str]) -> str:
+def omnibus_sentence(row: Row, by: Sequence[str], covariates: Sequence[str]) -> str:
     """The test of a term as a whole."""
     if isinf(row["df2"]):
         test = f"χ²({row['df1']:g}) = {row['f'] * row['df1']:.2f}"
@@ -71,37 +76,37 @@ def omnibus_sentence(row: Row, by: Sequence[str]) -> str:
         test = f"F({row['df1']:g}, {row['df2']:.1f}) = {row['f']:.2f}"
     verdict = "an" if row["p_adjusted"] < ALPHA else "no reliable"
     what = "interaction" if " × " in row["term"] else "effect of"
-    claim = (
-        f"{_subject(row, by)} showed {verdict} overall {what} {row['term']}{_after_correction(row)}"
-    )
-    return capitalised(f"{claim} ({test}, {_p_values(row)}).")
+    subject = _opening(_subject(row, by), covariates, [row["term"]])
+    claim = f"showed {verdict} overall {what} {effect_label(row['term'])}{_after_correction(row)}"
+    return f"{subject} {claim} ({test}, {_p_values(row)})."
 
 
-def results_section(effects: pd.DataFrame, omnibus: pd.DataFrame, by: Sequence[str]) -> list[str]:
+def results_section(
+    effects: pd.DataFrame, omnibus: pd.DataFrame, by: Sequence[str], covariates: Sequence[str] = ()
+) -> list[str]:
     """A paragraph for each model, with a sentence for each of its tests."""
     paragraphs: dict[tuple[Any, ...], list[str]] = {}
     for table, worded in [(omnibus, omnibus_sentence), (effects, sentence)]:
         for row in _tests(table):
             model = tuple(row[name] for name in [*by, "measure"])
-            paragraphs.setdefault(model, []).append(worded(row, by))
+            paragraphs.setdefault(model, []).append(worded(row, by, covariates))
     return [" ".join(sentences) for sentences in paragraphs.values()]
 
 
-def findings(effects: pd.DataFrame, by: Sequence[str]) -> list[str]:
-    """For each effect, the results that hold after correction. Then those that have none."""
+def findings(effects: pd.DataFrame, by: Sequence[str], covariates: Sequence[str] = ()) -> list[str]:
+    """For each effect, a line for each result that holds after correction. Then those with none."""
     found: dict[str, list[str]] = {}
-    lowest: dict[str, float] = {}
     for row in _tests(effects):
-        name = row["effect"]
-        lowest[name] = min(lowest.get(name, 1), row["p_adjusted"])
         if row["p_adjusted"] < ALPHA:
-            found.setdefault(name, []).append(sentence(row, by))
-    paragraphs = [" ".join(sentences) for sentences in found.values()]
-    if others := [name for name in lowest if name not in found]:
-        names = listed(f"“{covariate_label(name)}”" for name in others)
+            found.setdefault(row["effect"], []).append(sentence(row, by, covariates))
+    paragraphs = ["\n".join(sentences) for sentences in found.values()]
+
+    if others := [row for row in _tests(effects) if row["effect"] not in found]:
+        names = listed(dict.fromkeys(f"“{covariate_label(row['effect'])}”" for row in others))
         which = "smallest corrected" if effects["corrected_over"].max() > 1 else "smallest"
-        smallest = p_label(min(lowest[name] for name in others))
-        paragraphs.append(f"No reliable effect was found for {names} ({which} {smallest}).")
+        smallest = p_label(min(row["p_adjusted"] for row in others))
+        subject = _opening("no reliable effect", covariates, [row["term"] for row in others])
+        paragraphs.append(f"{subject} was found for {names} ({which} {smallest}).")
     return paragraphs
 
 
@@ -111,15 +116,14 @@ def unfitted(models: pd.DataFrame, by: Sequence[str]) -> str:
     return " ".join(f"The model of {_subject(row, by)} was {row['status']}." for row in failed)
 
 
-def adjustment(covariates: Sequence[str]) -> str:
-    """What else is in the models."""
-    if not covariates:
-        return ""
-    return f"Each effect is adjusted for {listed(map(covariate_label, covariates))}."
-
-
 def _tests(table: pd.DataFrame) -> list[Row]:
     return [] if table.empty else table.dropna(subset="p").to_dict("records")
+
+
+def _opening(subject: str, covariates: Sequence[str], terms: Sequence[str]) -> str:
+    """The subject, behind the covariates that some of the terms are adjusted for."""
+    others = [name for name in covariates if any(name not in term.split(" × ") for term in terms)]
+    return capitalised(f"{adjusted_for(others)}, {subject}" if others else subject)
 
 
 def _subject(row: Row, by: Sequence[str]) -> str:
@@ -129,7 +133,7 @@ def _subject(row: Row, by: Sequence[str]) -> str:
         name = f"the probability of {name}"
     if "region" in by and row["region"] not in (ALL_WORDS, WHOLE_TRIAL):
         name += f" in the {row['region']} region"
-    levels = [f"{key} {row[key]}" for key in by if key != "region"]
+    levels = [f"{display_name(key)} {row[key]}" for key in by if key != "region"]
     return f"{name} for {listed(levels)}" if levels else name
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import covariate_label, listed, measure_label, span
+from analysis.labels import FREQUENCY_SCALES, listed, measure_label, span
 
 MOST_NAMED = 5
 
@@ -53,7 +53,7 @@ def accuracy(table: pd.DataFrame, unknown: str) -> str:
 
 def scales(covariates: Sequence[str]) -> str:
     """How frequency enters the models, if it does."""
-    named = [covariate_label(name) for name in covariates if covariate_label(name) != name]
+    named = [FREQUENCY_SCALES[name] for name in covariates if name in FREQUENCY_SCALES]
     return f"Frequency enters as {listed(named)}." if named else ""
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.labels import (
+    adjusted_for,
     class_label,
     count_label,
     how_many_and_which,
@@ -21,11 +22,18 @@ from analysis.stats.frames import ALPHA, split
 ENOUGH_POWER = 0.8
 
 
-def mixed_effects(mixed: pd.DataFrame, by: Sequence[str], published: pd.DataFrame | None) -> str:
+def mixed_effects(
+    mixed: pd.DataFrame,
+    by: Sequence[str],
+    published: pd.DataFrame | None,
+    covariates: Sequence[str] = (),
+) -> str:
     """The mixed model's contrasts, and how many of its intervals hold the published estimate."""
     if mixed.empty:
         return ""
-    text = group_effects(mixed, by, "a mixed model with intercepts for sentences and words")
+    text = group_effects(
+        mixed, by, "a mixed model with intercepts for sentences and words", covariates
+    )
     if published is not None:
         with_length = published[published["with_length"]]
         both = mixed.merge(with_length, on=[*by, "measure"], suffixes=("", "_published"))
@@ -34,6 +42,13 @@ def mixed_effects(mixed: pd.DataFrame, by: Sequence[str], published: pd.DataFram
             f" The published estimate lies inside {is_inside.sum()} of its {len(both)} intervals."
         )
     return f"{text} {faults(mixed)}".strip()
+
+
+def adjusted(text: str, covariates: Sequence[str]) -> str:
+    """A finding, with a sentence on what its estimates are adjusted for."""
+    if not text or not covariates:
+        return text
+    return f"{text} These results are {adjusted_for(covariates)}."
 
 
 def faults(fits: pd.DataFrame) -> str:
@@ -92,13 +107,20 @@ def reversals(halves: pd.DataFrame, by: Sequence[str]) -> str:
     )
 
 
-def length_explains(adjusted: pd.DataFrame, shifts: pd.DataFrame, pos: str = "NOUN") -> str:
+def stretches(tenths: pd.DataFrame, by: Sequence[str]) -> str:
+    """For a caption: why some of the ten stretches have no point."""
+    if tenths.groupby([*by, "measure"], observed=True)["part"].nunique().min() == 10:
+        return ""
+    return " A tenth is left out unless two sentences of each group start in it."
+
+
+def length_explains(classes: pd.DataFrame, shifts: pd.DataFrame, pos: str = "NOUN") -> str:
     """How much of the difference between two groups in one word class is due to word length."""
-    if adjusted.empty or shifts.empty:
+    if classes.empty or shifts.empty:
         return ""
-    if pos not in set(shifts["pos"]) or adjusted["contrast"].nunique() > 1:
+    if pos not in set(shifts["pos"]) or classes["contrast"].nunique() > 1:
         return ""
-    rows = adjusted[adjusted["pos"] == pos]
+    rows = classes[classes["pos"] == pos]
     contrast = rows["contrast"].iloc[0]
     without_length = rows[~rows["with_length"]]
     with_length = rows[rows["with_length"]]

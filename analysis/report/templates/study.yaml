@@ -71,6 +71,9 @@ factors:
   # {{ quoted(name) }}: {{ quoted(levels) }}   # Varies between {{ unit }}.
 {% endfor %}
 
+# To call a factor, a covariate or an outcome something else in the reports:
+# labels: {COLUMN: its name in words}
+
 # Columns whose levels are analysed apart.
 by: {{ quoted(by) }}
 

@@ -1,0 +1,81 @@
+"""What stands at the top of a table's column."""
+
+from analysis.labels import capitalised, display_name, measure_label
+from analysis.schema import FEATURES, MEASURES
+
+HEADINGS = FEATURES | {
+    "n": "n",
+    "p": "p",
+    "t": "t",
+    "f": "F",
+    "df": "df",
+    "df1": "df1",
+    "df2": "df2",
+    "sd": "SD",
+    "se": "SE",
+    "low": "95% low",
+    "high": "95% high",
+    "p_adjusted": "Corrected p",
+    "corrected_over": "Tests in the correction",
+    "percent": "Change (%)",
+    "ms": "Effect (ms)",
+    "ms_low": "95% low (ms)",
+    "ms_high": "95% high (ms)",
+    "points": "Effect (points)",
+    "points_low": "95% low (points)",
+    "points_high": "95% high (points)",
+    "percent_beyond": "Beyond three SDs (%)",
+    "skip_rate": "Skipped (share)",
+    "accuracy": "Accuracy (share)",
+    "ffd_zero": "FFD = 0 (share)",
+    "sfd_zero": "SFD = 0 (share)",
+    "tfd_zero": "TFD = 0 (share)",
+    "tfd_too_small": "TFD < FFD + SFD (rows)",
+    "percent_length_1": "Length 1 (%)",
+    "with_pos": "With POS",
+    "hedges_g": "Hedges' g",
+    "specifications": "Models",
+    "estimate_untrimmed": "Estimate, untrimmed",
+    "p_untrimmed": "p, untrimmed",
+    "estimate_no_marks": "Estimate away from marks",
+    "f_no_marks": "F away from marks",
+    "p_no_marks": "p away from marks",
+    "p_change": "p that it changes",
+    "split": "Held out",
+    "mae": "MAE",
+    "mse": "MSE (unit²)",
+    "r2": "R²",
+    "best_r2": "Best R²",
+    "percent_gain": "Fall in MAE (%)",
+    "gain_low": "95% low",
+    "gain_high": "95% high",
+    "rho": "Rank correlation",
+    "delta_loglik": "Gain in log-likelihood (per word)",
+    "cv": "SD over mean",
+    "by_position": "Due to position (share)",
+    "by_pos": "Due to POS (share)",
+    "qwk": "QWK",
+    "rmse": "RMSE",
+    "change_in_qwk": "Change in QWK",
+    "change_in_rmse": "Change in RMSE",
+    "ac2": "AC2",
+}
+# The columns that are in whatever unit their table is.
+QUANTITIES = {
+    *("mean", "sd", "se", "low", "high", "lowest", "median", "highest", "reference_mean"),
+    *("estimate", "estimate_untrimmed", "estimate_no_marks", "difference", "change", "shift"),
+    *("mae", "gain", "gain_low", "gain_high", "increase", "slope", "rate"),
+}
+
+
+def heading(column: str, unit: str = "") -> str:
+    """The column's name in words. A quantity gets the `unit`.
+
+    >>> heading("low", "ms"), heading("n", "ms"), heading("go_past")
+    ('95% low (ms)', 'n', 'Go-past time')
+    """
+    if display_name(column) != column and column != "pos":
+        return capitalised(display_name(column))
+    name = measure_label(column) if column in MEASURES else column.replace("_", " ")
+    name = HEADINGS.get(column) or capitalised(name)
+    return f"{name} ({unit})" if unit and column in QUANTITIES else name

@@ -1,0 +1,100 @@
+"""A table as plain text, fitted to an A4 page with margins of an inch, for LaTeX and for Word."""
+
+import re
+from dataclasses import dataclass
+from math import ceil
+from unicodedata import east_asian_width
+
+FONT_POINTS = 8
+# Widths are in ems of that font.
+PAGE_WIDTH = 451 / FONT_POINTS
+GAP = 6 / FONT_POINTS
+NARROWEST_PROSE = 9
+LONGEST_WORD = 18  # In characters. A longer one may be broken anywhere.
+# Generous widths in TeX's Computer Modern, which is wider than most text fonts.
+CHARACTER_WIDTHS = {
+    **dict.fromkeys("0123456789aceforstgvxyz/", 0.54),
+    **dict.fromkeys("bdhknpqu", 0.6),
+    **dict.fromkeys(" \N{NBSP}.,:;'ilj", 0.36),
+    **dict.fromkeys("()", 0.42),
+    **dict.fromkeys("MW—", 1.1),
+}
+OTHER_WIDTH = 0.9
+
+# The places of some columns, each with its width.
+Part = dict[int, float]
+
+
+@dataclass(frozen=True)
+class PlainTable:
+    """The first `labels` columns name the rows. A cell's second line is its published value."""
+
+    caption: str
+    headings: list[str]
+    rows: list[list[str]]
+    is_number: list[bool]
+    labels: int
+
+    def parts(self) -> list[Part]:
+        """All columns if they fit, with their text wrapped. Else several sets, each with labels."""
+        least = [self._least_width(column) for column in range(len(self.headings))]
+
+        def needed(columns: list[int]) -> float:
+            return sum(least[column] + GAP for column in columns)
+
+        labels = list(range(self.labels))
+        while needed(labels) > 0.7 * PAGE_WIDTH:
+            labels.pop()
+        sets: list[list[int]] = [[]]
+        for column in range(len(labels), len(least)):
+            if needed([*labels, *sets[-1], column]) > PAGE_WIDTH:
+                sets.append([])
+            sets[-1].append(column)
+        return [self._widened({column: least[column] for column in labels + own}) for own in sets]
+
+    def full_width(self, column: int) -> float:
+        """What the column needs if nothing is wrapped."""
+        return max(map(width_of, [self.headings[column], *self._lines(column)]))
+
+    def height(self, part: Part) -> int:
+        """About how many lines the part takes."""
+        return sum(
+            max(_lines_taken(row[column], width) for column, width in part.items())
+            for row in [self.headings, *self.rows]
+        )
+
+    def _lines(self, column: int) -> list[str]:
+        return [line for row in self.rows for line in row[column].split("\n")]
+
+    def _least_width(self, column: int) -> float:
+        lines = self._lines(column)
+        words = [word for line in [self.headings[column], *lines] for word in line.split(" ")]
+        widest_piece = max(width_of(piece) for word in words for piece in pieces_of(word))
+        return max(widest_piece, min(max(map(width_of, lines)), NARROWEST_PROSE), 1)
+
+    def _widened(self, least: Part) -> Part:
+        """The spare room goes to the columns by how much more each could use."""
+        spare = PAGE_WIDTH - sum(least.values()) - GAP * len(least)
+        wanted = {column: max(self.full_width(column) - least[column], 0) for column in least}
+        share = min(spare / (sum(wanted.values()) or 1), 1)
+        return {column: least[column] + share * wanted[column] for column in least}
+
+
+def width_of(text: str) -> float:
+    """
+    >>> round(width_of("3.14"), 2), width_of("粵語")
+    (1.98, 2.2)
+    """
+    return sum(
+        1.1 if east_asian_width(letter) in "WF" else CHARACTER_WIDTHS.get(letter, OTHER_WIDTH)
+        for letter in text
+    )
+
+
+def pieces_of(word: str) -> list[str]:
+    """The parts of a word that must stay on one line."""
+    return re.findall(".{1,6}", word) if len(word) > LONGEST_WORD else [word]
+
+
+def _lines_taken(cell: str, width: float) -> int:
+    return sum(ceil(width_of(line) / width) or 1 for line in cell.split("\n"))

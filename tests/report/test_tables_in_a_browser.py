@@ -1,0 +1,46 @@
+"""The committed ledger, used as a reviewer would."""
+
+import pandas as pd
+
+from analysis.paths import bundled
+
+LEDGER = bundled("reports", "mcfix", "09_ledger.html").as_uri()
+PHONE = {"width": 390, "height": 800}
+
+
+def texts(table, column):
+    return table.locator(f"tbody tr:visible td:nth-of-type({column})").all_text_contents()
+
+
+def test_the_ledger_is_filtered_and_sorted(browser):
+    ledger = pd.read_csv(bundled("reports", "mcfix", "tables", "ledger.csv"))
+    differing = ledger.query("item == 'Table 6' and verdict == 'differs'")
+    with browser() as chromium:
+        page = chromium.new_page()
+        page.goto(LEDGER)
+        table = page.locator("#table-ledger")
+        table.get_by_text("Show the table").click()
+        table.get_by_role("combobox", name="Verdict").select_option("differs")
+        table.get_by_role("combobox", name="Item").select_option("Table 6")
+        assert texts(table, 2) == list(differing["cell"])
+
+        table.get_by_role("searchbox").fill("CANTONESE")
+        cantonese = differing[differing["cell"].str.contains("Cantonese")]
+        assert 1 < len(cantonese) < len(differing)
+        assert table.locator("output").text_content() == f"{len(cantonese)} of {len(ledger)} rows"
+
+        rising = sorted(cantonese["published"], key=float)
+        for expected in (rising, rising[::-1], list(cantonese["published"])):
+            table.get_by_role("button", name="Published").click()
+            assert texts(table, 3) == expected
+
+
+def test_without_javascript_every_claim_and_its_verdict_is_in_view_on_a_phone(browser):
+    claims = pd.read_csv(bundled("reports", "mcfix", "tables", "claims.csv"))
+    with browser() as chromium:
+        page = chromium.new_page(java_script_enabled=False, viewport=PHONE)
+        page.goto(LEDGER)
+        verdicts = page.locator("#table-claims td[data-heading=Robustness]:visible")
+        assert verdicts.all_text_contents() == list(claims["robustness"])
+        box = verdicts.first.bounding_box()
+        assert box["x"] + box["width"] <= PHONE["width"]
