@@ -73,6 +73,15 @@ def effect_label(effect: str) -> str:
     return regex.sub(predictor, lambda name: display_name(name[0]), effect, names=_display_names)
 
 
+def formula_label(text: str) -> str:
+    """A formula, or a remark on its terms, with display names. Levels are in square brackets."""
+    if not _display_names:
+        return text
+    return regex.sub(
+        r"(?<!\[)\b\L<names>\b", lambda name: display_name(name[0]), text, names=_display_names
+    )
+
+
 def measure_label(name: str) -> str:
     """A measure by its abbreviation, or by its name if it has none.
 
@@ -145,6 +154,8 @@ def value_label(column: str, value: Any) -> str:
         return FEATURES.get(value, value)
     if column in ("effect", "term"):
         return effect_label(str(value))
+    if column in ("random", "simplified", "part"):
+        return formula_label(str(value))
     if column == "regressor" and value in REGRESSORS:
         return f"{REGRESSORS[value]} ({value})"
     if column == "split":

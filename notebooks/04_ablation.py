@@ -61,7 +61,7 @@ axes = sns.heatmap(
     cmap=sns.blend_palette([plots.ORANGE, "white", plots.BLUE], as_cmap=True),
     vmin=-largest,
     vmax=largest,
-    cbar_kws={"label": "Increase in MAE (the row's unit)"},
+    cbar_kws={"label": f"Increase in MAE ({' or '.join(units_of(ablation).unique())})"},
     ax=figure.subplots(),
 )
 axes.set(xlabel="", ylabel="")

@@ -13,8 +13,9 @@ import nbformat
 from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.oxml import OxmlElement
-from docx.shared import Inches, Mm, Pt
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Inches, Mm, Pt, RGBColor
 
 from analysis.building.archive import about_output
 from analysis.report.printing import FONT_POINTS, GAP, Part, PlainTable
@@ -23,6 +24,22 @@ WORD_FILE = "results.docx"
 MOST_ROWS = 1000
 TEXT_STYLE = "Table Text"
 NUMBER_STYLE = "Table Number"
+TABLE_STYLE = "Results Table"
+# Three rules and no grid, as journals print tables. Margins are in twentieths of a point.
+RULE = 'w:val="single" w:sz="6" w:space="0" w:color="000000"'
+MARGIN = f'w:w="{round(10 * GAP * FONT_POINTS)}" w:type="dxa"'
+TABLE_LOOK = f"""
+<w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="ResultsTable">
+  <w:name w:val="{TABLE_STYLE}"/>
+  <w:tblPr>
+    <w:tblBorders><w:top {RULE}/><w:bottom {RULE}/></w:tblBorders>
+    <w:tblCellMar><w:left {MARGIN}/><w:right {MARGIN}/></w:tblCellMar>
+  </w:tblPr>
+  <w:tblStylePr w:type="firstRow">
+    <w:tcPr><w:tcBorders><w:bottom {RULE}/></w:tcBorders></w:tcPr>
+  </w:tblStylePr>
+</w:style>
+"""
 
 
 def write_manuscript(
@@ -69,8 +86,12 @@ def _blank_document(title: str) -> Document:
     page.page_height = Mm(297)
     page.left_margin = page.right_margin = Inches(1)
 
-    document.styles["Caption"].paragraph_format.keep_with_next = True
-    document.styles["Caption"].paragraph_format.space_before = Pt(12)
+    document.styles.element.append(parse_xml(TABLE_LOOK))
+    caption = document.styles["Caption"]
+    caption.font.bold = False
+    caption.font.color.rgb = RGBColor(0, 0, 0)
+    caption.paragraph_format.keep_with_next = True
+    caption.paragraph_format.space_before = Pt(12)
     for name in (TEXT_STYLE, NUMBER_STYLE):
         style = document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         style.font.name = "Times New Roman"
@@ -94,7 +115,7 @@ def _add_table(document: Document, table: PlainTable, files: list[str]) -> None:
 
 
 def _add_part(document: Document, table: PlainTable, part: Part) -> None:
-    grid = document.add_table(rows=0, cols=len(part), style="Light List")
+    grid = document.add_table(rows=0, cols=len(part), style=TABLE_STYLE)
     grid.autofit = False
     for column, width in zip(grid.columns, part.values(), strict=True):
         column.width = Pt((width + GAP) * FONT_POINTS)

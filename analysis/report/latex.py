@@ -39,7 +39,9 @@ ESCAPES = str.maketrans(
     }
 )
 # Letters that pdfLaTeX sets with no further package.
-WESTERN = re.compile("[ -~\nßæÆøØœŒ]|[A-Za-z][\u0300-\u0303\u0308\u0327]|[Aa]\u030a")
+WESTERN = re.compile(
+    "[AEIOUaeiou][\u0300-\u0302\u0308]|[ANOano]\u0303|[Cc]\u0327|[Aa]\u030a|[ -~\nßæÆøØœŒ]"
+)
 
 
 def latex(table: PlainTable, name: str) -> str:

@@ -9,6 +9,7 @@ from analysis.experiment import SUMMARIES, Experiment
 from analysis.labels import (
     covariate_label,
     display_name,
+    formula_label,
     listed,
     measure_name,
     row_label,
@@ -112,10 +113,6 @@ def _models(experiment: Experiment, models: pd.DataFrame) -> list[str]:
         sentences.append(f"Not every reader was in every model, which had {readers} readers.")
     sentences += _fixed_effects(experiment)
     sentences += _random_effects(fitted, study)
-    formulas = f"{experiment.model.fixed} {' '.join(fitted['random'])}"
-    for column, label in study.display_names.items():
-        if column in formulas:
-            sentences.append(f"In the formulas, {column} stands for {label}.")
     return [*sentences, _correction(study, fitted)]
 
 
@@ -151,8 +148,8 @@ def _fixed_effects(experiment: Experiment) -> list[str]:
     sentences = []
     if experiment.model.fixed:
         sentences.append(
-            f"The fixed effects were {experiment.model.fixed}, with any factors sum-coded and any "
-            "numbers centred."
+            f"The fixed effects were {formula_label(experiment.model.fixed)}, with any factors "
+            "sum-coded and any numbers centred."
         )
     elif study.factors:
         crossed = " and their interactions" if len(study.factors) > 1 else ""
@@ -203,10 +200,11 @@ def _random_effects(fitted: pd.DataFrame, study: Study) -> list[str]:
             "variance."
         )
     structures = [
-        f"{random} for {names(models)}" for random, models in fitted.groupby("random", sort=False)
+        f"{formula_label(random)} for {names(models)}"
+        for random, models in fitted.groupby("random", sort=False)
     ]
     if len(structures) == 1:
-        structures = [fitted["random"].iloc[0]]
+        structures = [formula_label(fitted["random"].iloc[0])]
     sentences.append(f"The final random effects were {'; '.join(structures)}.")
     for status, models in fitted[fitted["status"] != "ok"].groupby("status"):
         sentences.append(f"Still {status}: {names(models)}.")

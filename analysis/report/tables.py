@@ -18,7 +18,7 @@ from analysis.report.templating import render
 
 LEGEND = "Under each rebuilt value is the published one: = exact, ≈ close, ≠ differs."
 LONGEST_PHRASE = 40  # In characters. Anything longer is prose.
-STARTS_AS_NUMBER = re.compile(r"[−+<]?\d")
+NUMBER = re.compile(r"[−+<-]?[\d.,]+( \(.*\))?")  # Perhaps with its error in brackets.
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Column:
     def is_number(self) -> bool:
         texts = [entry.text for entry in self.entries if entry.text]
         is_numeric = any(entry.is_number for entry in self.entries)
-        return not self.is_label and (is_numeric or all(map(STARTS_AS_NUMBER.match, texts)))
+        return not self.is_label and (is_numeric or all(map(NUMBER.fullmatch, texts)))
 
     @cached_property
     def is_prose(self) -> bool:
@@ -65,11 +65,12 @@ class Table:
 
     @cached_property
     def labels(self) -> list[Column]:
-        """The columns before the first result. Without results, the first alone names a row."""
+        """The columns before the first result. Without results, the first and any ids after it."""
         leading = list(takewhile(lambda column: not column.is_result, self.columns))
         if 0 < len(leading) < len(self.columns):
             return leading
-        return self.columns[:-1][:1]
+        first, *others = self.columns
+        return [first, *takewhile(lambda column: column.is_label, others[:-1])] if others else []
 
     @property
     def values(self) -> list[Column]:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.io.writing import write_table
 from analysis.labels import units_of
+from analysis.report.latex import latex
 from analysis.report.plots import UNIT, Panels
 from analysis.report.screens import shaded_text
 from analysis.report.style import use_style
@@ -17,7 +18,7 @@ HOSTILE = pd.DataFrame({"word": ["<b>", "=1+1", r"\input{x}", "$^$"], "tfd": [-1
 def test_text_stays_text(tmp_path):
     table = lay_out(HOSTILE, list(HOSTILE))
     assert "&lt;b&gt;" in table.html()
-    assert r"\textbackslash{}input\{x\}" in table.latex("50%")
+    assert r"\textbackslash{}input\{x\}" in latex(table.plain("50%"), "words")
     write_table(HOSTILE, tmp_path / "t.csv")
     assert (tmp_path / "t.csv").read_text().splitlines()[1:3] == ["<b>,-1.5", "'=1+1,2"]
 

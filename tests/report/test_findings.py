@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis import labels
 from analysis.prediction.problem import Folds
 from analysis.report.findings import (
     accuracy,
@@ -408,6 +409,19 @@ def test_a_finding_goes_by_the_corrected_p_value(readings):
     (sentence,) = prose.results_section(effects, pd.DataFrame(), by=[])
     assert "not reliably different" in sentence
     assert sentence.endswith("p = .030, corrected p = .090).")
+
+
+def test_each_sentence_says_what_it_is_adjusted_for_and_uses_display_names(readings):
+    readings = with_ffd(readings, EFFECT * (readings["sound"] == "noise"))
+    effects = reader_effects(readings, ["ffd"], ["sound"], fixed="sound * frequency").tested()
+    labels.use_display_names([], {"sound": "the background"})
+    sentences = [prose.sentence(row, [], ["frequency"]) for row in effects.to_dict("records")]
+    labels.use_display_names([], {})
+    of_sound, of_frequency, of_both = sentences
+    assert of_sound.startswith("Adjusted for frequency, first fixation duration was")
+    assert "when the background was noise than when it was quiet" in of_sound
+    assert of_frequency.startswith("First fixation duration did not change")
+    assert "interaction (the background: noise − quiet) × (frequency)" in of_both
 
 
 # Surprisal and ratings

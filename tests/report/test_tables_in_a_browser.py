@@ -14,14 +14,14 @@ def texts(table, column):
 
 def test_the_ledger_is_filtered_and_sorted(browser):
     ledger = pd.read_csv(bundled("reports", "mcfix", "tables", "ledger.csv"))
-    differing = ledger.query("item == 'Table 6' and verdict == 'differs'")
+    differing = ledger.query("item == 'Figure 4' and verdict == 'differs'")
     with browser() as chromium:
         page = chromium.new_page()
         page.goto(LEDGER)
         table = page.locator("#table-ledger")
         table.get_by_text("Show the table").click()
         table.get_by_role("combobox", name="Verdict").select_option("differs")
-        table.get_by_role("combobox", name="Item").select_option("Table 6")
+        table.get_by_role("combobox", name="Item").select_option("Figure 4")
         assert texts(table, 2) == list(differing["cell"])
 
         table.get_by_role("searchbox").fill("CANTONESE")
