@@ -146,7 +146,7 @@ def in_words(code: Any) -> str:
 
 def value_label(column: str, value: Any) -> str:
     """A value of that column as it reads in a table or a sentence."""
-    if column == "measure":
+    if column == "measure" or (column == "variable" and value in MEASURES):
         return measure_label(value)
     if column == "test":
         return "Overall" if value == "all" else capitalised(class_label(value))

@@ -27,7 +27,7 @@ class Sample:
     """`rows` has each `region`'s readings, cleaned. The models are fitted apart for each of `by`.
 
     Words are put together before they are cleaned, so that limits apply to a region's own values.
-    `remarks` are what the log says of the regions.
+    `remarks` are what the log says of the regions. The outcomes `of_trials` have one value a trial.
     """
 
     def __init__(
@@ -51,6 +51,7 @@ class Sample:
         earlier = log.remarks
         self._parts = dict(self._regions(of_words, members, recordings)) or {ALL_WORDS: of_words}
         self.remarks = [remark for remark in log.remarks if remark not in earlier]
+        self.of_trials = list(of_trials)
         if of_trials:
             self._parts[WHOLE_TRIAL] = _one_row_per_trial(readings, study, of_trials)
 

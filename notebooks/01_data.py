@@ -44,7 +44,7 @@ report.table(
 # %% [markdown]
 # ## The text as it was read
 #
-# The darker a word, the longer readers dwelt on it on average.
+# The darker a word, the higher its mean on the measure that the scale names.
 
 # %%
 # The first texts as each group read them, in the first of the other conditions.
@@ -110,7 +110,7 @@ if report.has("pos" in words, "parts of speech, in a column “pos”"):
     report.table(
         counts,
         "length_by_pos",
-        "The counts behind the figure.",
+        "Words by part of speech and length.",
         show=[*study.groups, "pos", "lengths", "n", "share"],
         folded=True,
         headings={"lengths": "Length", "n": "Words", "share": "Share of its class"},

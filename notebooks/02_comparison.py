@@ -24,8 +24,10 @@ import seaborn as sns
 
 import analysis
 from analysis import stats
+from analysis.labels import display_name, listed
 from analysis.report import plots
 from analysis.report.findings import comparison as findings
+from analysis.report.headings import heading
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -38,6 +40,8 @@ measures = study.graded_measures
 covariates = list(words.filter(experiment.covariates))
 group = study.group
 by = study.splits
+if absent := [name for name in experiment.covariates if name not in covariates]:
+    report.say(f"Word means cannot be adjusted for {listed(map(display_name, absent))}.")
 
 # %% [markdown]
 # ## Overall
@@ -49,7 +53,8 @@ by = study.splits
 effects = analysis.group_effect(
     words, measures=measures, group=group, covariates=covariates, by=by, trim=study.trim
 )
-caption = "The difference between the groups in log(1 + mean)."
+word_means = "word means" if group == "group" else f"word means by {display_name(group)}"
+caption = f"The difference in log(1 + mean) in the linear model of {word_means}."
 if study.trim and len(effects):
     untrimmed = analysis.group_effect(
         words, measures=measures, group=group, covariates=covariates, by=by
@@ -60,14 +65,15 @@ if study.trim and len(effects):
     effects["estimate_untrimmed"] = beside["estimate"]
     effects["p_untrimmed"] = beside["p"]
     report.say(findings.trimming(effects))
-    model = "the linear model of trimmed word means"
+    model = f"the linear model of trimmed {word_means}"
     report.finding(findings.linear_effects(effects, by, model, covariates))
     report.finding(findings.linear_effects(untrimmed, by, "the model without trimming", covariates))
     shown = list(effects.columns.drop(["low", "high"]))
     report.table(effects, "linear", caption, show=shown, unit="log")
     report.download(untrimmed, "linear_untrimmed", "The untrimmed result in full")
 else:
-    report.finding(findings.linear_effects(effects, by, covariates=covariates))
+    model = f"the linear model of {word_means}"
+    report.finding(findings.linear_effects(effects, by, model, covariates))
     report.table(effects, "linear", caption, unit="log")
 
 # %% [markdown]
@@ -127,7 +133,11 @@ if report.has(len(curves), "sentences of five words or more"):
             ends = (span.start - 0.005, span.end + 0.005)
             axes.axvspan(*ends, color=plots.GREY, alpha=0.18, lw=0, label="Bands apart")
     report.figure(
-        panels.finish(x="Relative position in the sentence", y=f"log(1 + mean {plots.UNIT})"),
+        panels.finish(
+            x="Relative position in the sentence",
+            y=f"log(1 + mean {plots.UNIT})",
+            hue=heading(group),
+        ),
         "cubic",
         "Cubic fits with pointwise 95% bands. Grey marks where the bands do not overlap.",
         alt="A curve of log duration over position in the sentence for each group, with its band.",

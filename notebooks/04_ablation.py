@@ -76,7 +76,7 @@ report.figure(
 report.table(
     ablation,
     "ablation",
-    "The values of the figure.",
+    "The increase in MAE when each feature is left out.",
     show=["group", "measure", "increase"],
     across="feature",
     unit=units_of(ablation),

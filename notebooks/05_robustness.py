@@ -68,7 +68,7 @@ if study.trim:
     report.say(
         comparison.group_effects(trimmed, by, "the same model of trimmed values", covariates)
     )
-    caption = "The same without values beyond the box plot's fences."
+    caption = "The difference in the mixed model, without values beyond the box plot's fences."
     report.table(trimmed, "mixed_trimmed", caption, show=shown, unit="log")
 
 raw = stats.raw_differences(words, measures=measures, group=group, by=by)
@@ -92,7 +92,12 @@ by_errors = stats.count_support(curve, per="errors")
 report.finding(" ".join([*findings.support(by_errors), findings.flips(support, by)]).strip())
 caption = "How many models find a significant difference each way, and the range of estimates."
 report.table(by_errors, "support_by_errors", caption, unit="log")
-report.table(support, "support", "The same for each measure.", unit="log")
+report.table(
+    support,
+    "support",
+    "For each measure, how many models find a significant difference.",
+    unit="log",
+)
 
 # %%
 fitted = curve.dropna(subset="estimate").assign(significance=plots.significance(curve["p"]))
@@ -165,7 +170,8 @@ if len(tenths):
     report.figure(
         panels.finish(x="Tenth of the text, from first to last", y=plots.contrast_axis(tenths)),
         "along_text",
-        "The same in tenths of the text, with 95% intervals." + findings.stretches(tenths, by),
+        "The difference in each tenth of the text, with 95% intervals."
+        + findings.stretches(tenths, by),
         alt="The estimated difference between the groups in successive stretches of the text.",
     )
     report.download(tenths, "along_text", "The values of the figure")
@@ -204,7 +210,7 @@ if report.has(len(classes), "parts of speech that occur in ten sentences of each
         "Adjusted differences in each part of speech, with simultaneous 95% intervals.",
         alt="A point with an interval for each part of speech; orange diamonds are significant.",
     )
-    caption = "The differences with and without length."
+    caption = "The adjusted difference in each part of speech, with and without length."
     report.table(classes, "pos_adjusted", caption, folded=True, unit="log")
     caption = "How much of each difference goes when length is held equal."
     report.table(shifts, "length_shift", caption, folded=True, unit="log")
@@ -274,7 +280,7 @@ if len(around):
         "and frequency, with 95% intervals.",
         alt="Each group's mean with no mark beside a word, before a mark and after one.",
     )
-    caption = "The values of the figure."
+    caption = "Each group's mean beside marks, adjusted for length and frequency."
     report.table(around, "around_marks", caption, folded=True, unit=units_of(around))
 
 # %% [markdown]
@@ -310,9 +316,8 @@ if report.has(len(both_ways), need):
     )
     results = ["estimate", "p", "estimate_no_marks", "p_no_marks", "p_change"]
     shown = ["test", *cells, "contrast", *results]
-    report.table(
-        notable, "punctuation_notable", "The values of the figure.", show=shown, unit="log"
-    )
+    caption = "Adjusted differences between the groups, with all words and away from marks."
+    report.table(notable, "punctuation_notable", caption, show=shown, unit="log")
     report.download(both_ways, "punctuation", "The same for every part of speech")
 
 # %%
@@ -378,7 +383,7 @@ if report.has(study.prediction.layout, "“prediction.layout” in the study fil
     report.finding(findings.adjusted(changes, lexical))
     caption = "The change over the final quarter, with line edges held equal."
     report.table(everywhere.changes, "final_quarter_edges", caption, show=of_changes, unit="log")
-    caption = "The same away from marks."
+    caption = "The change over the final quarter away from marks, with line edges held equal."
     report.table(
         elsewhere.changes, "final_quarter_edges_no_marks", caption, show=of_changes, unit="log"
     )

@@ -120,5 +120,5 @@ report.figure(
     "The increase in MAE when a feature is left out, with 95% intervals over sentences.",
     alt="For each target, each feature's usefulness as a point with an interval.",
 )
-caption = "The values of the figure."
+caption = "The increase in MAE on unseen sentences when each feature is left out."
 report.table(ablation, "ablation_sentences", caption, folded=True, unit=units_of(ablation))

@@ -137,4 +137,5 @@ if "ablation" in tables:
 # ## Every entry
 
 # %%
-report.table(entries, "ledger", "The whole ledger.", folded=True)
+caption = "The whole ledger. A claim's verdict here is by the paper's own method alone."
+report.table(entries, "ledger", caption, folded=True)

@@ -77,6 +77,7 @@ report.table(
 # data has a few of each.
 
 # %%
+readings = stats.once_per_trial(readings, experiment.sample.of_trials)
 readers = stats.per_reader(readings, measures=measures)
 answers = experiment.answers.readers.reindex(readers["participant"].astype(str))
 readers = readers.join(answers.reset_index(drop=True))
@@ -90,9 +91,9 @@ report.table(suspects.checks, "checks", "What was checked, and what could not be
 report.table(suspects.readers, "suspect_readers", "Readers to look at.", optional=True)
 caption = "Trials to look at."
 report.table(suspects.trials, "suspect_trials", caption, folded=True, optional=True)
-caption = "Each reader's counts, skipping rate and means. Durations are of fixated words."
+caption = "Each reader's counts, skipping rate and means. Durations are of fixated words only."
 units = units_of(pd.DataFrame({"measure": measures}), study.outcomes)
-in_units = {name: f"{heading(name)} ({unit})" for name, unit in zip(measures, units, strict=True)}
+in_units = {name: f"{heading(name)} (ms)" for name in study.durations}
 report.table(readers, "readers", caption, folded=len(readers) > 20, headings=in_units)
 
 # %% [markdown]
@@ -107,7 +108,7 @@ if report.has(measures, "a duration or a count among the measures"):
     panels = plots.Panels(values, by=["measure"], height=2.3)
     for axes, rows in panels:
         sns.histplot(rows, x="value", bins=40, log_scale=True, lw=0, ax=axes)
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     report.figure(
         panels.finish(x=f"Value ({plots.UNIT}), on a log scale", y="Readings"),

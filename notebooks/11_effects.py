@@ -10,8 +10,8 @@
 # # Effects
 #
 # Do the effects hold for readers and items in general? Each measure gets a mixed model of single
-# readings, in each region. Unfixated words are left out of durations, and first fixations come from
-# first pass where the data shows it.
+# readings, in each region. Unfixated words are left out of durations and fixation counts, and first
+# fixations come from first pass where the data shows it.
 
 # %% tags=["parameters"]
 study = "example"
@@ -24,9 +24,17 @@ import seaborn as sns
 
 import analysis
 from analysis import stats
-from analysis.labels import condition_labels, display_name, listed, measure_name, row_label
+from analysis.labels import (
+    adjusted_for,
+    condition_labels,
+    display_name,
+    listed,
+    measure_name,
+    row_label,
+)
 from analysis.report import plots, refit
 from analysis.report.findings import prose, readers
+from analysis.report.headings import heading
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -50,15 +58,20 @@ report.say(" ".join(map(str, experiment.log.exclusions)))
 means = stats.cell_means(readings, study.modelled, by=by, factors=factors, outcomes=study.outcomes)
 report.require(len(means), "values of its measures in the regions")
 shown = means.assign(condition=condition_labels(means, factors))
-shown["heading"] = means["measure"].map(measure_name) + " (" + means["unit"] + ")"
+in_unit = means["unit"].map({"ms": " (ms)", "share": " (share)"}).fillna("")
+shown["heading"] = means["measure"].map(measure_name) + in_unit
 digits = means["unit"].map({"ms": 0}).fillna(2).astype(int)
 shown["cell"] = [
     f"{mean:.{places}f} ({se:.{places}f})".replace(" (nan)", "")
     for mean, se, places in zip(means["mean"], means["se"], digits, strict=True)
 ]
 usual = shown.pivot_table("cell", [*by, *factors] or "condition", "heading", "first", sort=False)
-report.table(usual.reset_index(), "means_by_condition", "Means, with their standard errors.")
-caption = "The same with counts, and 95% intervals."
+fixated = " Durations and fixation counts are of fixated words." if study.graded_measures else ""
+report.table(usual.reset_index(), "means_by_condition", f"Means, with standard errors.{fixated}")
+caption = (
+    "Means, with standard errors between readers, and 95% intervals for comparisons within "
+    f"readers.{fixated}"
+)
 columns = list(means.columns.drop("unit"))
 report.table(means, "means", caption, show=columns, folded=True, unit=means["unit"])
 
@@ -74,6 +87,8 @@ if factors:
             panels=[*by, "measure"],
             axis=f"Mean ({plots.UNIT})",
             zero=False,
+            y_title=heading(first),
+            hue_title=", ".join(map(heading, others)),
         ),
         "means",
         f"Means by {listed(map(display_name, factors))}, with 95% intervals for comparisons "
@@ -86,10 +101,15 @@ if len(study.regions) > 1:
     profile = shown[shown["region"].isin(study.regions)]
     report.figure(
         plots.profile(
-            profile, x="region", y="mean", hue="condition", panels=[*study.by, "measure"]
+            profile,
+            x="region",
+            y="mean",
+            hue="condition",
+            panels=[*study.by, "measure"],
+            hue_title=", ".join(map(heading, factors)),
         ),
         "profile",
-        "The same means and intervals from region to region.",
+        "Means from region to region, with 95% intervals for comparisons within readers.",
         alt="For each measure, a line for each condition through its means in the regions.",
     )
 
@@ -159,24 +179,32 @@ if "skipped" not in study.measures and shows_skipping.any():
     skipping = readings.assign(skipped=readings["skipped"].where(shows_skipping))
     results = results.followed_by(analysis.reader_effects(skipping, measures="skipped", **design))
 
-sizes = results.effects.filter(regex="^(ms|points)").dropna(axis="columns", how="all")
-columns = [*by, "measure", "effect", "estimate", "se", "df", "t", "p", "p_adjusted", *sizes]
+columns = [*by, "measure", "effect", "estimate", "se", "df", "t", "p", "p_adjusted", "size"]
+adjusted = f", {adjusted_for(experiment.predictors)}" if factors and experiment.predictors else ""
 for table, name, caption in [
-    (results.tested(), "effects", "The effects."),
-    (results.of_kind("simple"), "simple_effects", "Simple effects."),
-    (results.adjustments(), "covariates", "The covariates, per unit."),
+    (results.tested(), "effects", f"The effects{adjusted}."),
+    (results.of_kind("simple"), "simple_effects", f"Simple effects{adjusted}."),
+    (results.adjustments(), "covariates", "The covariates' effects, for each unit."),
 ]:
     if len(table):
-        caption += " Points are percentage points." if "points" in sizes else ""
-        is_detail = name != "effects"
-        report.table(table, name, caption, show=columns, folded=is_detail, unit=table["scale"])
+        is_logistic = (table["scale"] == "log odds").any()
+        report.table(
+            table.assign(size=prose.sizes(table)),
+            name,
+            caption + (" For log odds, t is z; pp are percentage points." if is_logistic else ""),
+            show=columns,
+            folded=name != "effects",
+            unit=table["scale"],
+            headings={"size": "Size (95% CI)"},
+        )
 caption = "Each term with a factor of three or more levels, as a whole."
 report.table(results.omnibus, "omnibus", caption, optional=True)
 if len(results.means):
     units = results.means["scale"].replace("log odds", "%").str.removeprefix("log ")
     columns = list(results.means.columns.drop("scale"))
-    caption = "The models' means in each condition."
-    report.table(results.means, "model_means", caption, show=columns, folded=True, unit=units)
+    caption = f"The models' means in each condition{adjusted}."
+    in_units = results.means.assign(unit=units)
+    report.table(in_units, "model_means", caption, show=columns, folded=True, unit=units)
 
 # %% [markdown]
 # ## The models
@@ -197,7 +225,7 @@ report.table(results.models, "models", caption)
 if len(results.variances):
     scales = results.models.drop_duplicates("measure").set_index("measure")["scale"]
     units = results.variances["measure"].map(scales)
-    caption = "The SD of each random effect."
+    caption = "The SD of each random effect. A covariate's slope is for one SD of the covariate."
     report.table(results.variances, "variances", caption, folded=True, unit=units)
 
 # %% [markdown]

@@ -108,7 +108,8 @@ if report.has(len(power), "at least 100 words in 10 sentences"):
 # %%
 gains = stats.in_sample_gain(words, measures=measures, group=study.groups)
 caption = "The log-likelihood of the baseline, and what the word's own surprisal adds to it."
-report.table(gains, "in_sample_gain", caption, folded=len(gains) > 40)
+headings = {"baseline": "Baseline's log-likelihood", "gain": "Gain in log-likelihood"}
+report.table(gains, "in_sample_gain", caption, folded=len(gains) > 40, headings=headings)
 
 # %% [markdown]
 # ## How uneven reading is

@@ -101,7 +101,7 @@ if report.has(len(tests), "each reader's own rows, with 100 fixated words in 10 
     report.figure(
         draw_shapes(curves[curves["group"].isin(tests["group"].head(12))]),
         "shape_by_reader",
-        "The same for single readers, of whom up to twelve are shown.",
+        "The effect of surprisal for single readers, of whom up to twelve are shown.",
         alt="For each reader, a curve with a band and a dashed straight line over surprisal.",
     )
     report.table(

@@ -43,12 +43,12 @@ TABLE_LOOK = f"""
 
 
 def write_manuscript(
-    folder: Path, title: str, notices: Sequence[str], pages: Mapping[str, str]
+    folder: Path, title: str, opening: Sequence[str], pages: Mapping[str, str]
 ) -> None:
-    """Under the title of each of the `pages`, what it says and its tables, in order."""
+    """The `opening` paragraphs, and then each page's title, what it says, and its tables."""
     document = _blank_document(title)
-    for notice in notices:
-        document.add_paragraph(notice)
+    for paragraph in filter(None, opening):
+        document.add_paragraph(_printable(paragraph))
     for name, page_title in pages.items():
         headings = {1: page_title}
         for section, about in _results(folder / "notebooks" / f"{name}.ipynb"):

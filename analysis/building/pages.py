@@ -27,6 +27,7 @@ CODE_STYLE = Markup("\n".join(HtmlFormatter().get_token_style_defs(".highlight")
 VERDICTS = re.compile("<!--verdicts on (?P<item>.*?)-->.*?<!--/verdicts-->", re.DOTALL)
 SECTION = re.compile('<h2 id="(?P<anchor>[^"]*)">(?P<title>.*?)(<a class="anchor-link".*?)?</h2>')
 FEWEST_SECTIONS = 3  # For a table of contents.
+GLOSSARY = "FFD, SFD and TFD are first, second and total fixation duration."
 SIMULATED = "These data are simulated. Nothing here is a finding about real readers."
 
 
@@ -71,8 +72,12 @@ class Site:
             overview=overview,
             paper=load_paper(self.study.published) if self.study.published else None,
             word_file=WORD_FILE,
+            glossary=GLOSSARY,
         )
-        write_manuscript(self.folder, self.study.title, self.notices, self.titles)
+        answer: Any = overview["answer"] if overview else {}
+        opening = [*self.notices, self.study.description, GLOSSARY]
+        opening += [f"{heading}. {text}" for heading, text in answer.items()]
+        write_manuscript(self.folder, self.study.title, opening, self.titles)
 
     def _write(self, name: str, template: str, **values: Any) -> None:
         html = render(

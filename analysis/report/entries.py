@@ -1,6 +1,7 @@
 """What one cell of a table shows: a value at its column's precision, and any published one."""
 
 from dataclasses import dataclass
+from math import floor, log10
 from typing import Any
 
 import pandas as pd
@@ -64,6 +65,8 @@ class Formatter:
             places = max(places, decimals(printed["published"]))
         elif printed:
             places = decimals(printed["published"])
+        elif self.name in ("estimate", "se") and 1e-6 < abs(value) < 0.005:
+            places = 1 - floor(log10(abs(value)))  # Two digits of a slope for a small unit.
         thousands = "" if self.name in IDENTIFIERS else ","
         return f"{value:z{thousands}.{places}f}".replace("-", "−")
 

@@ -18,12 +18,6 @@ HEADINGS = FEATURES | {
     "p_adjusted": "Corrected p",
     "corrected_over": "Tests in the correction",
     "percent": "Change (%)",
-    "ms": "Effect (ms)",
-    "ms_low": "95% low (ms)",
-    "ms_high": "95% high (ms)",
-    "points": "Effect (points)",
-    "points_low": "95% low (points)",
-    "points_high": "95% high (points)",
     "percent_beyond": "Beyond three SDs (%)",
     "skip_rate": "Skipped (share)",
     "accuracy": "Accuracy (share)",
@@ -43,7 +37,7 @@ HEADINGS = FEATURES | {
     "p_change": "p that it changes",
     "split": "Held out",
     "mae": "MAE",
-    "mse": "MSE (unit²)",
+    "mse": "MSE",
     "r2": "R²",
     "best_r2": "Best R²",
     "percent_gain": "Fall in MAE (%)",
@@ -78,4 +72,6 @@ def heading(column: str, unit: str = "") -> str:
         return capitalised(display_name(column))
     name = measure_label(column) if column in MEASURES else column.replace("_", " ")
     name = HEADINGS.get(column) or capitalised(name)
+    if column == "mse" and unit:
+        return f"{name} ({unit}²)"
     return f"{name} ({unit})" if unit and column in QUANTITIES else name

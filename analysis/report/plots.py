@@ -64,8 +64,8 @@ class Panels:
             axes.set_title(fill(row_label(labels, self.titled_by), TITLE_WIDTH))
             yield axes, rows
 
-    def finish(self, x: str, y: str = "") -> Figure:
-        """Replace the panels' own labels and legends by one of each.
+    def finish(self, x: str, y: str = "", hue: str = "") -> Figure:
+        """Replace the panels' own labels and legends by one of each. `hue` is the legend's title.
 
         If a label has `UNIT` and the panels differ in theirs, each panel gets its own label.
         """
@@ -82,7 +82,9 @@ class Panels:
             widest = max(map(len, entries)) + 8  # In characters, with its marker.
             columns = max(int(12 * self.figure.get_figwidth() / widest), 1)
             handles = list(entries.values())
-            self.figure.legend(handles, list(entries), loc="outside upper center", ncols=columns)
+            self.figure.legend(
+                handles, list(entries), title=hue, loc="outside upper center", ncols=columns
+            )
         return self.figure
 
     def _shared(self, label: str, axis: str) -> str:
@@ -127,6 +129,8 @@ def intervals(
     low: str = "low",
     high: str = "high",
     zero: bool = True,
+    y_title: str = "",
+    hue_title: str = "",
 ) -> Figure:
     """A point at `x` with its interval for each level of `y`, and a line at `zero`.
 
@@ -161,10 +165,12 @@ def intervals(
             )
         axes.set_yticks(range(len(levels)), ticks)
         axes.set_ylim(len(levels) - 0.4, -0.6)
-    return grid.finish(axis)
+    return grid.finish(axis, y_title, hue_title)
 
 
-def profile(data: pd.DataFrame, *, x: str, y: str, hue: str, panels: Sequence[str]) -> Figure:
+def profile(
+    data: pd.DataFrame, *, x: str, y: str, hue: str, panels: Sequence[str], hue_title: str = ""
+) -> Figure:
     """A line for each series through the levels of `x`, with intervals from `low` to `high`."""
     levels = list(data[x].unique())
     names = list(data[hue].unique())
@@ -179,7 +185,7 @@ def profile(data: pd.DataFrame, *, x: str, y: str, hue: str, panels: Sequence[st
             axes.errorbar(places, series[y], margins, marker=marker, ms=4, color=colour, label=name)
         axes.set_xticks(range(len(levels)), levels)
         axes.set_xlim(-0.5, len(levels) - 0.5)
-    return grid.finish(heading(x), f"Mean ({UNIT})")
+    return grid.finish(heading(x), f"Mean ({UNIT})", hue_title)
 
 
 def _looks(names: Sequence[str]) -> dict[str, tuple[str, str]]:

@@ -37,19 +37,25 @@ class PlainTable:
 
     def parts(self) -> list[Part]:
         """All columns if they fit, with their text wrapped. Else several sets, each with labels."""
-        least = [self._least_width(column) for column in range(len(self.headings))]
+        columns = range(len(self.headings))
+        least = [self._least_width(column, NARROWEST_PROSE) for column in columns]
+        if sum(least) + GAP * len(least) > PAGE_WIDTH:
+            least = [self._least_width(column, NARROWEST_PROSE / 2) for column in columns]
 
         def needed(columns: list[int]) -> float:
             return sum(least[column] + GAP for column in columns)
 
+        def fit_beside(labels: list[int], run: list[int]) -> bool:
+            return needed([*labels, *run]) <= PAGE_WIDTH
+
         labels = list(range(self.labels))
-        while needed(labels) > 0.7 * PAGE_WIDTH:
+        while labels and not all(fit_beside(labels, run) for run in self._runs(len(labels))):
             labels.pop()
         sets: list[list[int]] = [[]]
-        for column in range(len(labels), len(least)):
-            if needed([*labels, *sets[-1], column]) > PAGE_WIDTH:
+        for run in self._runs(len(labels)):
+            if sets[-1] and not fit_beside(labels, sets[-1] + run):
                 sets.append([])
-            sets[-1].append(column)
+            sets[-1] += run
         return [self._widened({column: least[column] for column in labels + own}) for own in sets]
 
     def full_width(self, column: int) -> float:
@@ -66,11 +72,22 @@ class PlainTable:
     def _lines(self, column: int) -> list[str]:
         return [line for row in self.rows for line in row[column].split("\n")]
 
-    def _least_width(self, column: int) -> float:
+    def _runs(self, start: int) -> list[list[int]]:
+        """Columns that stay together: a value with its limits, and a p with its correction."""
+        runs: list[list[int]] = []
+        for column in range(start, len(self.headings)):
+            belongs_to_last = self.headings[column].startswith(("SE", "95%", "Corrected"))
+            if runs and belongs_to_last and self.is_number[column] and len(runs[-1]) < 4:
+                runs[-1].append(column)
+            else:
+                runs.append([column])
+        return runs
+
+    def _least_width(self, column: int, for_prose: float) -> float:
         lines = self._lines(column)
         words = [word for line in [self.headings[column], *lines] for word in line.split(" ")]
         widest_piece = max(width_of(piece) for word in words for piece in pieces_of(word))
-        return max(widest_piece, min(max(map(width_of, lines)), NARROWEST_PROSE), 1)
+        return max(widest_piece, min(max(map(width_of, lines)), for_prose), 1)
 
     def _widened(self, least: Part) -> Part:
         """The spare room goes to the columns by how much more each could use."""

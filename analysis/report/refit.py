@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.labels import covariate_label, row_label
+from analysis.labels import FREQUENCY_SCALES, row_label
 from analysis.report.templating import render
 from analysis.stats.effects import Effects
 from analysis.stats.effects.centring import UNITS, Column
@@ -18,7 +18,7 @@ ROWS_FILE = "refit_rows.csv"
 def refit_rows(results: Effects) -> pd.DataFrame:
     """The models' rows, with each level spelt as in the script."""
     categories = results.rows.select_dtypes(exclude="number")
-    return results.rows.assign(**categories.astype(str)).rename(columns=covariate_label)
+    return results.rows.assign(**categories.astype(str)).rename(columns=FREQUENCY_SCALES)
 
 
 def refit_script(results: Effects) -> str:
@@ -39,7 +39,9 @@ def _model(labels: Labels, recipe: Recipe, results: Effects) -> dict[str, Any]:
     columns |= {one.name: _centred(one) for its in centring.columns.values() for one in its}
     return {
         "name": _string(row_label(labels, list(labels))),
-        "needed": ", ".join(_string(covariate_label(name)) for name in [measure, *needed]),
+        "needed": ", ".join(
+            _string(FREQUENCY_SCALES.get(name, name)) for name in [measure, *needed]
+        ),
         "filters": [f"{_column(name)} == {_string(value)}" for name, value in cell.items()],
         "columns": columns,
         "formula": recipe.formula,
@@ -60,7 +62,7 @@ def _weights(weights: dict[str, float]) -> str:
 
 
 def _column(name: str) -> str:
-    return f"d[[{_string(covariate_label(name))}]]"
+    return f"d[[{_string(FREQUENCY_SCALES.get(name, name))}]]"
 
 
 def _string(value: Any) -> str:

@@ -18,16 +18,18 @@ from analysis.report.templating import render
 
 LEGEND = "Under each rebuilt value is the published one: = exact, ≈ close, ≠ differs."
 LONGEST_PHRASE = 40  # In characters. Anything longer is prose.
-NUMBER = re.compile(r"[−+<-]?[\d.,]+( \(.*\))?")  # Perhaps with its error in brackets.
+VALUES_AS_TEXT = ("published", "rebuilt")
+NUMBER = re.compile(r"[−+<-]?[\d.,]+((%| ms| pp)? \(.*\))?")  # Perhaps with limits in brackets.
 
 
 @dataclass(frozen=True)
 class Column:
-    """Entries under a heading. One that `is_label` helps to name its rows."""
+    """Entries under a heading. One that `is_label` helps to name its rows; a value never does."""
 
     heading: str
     entries: list[Entry]
     is_label: bool = False
+    is_value: bool = False
 
     @cached_property
     def is_number(self) -> bool:
@@ -41,7 +43,7 @@ class Column:
 
     @property
     def is_result(self) -> bool:
-        return self.is_number or any(entry.verdict for entry in self.entries)
+        return self.is_value or self.is_number or any(entry.verdict for entry in self.entries)
 
     @property
     def is_constant(self) -> bool:
@@ -129,7 +131,8 @@ def lay_out(
             formatter.entry(record.get(name), cells.get(name))
             for record, cells in zip(records, printed, strict=True)
         ]
-        return Column(headings.get(name) or heading(name, shared_unit), entries, is_label)
+        title = headings.get(name) or heading(name, shared_unit)
+        return Column(title, entries, is_label, is_value=name in VALUES_AS_TEXT)
 
     if across is None:
         columns = [column(name, name in {*IDENTIFIERS, *labels}) for name in show]

@@ -19,6 +19,7 @@ from .predictive import unevenness as unevenness
 from .punctuation import can_be_checked as can_be_checked
 from .punctuation import is_beside_mark as is_beside_mark
 from .quality import extremes as extremes
+from .quality import once_per_trial as once_per_trial
 from .quality import per_reader as per_reader
 from .quality import split_half as split_half
 from .specifications import along_text as along_text

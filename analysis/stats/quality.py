@@ -5,12 +5,25 @@ import pandas as pd
 from scipy.stats import median_abs_deviation, pearsonr
 
 from analysis.checks import as_list
+from analysis.schema import trial_ids
 from analysis.stats.frames import Columns
 
 SPLITS = 50
 UNUSUAL = 3.5  # Robust SDs from the median (Iglewicz and Hoaglin's rule).
 FEWEST_READERS = 5
 FEWEST_MEANS = 5
+
+
+def once_per_trial(readings: pd.DataFrame, outcomes: Columns) -> pd.DataFrame:
+    """With only the first value in each trial of these outcomes, so that it counts once.
+
+    >>> readings = pd.DataFrame({"participant": 1, "trial": [1, 1, 2, 2], "rt": [9, 9, None, 7]})
+    >>> once_per_trial(readings, "rt")["rt"].tolist()
+    [9.0, nan, nan, 7.0]
+    """
+    values = readings[as_list(outcomes)]
+    is_repeat = values.notna().groupby(trial_ids(readings)).cumsum() > 1
+    return readings.assign(**values.mask(is_repeat))
 
 
 def per_reader(readings: pd.DataFrame, measures: Columns) -> pd.DataFrame:

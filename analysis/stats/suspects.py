@@ -10,7 +10,7 @@ from analysis.checks import as_list
 from analysis.labels import measure_name
 from analysis.reading.measures import is_fixated
 from analysis.recordings import Answers
-from analysis.schema import trial_ids
+from analysis.schema import DURATIONS, trial_ids
 from analysis.stats.frames import Columns
 from analysis.stats.quality import FEWEST_READERS, is_outlier, is_unusual
 
@@ -98,7 +98,7 @@ def _reader_checks(
     found = []
     for measure, means in readings[[*measures, "skipped"]].groupby(reader).mean().items():
         style = ".0%" if measure == "skipped" else ",.0f" if means.median() >= 100 else ".2f"
-        values = means.map(f"{{:{style}}}".format)
+        values = means.map(f"{{:{style}}}".format) + (" ms" if measure in DURATIONS else "")
         usual = f", against the median reader's {means.median():{style}}"
         reason = f"mean {measure_name(measure)} is " + values + usual
         found.append(reason[is_unusual(means)])

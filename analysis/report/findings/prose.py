@@ -110,6 +110,16 @@ def findings(effects: pd.DataFrame, by: Sequence[str], covariates: Sequence[str]
     return paragraphs
 
 
+def sizes(effects: pd.DataFrame) -> list[str]:
+    """For a table: each effect with its interval, in the unit that its sentence has."""
+    texts = []
+    for row in effects.to_dict("records"):
+        size, limits = _size(row, 1, with_sign=True) if pd.notna(row["p"]) else ("", "")
+        size = size.replace("percentage points", "pp")
+        texts.append(f"{size} ({limits.removeprefix('95% CI ')})" if size else "")
+    return texts
+
+
 def unfitted(models: pd.DataFrame, by: Sequence[str]) -> str:
     """A sentence for each model that could not be fitted, with the reason."""
     failed = models[models["status"].str.startswith("not fitted")].to_dict("records")

@@ -20,7 +20,7 @@ function compare(first, second) {
 
 function asNumber(text) {
   const plain = text.replaceAll(",", "").replace("−", "-").replace("∞", "Infinity");
-  const number = Number(plain.replace("<", "").replace(/ \(.*\)$/, ""));
+  const number = Number(plain.replace("<", "").replace(/(%| ms| pp)? \(.*\)$/, ""));
   return plain.startsWith("<") ? number / 2 : number;
 }
 
@@ -68,7 +68,9 @@ function addFilters(table, rows) {
   const bar = make("div", { className: "filters" });
   bar.append(search, ...menus, count);
   bar.oninput = () => {
-    const words = lowered(search.value).split(/\s+/);
+    // A phrase if some row has it, and else its words anywhere.
+    const phrase = lowered(search.value).trim();
+    const words = texts.some((text) => text.includes(phrase)) ? [phrase] : phrase.split(/\s+/);
     rows.forEach((row, place) => {
       const hasWords = words.every((word) => texts[place].includes(word));
       row.hidden = !hasWords || !menus.every((menu) => menu.allows(row));
