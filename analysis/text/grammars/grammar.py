@@ -1,0 +1,186 @@
+"""A probabilistic context-free grammar, checked and laid out as arrays."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from math import prod
+
+import numpy as np
+from nltk import PCFG, Nonterminal, Production, Tree
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import shortest_path
+
+from analysis.errors import GazeError
+from analysis.labels import listed
+
+MOST_CATEGORIES = 2000
+MOST_STATES = 50_000
+
+Symbol = Nonterminal | str
+
+
+class Grammar:
+    """Rules with their probabilities, in proportion to the `weights` of each category's rules.
+
+    The rules of a category share their beginnings. A *state* is a category with the children that
+    it has so far; the first states are the categories themselves, with none.
+
+    Attributes
+    ----------
+    probability : that of each rule.
+    categories, words : the number of each. The start is category 0.
+    emissions : for each word and category, the probability that the one is just the other.
+    owner, before, child, step : for each state, its category, the state before it, the category of
+        its last child, and the probability of going on to that child from the state before.
+    stop : for each state, the probability that no more children follow.
+    unary_closure, corner_closure : for categories X and Y, the summed probability of all the ways
+        in which X is just a Y, and in which X begins with a Y. Both allow for cycles.
+    unlisted : for each word that stands for unknown ones, how many it is taken to stand for.
+    """
+
+    def __init__(
+        self,
+        start: Nonterminal,
+        weights: Mapping[Production, float],
+        unlisted: Mapping[str, int] = {},
+    ) -> None:
+        self.start = start
+        self.unlisted = unlisted
+        self.probability = _normalised(weights)
+        rules = _reachable(start, self.probability)
+        _refuse_unfinished(start, rules)
+        self._lay_out(rules)
+        self._refuse_endless_growth(rules)
+
+        count = len(self.categories)
+        first = np.flatnonzero((self.before >= 0) & (self.before < count))
+        corners = np.zeros((count, count))
+        corners[self.owner[first], self.child[first]] = self.step[first]
+        unaries = np.zeros((count, count))
+        unaries[self.owner[first], self.child[first]] = self.step[first] * self.stop[first]
+        self.corner_closure = _closure(corners)
+        self.unary_closure = _closure(unaries)
+
+        self.first_states = first
+        self.later_states = np.flatnonzero(self.before >= count)
+        places = (self.owner, np.arange(len(self.stop)))
+        self.completions = csr_array((self.stop, places), shape=(count, len(self.stop)))
+
+    @classmethod
+    def from_text(cls, text: str) -> "Grammar":
+        """From NLTK's notation. The first rule's category is the start.
+
+        >>> grammar = Grammar.from_text("S -> S 'very' [0.25] | 'good' [0.75]")
+        >>> grammar.tree_probability(Tree.fromstring("(S (S good) very)"))
+        0.1875
+        """
+        try:
+            parsed = PCFG.fromstring(text)
+        except ValueError as error:
+            raise GazeError(
+                f"This is no grammar in NLTK's notation: {' '.join(str(error).split()).rstrip('.')}"
+                ". A rule reads as in NP -> Det N [0.7] | 'we' [0.3], with plain decimals."
+            ) from error
+        weights: dict[Production, float] = defaultdict(float)
+        for rule in parsed.productions():
+            weights[Production(rule.lhs(), rule.rhs())] += rule.prob()
+        return cls(parsed.start(), weights)
+
+    def tree_probability(self, tree: Tree) -> float:
+        """The product of the probabilities of its rules."""
+        return prod(self.probability.get(rule, 0.0) for rule in tree.productions())
+
+    def emission(self, word: str) -> np.ndarray:
+        """For each category, the probability that it is just this word."""
+        row = np.zeros(len(self.categories))
+        if word in self.words:
+            start, end = self.emissions.indptr[self.words[word] : self.words[word] + 2]
+            row[self.emissions.indices[start:end]] = self.emissions.data[start:end]
+        return row
+
+    def _lay_out(self, rules: Mapping[Production, float]) -> None:
+        """A word among other children gets a category of its own, under its own name."""
+        phrases = {rule: p for rule, p in rules.items() if not _is_one_word(rule)}
+        symbols = [symbol for rule in phrases for symbol in rule.rhs()]
+        names = dict.fromkeys([self.start, *(rule.lhs() for rule in rules), *symbols])
+        self.categories: dict[Symbol, int] = {name: number for number, name in enumerate(names)}
+
+        lexical = {(rule.rhs()[0], rule.lhs()): rules[rule] for rule in rules if _is_one_word(rule)}
+        lexical |= {(word, word): 1.0 for word in names if isinstance(word, str)}
+        vocabulary = dict.fromkeys(word for word, _ in lexical)
+        self.words: dict[str, int] = {word: number for number, word in enumerate(vocabulary)}
+        rows = [self.words[word] for word, _ in lexical]
+        columns = [self.categories[category] for _, category in lexical]
+        shape = (len(vocabulary), len(names))
+        self.emissions = csr_array((list(lexical.values()), (rows, columns)), shape=shape)
+
+        # The probability of passing through each state, which is a category and its children.
+        through: dict[tuple[Symbol, ...], float] = {(name,): 1.0 for name in names}
+        ending = {(rule.lhs(), *rule.rhs()): p for rule, p in phrases.items()}
+        for path, p in ending.items():
+            for length in range(2, len(path) + 1):
+                through[path[:length]] = through.get(path[:length], 0) + p
+        if len(names) > MOST_CATEGORIES or len(through) > MOST_STATES:
+            raise GazeError(
+                f"The grammar has {len(names):,} categories and {len(through):,} beginnings of "
+                f"rules. The limits are {MOST_CATEGORIES:,} and {MOST_STATES:,}."
+            )
+        state = {path: number for number, path in enumerate(through)}
+        self.owner = np.array([self.categories[path[0]] for path in through])
+        self.before = np.array([state.get(path[:-1], -1) for path in through])
+        self.child = np.array([self.categories[path[-1]] for path in through])
+        self.step = np.array([p / through.get(path[:-1], 1) for path, p in through.items()])
+        self.stop = np.array([ending.get(path, 0) / p for path, p in through.items()])
+
+    def _refuse_endless_growth(self, rules: Mapping[Production, float]) -> None:
+        """If a category begets more than one of itself on average, some trees never end."""
+        children = np.zeros((len(self.categories), len(self.categories)))
+        for rule, p in rules.items():
+            for symbol in () if _is_one_word(rule) else rule.rhs():
+                children[self.categories[rule.lhs()], self.categories[symbol]] += p
+        if np.abs(np.linalg.eigvals(children)).max() > 1 + 1e-6:
+            raise GazeError(
+                "The grammar's recursive rules are so likely that its sentences' probabilities add "
+                "up to less than 1. Give more to the rules that end the recursion."
+            )
+
+
+def _is_one_word(rule: Production) -> bool:
+    return len(rule) == 1 and rule.is_lexical()
+
+
+def _normalised(weights: Mapping[Production, float]) -> dict[Production, float]:
+    totals: dict[Nonterminal, float] = defaultdict(float)
+    for rule, weight in weights.items():
+        if not len(rule):
+            raise GazeError(
+                f"A rule for {rule.lhs()} is empty. Write the rules that use {rule.lhs()} both with "
+                "and without it instead."
+            )
+        totals[rule.lhs()] += weight
+    return {rule: weight / totals[rule.lhs()] for rule, weight in weights.items() if weight > 0}
+
+
+def _reachable(start: Nonterminal, rules: Mapping[Production, float]) -> dict[Production, float]:
+    reached = {start}
+    while new := {one for rule in rules if rule.lhs() in reached for one in rule.rhs()} - reached:
+        reached |= new
+    return {rule: p for rule, p in rules.items() if rule.lhs() in reached}
+
+
+def _refuse_unfinished(start: Nonterminal, rules: Mapping[Production, float]) -> None:
+    """Every category must lead to words in the end."""
+    symbols = {start} | {symbol for rule in rules for symbol in rule.rhs()}
+    finished = {symbol for symbol in symbols if isinstance(symbol, str)}
+    if undefined := symbols - finished - {rule.lhs() for rule in rules}:
+        names = listed(sorted(map(str, undefined))[:5])
+        raise GazeError(f"The grammar has no rule for {names}. A word needs quotation marks.")
+    while new := {rule.lhs() for rule in rules if finished.issuperset(rule.rhs())} - finished:
+        finished |= new
+    if endless := symbols - finished:
+        raise GazeError(f"No rule lets {listed(sorted(map(str, endless))[:5])} end in words.")
+
+
+def _closure(steps: np.ndarray) -> np.ndarray:
+    """The sum over paths of any length. Rounding must not make a path where there is none."""
+    is_linked = np.isfinite(shortest_path(csr_array(steps), unweighted=True))
+    return np.where(is_linked, np.linalg.inv(np.eye(len(steps)) - steps), 0)

@@ -1,0 +1,96 @@
+"""Penn trees -> a grammar whose probabilities are the rules' relative frequencies."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import regex
+from nltk import Nonterminal, Production, Tree
+
+from analysis.errors import GazeError
+from analysis.io.strings import read_text
+from analysis.text.grammars.grammar import Grammar
+from analysis.text.grammars.tokens import plain, unknown_class
+
+ROOT = "ROOT"
+FINITE_VERBS = ("VBD", "VBP", "VBZ", "MD")
+
+
+def read_trees(path: Path) -> list[Tree]:
+    """Each tree of a file under a `ROOT`, without traces, indices and function tags."""
+    text, _ = read_text(path)
+    try:
+        trees = Tree.fromstring(f"(FILE {regex.sub(r'(?m)^#.*', '', text)})")
+    except ValueError as error:
+        raise GazeError(f"{path} holds no Penn trees: its brackets do not match.") from error
+    if not len(trees) or not all(isinstance(tree, Tree) for tree in trees):
+        raise GazeError(f"{path} must hold Penn trees, such as (S (NP (PRP We)) …), and no more.")
+    rooted = [Tree(ROOT, tree if tree.label() in ("", ROOT, "TOP") else [tree]) for tree in trees]
+    return [cleaned for tree in rooted for cleaned in _cleaned(tree)]
+
+
+def induce(trees: Sequence[Tree], added: Mapping[str, Mapping[str, float]] = {}) -> Grammar:
+    """Words are in lower case, and those that occur once stand for unknown words of their look.
+
+    `added` gives some words' counts under each tag, in place of the treebank's.
+
+    >>> trees = [Tree.fromstring(f"(ROOT (V Go) (ADV {word}))") for word in ("home", "on", "on")]
+    >>> grammar = induce(trees)
+    >>> sorted(grammar.words), grammar.unlisted
+    (['<unknown>', 'go', 'on'], {'<unknown>': 1})
+    """
+    occurrences = Counter(plain(word).lower() for tree in trees for word in tree.leaves())
+    rare = [word for tree in trees for word in tree.leaves() if occurrences[plain(word).lower()] < 2]
+    rare = [word for word in rare if word.lower() not in added]
+    classes = {word: unknown_class(word) for word in rare}
+
+    def spelt(symbol: Nonterminal | str) -> Nonterminal | str:
+        if isinstance(symbol, Nonterminal):
+            return symbol
+        return classes.get(symbol) or plain(symbol).lower()
+
+    counts: dict[Production, float] = defaultdict(float)
+    for rule, count in Counter(rule for tree in trees for rule in tree.productions()).items():
+        children = [spelt(symbol) for symbol in rule.rhs()]
+        if children[0] not in added:
+            counts[Production(rule.lhs(), children)] += count
+    for word, tags in added.items():
+        counts |= {Production(Nonterminal(tag), [word]): count for tag, count in tags.items()}
+    return Grammar(Nonterminal(ROOT), counts, unlisted=dict(Counter(classes.values())))
+
+
+def refined(tree: Tree) -> Tree:
+    """An English tree with two distinctions that Penn's labels lack (Klein and Manning, 2003).
+
+    A verb phrase and its clause are marked with the form of their verb, which tells a main verb from
+    a participle. An IN is marked with its phrase, which tells a preposition from a conjunction.
+
+    >>> print(refined(Tree.fromstring("(S (NP (PRP We)) (VP (VBD sat) (PP (IN by))))")))
+    (S^finite (NP (PRP We)) (VP^finite (VBD sat) (PP (IN^PP by))))
+    """
+    children = [refined(child) if isinstance(child, Tree) else child for child in tree]
+    phrases = [child for child in children if isinstance(child, Tree)]
+    for child in phrases:
+        if child.label() == "IN":
+            child.set_label("IN^SBAR" if tree.label() == "SBAR" else "IN^PP")
+    forms = [form for child in phrases if (form := _verb_form(child.label()))]
+    is_marked = tree.label() in ("VP", "S") and forms
+    return Tree(f"{tree.label()}^{forms[0]}" if is_marked else tree.label(), children)
+
+
+def _verb_form(label: str) -> str:
+    if label in FINITE_VERBS:
+        return "finite"
+    if label in ("VB", "VBG", "VBN", "TO"):
+        return label
+    return label.partition("^")[2] if label.startswith("VP^") else ""
+
+
+def _cleaned(tree: Tree | str) -> Iterator[Tree | str]:
+    """The tree, unless it has no words."""
+    if isinstance(tree, str):
+        yield tree
+    elif tree.label() != "-NONE-":
+        children = [cleaned for child in tree for cleaned in _cleaned(child)]
+        if children:
+            yield Tree(regex.sub(r"(?<=^[^-=]+)[-=].*", "", tree.label()), children)

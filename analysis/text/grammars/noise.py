@@ -1,0 +1,105 @@
+"""A reader who is unsure of what the words were (Levy, 2008).
+
+A *reading* is what the text may really have said. Its weight is its probability under the grammar
+times exp(−distance / noise), where the distance from what was seen is in letters: to take one word
+for another costs their edit distance, and to miss a word or imagine one costs its length.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from nltk import edit_distance
+from scipy.stats import entropy
+
+from analysis.text.grammars.chart import Chart
+from analysis.text.grammars.grammar import Grammar
+
+Reading = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Belief:
+    """The probability of each reading of the words so far.
+
+    Only the likeliest readings are followed. `kept` is the share of the weight that they held,
+    multiplied over the steps.
+    """
+
+    readings: dict[Reading, float]
+    kept: float = 1.0
+
+
+class NoisyReader:
+    """Reads with a grammar at one level of `noise`, following the `beam` likeliest readings.
+
+    It may miss one word after each that it sees.
+    """
+
+    def __init__(self, grammar: Grammar, noise: float, beam: int = 200) -> None:
+        self.grammar = grammar
+        self.noise = noise
+        self.beam = beam
+        self.vocabulary = list(grammar.words)
+        self._is_real = np.array([word not in grammar.unlisted for word in self.vocabulary])
+        self._charts: dict[Reading, Chart] = {(): Chart.at_start(grammar)}
+
+    def read(self, seen: Sequence[str]) -> Belief:
+        """What the reader believes after these words."""
+        belief = Belief({(): 1.0})
+        for word in seen:
+            belief = self._extended(belief, self._confusion(word), unchanged=self._imagined(word))
+            belief = self._extended(belief, self._confusion(""), unchanged=1)
+        return belief
+
+    def revise(self, belief: Belief, word: str) -> pd.DataFrame:
+        """Each `reading` of the earlier words, with its probability `before` and `after` this one."""
+        confusion = self._confusion(word)
+        foreseen = [self._chart(reading).next_words() @ confusion for reading in belief.readings]
+        before = np.array(list(belief.readings.values()))
+        after = before * (np.array(foreseen) + self._imagined(word))
+        readings = [" ".join(reading) for reading in belief.readings]
+        return pd.DataFrame({"reading": readings, "before": before, "after": after / after.sum()})
+
+    def _confusion(self, seen: str) -> np.ndarray:
+        """For each of the grammar's words, the weight of seeing this in its place."""
+        distances = np.array([_distance(word, seen) for word in self.vocabulary])
+        return np.exp(-distances / self.noise) * self._is_real
+
+    def _imagined(self, seen: str) -> float:
+        return np.exp(-len(seen) / self.noise)
+
+    def _extended(self, belief: Belief, confusion: np.ndarray, unchanged: float) -> Belief:
+        """Each reading goes on with a word, or stays as it is. The likeliest results are kept."""
+        readings = list(belief.readings)
+        next_words = np.array([self._chart(reading).next_words() for reading in readings])
+        longer = next_words * confusion * np.array(list(belief.readings.values()))[:, None]
+
+        weights: dict[Reading, float] = defaultdict(float)
+        for reading, probability in belief.readings.items():
+            weights[reading] += probability * unchanged
+        best = np.argpartition(-longer, min(self.beam, longer.size - 1), axis=None)[: self.beam]
+        for row, word in zip(*np.unravel_index(np.sort(best), longer.shape), strict=True):
+            weights[(*readings[row], self.vocabulary[word])] += longer[row, word]
+
+        ranked = sorted(weights, key=weights.__getitem__, reverse=True)[: self.beam]
+        total = sum(weights[reading] for reading in ranked)
+        kept = {reading: weights[reading] / total for reading in ranked if weights[reading]}
+        return Belief(kept, belief.kept * total / (longer.sum() + unchanged))
+
+    def _chart(self, reading: Reading) -> Chart:
+        if reading not in self._charts:
+            emission = self.grammar.emission(reading[-1])
+            _, self._charts[reading] = self._chart(reading[:-1]).read(emission)
+        return self._charts[reading]
+
+
+def error_signal(revision: pd.DataFrame) -> float:
+    """How far a word moves the belief about the words before it: a KL divergence, in bits."""
+    return float(entropy(revision["after"], revision["before"], base=2))
+
+
+_distance = cache(edit_distance)

@@ -1,0 +1,134 @@
+"""A parser that keeps only a few analyses, drawn at random (Levy, Reali and Griffiths, 2009).
+
+Each particle is one partial tree, built from the top down. At each word the particles are drawn
+anew by how well they foresaw it, and then take it in. The parser fails when none can.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+from random import Random
+
+import numpy as np
+import pandas as pd
+
+from analysis.text.grammars.chart import word_probabilities
+from analysis.text.grammars.grammar import Grammar
+
+WORD = -1  # In place of a next state: the category is the word itself.
+
+
+@dataclass(frozen=True)
+class Particle:
+    """The states of its open phrases from the top down, and the category of each word so far."""
+
+    stack: tuple[int, ...] = ()
+    tags: tuple[int, ...] = ()
+
+
+class _Word:
+    """The ways in which a partial tree can take in one word."""
+
+    def __init__(self, grammar: Grammar, emission: np.ndarray) -> None:
+        self.emission = emission
+        self.opens = grammar.corner_closure @ emission  # That each category begins with the word.
+        self.before = grammar.before
+        self.onward = np.where(grammar.before >= 0, grammar.step * self.opens[grammar.child], 0)
+        totals = np.bincount(grammar.before.clip(0), self.onward, len(grammar.before))
+        self.continues = totals.tolist()  # That each state's next child does.
+        self.stop = grammar.stop.tolist()
+        self.child = grammar.child.tolist()
+        self.successors = cache(self._successors)
+
+    def by_depth(self, particle: Particle) -> list[float]:
+        """The probability of the word in the lowest open phrase, in the one above, and so on."""
+        if not particle.tags:
+            return [self.opens[0]]
+        closed = 1.0
+        probabilities = []
+        for state in reversed(particle.stack):
+            probabilities.append(closed * self.continues[state])
+            closed *= self.stop[state]
+        return probabilities
+
+    def extend(self, particle: Particle, random: Random) -> Particle:
+        """Close some phrases, and open new ones down to the word, each by its probability."""
+        stack = list(particle.stack)
+        state = 0
+        if particle.tags:
+            (closing,) = random.choices(range(len(stack)), self.by_depth(particle))
+            *stack, state = stack[: len(stack) - closing]
+        while True:
+            states, cumulative = self.successors(state)
+            (successor,) = random.choices(states, cum_weights=cumulative)
+            if successor == WORD:
+                return Particle(tuple(stack), (*particle.tags, state))
+            stack.append(successor)
+            state = self.child[successor]
+
+    def _successors(self, state: int) -> tuple[list[int], list[float]]:
+        states = np.flatnonzero((self.before == state) & (self.onward > 0))
+        as_word = self.emission[state] if state < len(self.emission) else 0
+        return [WORD, *states.tolist()], list(accumulate([as_word, *self.onward[states]]))
+
+
+def run_particles(
+    grammar: Grammar,
+    words: Sequence[str],
+    ambiguous: int,
+    tags: Collection[str],
+    particles: int,
+    runs: int,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Parse a sentence many times, following one analysis: that its `ambiguous` word has such a tag.
+
+    Returns a row for each `word`, and one for the end: the analysis's `exact` probability; its mean
+    `share` of the particles, in the runs that get so far; and the share of runs that do, `survival`.
+    The first two are empty before the ambiguous word.
+    """
+    is_tagged = np.array([str(category) in tags for category in grammar.categories])
+    steps = [_Word(grammar, grammar.emission(word)) for word in words]
+    random = Random(seed)
+    shares = np.full((runs, len(words) + 1), np.nan)
+    survivors = np.zeros(len(words) + 1)
+    for run in range(runs):
+        for place, kept in enumerate(_parse(grammar, steps, particles, random)):
+            survivors[place] += 1
+            if place >= ambiguous:
+                shares[run, place] = is_tagged[[one.tags[ambiguous] for one in kept]].mean()
+    return pd.DataFrame(
+        {
+            "word": [*words, "(end)"],
+            "exact": _exact_shares(grammar, words, ambiguous, is_tagged),
+            "share": pd.DataFrame(shares).mean(),
+            "survival": survivors / runs,
+        }
+    )
+
+
+def _parse(grammar: Grammar, steps: list[_Word], count: int, random: Random) -> list[list[Particle]]:
+    """The particles after each word and after the end, for as long as there are any."""
+    particles = [Particle()] * count
+    history = []
+    for word in steps:
+        weights = [sum(word.by_depth(particle)) for particle in particles]
+        if not any(weights):
+            return history
+        particles = [word.extend(one, random) for one in random.choices(particles, weights, k=count)]
+        history.append(particles)
+    endings = [grammar.stop[list(particle.stack)].prod() for particle in particles]
+    return [*history, random.choices(particles, endings, k=count)] if any(endings) else history
+
+
+def _exact_shares(
+    grammar: Grammar, words: Sequence[str], ambiguous: int, is_tagged: np.ndarray
+) -> pd.Series:
+    """The probability of each prefix with the word held to those tags, over that without."""
+    emissions = [grammar.emission(word) for word in words]
+    free = pd.Series(word_probabilities(grammar, emissions)).cumprod()
+    emissions[ambiguous] = emissions[ambiguous] * is_tagged
+    held = pd.Series(word_probabilities(grammar, emissions)).cumprod()
+    shares = held.reindex(free.index, fill_value=0) / free
+    return shares[ambiguous:].reindex(range(len(words) + 1))
