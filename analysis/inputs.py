@@ -5,7 +5,7 @@ from pathlib import Path
 from pooch import file_hash
 
 from analysis.datasets import CORPORA
-from analysis.io.folders import locate, table_files
+from analysis.io.folders import files_at, locate, table_files
 from analysis.sources import fetch_folder
 from analysis.study import Study
 from analysis.text.annotation import locate_model
@@ -20,6 +20,9 @@ def input_files(study: Study) -> dict[str, Path]:
     if study.annotate and study.annotate.lexicon:
         names.append(study.annotate.lexicon)
     paths = [path for name in names for path in table_files(locate([name], study.folder))]
+    if study.annotate and study.annotate.grammar:
+        (grammar,) = locate([study.annotate.grammar], study.folder)
+        paths += [path for path in files_at(grammar) if path.exists()]
     depth = 1
     while len({path.parts[-depth:] for path in paths}) < len(set(paths)):
         depth += 1

@@ -241,6 +241,7 @@ class Annotate(Settings):
     model: Name | None = None
     context: Literal["sentence", "passage"] = "sentence"
     boundary_correction: bool = False
+    grammar: Name | None = None
 
 
 class Region(Settings):

@@ -48,6 +48,10 @@ report.require(
 # last words and the highest 1% of surprisals are left out. The two are compared on held-out
 # sentences, where a needless curve loses; the p-values are not corrected for their number. Where
 # unfixated words count as zero, skipping is part of the curve.
+#
+# Finding no curve is not finding a line. So the test is also run on 200 simulations that have the
+# data's own words, slope and noise, but a time that rises with the *square* of surprisal. The share
+# in which it finds that curve is its power.
 
 
 # %%
@@ -80,7 +84,7 @@ if report.has(len(tests), "at least 100 words in 10 sentences"):
         "The effect of surprisal, from its median, with a 95% band from resampling sentences.",
         alt="For each group, a curve with a band and a dashed straight line over surprisal.",
     )
-    caption = "The line's slope, and the spline's gain per word."
+    caption = "The line's slope, the spline's gain, and the power to find a square."
     report.table(tests, "shape", caption, folded=len(tests) > 20, unit=units_of(tests) + " per bit")
     report.download(curves, "shape_curves", "The curves")
 
@@ -107,7 +111,7 @@ if report.has(len(tests), "each reader's own rows, with 100 fixated words in 10 
     report.table(
         tests,
         "shape_by_reader",
-        "Each reader's slope, and the spline's gain.",
+        "Each reader's slope, the spline's gain, and the power to find a square.",
         folded=len(tests) > 20,
         unit=units_of(tests) + " per bit",
         headings={"group": "Reader"},

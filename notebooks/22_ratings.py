@@ -20,6 +20,7 @@ out = ""
 settings = "fast"
 
 # %%
+import pandas as pd
 import seaborn as sns
 
 import analysis
@@ -39,8 +40,8 @@ report.require(ratings, "a column of ratings, named under “ratings” in the s
 #
 # A random forest and a feed-forward network beside the training mean, on new readers, new texts,
 # and both. Scores are means over folds; accuracy and quadratic weighted kappa (QWK) are of the
-# rounded prediction. The gain is in squared error, and its interval resamples readers, so it does
-# not allow for the choice of texts.
+# rounded prediction. The gain is the fall in squared error. Its interval allows for both readers
+# and texts being samples, and so is wide if either are few.
 
 # %%
 held_out = prediction.predict_ratings(ratings)
@@ -53,6 +54,44 @@ report.table(
 )
 if ratings.benchmark is not None:
     report.table(ratings.benchmark, "benchmark", "The RMSE that is published for the same folds.")
+
+# %% [markdown]
+# ## Ratings as classes
+#
+# Both papers classify. Here each step of the scale is a class, or each third of the ratings if the
+# scale has more than seven. The constant guess is the commonest class in training, and the gain is
+# in accuracy.
+
+# %%
+classified = prediction.predict_ratings(ratings, classify=True)
+accuracies = prediction.score_ratings(classified).drop(columns="rmse")
+report.finding(findings.classes(accuracies))
+report.table(accuracies, "classes", "Scores on held-out ratings, as classes.", unit="share")
+
+# %% [markdown]
+# ## Does gaze add to the text?
+#
+# This is the papers' question. Each model with text and gaze is set against itself with text alone,
+# rating by rating. A model that the text misleads is helped by any further columns, even random
+# ones, so gaze counts as adding only if the model also clearly beats the constant guess. The
+# intervals are not corrected for their number.
+
+# %%
+added = pd.concat(
+    [
+        prediction.gaze_beyond_text(held_out).assign(task="regression", unit="points²"),
+        prediction.gaze_beyond_text(classified).assign(task="classification", unit="share"),
+    ],
+    ignore_index=True,
+)
+report.finding(findings.gaze_beyond_text(added, ratings.table))
+report.table(
+    added,
+    "gaze_beyond_text",
+    "The fall in squared error, or the rise in accuracy, when gaze joins the text.",
+    show=["task", "split", "model", "gain", "gain_low", "gain_high", "gaze_adds"],
+    unit=added["unit"],
+)
 
 # %% [markdown]
 # ## Which features matter
@@ -103,12 +142,27 @@ if report.has("comprehension" in ratings.table, "a column under “ratings.compr
 # ## Do raters agree?
 #
 # Gwet's AC2 with quadratic weights. It is high whenever ratings cluster on the scale, even if they
-# do not tell the texts apart.
+# do not tell the texts apart. Mathias et al. found it higher among readers who fully understood the
+# text, so it is also given by comprehension, if that is known.
 
 # %%
-agreement = stats.gwet_ac2(ratings.table, subject="text", rating="rating")
+raters = {"any": ratings.table}
+if "comprehension" in ratings.table:
+    raters["full"] = ratings.table.query("comprehension >= @threshold")
+    raters["partial"] = ratings.table.query("comprehension < @threshold")
+parts = [
+    stats.gwet_ac2(rows, scale=ratings.table["rating"]).assign(n=len(rows), comprehension=level)
+    for level, rows in raters.items()
+]
+agreement = pd.concat(parts, ignore_index=True)
 report.finding(findings.agreement(agreement))
-report.table(agreement, "agreement", "Agreement between raters.")
+report.table(
+    agreement,
+    "agreement",
+    "Agreement between raters.",
+    show=["comprehension", "n", "subjects", "ac2", "se", "low", "high", "observed", "chance"],
+    headings={"n": "Ratings", "subjects": "Texts"},
+)
 
 # %% [markdown]
 # ## Published figures, as context only

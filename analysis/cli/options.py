@@ -65,6 +65,7 @@ def _annotate(command: ArgumentParser) -> None:
     add("--model", metavar="NAME", help="a causal Hugging Face model or folder, for surprisal")
     add("--context", choices=["sentence", "passage"], default="sentence", help="default: sentence")
     add("--boundary-correction", action="store_true", help="count a space with the word before")
+    add("--grammar", metavar="FILE", help="NLTK's PCFG text, a folder of Penn trees, or public:gum")
     add("--embeddings", metavar="NAME", help="any Hugging Face model or folder")
 
 

@@ -30,6 +30,7 @@ def load() -> Recordings:
     measures = rows[list(MEASURES)].rename(columns=MEASURES)
     bits = rows[MODELS] / np.log(2)
     bits.columns = [f"surprisal_{name.removeprefix('s_')}" for name in MODELS]
+    bits["psg_pos"] = rows["psg_pos"] / np.log(2)  # Of the word's tag, so no model of words.
     words = pd.concat([_first_words(rows), words.join([measures, bits])], ignore_index=True)
     return Recordings(words=words.assign(sentence=words["text"]))
 

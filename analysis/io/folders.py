@@ -8,7 +8,8 @@ from analysis.errors import GazeError
 from analysis.io.columns import KNOWN
 from analysis.io.formats import FORMATS
 from analysis.io.formats.interface import ROWS_ABOVE_HEADER, Request
-from analysis.sources import fetch, source
+from analysis.labels import listed
+from analysis.sources import fetch, fetch_folder, source
 
 LARGEST_INPUT = 2 * 10**9
 PUBLIC = "public:"
@@ -18,11 +19,11 @@ OUR_MARK = '<meta name="generator" content="gaze-analysis">'
 
 
 def locate(names: Sequence[str], folder: Path) -> list[Path]:
-    """Files and folders, relative to `folder`. `public:NAME` is a public file."""
+    """Files and folders, relative to `folder`. `public:NAME` is a public file or folder."""
     paths = []
     for name in names:
         if name.startswith(PUBLIC):
-            paths.append(fetch(source(name.removeprefix(PUBLIC))))
+            paths.append(_public(name.removeprefix(PUBLIC)))
         else:
             paths.append(folder / Path(name).expanduser())
     return paths
@@ -57,6 +58,16 @@ def files_at(path: Path) -> list[Path]:
 def is_our_page(path: Path) -> bool:
     """Whether there is a page that we wrote."""
     return path.is_file() and OUR_MARK.encode() in _opening(path)
+
+
+def _public(name: str) -> Path:
+    files = fetch_folder(name)
+    if not files:
+        return fetch(source(name))
+    folders = {path.parent for path in files.values()}
+    if len(folders) > 1:
+        raise GazeError(f"The files of {name} are divided between {listed(sorted(folders))}.")
+    return folders.pop()
 
 
 def _tables_at(path: Path) -> list[Path]:

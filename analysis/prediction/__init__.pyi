@@ -14,6 +14,7 @@ from .preparation import prediction_problems as prediction_problems
 from .problem import feature_sets as feature_sets
 from .ratings import ablate_groups as ablate_groups
 from .ratings import by_comprehension as by_comprehension
+from .ratings import gaze_beyond_text as gaze_beyond_text
 from .ratings import importances as importances
 from .ratings import predict_ratings as predict_ratings
 from .ratings import score_ratings as score_ratings

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.dummy import DummyRegressor
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.inspection import permutation_importance
-from sklearn.neural_network import MLPRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -21,27 +21,29 @@ CONSTANT = "constant"
 
 
 def held_out_ratings(
-    model: str, features: pd.DataFrame, rating: pd.Series, folds: pd.DataFrame
+    model: str, features: pd.DataFrame, rating: pd.Series, folds: pd.DataFrame, classify: bool
 ) -> pd.DataFrame:
-    """The held-out rows of `folds`, with the `predicted` rating and the training mean, `constant`.
+    """The held-out rows of `folds`, with the `predicted` rating and the `constant` guess.
 
-    Predictions are kept within the range of the training ratings.
+    That is the training mean, or to `classify`, the commonest rating. Predictions are kept within
+    the range of the training ratings.
     """
     parts = []
     for _, fold in folds.groupby("fold"):
         training, held_out = _divide(fold)
         training_rating = rating[training["row"]]
-        fitted = _fit(model, features.loc[training["row"]], training_rating)
+        fitted = _fit(model, features.loc[training["row"]], training_rating, classify)
         predicted = fitted.predict(features.loc[held_out["row"]])
         predicted = predicted.clip(training_rating.min(), training_rating.max())
-        parts.append(held_out.assign(predicted=predicted, constant=training_rating.mean()))
+        constant = training_rating.mode()[0] if classify else training_rating.mean()
+        parts.append(held_out.assign(predicted=predicted, constant=constant))
     return pd.concat(parts)
 
 
 def shuffling_losses(features: pd.DataFrame, rating: pd.Series, folds: pd.DataFrame) -> np.ndarray:
     """The rise in the forest's held-out RMSE when each feature is shuffled, in a single fold."""
     training, held_out = _divide(folds)
-    forest = _fit(FOREST, features.loc[training["row"]], rating[training["row"]])
+    forest = _fit(FOREST, features.loc[training["row"]], rating[training["row"]], classify=False)
     result = permutation_importance(
         forest,
         features.loc[held_out["row"]],
@@ -57,20 +59,21 @@ def _divide(fold: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return fold[is_training], fold[~is_training]
 
 
-def _fit(model: str, features: pd.DataFrame, rating: pd.Series) -> Pipeline:
+def _fit(model: str, features: pd.DataFrame, rating: pd.Series, classify: bool) -> Pipeline:
     """Empty values become their feature's mean, and every feature is standardised."""
     imputer = SimpleImputer(keep_empty_features=True)
-    pipeline = make_pipeline(imputer, StandardScaler(), _learner(model))
+    pipeline = make_pipeline(imputer, StandardScaler(), _learner(model, classify))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return pipeline.fit(features, rating)
 
 
-def _learner(model: str) -> Any:
-    forest = RandomForestRegressor(
-        n_estimators=200, min_samples_leaf=5, max_features=1 / 3, random_state=SEED
-    )
-    network = MLPRegressor(
-        hidden_layer_sizes=16, activation="tanh", alpha=10, solver="lbfgs", random_state=SEED
-    )
-    learners = {CONSTANT: DummyRegressor(), FOREST: forest, NETWORK: network}
-    return learners[model]
+def _learner(model: str, classify: bool) -> Any:
+    if model == FOREST:
+        forest = RandomForestClassifier if classify else RandomForestRegressor
+        return forest(n_estimators=200, min_samples_leaf=5, max_features=1 / 3, random_state=SEED)
+    if model == NETWORK:
+        network = MLPClassifier if classify else MLPRegressor
+        return network(
+            hidden_layer_sizes=16, activation="tanh", alpha=10, solver="lbfgs", random_state=SEED
+        )
+    return DummyClassifier() if classify else DummyRegressor()

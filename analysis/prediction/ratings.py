@@ -1,7 +1,7 @@
 """Predicting a reader's rating of a text from the text, from the reader's gaze, and from both."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, product
 from typing import Any
 
@@ -10,7 +10,6 @@ import pandas as pd
 
 from analysis.cache import map_cached
 from analysis.errors import GazeError
-from analysis.prediction.bootstrap import over_sentences
 from analysis.prediction.learners import (
     CONSTANT,
     FOREST,
@@ -18,8 +17,10 @@ from analysis.prediction.learners import (
     held_out_ratings,
     shuffling_losses,
 )
+from analysis.stats.clustered import crossed_interval
 
 FOLDS = 4
+MOST_CLASSES = 7
 SPLIT_ORDER = ["readers", "texts", "both", "all"]
 
 # The columns that each run uses, by the name of that set of features and the model.
@@ -71,39 +72,71 @@ def crossed_folds(table: pd.DataFrame, seed: int) -> pd.DataFrame:
     return pd.concat(folds)
 
 
-def predict_ratings(ratings: Ratings, runs: Runs | None = None) -> pd.DataFrame:
+def predict_ratings(
+    ratings: Ratings, runs: Runs | None = None, classify: bool = False
+) -> pd.DataFrame:
     """A row per held-out rating and run. By default, every model runs on each set of features.
 
-    Returns `features`, `model`, `fold`, `row`, `split`, `predicted`, the training mean
-    (`constant`), `participant`, `rating`, and `comprehension` if the table has it.
+    To `classify`, each step of the scale is a class, or each third of the ratings if it has more
+    than seven steps.
+
+    Returns `features`, `model`, `fold`, `row`, `split`, `predicted`, the `constant` guess,
+    `participant`, `text`, `rating`, and any `item` and `comprehension`. The `loss` is the squared
+    error, or 1 for a wrong class, and `constant_loss` is that of the guess.
     """
+    if classify:
+        classes = _classes(ratings.table["rating"])
+        ratings = replace(ratings, table=ratings.table.assign(rating=classes))
     runs = runs or _default_runs(ratings)
     calls = []
     for (_, model), columns in runs.items():
-        calls.append(_arguments(ratings, columns, ratings.folds) | {"model": model})
+        arguments = _arguments(ratings, columns, ratings.folds)
+        calls.append(arguments | {"model": model, "classify": classify})
     results = map_cached(held_out_ratings, calls, "ratings")
 
     labels = ["features", "model"]
     held_out = pd.concat(results, keys=list(runs), names=labels).reset_index(labels)
-    observed = ratings.table.filter(["participant", "rating", "comprehension"])
-    return held_out.join(observed, on="row").reset_index(drop=True)
+    observed = ratings.table.filter(["participant", "text", "item", "rating", "comprehension"])
+    held_out = held_out.join(observed, on="row").reset_index(drop=True)
+    errors = held_out[["predicted", "constant"]].sub(held_out["rating"], axis="index")
+    losses = (errors != 0).astype(float) if classify else errors**2
+    return held_out.assign(loss=losses["predicted"], constant_loss=losses["constant"])
 
 
 def score_ratings(held_out: pd.DataFrame) -> pd.DataFrame:
     """The scores of each run of `predict_ratings`, on each split and on `all` three together.
 
     Returns `split`, `features`, `model`; `accuracy`, `qwk` and `rmse` as means over folds; and the
-    `gain` in squared error over the constant, with `gain_low` and `gain_high` from resampling
-    readers.
+    `gain` in loss over the constant, with 95% limits `gain_low` and `gain_high` that allow for
+    both readers and texts.
     """
     with_all = pd.concat([held_out, held_out.assign(split="all")])
     runs = with_all.groupby(["split", "features", "model"], sort=False)
     rows = []
     for (split, features, model), run in runs:
         labels = {"split": split, "features": features, "model": model}
-        rows.append(labels | _mean_over_folds(run) | _gain_over_constant(run))
-    scores = pd.DataFrame(rows)
-    return scores.sort_values("split", key=lambda name: name.map(SPLIT_ORDER.index), kind="stable")
+        rows.append(labels | _mean_over_folds(run) | _gain(run, run["constant_loss"]))
+    return _in_order_of_splits(rows)
+
+
+def gaze_beyond_text(held_out: pd.DataFrame) -> pd.DataFrame:
+    """What each model gains from text and gaze over text alone, on the same ratings.
+
+    Returns `split`, `model`, and the `gain` in loss with its limits, as in `score_ratings`. Any
+    further columns help a model that the text misleads, so `gaze_adds` only if it also clearly
+    beats the constant.
+    """
+    run = ["model", "fold", "row"]
+    text_loss = held_out[held_out["features"] == "text"].set_index(run)["loss"].rename("text_loss")
+    both = held_out[held_out["features"] == "both"].join(text_loss, on=run)
+    with_all = pd.concat([both, both.assign(split="all")])
+    rows = []
+    for (split, model), paired in with_all.groupby(["split", "model"], sort=False):
+        gain = _gain(paired, paired["text_loss"])
+        beats_constant = _gain(paired, paired["constant_loss"])["gain_low"] > 0
+        verdict = {"gaze_adds": bool(gain["gain_low"] > 0 and beats_constant)}
+        rows.append({"split": split, "model": model} | gain | verdict)
+    return _in_order_of_splits(rows)
 
 
 def metrics(rating: pd.Series, predicted: pd.Series) -> dict[str, float]:
@@ -194,13 +227,22 @@ def _mean_over_folds(run: pd.DataFrame) -> dict[str, float]:
     return pd.DataFrame(by_fold).mean().to_dict()
 
 
-def _gain_over_constant(run: pd.DataFrame) -> dict[str, float]:
-    constant_error = (run["rating"] - run["constant"]) ** 2
-    model_error = (run["rating"] - run["predicted"]) ** 2
-    gain = constant_error - model_error
-    # Here readers are the units that are resampled.
-    limits = over_sentences(gain.to_numpy(), run["participant"])
-    return {"gain": gain.mean(), "gain_low": limits["low"], "gain_high": limits["high"]}
+def _gain(run: pd.DataFrame, reference_loss: pd.Series) -> dict[str, float]:
+    """The versions of an item are one text here, since their ratings go together."""
+    gain = reference_loss - run["loss"]
+    low, high = crossed_interval(gain, run["participant"], run.get("item", run["text"]))
+    return {"gain": gain.mean(), "gain_low": low, "gain_high": high}
+
+
+def _classes(rating: pd.Series) -> pd.Series:
+    if rating.nunique() > MOST_CLASSES:
+        return pd.qcut(rating, 3, labels=False, duplicates="drop")
+    return rating.rank(method="dense").astype(int)
+
+
+def _in_order_of_splits(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    table = pd.DataFrame(rows)
+    return table.sort_values("split", key=lambda name: name.map(SPLIT_ORDER.index), kind="stable")
 
 
 def _scores_over_all_splits(held_out: pd.DataFrame) -> pd.DataFrame:

@@ -45,6 +45,7 @@ HEADINGS = FEATURES | {
     "gain_high": "95% high",
     "rho": "Rank correlation",
     "delta_loglik": "Gain in log-likelihood (per word)",
+    "power": "Power (share)",
     "cv": "SD over mean",
     "by_position": "Due to position (share)",
     "by_pos": "Due to POS (share)",

@@ -1,5 +1,7 @@
 """Agreement between raters."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from scipy.stats import t
@@ -7,21 +9,28 @@ from scipy.stats import t
 from analysis.stats.frames import ALPHA
 
 
-def gwet_ac2(ratings: pd.DataFrame, subject: str = "text", rating: str = "rating") -> pd.DataFrame:
+def gwet_ac2(
+    ratings: pd.DataFrame,
+    subject: str = "text",
+    rating: str = "rating",
+    scale: Iterable[float] = (),
+) -> pd.DataFrame:
     """Gwet's AC2 with quadratic weights, from a row per rating.
 
     Returns one row: `subjects`, `ac2`, `se`, `low`, `high`, and the `observed` and `chance`
-    agreement. Raters may differ from subject to subject, and the scale is the ratings that occur.
-    AC2 is high whenever ratings cluster, even if raters cannot tell the subjects apart.
+    agreement. Raters may differ from subject to subject, and the scale is the ratings that occur,
+    here or in `scale`. AC2 is high whenever ratings cluster, even if raters cannot tell the
+    subjects apart.
     """
     table = pd.crosstab(ratings[subject], ratings[rating])
+    table = table.reindex(columns=sorted({*table.columns, *scale}), fill_value=0)
     counts = table.to_numpy(dtype=float)
-    scale = table.columns.to_numpy(dtype=float)
+    steps = table.columns.to_numpy(dtype=float)
     rated_twice = counts.sum(axis=1) > 1
-    if len(scale) < 2 or rated_twice.sum() < 2:
+    if len(steps) < 2 or rated_twice.sum() < 2:
         return pd.DataFrame()
 
-    weights = 1 - (np.subtract.outer(scale, scale) / np.ptp(scale)) ** 2
+    weights = 1 - (np.subtract.outer(steps, steps) / np.ptp(steps)) ** 2
     subject_observed = _observed_agreement(counts, weights)
     subject_chance = _chance_agreement(counts, weights)
     observed = subject_observed[rated_twice].mean()

@@ -1,4 +1,4 @@
-"""Contrasts in a linear model whose errors may go together within a sentence."""
+"""Estimates whose errors may go together within a sentence, or within readers and texts."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.linalg import block_diag
+from scipy.stats import t
 
 from analysis.stats.linear import clustered_fit, linear_combinations
 
@@ -64,3 +65,24 @@ def between_designs(
     differences.loc[is_same, ["estimate", "se", "low", "high"]] = 0
     differences.loc[is_same, "p"] = 1
     return differences
+
+
+def crossed_interval(values: pd.Series, first: pd.Series, second: pd.Series) -> tuple[float, float]:
+    """The 95% limits of a mean, if the values go together within each of two crossed units.
+
+    The variance is clustered both ways (Cameron, Gelbach and Miller, 2011), and is never less than
+    either way alone. The degrees of freedom are those of the unit that has fewer members.
+    """
+    fewest = min(first.nunique(), second.nunique())
+    if fewest < 2:
+        return np.nan, np.nan
+    deviations = (values - values.mean()) / len(values)
+
+    def variance(*units: pd.Series) -> float:
+        sums = deviations.groupby([unit.to_numpy() for unit in units]).sum()
+        return (sums**2).sum() * len(sums) / (len(sums) - 1)
+
+    apart = [variance(first), variance(second)]
+    together = sum(apart) - variance(first, second)
+    margin = t.ppf(0.975, fewest - 1) * np.sqrt(max(together, *apart))
+    return values.mean() - margin, values.mean() + margin

@@ -1,5 +1,7 @@
 """Comparing linear models by their likelihood on held-out sentences."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.stats import norm
@@ -15,35 +17,37 @@ def held_out_log_likelihood(matrix: np.ndarray, y: np.ndarray, sentences: pd.Ser
     """Each row's normal log density in nats, under the fit to the other folds of sentences.
 
     The residual SD is that of the other folds too. A fit that predicts far outside the range of
-    `y` is broken, and all of its densities are NaN.
+    `y` is broken, and all of its densities are NaN. `y` may have a column for each of many
+    responses.
     """
     sentence_numbers = pd.factorize(sentences, sort=True)[0]
     shuffled = np.random.default_rng(SEED).permutation(sentence_numbers.max() + 1)
     folds = shuffled[sentence_numbers] % FOLDS
     with_intercept = np.column_stack([np.ones(len(y)), matrix])
-    density = np.empty(len(y))
+    density = np.empty(y.shape)
     for fold in np.unique(folds):
         held_out = folds == fold
         coefficients = np.linalg.lstsq(with_intercept[~held_out], y[~held_out])[0]
         residuals = y - with_intercept @ coefficients
         if np.abs(residuals[held_out]).max() > WILDEST * np.ptp(y):
-            return np.full(len(y), np.nan)
-        density[held_out] = norm.logpdf(residuals[held_out], scale=residuals[~held_out].std())
+            return np.full(y.shape, np.nan)
+        sd = residuals[~held_out].std(axis=0)
+        density[held_out] = norm.logpdf(residuals[held_out], scale=sd)
     return density
 
 
-def sign_flip_p(gain: np.ndarray, sentences: pd.Series) -> float:
+def sign_flip_p(gain: np.ndarray, sentences: pd.Series) -> Any:
     """The one-sided p that the gain is above zero, from flipping the sign of whole sentences.
 
-    It is NaN if any gain is.
+    It is NaN if any gain is. Several columns of gains get a p each.
     """
     if np.isnan(gain).any():
         return np.nan
-    sentence_numbers = pd.factorize(sentences, sort=True)[0]
-    sentence_gains = np.bincount(sentence_numbers, gain)
+    sentence_gains = pd.DataFrame(gain).groupby(sentences.to_numpy()).sum().to_numpy()
     rng = np.random.default_rng(SEED)
-    as_large = 0
+    as_large = np.zeros(sentence_gains.shape[1])
     for _ in range(FLIP_BATCHES):
         signs = rng.choice([-1.0, 1.0], (FLIPS // FLIP_BATCHES, len(sentence_gains)))
-        as_large += (signs @ sentence_gains >= sentence_gains.sum() - 1e-12).sum()
-    return (1 + as_large) / (1 + FLIPS)
+        as_large += (signs @ sentence_gains >= sentence_gains.sum(axis=0) - 1e-12).sum(axis=0)
+    p = (1 + as_large) / (1 + FLIPS)
+    return p if gain.ndim > 1 else p.item()

@@ -16,13 +16,14 @@ from statsmodels.regression.linear_model import OLS
 from analysis.checks import as_list
 from analysis.labels import ONLY_GROUP
 from analysis.schema import surprisal_columns
-from analysis.stats.frames import Columns, Labels, model_matrix, split, stack
+from analysis.stats.frames import ALPHA, Columns, Labels, model_matrix, split, stack
 from analysis.stats.likelihood import FOLDS, held_out_log_likelihood, sign_flip_p
 
 FEWEST_WORDS = 100
 SPILLOVER = 2
 KNOTS = 5
 BAND_DRAWS = 300
+POWER_DRAWS = 200
 CURVE_POINTS = 40
 LEXICAL = ["log_frequency", "length"]
 
@@ -134,7 +135,8 @@ def shape(
     Returns two tables, by `group` and `measure`:
 
     - `model`, `n`, the line's `slope` per bit, the spline's held-out gain `delta_loglik`, and its
-      one-sided `p`, both empty if a held-out fit broke down;
+      one-sided `p`, both empty if a held-out fit broke down; and the test's `power` against a time
+      that rises with the square of surprisal, at the same overall slope;
     - over `surprisal`: the spline's `effect` from the median, its pointwise 95% band from
       resampling sentences, and the `line`.
     """
@@ -250,9 +252,31 @@ def _spline_against_line(cell: _Cell, conditions: Columns) -> tuple[pd.DataFrame
         "slope": slope,
         "delta_loglik": gain.mean(),
         "p": sign_flip_p(gain, sentences),
+        "power": _power_against_square(straight, curved, y, sentences),
     }
     curve = _spline_curve(surprisal, spline, _resampled_fits(curved, y, sentences), slope)
     return pd.DataFrame([test]), curve
+
+
+def _power_against_square(
+    straight: np.ndarray, curved: np.ndarray, y: np.ndarray, sentences: pd.Series
+) -> float:
+    """How often the test finds a planted square, amid the data's own noise.
+
+    Surprisal is the first column of `straight`. Its term gives way to a square that has the same
+    slope, and each simulation flips the signs of whole sentences' residuals.
+    """
+    square = straight[:, 0] ** 2
+    coefficients, of_square = np.linalg.lstsq(straight, np.column_stack([y, square]))[0].T
+    bend = (square - straight @ of_square) * coefficients[0] / of_square[0]
+    residuals = y - curved @ np.linalg.lstsq(curved, y)[0]
+
+    numbers = pd.factorize(sentences, sort=True)[0]
+    signs = np.random.default_rng(1).choice([-1.0, 1.0], (numbers.max() + 1, POWER_DRAWS))
+    planted = (straight @ coefficients + bend)[:, None] + residuals[:, None] * signs[numbers]
+    curved_likelihood = held_out_log_likelihood(curved, planted, sentences)
+    gains = curved_likelihood - held_out_log_likelihood(straight, planted, sentences)
+    return np.mean(sign_flip_p(gains, sentences) < ALPHA)
 
 
 def _lowest_perplexity(cell: _Cell) -> str:

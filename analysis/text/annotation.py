@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.errors import GazeError
+from analysis.io.folders import locate
 from analysis.log import Log
 from analysis.settings import Annotate
 from analysis.spelling import CHINESE, word_type
@@ -54,6 +55,9 @@ def add_predictors(
     if settings.model:
         model = locate_model(settings.model, folder)
         words = _add_surprisal(words, conditions, language, model, settings, log)
+    if settings.grammar:
+        (grammar,) = locate([settings.grammar], folder)
+        words = _add_grammar_surprisal(words, sentence_key, grammar, log)
     return add_context(words, conditions)
 
 
@@ -113,6 +117,16 @@ def _add_heads(
     heads = sentences.transform(lambda sentence: trees[tuple(sentence)])
     log.note(f"The dependency trees are from spaCy's {parser}.")
     return words.assign(head=heads.astype(int))
+
+
+def _add_grammar_surprisal(
+    words: pd.DataFrame, sentence_key: list[str], grammar: Path, log: Log
+) -> pd.DataFrame:
+    from analysis.text.grammars.scoring import grammar_surprisal  # NLTK is slow to import.
+
+    groups = [one for _, one in words.groupby(sentence_key, observed=True, sort=False)["word"]]
+    scores = grammar_surprisal([tuple(sentence) for sentence in groups], grammar, log)
+    return words.assign(**scores.set_axis(pd.concat(groups).index))
 
 
 def _add_surprisal(

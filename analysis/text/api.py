@@ -28,6 +28,7 @@ def annotate(
     model: str | Path | None = None,
     context: Literal["sentence", "passage"] = "sentence",
     boundary_correction: bool = False,
+    grammar: str | Path | None = None,
 ) -> pd.DataFrame:
     """Add each word's frequency, length, part of speech, surprisal and other predictors.
 
@@ -62,6 +63,9 @@ def annotate(
         What the model sees before a word: its sentence, or its whole text.
     boundary_correction : bool
         Count a space with the word before it (Pimentel and Meister, 2024). Not for Chinese.
+    grammar : str or Path, optional
+        A probabilistic grammar in NLTK's notation, or a file or folder of Penn trees to count its
+        rules in. `public:gum` is an English treebank, which is downloaded.
 
     Returns
     -------
@@ -79,6 +83,8 @@ def annotate(
           tree, if there is one. Distances are in words.
         - `surprisal`, `entropy`: in bits, with a `model`. `unknown_token` marks a word that the
           model cannot spell, and `surprisal_method` records the settings.
+        - `surprisal_grammar`, `unknown_to_grammar`: in bits, with a `grammar`, and whether that
+          lacks the word.
         - `length`: characters for Chinese, and letters and digits otherwise.
         - `punctuation_before`, `punctuation_after`: whether the word is shown with such a mark.
         - `relative_position`: the word's number in its sentence over the sentence's length.
@@ -120,6 +126,7 @@ def annotate(
         model=str(model) if model else None,
         context=context,
         boundary_correction=boundary_correction,
+        grammar=str(grammar) if grammar else None,
     )
     log = Log(echo=True)
 

@@ -10,6 +10,7 @@ from analysis.prediction.judgements import ratings_of
 from analysis.reading.gathering import Wanted, read_recordings
 from analysis.schema import TRIAL
 from analysis.settings import Annotate, Data
+from analysis.stats.clustered import crossed_interval
 from analysis.text import documents
 from analysis.text.annotation import add_predictors
 
@@ -115,3 +116,37 @@ def test_text_features_by_hand():
         "sentence_similarity": 0,
     }
     assert {name: features[name] for name in expected} == pytest.approx(expected)
+
+
+def made_up_ratings(through_gaze):
+    """Each text has its own mean. A reader's deviation from it shows in gaze, or does not."""
+    rng = np.random.default_rng(0)
+    table = pd.MultiIndex.from_product([range(20), range(12)], names=["participant", "text"])
+    table = table.to_frame(index=False).eval("item = text")
+    deviation = rng.normal(size=len(table))
+    table["length"] = rng.normal(size=12)[table["text"]]
+    table["dwell"] = deviation if through_gaze else rng.normal(size=len(table))
+    table["rating"] = (2 + 0.5 * table["length"] + deviation).round().clip(1, 3)
+    groups = [{"length": ["length"]}, {"fixation": ["dwell"]}]
+    return learning.Ratings(table, *groups, learning.crossed_folds(table, seed=0))
+
+
+@pytest.mark.parametrize("classify", [False, True])
+@pytest.mark.parametrize("through_gaze", [False, True])
+def test_gaze_adds_to_the_text_only_where_it_was_planted(through_gaze, classify):
+    ratings = made_up_ratings(through_gaze)
+    runs = {(name, learning.NETWORK): ratings.feature_sets[name] for name in ("text", "both")}
+    added = learning.gaze_beyond_text(learning.predict_ratings(ratings, runs, classify))
+    assert added.query("split == 'all'")["gaze_adds"].item() == through_gaze
+
+
+def test_the_interval_covers_a_mean_that_varies_by_reader_and_by_text():
+    rng = np.random.default_rng(0)
+    reader = pd.Series(np.repeat(range(30), 4))
+    text = pd.Series(np.tile(range(4), 30))
+    covered = []
+    for _ in range(300):
+        noise = rng.normal(size=30)[reader] + rng.normal(size=4)[text] + rng.normal(size=120)
+        low, high = crossed_interval(pd.Series(noise), reader, text)
+        covered.append(low < 0 < high)
+    assert 0.92 < np.mean(covered) < 0.99

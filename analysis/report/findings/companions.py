@@ -6,11 +6,13 @@ from analysis.labels import (
     how_many_and_which,
     listed,
     measure_label,
+    signed,
     span,
     target_labels,
     telling,
     units_of,
 )
+from analysis.report.findings.robustness import ENOUGH_POWER
 from analysis.stats.frames import ALPHA
 
 CELL = ["group", "measure"]
@@ -75,9 +77,9 @@ def shapes(tests: pd.DataFrame, unit: str) -> str:
         f"For {unit}, adjusted for frequency, length and the word before, each bit of surprisal "
         f"changes reading by {listed(slopes)}. "
         "A spline predicts held-out sentences significantly better than a straight line in "
-        f"{where}. Where it does not, a slight curve may still have been missed."
+        f"{where}."
     )
-    return f"{text} {_broken_fits(tests)}".strip()
+    return " ".join(filter(None, [text, _power_to_find_a_curve(sound), _broken_fits(tests)]))
 
 
 def ratings(scores: pd.DataFrame) -> list[str]:
@@ -101,6 +103,38 @@ def ratings(scores: pd.DataFrame) -> list[str]:
     return sentences
 
 
+def classes(scores: pd.DataFrame) -> str:
+    """The accuracy from each set of features, over all kinds of fold."""
+    pooled = scores[scores["split"] == "all"].groupby("features")["accuracy"]
+    accuracy = pooled.agg(lambda shares: span(shares, ".0%"))
+    return (
+        f"As classes, {accuracy['text']} of held-out ratings are right from the text, "
+        f"{accuracy['gaze']} from gaze and {accuracy['both']} from both. Always guessing the "
+        f"commonest gets {accuracy['none']}."
+    )
+
+
+def gaze_beyond_text(added: pd.DataFrame, rated: pd.DataFrame) -> str:
+    """Where gaze clearly adds to the text, and how much it could have added if nowhere."""
+    apart = added[added["split"] != "all"]
+    clear = [
+        f"{row.task} by the {row.model} for {HELD_OUT[row.split]}"
+        for row in apart[apart["gaze_adds"]].itertuples()
+    ]
+    in_accuracy = added[(added["split"] == "all") & (added["task"] == "classification")]
+    changes = listed(
+        f"{signed(100 * row.gain, '.1f')} points for the {row.model} (95% interval "
+        f"{span(100 * pd.Series([row.gain_low, row.gain_high]), '.1f', sign='+')})"
+        for row in in_accuracy.itertuples()
+    )
+    texts = rated.get("item", rated["text"]).nunique()
+    return (
+        f"Allowing for the sample of {rated['participant'].nunique()} readers and {texts} texts, "
+        f"gaze clearly adds to the text in {how_many_and_which(clear, len(apart), 'comparisons')}. "
+        f"Over all folds it changes accuracy by {changes}."
+    )
+
+
 def missing_features(present: list[str], groups: dict[str, list[str]]) -> str:
     """How many features the data gives, and which of those in `groups` it lacks."""
     wanted = [name for names in groups.values() for name in names]
@@ -112,11 +146,35 @@ def missing_features(present: list[str], groups: dict[str, list[str]]) -> str:
 
 
 def agreement(table: pd.DataFrame) -> str:
-    """How well the raters agree, or nothing if the table is empty."""
-    return "".join(
-        f"Raters agree with an AC2 of {row.ac2:.2f} (95% interval {row.low:.2f} to {row.high:.2f}) "
-        f"over {row.subjects} texts."
-        for row in table.itertuples()
+    """How well the raters agree: all of them, and at each level of comprehension."""
+    sentences = []
+    for row in table.itertuples():
+        who = (
+            "Raters"
+            if row.comprehension == "any"
+            else f"Those with {row.comprehension} comprehension"
+        )
+        sentences.append(
+            f"{who} agree with an AC2 of {row.ac2:.2f} (95% interval {row.low:.2f} to "
+            f"{row.high:.2f}) over {row.subjects:.0f} texts."
+        )
+    return " ".join(sentences)
+
+
+def _power_to_find_a_curve(tests: pd.DataFrame) -> str:
+    power = tests.loc[tests["p"] >= ALPHA, "power"]
+    if power.empty:
+        return ""
+    text = (
+        "Where it finds no curve, the test would have caught a time that rises with the square of "
+        f"surprisal in {span(power, '.0%')} of simulations."
+    )
+    strong = (power >= ENOUGH_POWER).sum()
+    if not strong:
+        return f"{text} That is too little power to say that the effect is linear."
+    return (
+        f"{text} In {strong} of those {len(power)} the power is {ENOUGH_POWER:.0%} or more, which "
+        "speaks against so strong a curve, but not against a slighter one."
     )
 
 

@@ -18,7 +18,7 @@ class _Column:
     """What is known between two words.
 
     `waiting[i, s]` is the weight of a phrase that began at word i, has come this far, and would
-    reach the later state s with one more child. `predicted` is that of each category beginning here.
+    reach the later state s with one more child. `predicted` is that of each category opening here.
     """
 
     waiting: np.ndarray
@@ -51,7 +51,7 @@ class Chart:
         return self.grammar.emissions @ self.columns[-1].predicted
 
     def read(self, emission: np.ndarray) -> tuple[float, "Chart"]:
-        """The probability of a word with this `emission`, and the chart after it, if it can come."""
+        """The probability of a word with this `emission`, and unless that is 0 the next chart."""
         probability = float(self.columns[-1].predicted @ emission)
         if not probability:
             return 0.0, self
@@ -59,7 +59,7 @@ class Chart:
         return probability, Chart(self.grammar, (*self.columns, self._predict(reached)), sentence)
 
     def _advance(self, emission: np.ndarray) -> tuple[np.ndarray, float]:
-        """For each beginning, the weight of each state after the word; and that of a whole sentence.
+        """The weight of each state after the word, by its beginning; and that of a sentence.
 
         A phrase that ends with the word is a child of those that began earlier, so we go backwards.
         """

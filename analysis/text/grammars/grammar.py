@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from math import prod
+from typing import TypeAlias
 
 import numpy as np
 from nltk import PCFG, Nonterminal, Production, Tree
@@ -15,7 +16,7 @@ from analysis.labels import listed
 MOST_CATEGORIES = 2000
 MOST_STATES = 50_000
 
-Symbol = Nonterminal | str
+Symbol: TypeAlias = Nonterminal | str
 
 
 class Grammar:
@@ -153,8 +154,8 @@ def _normalised(weights: Mapping[Production, float]) -> dict[Production, float]:
     for rule, weight in weights.items():
         if not len(rule):
             raise GazeError(
-                f"A rule for {rule.lhs()} is empty. Write the rules that use {rule.lhs()} both with "
-                "and without it instead."
+                f"A rule for {rule.lhs()} is empty. Write the rules that use {rule.lhs()} both "
+                "with and without it instead."
             )
         totals[rule.lhs()] += weight
     return {rule: weight / totals[rule.lhs()] for rule, weight in weights.items() if weight > 0}

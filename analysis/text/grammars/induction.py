@@ -2,29 +2,32 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
 import regex
 from nltk import Nonterminal, Production, Tree
 
 from analysis.errors import GazeError
-from analysis.io.strings import read_text
 from analysis.text.grammars.grammar import Grammar
 from analysis.text.grammars.tokens import plain, unknown_class
 
 ROOT = "ROOT"
+COMMENT = r"(?m)^(#|\*x\*).*"
 FINITE_VERBS = ("VBD", "VBP", "VBZ", "MD")
 
 
-def read_trees(path: Path) -> list[Tree]:
-    """Each tree of a file under a `ROOT`, without traces, indices and function tags."""
-    text, _ = read_text(path)
+def holds_trees(text: str) -> bool:
+    """Whether the text opens with a bracket, after any comments."""
+    return regex.sub(COMMENT, "", text).lstrip().startswith("(")
+
+
+def parse_trees(text: str, name: str) -> list[Tree]:
+    """Each tree of the file called `name`, under a `ROOT`, without traces and function tags."""
     try:
-        trees = Tree.fromstring(f"(FILE {regex.sub(r'(?m)^#.*', '', text)})")
+        trees = Tree.fromstring(f"(FILE {regex.sub(COMMENT, '', text)})")
     except ValueError as error:
-        raise GazeError(f"{path} holds no Penn trees: its brackets do not match.") from error
-    if not len(trees) or not all(isinstance(tree, Tree) for tree in trees):
-        raise GazeError(f"{path} must hold Penn trees, such as (S (NP (PRP We)) …), and no more.")
+        raise GazeError(f"The brackets of the trees in {name} do not match.") from error
+    if not all(isinstance(tree, Tree) for tree in trees):
+        raise GazeError(f"{name} has text between its trees.")
     rooted = [Tree(ROOT, tree if tree.label() in ("", ROOT, "TOP") else [tree]) for tree in trees]
     return [cleaned for tree in rooted for cleaned in _cleaned(tree)]
 
@@ -40,7 +43,9 @@ def induce(trees: Sequence[Tree], added: Mapping[str, Mapping[str, float]] = {})
     (['<unknown>', 'go', 'on'], {'<unknown>': 1})
     """
     occurrences = Counter(plain(word).lower() for tree in trees for word in tree.leaves())
-    rare = [word for tree in trees for word in tree.leaves() if occurrences[plain(word).lower()] < 2]
+    rare = [
+        word for tree in trees for word in tree.leaves() if occurrences[plain(word).lower()] < 2
+    ]
     rare = [word for word in rare if word.lower() not in added]
     classes = {word: unknown_class(word) for word in rare}
 
@@ -62,8 +67,8 @@ def induce(trees: Sequence[Tree], added: Mapping[str, Mapping[str, float]] = {})
 def refined(tree: Tree) -> Tree:
     """An English tree with two distinctions that Penn's labels lack (Klein and Manning, 2003).
 
-    A verb phrase and its clause are marked with the form of their verb, which tells a main verb from
-    a participle. An IN is marked with its phrase, which tells a preposition from a conjunction.
+    A verb phrase and its clause are marked with the form of their verb, which tells a main verb
+    from a participle. An IN is marked with its phrase: a preposition's, or a conjunction's.
 
     >>> print(refined(Tree.fromstring("(S (NP (PRP We)) (VP (VBD sat) (PP (IN by))))")))
     (S^finite (NP (PRP We)) (VP^finite (VBD sat) (PP (IN^PP by))))

@@ -7,7 +7,6 @@ for another costs their edit distance, and to miss a word or imagine one costs i
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -19,24 +18,14 @@ from analysis.text.grammars.chart import Chart
 from analysis.text.grammars.grammar import Grammar
 
 Reading = tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Belief:
-    """The probability of each reading of the words so far.
-
-    Only the likeliest readings are followed. `kept` is the share of the weight that they held,
-    multiplied over the steps.
-    """
-
-    readings: dict[Reading, float]
-    kept: float = 1.0
+Belief = dict[Reading, float]  # The probability of each reading of the words so far.
 
 
 class NoisyReader:
     """Reads with a grammar at one level of `noise`, following the `beam` likeliest readings.
 
-    It may miss one word after each that it sees.
+    It may miss one word after each that it sees. Much noise spreads the belief thin, so check that
+    a wider beam gives the same.
     """
 
     def __init__(self, grammar: Grammar, noise: float, beam: int = 200) -> None:
@@ -49,19 +38,19 @@ class NoisyReader:
 
     def read(self, seen: Sequence[str]) -> Belief:
         """What the reader believes after these words."""
-        belief = Belief({(): 1.0})
+        belief: Belief = {(): 1.0}
         for word in seen:
             belief = self._extended(belief, self._confusion(word), unchanged=self._imagined(word))
             belief = self._extended(belief, self._confusion(""), unchanged=1)
         return belief
 
     def revise(self, belief: Belief, word: str) -> pd.DataFrame:
-        """Each `reading` of the earlier words, with its probability `before` and `after` this one."""
+        """Each `reading` of the earlier words, with its probability `before` and `after` this."""
         confusion = self._confusion(word)
-        foreseen = [self._chart(reading).next_words() @ confusion for reading in belief.readings]
-        before = np.array(list(belief.readings.values()))
+        foreseen = [self._chart(reading).next_words() @ confusion for reading in belief]
+        before = np.array(list(belief.values()))
         after = before * (np.array(foreseen) + self._imagined(word))
-        readings = [" ".join(reading) for reading in belief.readings]
+        readings = [" ".join(reading) for reading in belief]
         return pd.DataFrame({"reading": readings, "before": before, "after": after / after.sum()})
 
     def _confusion(self, seen: str) -> np.ndarray:
@@ -74,12 +63,12 @@ class NoisyReader:
 
     def _extended(self, belief: Belief, confusion: np.ndarray, unchanged: float) -> Belief:
         """Each reading goes on with a word, or stays as it is. The likeliest results are kept."""
-        readings = list(belief.readings)
+        readings = list(belief)
         next_words = np.array([self._chart(reading).next_words() for reading in readings])
-        longer = next_words * confusion * np.array(list(belief.readings.values()))[:, None]
+        longer = next_words * confusion * np.array(list(belief.values()))[:, None]
 
         weights: dict[Reading, float] = defaultdict(float)
-        for reading, probability in belief.readings.items():
+        for reading, probability in belief.items():
             weights[reading] += probability * unchanged
         best = np.argpartition(-longer, min(self.beam, longer.size - 1), axis=None)[: self.beam]
         for row, word in zip(*np.unravel_index(np.sort(best), longer.shape), strict=True):
@@ -87,8 +76,7 @@ class NoisyReader:
 
         ranked = sorted(weights, key=weights.__getitem__, reverse=True)[: self.beam]
         total = sum(weights[reading] for reading in ranked)
-        kept = {reading: weights[reading] / total for reading in ranked if weights[reading]}
-        return Belief(kept, belief.kept * total / (longer.sum() + unchanged))
+        return {reading: weights[reading] / total for reading in ranked if weights[reading]}
 
     def _chart(self, reading: Reading) -> Chart:
         if reading not in self._charts:

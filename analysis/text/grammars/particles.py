@@ -82,11 +82,11 @@ def run_particles(
     runs: int,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Parse a sentence many times, following one analysis: that its `ambiguous` word has such a tag.
+    """Parse a sentence many times, and follow the analysis that gives a word one of the `tags`.
 
     Returns a row for each `word`, and one for the end: the analysis's `exact` probability; its mean
-    `share` of the particles, in the runs that get so far; and the share of runs that do, `survival`.
-    The first two are empty before the ambiguous word.
+    `share` of the particles, in the runs that get so far; and their share, `survival`. The first
+    two are empty before the word, whose place is `ambiguous`.
     """
     is_tagged = np.array([str(category) in tags for category in grammar.categories])
     steps = [_Word(grammar, grammar.emission(word)) for word in words]
@@ -108,15 +108,19 @@ def run_particles(
     )
 
 
-def _parse(grammar: Grammar, steps: list[_Word], count: int, random: Random) -> list[list[Particle]]:
+def _parse(
+    grammar: Grammar, steps: list[_Word], count: int, random: Random
+) -> list[list[Particle]]:
     """The particles after each word and after the end, for as long as there are any."""
     particles = [Particle()] * count
-    history = []
+    history: list[list[Particle]] = []
     for word in steps:
         weights = [sum(word.by_depth(particle)) for particle in particles]
         if not any(weights):
             return history
-        particles = [word.extend(one, random) for one in random.choices(particles, weights, k=count)]
+        particles = [
+            word.extend(one, random) for one in random.choices(particles, weights, k=count)
+        ]
         history.append(particles)
     endings = [grammar.stop[list(particle.stack)].prod() for particle in particles]
     return [*history, random.choices(particles, endings, k=count)] if any(endings) else history

@@ -1,23 +1,34 @@
 """Each word's surprisal under a grammar, in bits. docs/annotation.md gives the rules."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from nltk import Tree
 
+from analysis.cache import cached
 from analysis.errors import GazeError
+from analysis.io.folders import files_at
 from analysis.io.strings import read_text
+from analysis.labels import listed
+from analysis.log import Log
+from analysis.progress import Progress
 from analysis.text.grammars.chart import word_probabilities
 from analysis.text.grammars.grammar import Grammar
-from analysis.text.grammars.induction import induce, read_trees
+from analysis.text.grammars.induction import holds_trees, induce, parse_trees
 from analysis.text.grammars.tokens import UNKNOWN, tokens_of, unknown_class
 
+Sentence = tuple[str, ...]
+
+LARGEST_SOURCE = 50 * 10**6
 MOST_TOKENS = 120  # In a sentence. The time grows with their cube.
 PARSED = ""
-TOO_LONG = f"have more than {MOST_TOKENS} tokens, and no surprisal"
-STUCK = "reach a word that no rule allows, and have no surprisal from there on"
-UNFINISHED = "are only the beginning of a sentence for it, and keep their surprisal"
+TOO_LONG = f"have more than {MOST_TOKENS} tokens, and so no surprisal from the grammar"
+STUCK = "reach a word that the grammar does not allow, and have no surprisal from there on"
+UNFINISHED = "end before the grammar allows, and keep their surprisal"
 
 
 @dataclass(frozen=True)
@@ -29,17 +40,54 @@ class Scores:
     fault: str
 
 
-def load_grammar(files: Sequence[Path]) -> Grammar:
-    """From one file of rules in NLTK's notation, or from files of Penn trees."""
-    text, _ = read_text(files[0])
-    lines = [line.strip() for line in text.splitlines()]
-    opening = next((line for line in lines if line and not line.startswith("#")), "")
-    if len(files) > 1 or opening.startswith("("):
-        return induce([tree for file in files for tree in read_trees(file)])
-    try:
-        return Grammar.from_text("\n".join(lines))
-    except GazeError as error:
-        raise GazeError(f"{files[0]}: {error}") from None
+def grammar_surprisal(sentences: Sequence[Sentence], path: Path, log: Log) -> pd.DataFrame:
+    """A row per word: `surprisal_grammar` and `unknown_to_grammar`. The log counts the faults.
+
+    A sentence that recurs is scored once.
+    """
+    distinct = sorted(set(sentences))
+    scored = cached(_load_and_score, sentences=distinct, files=read_sources(path, log))
+    by_sentence = dict(zip(distinct, scored, strict=True))
+    scores = [by_sentence[sentence] for sentence in sentences]
+    words = pd.DataFrame(
+        {
+            "surprisal_grammar": [bits for one in scores for bits in one.surprisal],
+            "unknown_to_grammar": [flag for one in scores for flag in one.is_unknown],
+        }
+    )
+    unknown = words["unknown_to_grammar"].sum()
+    empty = words["surprisal_grammar"].isna().sum()
+    log.note(
+        f"surprisal_grammar is in bits, from {path.name}. Of {len(words):,} words, {unknown:,} are "
+        f"unknown to that grammar, and {empty:,} have no surprisal."
+    )
+    for fault, count in Counter(one.fault for one in scores if one.fault).items():
+        log.note(f"Sentences that {fault}: {count:,} of {len(scores):,}.")
+    return words
+
+
+def read_sources(path: Path, log: Log) -> dict[str, str]:
+    """The text of a file, or of each file of trees in a folder, by name."""
+    if not path.exists():
+        raise GazeError(f"The grammar {path} does not exist.")
+    files = files_at(path)
+    if sum(file.stat().st_size for file in files) > LARGEST_SOURCE:
+        raise GazeError(f"{path} is above the limit of {LARGEST_SOURCE / 1e6:g} MB for a grammar.")
+    texts = {file.relative_to(path.parent).as_posix(): read_text(file)[0] for file in files}
+    if not path.is_dir():
+        return texts
+    trees = {name: text for name, text in texts.items() if holds_trees(text)}
+    if not trees:
+        raise GazeError(f"{path} holds no Penn trees. For rules, name their file.")
+    if others := [name for name in texts if name not in trees]:
+        log.note(f"Files without trees were not read ({len(others)}): {listed(others[:5])}.")
+    return trees
+
+
+def trees_in(files: Mapping[str, str]) -> list[Tree]:
+    """Those of all the files that hold any."""
+    of_trees = {name: text for name, text in files.items() if holds_trees(text)}
+    return [tree for name, text in of_trees.items() for tree in parse_trees(text, name)]
 
 
 def score_sentence(grammar: Grammar, words: Sequence[str]) -> Scores:
@@ -58,6 +106,17 @@ def score_sentence(grammar: Grammar, words: Sequence[str]) -> Scores:
         is_unknown=[any(token not in grammar.words for token in part) for part in parts],
         fault=fault,
     )
+
+
+def _load_and_score(sentences: list[Sentence], files: dict[str, str]) -> list[Scores]:
+    trees = trees_in(files)
+    grammar = induce(trees) if trees else Grammar.from_text("\n".join(files.values()))
+    progress = Progress("grammar", len(sentences))
+    scores = []
+    for sentence in sentences:
+        scores.append(score_sentence(grammar, sentence))
+        progress.advance()
+    return scores
 
 
 def _token_surprisals(grammar: Grammar, tokens: list[str]) -> tuple[np.ndarray, str]:
