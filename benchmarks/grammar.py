@@ -16,7 +16,7 @@ from analysis.text.grammars.scoring import read_sources, trees_in
 from analysis.text.grammars.tokens import tokens_of, unknown_class
 from benchmarks.timing import timed
 
-TREES = 170  # The peer is too slow for the whole treebank's grammar.
+TREES = 160  # The peer is too slow for the whole treebank's grammar.
 SENTENCES = 10
 
 
@@ -61,6 +61,9 @@ def with_ours(grammar: Grammar, sentences: list[list[str]]) -> list[float]:
 def peer_of(grammar: Grammar) -> Any:
     from genlm.grammar import CFG, EarleyLM, Float
 
+    # Its default solver stops early on this grammar, with 0.85 for the sum over all trees, and its
+    # word probabilities then contradict its own sentence probabilities. Its other solver converges.
+    CFG.agenda = CFG.naive_bottom_up
     rules = CFG(Float, grammar.start, set(grammar.words))
     for rule, probability in grammar.probability.items():
         rules.add(probability, rule.lhs(), *rule.rhs())

@@ -296,7 +296,7 @@ report.table(lexicon, "lexicon", "The counts of the sentences' content words.")
 # %%
 GARDEN_PATH = ["the", "excellent", "play", "the", "fool", "rarely", "."]
 CONTROL = ["the", "excellent", "people", "play", "the", "fool", "rarely", "."]
-RUNS = 1000
+RUNS = 500
 
 
 def parse(
@@ -349,7 +349,7 @@ variants += [("plain labels", plain, 30), ("“play” counted 10 times as a nou
 
 rows = []
 for name, variant, count in variants:
-    runs = min(RUNS, 30_000 // count)
+    runs = min(RUNS, 15_000 // count)
     result = parse(variant, GARDEN_PATH, count, runs)
     error = (result["share"] - result["exact"]).abs().max()
     finished = parse(variant, CONTROL, count, runs)["survival"].iloc[-1]

@@ -515,7 +515,7 @@ def with_errors(rows, mae):
 def test_a_gain_is_less_error_on_its_own_split(mae, on_rows, on_sentences, better, worse):
     scores = with_errors(grid(split=["rows", "sentences"], regressor=["gbdt"]), mae)
     for sentence in [accuracy.leak(scores), *accuracy.embeddings(scores)]:
-        assert f"is {on_rows} on folds of rows, and {on_sentences} on unseen sentences" in sentence
+        assert f"is {on_rows} on words held out at random, and {on_sentences} on unseen" in sentence
         assert f"better for {better} of 1 targets and clearly worse for {worse}" in sentence
 
 
@@ -529,7 +529,7 @@ def test_each_variant_of_our_model_has_its_own_gain(sign, way, clearly_better):
     assert f"neighbouring sentences, it is 4.0% {way} on unseen sentences" in from_everything
     assert f"12.0% {way} on unseen passages" in from_everything
     assert f"Without that gaze it is 6.0% {way}" in from_everything
-    assert f"only the loss changed, 8.0% {way}" in from_everything
+    assert f"fitted to square roots as ours is, is 8.0% {way}" in from_everything
     assert f"clearly better for {clearly_better} of 1" in from_everything
 
 
@@ -577,7 +577,9 @@ def test_a_feature_is_useful_if_the_error_rises_without_it(increase, useful):
     ablation["low"] = ablation["increase"] - 1
     ablation["high"] = ablation["increase"] + 1
     assert f"most useful feature is {useful} for 1 of 1" in accuracy.useful_features(ablation)
-    assert f"clearly above zero: {useful} (1)." in accuracy.features_beyond_noise(ablation)
+    assert f"raises the error in 1 of 2 cases: {useful} (1)." in accuracy.features_beyond_noise(
+        ablation
+    )
 
 
 def test_a_class_that_occurs_only_beside_marks_is_not_passed_over():

@@ -65,6 +65,21 @@ def test_a_linear_effect_is_told_from_a_curved_one():
     assert is_in_band.mean() > 0.9
 
 
+def test_the_stated_power_is_the_rate_at_which_a_square_is_found():
+    """Of the corpora with the seeds 0 to 149, 58% have p < .05. That takes a minute to count."""
+    tests = pd.concat(
+        shape(corpus(lambda bits: 0.35 * bits**2, seed), "gaze")[0] for seed in range(10)
+    )
+    assert tests["power"].mean() == pytest.approx(0.58, abs=0.08)
+
+
+def test_no_curve_found_is_not_called_linear_without_power():
+    weak, _ = shape(corpus(lambda bits: 0.5 * bits), "gaze")
+    strong, _ = shape(corpus(lambda bits: 8 * bits), "gaze")
+    assert "too little power" in findings.shapes(weak, "word means")
+    assert "In 1 of those 1 the power is 80% or more" in findings.shapes(strong, "word means")
+
+
 def test_one_very_long_word_does_not_blow_up_the_spline():
     words = corpus(lambda bits: 5 * bits)
     words["length"] = words["length"].clip(upper=6)

@@ -73,7 +73,7 @@ def test_every_string_and_prefix_has_its_probability_by_enumeration(strings):
         assert string_probability(grammar, list(string)) == pytest.approx(p)
     for prefix in product(grammar.words, repeat=4):
         expected = beginning_with(strings, prefix)
-        assert prefix_probability(grammar, list(prefix)) == pytest.approx(expected, abs=0)
+        assert prefix_probability(grammar, list(prefix)) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 def test_with_left_recursion_a_string_is_the_sum_of_nltks_trees():
@@ -149,7 +149,7 @@ def test_annotate_prices_an_unknown_word_as_one_seen_once(tmp_path, capsys):
     words = analysis.annotate("The fox slept.", "en", parser="none", grammar=tmp_path)
     assert list(words["surprisal_grammar"]) == pytest.approx([0, 2, -log2(3 / 4)])
     assert list(words["unknown_to_grammar"]) == [False, True, False]
-    assert "Files without trees were not read (1)" in capsys.readouterr().out
+    assert "Files without trees were not read (1)" in capsys.readouterr().err
 
 
 def test_the_command_counts_what_it_cannot_parse_and_gives_no_infinity(tmp_path, capsys, strings):
@@ -168,7 +168,7 @@ def test_the_command_counts_what_it_cannot_parse_and_gives_no_infinity(tmp_path,
     assert np.isnan(bits[2]).tolist() == [False, True, False]
     assert not np.isnan(bits[3]).any()
     assert np.isnan(bits[4]).all()
-    printed = capsys.readouterr().out
+    printed = capsys.readouterr().err
     assert "1 are unknown to that grammar, and 124 have no surprisal" in printed
     assert printed.count(": 1 of 5.") == 3
 

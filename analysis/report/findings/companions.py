@@ -66,16 +66,16 @@ def shapes(tests: pd.DataFrame, unit: str) -> str:
     if sound.empty:
         return _broken_fits(tests)
     slopes = [
-        span(rows["slope"], ".1f", sign="+") + " ms"
+        f"reading time by {span(rows['slope'], '.1f', sign='+')} ms"
         if measure_unit == "ms"
-        else span(rows["slope"], ".3f", sign="+") + " fixations"
+        else f"the fixation count by {span(rows['slope'], '.3f', sign='+')}"
         for measure_unit, rows in sound.groupby(units_of(sound), sort=False)
     ]
     curved = target_labels(sound[sound["p"] < ALPHA], tests)
     where = how_many_and_which(curved, len(sound), "comparisons")
     text = (
         f"For {unit}, adjusted for frequency, length and the word before, each bit of surprisal "
-        f"changes reading by {listed(slopes)}. "
+        f"changes {listed(slopes)}. "
         "A spline predicts held-out sentences significantly better than a straight line in "
         f"{where}."
     )

@@ -42,21 +42,16 @@ def induce(trees: Sequence[Tree], added: Mapping[str, Mapping[str, float]] = {})
     >>> sorted(grammar.words), grammar.unlisted
     (['<unknown>', 'go', 'on'], {'<unknown>': 1})
     """
-    occurrences = Counter(plain(word).lower() for tree in trees for word in tree.leaves())
-    rare = [
-        word for tree in trees for word in tree.leaves() if occurrences[plain(word).lower()] < 2
-    ]
-    rare = [word for word in rare if word.lower() not in added]
-    classes = {word: unknown_class(word) for word in rare}
-
-    def spelt(symbol: Nonterminal | str) -> Nonterminal | str:
-        if isinstance(symbol, Nonterminal):
-            return symbol
-        return classes.get(symbol) or plain(symbol).lower()
+    leaves = Counter(word for tree in trees for word in tree.leaves())
+    spelling = {word: plain(word).lower() for word in leaves}
+    occurrences = Counter(spelling[word] for word in leaves.elements())
+    rare = [word for word in leaves if occurrences[spelling[word]] == 1]
+    classes = {word: unknown_class(word) for word in rare if spelling[word] not in added}
+    spelling |= classes
 
     counts: dict[Production, float] = defaultdict(float)
     for rule, count in Counter(rule for tree in trees for rule in tree.productions()).items():
-        children = [spelt(symbol) for symbol in rule.rhs()]
+        children = [spelling.get(symbol, symbol) for symbol in rule.rhs()]
         if children[0] not in added:
             counts[Production(rule.lhs(), children)] += count
     for word, tags in added.items():
