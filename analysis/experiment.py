@@ -30,7 +30,7 @@ from analysis.sample import Sample
 from analysis.schema import WORD_KEY
 from analysis.settings import Annotate, Data, Model
 from analysis.study import AnyStudy, Study, load_study
-from analysis.text.annotation import add_predictors
+from analysis.text.annotation import add_predictors, replaced_columns
 from analysis.text.context import add_context, add_marks
 from analysis.text.syntactic import add_tree_distances
 
@@ -88,6 +88,8 @@ class Experiment:
         if recordings.rated_pages:
             self.rated_pages = self._annotate_pages(recordings.rated_pages)
             return
+        # The screen cleans three tables apart: the word means, `readings`, and the models' regions,
+        # whose words are put together first. `readings` loses what the means do, so logs nothing.
         whole_text = self._word_means(recordings)
         words = self._without_zero_length(whole_text)
         if recordings.readings is not None:
@@ -258,6 +260,14 @@ class Experiment:
     def _with_text_features(self, words: pd.DataFrame) -> pd.DataFrame:
         copies = _copies(words, self.study.conditions)
         words = words.sort_values([*copies, *WORD_KEY])
+        if gaps := (words.groupby([*copies, "text"])["position"].diff() > 1).sum():
+            # It belongs in a methods section only if it changes a surprisal.
+            say = self.log.note if replaced_columns(self.study.annotate) else self.log.aside
+            say(
+                f"The positions have gaps ({gaps:,}). The words on either side count as "
+                "neighbours, so any surprisal or position computed here is wrong if words are "
+                "missing there."
+            )
         if "head" in words and "sentence" in words and "depth" not in words:
             words = add_tree_distances(words, [*copies, "text", "sentence"])
         if self.study.annotate:
@@ -287,6 +297,7 @@ class Experiment:
     def _with_predictors(self, readings: pd.DataFrame, words: pd.DataFrame) -> pd.DataFrame:
         key = [*self.study.conditions, *WORD_KEY]
         readings = self._with_ordered_levels(apply_rule(readings, "drop"))
+        readings = readings.drop(columns=replaced_columns(self.study.annotate), errors="ignore")
         readings = readings.merge(words[[*key, *words.columns.difference(readings.columns)]])
         if "item" not in readings:
             readings["item"] = readings["text"]

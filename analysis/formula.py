@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NoReturn
 
 import numpy as np
@@ -180,7 +181,11 @@ class _Parser:
             variable = self.variable()
             self.seen.append(variable)
             return [(variable,)]
+        before = list(self.tokens)
         terms = self.sum([])
+        inside = before[: len(before) - len(self.tokens)]
+        if "0" in inside or ("-", "1") in pairwise(inside):
+            self.refuse("write 0 or - 1 outside any brackets")
         self.expect(")")
         return terms
 

@@ -14,9 +14,13 @@ from analysis.text.transformer import model_version
 
 def input_files(study: Study) -> dict[str, Path]:
     """Each file, fetched if need be, under a name that says nothing of this machine."""
-    data = study.data
-    names = [*data.files, *data.areas, *data.join, *data.scanpaths]
-    names += filter(None, [data.texts, data.segmentation])
+    names: list[str] = []
+    public: dict[str, Path] = {}
+    for data in filter(None, [study.data, study.prediction.data]):
+        names += [*data.files, *data.areas, *data.join, *data.scanpaths]
+        names += filter(None, [data.texts, data.segmentation])
+        if data.corpus:
+            public |= fetch_folder(CORPORA[data.corpus].folder)
     if study.annotate and study.annotate.lexicon:
         names.append(study.annotate.lexicon)
     paths = [path for name in names for path in table_files(locate([name], study.folder))]
@@ -26,7 +30,6 @@ def input_files(study: Study) -> dict[str, Path]:
     depth = 1
     while len({path.parts[-depth:] for path in paths}) < len(set(paths)):
         depth += 1
-    public = fetch_folder(CORPORA[data.corpus].folder) if data.corpus else {}
     return public | {"/".join(path.parts[-depth:]): path for path in paths}
 
 

@@ -1,4 +1,8 @@
-"""The columns of the readings table and the words table. Each measure is declared here, once."""
+"""The columns of the readings table and the words table. Each measure is declared here, once.
+
+An empty duration means that the word was not fixated or that cleaning removed the value.
+`reading.measures.is_fixated` tells the two apart, so ask it before counting one as 0 ms.
+"""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -186,6 +186,11 @@ class Study(Settings):
     def _names_are_its_own(self) -> Self:
         if not self.modelled:
             raise ValueError("List at least one of `measures`, or of `outcomes`.")
+        if "region" in [*self.covariates, *self.model.columns] and "region" not in self.factors:
+            raise ValueError(
+                "`region` is our name for the words that are analysed. Give your column another "
+                "under data.columns, as in `home_region: region`."
+            )
         must_be_among(list(self.contrasts), self.factors, "factor under `contrasts`:")
         must_be_among(list(self.display_names), self.named, "column under `labels`:")
         must_be_among(list(self.data.clean.limits), [*DURATIONS, *self.durations], "duration")

@@ -32,8 +32,10 @@ from analysis.text.documents import GAZE_GROUPS, TEXT_GROUPS
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
-ratings = prediction.ratings_of(analysis.Experiment(study, all_columns=False))
+experiment = analysis.Experiment(study, all_columns=False)
+ratings = prediction.ratings_of(experiment)
 report.require(ratings, "a column of ratings, named under “ratings” in the study file")
+report.say(" ".join(map(str, experiment.log.exclusions)))
 
 # %% [markdown]
 # ## Text, gaze and both
@@ -135,6 +137,8 @@ report.table(
 if report.has("comprehension" in ratings.table, "a column under “ratings.comprehension”"):
     threshold = study.ratings.full_comprehension
     report.say(f"Comprehension counts as full from a score of {threshold:g}.")
+    if unscored := ratings.table["comprehension"].isna().sum():
+        report.say(f"Ratings without that score are in neither group: {unscored:,}.")
     apart = prediction.by_comprehension(held_out, threshold=threshold)
     report.table(apart, "by_comprehension", "Scores by comprehension.")
 

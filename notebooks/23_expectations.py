@@ -92,10 +92,10 @@ report.table(examples, "examples", "The one tree of each of the paper's sentence
 #
 # *Reconstructed.* The paper multiplies ten rules for 我 在 天津 报告 (“I lecture in Tianjin”):
 # 1.0 × 0.7 × 0.5 × 0.3 × 1.0 × 1.0 × 0.7 × 0.5 × 0.3 × 1.0. Read from the top of the tree down,
-# those factors give the probabilities below. Its text gives 0.4 for VP → V NP, which makes the
-# three VP rules add up to 1, and we give the rest of NP's probability to its one other rule. The
-# two rules for a phrase with 的 (DeP) we set to be equal. That the product comes out is therefore
-# a check of our reading and our code, and no more.
+# those factors give the probabilities below. Its text has 0.4 for VP → V NP as an example, which
+# does make the three VP rules add up to 1. We give the rest of NP's probability to its one other
+# rule, and set the two rules for a phrase with 的 (DeP) to be equal. That the product comes out is
+# therefore a check of our reading and our code, and no more.
 #
 # A sentence's probability is the sum over its trees, and that of a beginning is the sum over all
 # the sentences that begin so, which are infinitely many. A word's surprisal is how many times it
@@ -126,9 +126,10 @@ prefixes = pd.DataFrame({"word": sentence})
 prefixes["probability"] = [prefix_probability(chinese, sentence[:end]) for end in range(1, 5)]
 prefixes["surprisal"] = score_sentence(chinese, sentence).surprisal
 report.finding(
-    f"With the reconstructed grammar, the tree of {' '.join(sentence)} has the probability "
-    f"{chinese.tree_probability(tree):.6f}, where the paper prints 0.011025. Word by word, the "
-    f"sentence comes to {string_probability(chinese, sentence):.6f}."
+    f"With a grammar reconstructed from the paper's own factors, the tree of {' '.join(sentence)} "
+    f"has the probability {chinese.tree_probability(tree):.6f}, where the paper prints 0.011025. "
+    f"Word by word, the sentence comes to {string_probability(chinese, sentence):.6f}. That checks "
+    "our code, and not the paper."
 )
 caption = "The probability that a sentence begins with the words so far."
 report.table(prefixes, "prefixes", caption, headings={"surprisal": "Surprisal (bits)"})
@@ -158,9 +159,9 @@ for tree in trees_of(larger, sentence):
     rows.append((meaning, share, tree[0].pformat(margin=200)))
 readings = pd.DataFrame(rows, columns=["meaning", "share", "subject"]).sort_values("meaning")
 report.finding(
-    f"The paper shows two trees for its sentence (7), and its rules give {len(readings)}: "
-    f"{'; '.join(readings['meaning'])}. Each has {span(readings['share'], '.0%')} of the "
-    "sentence's probability."
+    "The paper shows two trees for its sentence (7). With 在 taken as a verb, its rules give "
+    f"{len(readings)}: {'; '.join(readings['meaning'])}. Each has "
+    f"{span(readings['share'], '.0%')} of the sentence's probability."
 )
 report.table(readings, "ambiguity", "The trees of sentence (7), by their subjects.")
 
@@ -309,6 +310,7 @@ def parse(
 parsed = {"Garden path": parse(grammar, GARDEN_PATH), "Control": parse(grammar, CONTROL)}
 path, control = parsed.values()
 report.finding(
+    "The treebank has no noun “play”, so we count it once. "
     f"In the garden-path sentence the noun analysis has the probability {path['exact'][2]:.2f} at "
     f"“play”, {path['exact'][3]:.2f} at the next word and {path['exact'].iloc[-1]:.3f} at the end. "
     f"Thirty particles get past that next word in {path['survival'][3]:.0%} of {RUNS:,} runs, "
@@ -333,7 +335,8 @@ report.figure(
 report.table(
     pd.concat(parsed, names=["sentence"]).reset_index("sentence"),
     "garden_path",
-    "The values of the figure, and the particles' own estimate in the runs that survive.",
+    "The probability that “play” is a noun, exactly and by 30 particles, and their survival.",
+    show=["sentence", "word", "exact", "share", "survival"],
     headings={"exact": "Noun, exactly", "share": "Noun, by particles", "survival": "Survival"},
 )
 
@@ -351,14 +354,15 @@ rows = []
 for name, variant, count in variants:
     runs = min(RUNS, 15_000 // count)
     result = parse(variant, GARDEN_PATH, count, runs)
-    error = (result["share"] - result["exact"]).abs().max()
+    error = result["error"].max()
     finished = parse(variant, CONTROL, count, runs)["survival"].iloc[-1]
     rows.append((name, count, runs, error, result["survival"].iloc[-1], finished))
 columns = ["grammar", "particles", "runs", "largest_error", "finishes_path", "finishes_control"]
 report.table(
     pd.DataFrame(rows, columns=columns),
     "particles",
-    "The largest error in the noun analysis's probability, and the share of runs that finish.",
+    "A run's mean error in the noun analysis's probability, at the word where that is largest, and "
+    "the share of runs that finish.",
     headings={"finishes_path": "Finishes the garden path", "finishes_control": "The control"},
     labels=["particles"],
 )
@@ -376,10 +380,14 @@ report.table(
 # that belief about the words before it, as a Kullback–Leibler divergence. The paper predicts that
 # it is larger at *tossed* than at *thrown*, which cannot be a main verb, and smaller after
 # *toward*, which looks like no conjunction.
+#
+# Our copy gives no levels of noise. Ours run from a reader who nearly always sees what is there to
+# one who hardly ever does. Above 0.35 the belief is spread over more strings than we follow, so the
+# values are rough.
 
 # %%
 NOISE = 0.25
-LEVELS = [0.15, 0.2, NOISE, 0.3, 0.35]
+LEVELS = [0.15, NOISE, 0.35, 0.5, 0.75]
 
 
 def revisions(grammar: Grammar, noise: float, beam: int = 200) -> dict:
@@ -444,19 +452,24 @@ def with_ratios(table: pd.DataFrame) -> pd.DataFrame:
 def in_words(table: pd.DataFrame) -> str:
     return (
         f"the signal at “tossed” is {span(table['tossed_over_thrown'], '.1f')} times that at "
-        f"“thrown”, and after “at” it is {span(table['at_over_toward'], '.1f')} times that after "
-        "“toward”"
+        f"“thrown”, and {span(table['at_over_toward'], '.1f')} times that at “tossed” with "
+        "“toward” for “at”"
     )
 
 
 by_noise = with_ratios(by_noise)
 with_refined, with_plain = (rows for _, rows in by_noise.groupby("labels", sort=False))
-report.finding(
-    "The paper predicts a larger error signal at “tossed” than at “thrown”, and after “at” than "
-    f"after “toward”. Over noise from {LEVELS[0]} to {LEVELS[-1]}, with labels that tell main "
-    f"verbs from participles, {in_words(with_refined)}. With the treebank's plain labels, "
-    f"{in_words(with_plain)}."
-)
+is_as_predicted = (with_refined[["tossed_over_thrown", "at_over_toward"]] > 1).all(axis="columns")
+sentences = [
+    "The paper predicts a larger error signal at “tossed” than at “thrown”, whatever the noise, "
+    "and a smaller one with “toward” for “at”. With labels that tell main verbs from participles, "
+    f"both come out at {is_as_predicted.sum()} of {len(LEVELS)} levels of noise."
+]
+for rows in (with_refined[is_as_predicted], with_refined[~is_as_predicted]):
+    if len(rows):
+        sentences.append(f"At a noise of {listed(rows['noise'])}, {in_words(rows)}.")
+sentences.append(f"With the treebank's plain labels, {in_words(with_plain)}.")
+report.finding(" ".join(sentences))
 caption = "The signal in bits, and the two ratios."
 report.table(by_noise, "error_signal", caption, labels=["noise"])
 
@@ -466,7 +479,7 @@ report.table(by_noise, "error_signal", caption, labels=["noise"])
 # The counts for *tossed* are ours, so they are varied. If it can only be a participle, it is like
 # *thrown* in all but spelling, and the effect should go. The rules' probabilities are varied by
 # counting them in random halves of the treebank. And since the reader follows only the 200
-# likeliest strings, one row follows four times as many.
+# likeliest strings, two rows follow four times as many.
 
 # %%
 TOSSED = {
@@ -475,6 +488,7 @@ TOSSED = {
     "“tossed” never a past tense": {"VBN": 2},
 }
 rows = {"as above": signals(grammar), "800 strings followed": signals(grammar, beam=800)}
+rows["800 strings, at a noise of 0.5"] = signals(grammar, noise=0.5, beam=800)
 for name, counts in TOSSED.items():
     rows[name] = signals(induce(refined_trees, entries | {"tossed": counts}))
 random = Random(study.seed)
@@ -483,9 +497,10 @@ for number in range(1, 11):
     rows[f"half {number}"] = signals(induce(half, entries))
 
 dependence = with_ratios(pd.DataFrame(rows).T)
+halves = dependence.filter(like="half", axis="index")
 _, seldom, never = (dependence.loc[[name]] for name in TOSSED)
 report.finding(
-    f"In ten random halves of the treebank, {in_words(dependence.filter(like='half', axis=0))}. "
+    f"At a noise of {NOISE}, in ten random halves of the treebank, {in_words(halves)}. "
     f"If “tossed” is a past tense only 1 time in 10, {in_words(seldom)}. If it never is, "
     f"{in_words(never)}."
 )

@@ -41,6 +41,17 @@ def test_a_command_replaces_its_own_table_and_no_other(command, capsys):
     assert f"does not look like what `{command}` writes" in capsys.readouterr().err
 
 
+def test_a_column_added_by_hand_in_the_middle_is_not_lost(capsys):
+    line = ["measures", "data.csv", "-o", "out.csv"]
+    main(line)
+    table = pd.read_csv("out.csv")
+    table.insert(5, "notes", "mine")
+    table.to_csv("out.csv", index=False)
+    assert main(line) == 2
+    assert "lacks: notes" in capsys.readouterr().err
+    assert "notes" in pd.read_csv("out.csv")
+
+
 def test_the_suffix_names_the_format(capsys):
     for name in ["out.tsv", "out.parquet"] * 2:
         assert main(["measures", "data.csv", "-o", name]) == 0

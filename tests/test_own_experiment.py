@@ -79,7 +79,7 @@ def test_a_latin_square_goes_from_init_to_reports(folder, page_faults):
     assert {"effects.pdf", "effects.png", "effects.tex"} <= {
         path.name for path in reports.rglob("*")
     }
-    assert page_faults(reports) == []
+    assert page_faults(reports.parent) == []
     (reports / "refit_rows.csv").unlink()  # As in a clone.
     assert main(["verify", "study.yaml"]) == 0
 

@@ -7,12 +7,11 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from analysis.cli.outputs import check_page, check_study_file, check_table
+from analysis.cli.outputs import check_page, check_study_file, check_table, replace_table
 from analysis.errors import GazeError
 from analysis.io.columns import BOUNDS, USUAL_FACTORS, free_name
 from analysis.io.folders import table_files
 from analysis.io.identities import refuse_twins
-from analysis.io.writing import write_table
 from analysis.log import Log
 from analysis.reading import normalization
 from analysis.reading.cleaning import NO_FIRST_PASS, ready_for_analysis
@@ -52,7 +51,7 @@ def measures(arguments: Namespace) -> int:
         log.note(NO_FIRST_PASS)
     if recordings.skipping_doubt:
         log.note(recordings.skipping_doubt)
-    write_table(readings, arguments.output)
+    replace_table(readings, arguments.output)
     print(f"Wrote {len(readings):,} readings to {arguments.output}")
     return 0
 
@@ -80,7 +79,7 @@ def normalize(arguments: Namespace) -> int:
     pooled = readings.columns.difference([*words, *MEASURES, *TRIAL, *BOUNDS])
     if len(pooled):
         log.note(f"Pooled over {', '.join(pooled)}. To keep one apart, name it with --factor.")
-    write_table(words, arguments.output)
+    replace_table(words, arguments.output)
     print(f"Wrote {len(words):,} words to {arguments.output}")
     return 0
 
@@ -94,7 +93,7 @@ def annotate(arguments: Namespace) -> int:
     settings = Annotate(**{name: getattr(arguments, name) for name in Annotate.model_fields})
     material = _material(arguments, log)
     words = annotate_material(material, arguments.language, settings, arguments.embeddings, log)
-    write_table(words, arguments.output)
+    replace_table(words, arguments.output)
     print(f"Wrote {len(words):,} words to {arguments.output}")
     return 0
 
@@ -125,7 +124,7 @@ def predict(arguments: Namespace) -> int:
             log.note(
                 f"Rows without a word have no prediction: a mark is read with its word ({marks})."
             )
-    write_table(table, arguments.output)
+    replace_table(table, arguments.output)
     if arguments.html:
         from analysis.report.shaded_page import shaded_page
 

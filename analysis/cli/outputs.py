@@ -4,20 +4,22 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from analysis.errors import GazeError
 from analysis.io.files import sheets_of
 from analysis.io.folders import is_our_page
 from analysis.io.formats.interface import Request
-from analysis.io.writing import WRITERS
+from analysis.io.writing import WRITERS, write_table
 from analysis.labels import listed
 from analysis.schema import MEASURES
 
-# The header by which each command knows its own table. A column added by hand spoils it.
+# The header by which each command knows its own table.
 HEADERS = {
     "measures": f"participant,trial,text,position,word,(.*,)?({'|'.join(MEASURES)})",
     "normalize": "(.*,)?text,position,.*,n_readers",
     "annotate": r".*,relative_position,.*,(next_\w+|embedding_\d+)",
-    "predict": r".*,(\w+)_low,\1_high",
+    "predict": rf".*,({'|'.join(MEASURES)})_low,\1_high",
 }
 
 
@@ -29,6 +31,19 @@ def check_table(output: Path, command: str, inputs: Iterable[Path]) -> None:
     sheets = sheets_of(output, Request(known=()))
     if not all(re.fullmatch(HEADERS[command], ",".join(sheet.names)) for sheet in sheets):
         raise _not_ours(output, command)
+
+
+def replace_table(table: pd.DataFrame, output: Path) -> None:
+    """Write the table, unless the file has all its columns and more, as if added by hand."""
+    if output.exists():
+        names = [name for sheet in sheets_of(output, Request(known=())) for name in sheet.names]
+        if set(names) > set(map(str, table.columns)):
+            lost = listed([name for name in names if name not in table][:5])
+            raise GazeError(
+                f"{output} has columns that the new table lacks: {lost}. Choose another name, or "
+                "delete it first."
+            )
+    write_table(table, output)
 
 
 def check_page(output: Path, command: str) -> None:

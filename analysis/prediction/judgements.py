@@ -26,6 +26,10 @@ def ratings_of(experiment: Experiment) -> Ratings | None:
     table = _rated_trials(experiment.readings, experiment.fixations, study)
     table = table.merge(_text_features(experiment.words, study))
     table["text"] = table.groupby([*study.conditions, "text"], observed=True).ngroup()
+    unrated = table["rating"].isna().sum()
+    experiment.log.exclude(
+        unrated, of=len(table), unit="trial", reason="no rating", scope="the ratings"
+    )
     table = table.dropna(subset="rating", ignore_index=True)
     return _ratings(table, crossed_folds(table, study.seed))
 

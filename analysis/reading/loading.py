@@ -30,6 +30,8 @@ def read_exports(
 ) -> pd.DataFrame:
     """Read Data Viewer's exports or other tables. What is left out is printed.
 
+    Fixations before reading starts are kept, as in Data Viewer. A study removes them.
+
     Parameters
     ----------
     files : files or folders of one kind: fixation reports, interest-area reports or word means.
@@ -72,7 +74,8 @@ def compute_measures(
 ) -> pd.DataFrame:
     """Compute every reading measure from fixations.
 
-    The words must be numbered in reading order, or skipping and regressions are wrong.
+    The words must be numbered in reading order, or skipping and regressions are wrong. Fixations
+    before reading starts are kept, whereas a study removes them.
 
     Parameters
     ----------

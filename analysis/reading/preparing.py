@@ -5,6 +5,7 @@ import pandas as pd
 
 from analysis.errors import GazeError
 from analysis.log import Log
+from analysis.reading.screening import BLINK
 from analysis.settings import Merge
 
 FEWEST_WORDS_BACK = 3
@@ -13,7 +14,7 @@ FEWEST_WORDS_BACK = 3
 def with_short_merged(fixations: pd.DataFrame, merge: Merge, log: Log) -> pd.DataFrame:
     """Add each short fixation to the nearer of its neighbours in time, if that is near and long.
 
-    Of two that are equally near, the earlier takes it.
+    Of two that are equally near, the earlier takes it, with any blink that it had.
     """
     is_short = fixations["duration"] < merge.below
     reach = merge.areas if merge.pixels is None else merge.pixels
@@ -28,7 +29,10 @@ def with_short_merged(fixations: pd.DataFrame, merge: Merge, log: Log) -> pd.Dat
     durations = np.bincount(taker, fixations["duration"], minlength=len(fixations))
     reason = f"shorter than {merge.below:g} ms, and added to a neighbour {merge.nearness}"
     log.count(fixations, is_merged, "fixation", reason)
-    return fixations.assign(duration=durations)[~is_merged].reset_index(drop=True)
+    merged = fixations.assign(duration=durations)
+    if BLINK in fixations:
+        merged[BLINK] = np.bincount(taker, fixations[BLINK], minlength=len(fixations)) > 0
+    return merged[~is_merged].reset_index(drop=True)
 
 
 def is_before_reading(word: pd.Series, trial: pd.Series) -> pd.Series:

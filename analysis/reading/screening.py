@@ -12,7 +12,7 @@ from analysis.io.exports import COPY
 from analysis.io.identities import plain
 from analysis.log import EVERYTHING, Log
 from analysis.reading.filters import UNWANTED, marks_in
-from analysis.schema import MEASURES, trial_ids
+from analysis.schema import COUNTS, MEASURES, trial_ids
 from analysis.settings import Blinks, Clean
 
 BLINK = f"{COPY}blink"
@@ -85,7 +85,8 @@ def within_limits(
         if measure == "rereading":  # 0 says that there was none, which is no short time.
             values = values.where(values > 0)
         is_outside = (values < lowest) | (values > highest)
-        reason = f"{measure} lay outside {lowest:g}–{highest:g} ms"
+        unit = "" if measure in COUNTS else " ms"
+        reason = f"{measure} lay outside {lowest:g}–{highest:g}{unit}"
         log.exclude(is_outside.sum(), of=values.count(), unit="value", reason=reason, scope=of)
         rows = rows.assign(**{measure: rows[measure].mask(is_outside)})
     return rows

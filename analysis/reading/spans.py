@@ -12,6 +12,7 @@ from analysis.labels import listed
 from analysis.log import Log
 from analysis.reading.filters import marks_in
 from analysis.reading.measures import is_fixated, measures_from_hits
+from analysis.reading.normalization import EMPTIED
 from analysis.schema import MEASURES, READING_KEY, surprisal_columns, trial_ids
 
 
@@ -121,6 +122,11 @@ def _from_fixations(hits: pd.DataFrame, places: pd.DataFrame, unit: pd.Series) -
 def _from_words(words: pd.DataFrame, span: pd.Series) -> pd.DataFrame:
     """Total time and the count add up, and a span is skipped if each of its words is."""
     totals = words.filter(["tfd", "fixation_count"])
+    if "skipped" not in words and set(totals) & set(words.attrs.get(EMPTIED, [])):
+        raise GazeError(
+            "A value that `clean` emptied cannot be told from an unfixated word here, and would "
+            "count as 0 in its region's total. Select the regions first, and then clean."
+        )
     totals = totals.mask(~is_fixated(words), 0, axis="index").groupby(span).sum(skipna=False)
     if "tfd" in totals:
         totals["tfd"] = totals["tfd"].where(totals["tfd"] > 0)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.experiment import SUMMARIES, Experiment
 from analysis.labels import (
+    FREQUENCY_SCALES,
     covariate_label,
     display_name,
     formula_label,
@@ -132,7 +133,8 @@ def _kinds_of_model(fitted: pd.DataFrame, experiment: Experiment) -> list[str]:
     if study.graded_measures:
         knows_first_pass = NO_FIRST_PASS not in experiment.log.remarks and "ffd" in study.measures
         first_pass = ", and first fixations come from first pass" if knows_first_pass else ""
-        sentences.append(f"Unfixated words were left out of durations{first_pass}.")
+        counts = " and fixation counts" if "fixation_count" in study.measures else ""
+        sentences.append(f"Unfixated words were left out of durations{counts}{first_pass}.")
     for how, models in fitted.groupby(fitted["scale"].map(MODELS), sort=False):
         sentences.append(how.format(listed(map(measure_name, models["measure"].unique()))))
     if units := [unit for scale, unit in UNITS.items() if scale in set(fitted["scale"])]:
@@ -151,6 +153,8 @@ def _fixed_effects(experiment: Experiment) -> list[str]:
             f"The fixed effects were {formula_label(experiment.model.fixed)}, with any factors "
             "sum-coded and any numbers centred."
         )
+        if "frequency" in experiment.predictors:
+            sentences.append(f"Frequency entered as {FREQUENCY_SCALES['frequency']}.")
     elif study.factors:
         crossed = " and their interactions" if len(study.factors) > 1 else ""
         factors = listed(map(display_name, study.factors))

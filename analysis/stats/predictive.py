@@ -21,7 +21,7 @@ from analysis.stats.likelihood import FOLDS, held_out_log_likelihood, sign_flip_
 
 FEWEST_WORDS = 100
 SPILLOVER = 2
-KNOTS = 5
+KNOTS = 4
 BAND_DRAWS = 300
 POWER_DRAWS = 200
 CURVE_POINTS = 40
@@ -238,7 +238,7 @@ def _spline_against_line(cell: _Cell, conditions: Columns) -> tuple[pd.DataFrame
     previous = with_previous.loc[rows.index].iloc[:, len(predictors) :]
     lexical = _lexical_splines(rows[LEXICAL])
     controls = np.hstack([lexical, previous, model_matrix(rows, conditions)])
-    spline = SplineTransformer(KNOTS - 1, knots="quantile", include_bias=False).fit(surprisal)
+    spline = SplineTransformer(KNOTS, knots="quantile", include_bias=False).fit(surprisal)
     straight = np.hstack([surprisal, controls])
     curved = np.hstack([spline.transform(surprisal), controls])
 

@@ -28,7 +28,6 @@ BEFORE = "before a mark"
 AFTER = "after a mark"
 LAST = "last in sentence"
 FIRST = "first in sentence"
-PLACES = [NO_MARK, BEFORE, AFTER, LAST, FIRST]
 MARKS = ["follows_mark", "precedes_mark"]
 
 

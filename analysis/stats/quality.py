@@ -33,7 +33,8 @@ def per_reader(readings: pd.DataFrame, measures: Columns) -> pd.DataFrame:
     `outliers`, and on which means the reader is `unusual`, which takes at least five readers.
     """
     readers = readings.groupby("participant")
-    counts = pd.DataFrame({"trials": readers["trial"].nunique(), "words": readers.size()})
+    trials = trial_ids(readings).groupby(readings["participant"]).nunique()
+    counts = pd.DataFrame({"trials": trials, "words": readers.size()})
     means = readers[["skipped", *as_list(measures)]].mean().rename(columns={"skipped": "skip_rate"})
     table = counts.join(means).assign(outliers=0, unusual="not checked")
     for measure in as_list(measures):

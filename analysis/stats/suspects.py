@@ -177,8 +177,8 @@ def _skipping_warning(readings: pd.DataFrame) -> str:
     if late > MOST_FIXATED_LATE:
         return (
             f"Skipping is implausible: {late:.0%} of the words that were fixated count as skipped "
-            "in first pass. If trials open with the eye far ahead in the text, compute the "
-            "measures from fixation reports, which removes those fixations."
+            "in first pass. If trials open with the eye far ahead in the text, give the "
+            "study fixation reports, from which it removes those fixations."
         )
     if not lowest <= skipped <= highest:
         return (

@@ -61,6 +61,16 @@ def add_predictors(
     return add_context(words, conditions)
 
 
+def replaced_columns(settings: Annotate | None) -> list[str]:
+    """The columns that are computed even if the data has them."""
+    columns = []
+    if settings and settings.model:
+        columns += ["surprisal", "entropy", "unknown_token", "surprisal_method"]
+    if settings and settings.grammar:
+        columns += ["surprisal_grammar", "unknown_to_grammar"]
+    return columns
+
+
 def locate_model(model: str, folder: Path) -> str:
     """The model's full path if it is a folder, and else its name on Hugging Face."""
     path = folder / model

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.stats import entropy
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from analysis.reading.measures import is_fixated
 from analysis.schema import TRIAL
 
 FUNCTION_TAGS = ["ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"]
@@ -94,7 +95,10 @@ def gaze_from_readings(readings: pd.DataFrame, key: Sequence[str] = TRIAL) -> pd
     """A row for each reading of a text. Durations are means over the words that have them."""
     rows = readings.assign(**{name: np.nan for name in OPTIONAL_MEASURES if name not in readings})
     if rows["tfd"].notna().any():
-        rows = rows.assign(dwell=rows["tfd"].fillna(0), is_unfixated=rows["tfd"].isna())
+        # An empty time may also be one that cleaning removed, which is no 0 ms.
+        was_kept = rows["skipped"].notna() | rows["skipped"].isna().all()
+        is_unfixated = (~is_fixated(rows)).astype(float).where(was_kept)
+        rows = rows.assign(dwell=rows["tfd"].mask(is_unfixated == 1, 0), is_unfixated=is_unfixated)
     else:
         rows = rows.assign(dwell=np.nan, is_unfixated=np.nan)
     rows["regressing"] = rows["go_past"] - rows["gaze"]

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 import rdata
 
-from analysis import Experiment, GazeError, Study, read_exports, select_regions
+from analysis import Experiment, GazeError, Study, clean, read_exports, select_regions
 from analysis.recordings import Answers
 from analysis.report.methods import methods_paragraph
 from analysis.stats import find_suspects, per_reader
+from analysis.text.documents import gaze_from_readings
 
 NAN = np.nan
 SENTENCE = "The old dog ran home today"
@@ -198,6 +199,37 @@ def test_a_blink_spoils_its_word_and_the_neighbours(within, lost):
     readings = from_fixations(path, {"clean": {"blinks": {"within": within}}}, blinks).readings
     assert readings.loc[readings["gaze"].isna(), "position"].tolist() == lost
     assert readings["skipped"].sum() == 0
+
+
+def test_a_merged_fixation_brings_its_blink():
+    rules = {"clean": {"blinks": {"within": 0}, "merge": {"below": 80}}}
+    blinks = {"CURRENT_FIX_BLINK_AROUND": ["NONE", "NONE", "AFTER", "NONE"]}
+    readings = from_fixations([(1, 200), (2, 220), (2, 50), (3, 200)], rules, blinks).readings
+    assert readings["gaze"][:3].isna().tolist() == [False, True, False]
+
+
+def test_a_cleaned_value_never_counts_as_no_time():
+    table = pd.DataFrame({"position": [1, 2, 3, 4], "tfd": [3000, 300, 0, 300]})
+    table = table.assign(participant="p", trial=1, item=1, word="a")
+    rules = {"clean": {"limits": {"tfd": [80, 2000]}}}
+    features = gaze_from_readings(from_table(table, rules, measures="tfd").readings).iloc[0]
+    assert features[["gaze_per_word", "skimming_ratio"]].tolist() == [200, 0.25]
+
+    with pytest.raises(GazeError, match="Select the regions first"):
+        select_regions(clean(table, limits={"tfd": (80, 2000)}), {"r": {"from": 1, "to": 2}})
+
+
+def test_answers_are_found_in_the_interest_area_reports():
+    from_fixations([(1, 200), (2, 200)])
+    areas = pd.DataFrame({"position": [1, 2], "word": ["a", "b"]})
+    areas.assign(participant="p", trial=1, accuracy=1).to_csv("ia.csv", index=False)
+    experiment = Experiment(Study(title="t", data={"files": "f.csv", "areas": "ia.csv"}))
+    assert experiment.answers.readers.to_numpy().tolist() == [[1, 1]]
+
+
+def test_a_covariate_cannot_be_called_region():
+    with pytest.raises(GazeError, match="home_region"):
+        Study(title="t", data={"files": "f.csv"}, covariates="region")
 
 
 def test_a_table_maps_characters_to_words():

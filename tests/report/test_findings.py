@@ -411,6 +411,13 @@ def test_a_finding_goes_by_the_corrected_p_value(readings):
     assert sentence.endswith("p = .030, corrected p = .090).")
 
 
+def test_a_difference_that_cannot_be_estimated_is_not_called_insignificant():
+    effects = pd.DataFrame({"contrast": "B − A", "measure": ["ffd", "tfd"], "estimate": [None, 1]})
+    sentence = comparison.group_effects(effects.assign(p=[np.nan, 0.01]), by=[])
+    assert "in 1 of 1 comparisons" in sentence
+    assert sentence.endswith("cannot be estimated for FFD.")
+
+
 def test_each_sentence_says_what_it_is_adjusted_for_and_uses_display_names(readings):
     readings = with_ffd(readings, EFFECT * (readings["sound"] == "noise"))
     effects = reader_effects(readings, ["ffd"], ["sound"], fixed="sound * frequency").tested()

@@ -67,6 +67,7 @@ def test_nothing_is_evaluated(data, tmp_path):
         ("y ~ a + 1 | reader", "'|' where an operator"),
         ("y ~ x^2 + (1 | reader)", "for a power, add a column"),
         ("log(y + 1) ~ a + (1 | reader)", "one column, and nothing else"),
+        ("y ~ (x - 1) + (1 | reader)", "outside any brackets"),
         ("y ~ a + (0 | reader)", "no effects"),
         ("y ~ " + "*".join("abcdefghijklmnopqrst"), "over 1,000 terms"),
         ("y ~ a", "needs a random term"),

@@ -77,7 +77,7 @@ def test_no_curve_found_is_not_called_linear_without_power():
     weak, _ = shape(corpus(lambda bits: 0.5 * bits), "gaze")
     strong, _ = shape(corpus(lambda bits: 8 * bits), "gaze")
     assert "too little power" in findings.shapes(weak, "word means")
-    assert "In 1 of those 1 the power is 80% or more" in findings.shapes(strong, "word means")
+    assert "The power is 80% or more for gaze duration" in findings.shapes(strong, "word means")
 
 
 def test_one_very_long_word_does_not_blow_up_the_spline():

@@ -111,7 +111,7 @@ def test_in_any_grammar_the_next_words_and_the_end_add_up_to_one(rules, words):
 
 
 def test_a_long_sentence_does_not_underflow():
-    grammar = Grammar.from_text("S -> 'a' S [0.000001] | 'b' [0.999999]")
+    grammar = Grammar.from_text("S -> 'a' S [1e-06] | 'b' [0.999999]")
     chart = Chart.at_start(grammar)
     for _ in range(100):
         probability, chart = chart.read(grammar.emission("a"))
@@ -126,6 +126,7 @@ def test_a_long_sentence_does_not_underflow():
         ("S -> S 'a' [1.0]", "No rule lets S end"),
         ("S -> S S [0.6] | 'a' [0.4]", "less than 1"),
         ("S -> 'a' [0.5] | [0.5]", "is empty"),
+        ("S -> 'a' | 'b' [1.0]", "has no probability"),
         ("", "no grammar"),
     ],
 )
@@ -171,6 +172,19 @@ def test_the_command_counts_what_it_cannot_parse_and_gives_no_infinity(tmp_path,
     printed = capsys.readouterr().err
     assert "1 are unknown to that grammar, and 124 have no surprisal" in printed
     assert printed.count(": 1 of 5.") == 3
+
+
+def test_in_a_study_the_grammars_surprisal_replaces_the_datas_own(tmp_path):
+    (tmp_path / "rules.pcfg").write_text("S -> W W [1.0] \n W -> 'a' [0.25] | 'b' [0.75]")
+    rows = pd.DataFrame({"position": [1, 2], "word": "a", "tfd": 200, "surprisal_grammar": 9})
+    rows.assign(participant="p", trial=1, item=1).to_csv(tmp_path / "rows.csv", index=False)
+    study = analysis.Study(
+        title="t",
+        data={"files": tmp_path / "rows.csv"},
+        annotate={"language": "en", "parser": "none", "grammar": tmp_path / "rules.pcfg"},
+        measures="tfd",
+    )
+    assert analysis.Experiment(study).readings["surprisal_grammar"].tolist() == [2, 2]
 
 
 # Particles

@@ -1,1 +1,1 @@
-"""Result tables -> sentences. Every number and verdict in a report's prose comes from here."""
+"""Result tables -> sentences. Each number and verdict in them is computed."""

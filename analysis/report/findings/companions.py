@@ -12,6 +12,7 @@ from analysis.labels import (
     telling,
     units_of,
 )
+from analysis.report.findings.readers import MOST_NAMED
 from analysis.report.findings.robustness import ENOUGH_POWER
 from analysis.stats.frames import ALPHA
 
@@ -121,6 +122,9 @@ def gaze_beyond_text(added: pd.DataFrame, rated: pd.DataFrame) -> str:
         f"{row.task} by the {row.model} for {HELD_OUT[row.split]}"
         for row in apart[apart["gaze_adds"]].itertuples()
     ]
+    where = how_many_and_which(clear, len(apart), "comparisons")
+    if len(clear) > MOST_NAMED:
+        where = f"{len(clear)} of {len(apart)} comparisons"
     in_accuracy = added[(added["split"] == "all") & (added["task"] == "classification")]
     changes = listed(
         f"{signed(100 * row.gain, '.1f')} points for the {row.model} (95% interval "
@@ -130,7 +134,7 @@ def gaze_beyond_text(added: pd.DataFrame, rated: pd.DataFrame) -> str:
     texts = rated.get("item", rated["text"]).nunique()
     return (
         f"Allowing for the sample of {rated['participant'].nunique()} readers and {texts} texts, "
-        f"gaze clearly adds to the text in {how_many_and_which(clear, len(apart), 'comparisons')}. "
+        f"gaze clearly adds to the text in {where}. "
         f"Over all folds it changes accuracy by {changes}."
     )
 
@@ -141,7 +145,7 @@ def missing_features(present: list[str], groups: dict[str, list[str]]) -> str:
     absent = [name.replace("_", " ") for name in wanted if name not in present]
     text = f"The data gives {len(present)} features."
     if absent:
-        text += f" Not available: {listed(absent)}."
+        text += f" Not available, or the same throughout: {listed(absent)}."
     return text
 
 
@@ -155,26 +159,26 @@ def agreement(table: pd.DataFrame) -> str:
             else f"Those with {row.comprehension} comprehension"
         )
         sentences.append(
-            f"{who} agree with an AC2 of {row.ac2:.2f} (95% interval {row.low:.2f} to "
-            f"{row.high:.2f}) over {row.subjects:.0f} texts."
+            f"{who} agree with an AC2 of {span([row.ac2], '.2f')} (95% interval "
+            f"{span([row.low, row.high], '.2f')}) over {row.subjects:.0f} texts."
         )
     return " ".join(sentences)
 
 
 def _power_to_find_a_curve(tests: pd.DataFrame) -> str:
-    power = tests.loc[tests["p"] >= ALPHA, "power"]
-    if power.empty:
+    straight = tests[tests["p"] >= ALPHA]
+    if straight.empty:
         return ""
     text = (
         "Where it finds no curve, the test would have caught a time that rises with the square of "
-        f"surprisal in {span(power, '.0%')} of simulations."
+        f"surprisal in {span(straight['power'], '.0%')} of simulations."
     )
-    strong = (power >= ENOUGH_POWER).sum()
+    strong = target_labels(straight[straight["power"] >= ENOUGH_POWER], tests)
     if not strong:
         return f"{text} That is too little power to say that the effect is linear."
     return (
-        f"{text} In {strong} of those {len(power)} the power is {ENOUGH_POWER:.0%} or more, which "
-        "speaks against so strong a curve, but not against a slighter one."
+        f"{text} The power is {ENOUGH_POWER:.0%} or more for {listed(strong)}, which speaks "
+        "against so strong a curve there, but not against a slighter one."
     )
 
 

@@ -60,11 +60,18 @@ def group_effects(
     else:
         subject = f"{effects['contrast'].iloc[0]} differs from zero"
         keys = [*by, "measure"]
-    significant = estimate_labels(effects[effects["p"] < ALPHA], keys)
-    where = how_many_and_which(significant, len(effects), "comparisons")
+    unknown = ""
+    if effects["p"].isna().any():
+        cells = listed(row_labels(effects[effects["p"].isna()], keys))
+        unknown = f" The difference cannot be estimated for {cells}."
+    tested = effects.dropna(subset="p")
+    if tested.empty:
+        return f"In {model}, the difference between the groups cannot be estimated."
+    significant = estimate_labels(tested[tested["p"] < ALPHA], keys)
+    where = how_many_and_which(significant, len(tested), "comparisons")
     if covariates:
         model += f", {adjusted_for(covariates)}"
-    return f"In {model}, {subject} significantly in {where}."
+    return f"In {model}, {subject} significantly in {where}.{unknown}"
 
 
 def linear_effects(

@@ -1,7 +1,9 @@
 """A probabilistic context-free grammar, checked and laid out as arrays."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
+from decimal import Decimal
 from math import prod
 from typing import TypeAlias
 
@@ -74,15 +76,21 @@ class Grammar:
         >>> grammar.tree_probability(Tree.fromstring("(S (S good) very)"))
         0.1875
         """
+        # Python prints a small probability with an exponent, which NLTK does not read.
+        text = re.sub(r"(?i)(?<=\[)[\d.]+e-\d{1,3}(?=\])", lambda p: f"{Decimal(p[0]):f}", text)
         try:
             parsed = PCFG.fromstring(text)
         except ValueError as error:
             raise GazeError(
                 f"This is no grammar in NLTK's notation: {' '.join(str(error).split()).rstrip('.')}"
-                ". A rule reads as in NP -> Det N [0.7] | 'we' [0.3], with plain decimals."
+                ". A rule reads as in NP -> Det N [0.7] | 'we' [0.3]."
             ) from error
         weights: dict[Production, float] = defaultdict(float)
         for rule in parsed.productions():
+            if not rule.prob():
+                raise GazeError(
+                    f"The rule {Production(rule.lhs(), rule.rhs())} has no probability."
+                )
             weights[Production(rule.lhs(), rule.rhs())] += rule.prob()
         return cls(parsed.start(), weights)
 

@@ -11,7 +11,7 @@ from analysis.text.grammars.grammar import Grammar
 from analysis.text.grammars.tokens import plain, unknown_class
 
 ROOT = "ROOT"
-COMMENT = r"(?m)^(#|\*x\*).*"
+COMMENT = r"(?m)^(#|\*x\*|<).*"  # The Chinese Treebank has lines of markup between its trees.
 FINITE_VERBS = ("VBD", "VBP", "VBZ", "MD")
 
 

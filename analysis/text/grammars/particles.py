@@ -85,8 +85,8 @@ def run_particles(
     """Parse a sentence many times, and follow the analysis that gives a word one of the `tags`.
 
     Returns a row for each `word`, and one for the end: the analysis's `exact` probability; its mean
-    `share` of the particles, in the runs that get so far; and their share, `survival`. The first
-    two are empty before the word, whose place is `ambiguous`.
+    `share` of the particles and a run's mean `error`, in the runs that get so far; and their share,
+    `survival`. The first three are empty before the word, whose place is `ambiguous`.
     """
     is_tagged = np.array([str(category) in tags for category in grammar.categories])
     steps = [_Word(grammar, grammar.emission(word)) for word in words]
@@ -98,11 +98,13 @@ def run_particles(
             survivors[place] += 1
             if place >= ambiguous:
                 shares[run, place] = is_tagged[[one.tags[ambiguous] for one in kept]].mean()
+    exact = _exact_shares(grammar, words, ambiguous, is_tagged)
     return pd.DataFrame(
         {
             "word": [*words, "(end)"],
-            "exact": _exact_shares(grammar, words, ambiguous, is_tagged),
+            "exact": exact,
             "share": pd.DataFrame(shares).mean(),
+            "error": (pd.DataFrame(shares) - exact).abs().mean(),
             "survival": survivors / runs,
         }
     )

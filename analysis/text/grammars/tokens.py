@@ -7,7 +7,8 @@ import regex
 UNKNOWN = "<unknown>"
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 ENDINGS = ("ing", "ed", "ly", "ion", "er", "est", "al", "ic", "y", "s")
-TOKEN = r"(?i)\w+(?=n't\b)|n't\b|(?<=\w)'(?:s|re|ve|ll|d|m)\b|\d+(?:[.,:]\d+)+|\w+|\.\.\.|\S"
+CONTRACTION = r"\bcan(?=not\b)|\w+(?=n't\b)|n't\b|(?<=\w)'(?:s|re|ve|ll|d|m)\b"
+TOKEN = rf"(?i){CONTRACTION}|\d+(?:[.,:]\d+)+|\w+|\.\.\.|\S"
 
 
 def plain(token: str) -> str:
@@ -22,13 +23,17 @@ def tokens_of(word: str, vocabulary: Collection[str]) -> list[str]:
 
     >>> tokens_of("“Didn’t,”", {"did", "n't", ","})
     ['did', "n't", ',']
+    >>> tokens_of("(Mr.", {"mr.", "."}), tokens_of("cannot.", {"can", "not", "."})
+    (['mr.'], ['can', 'not', '.'])
     """
     if listed := _as_listed(word, vocabulary):
         return [listed]
-    core = regex.fullmatch(r"(?s)(\W*)(.*?)(\W*)", word)
-    before, middle, after = core.groups() if core else ("", word, "")
+    core = regex.fullmatch(r"(?s)(\W*)(.*?)(\.?)(\W*)", word)
+    before, middle, stop, after = core.groups() if core else ("", word, "", "")
+    if _as_listed(middle + stop, vocabulary):  # An abbreviation.
+        middle, stop = middle + stop, ""
     inner = [middle] if _as_listed(middle, vocabulary) else regex.findall(TOKEN, plain(middle))
-    parts = [*regex.findall(TOKEN, before), *inner, *regex.findall(TOKEN, after)]
+    parts = [*regex.findall(TOKEN, before), *inner, *regex.findall(TOKEN, stop + after)]
     tokens = [_as_listed(part, vocabulary) or part for part in parts]
     return [token for token in tokens if token in vocabulary or regex.search(r"\w", token)]
 

@@ -1,4 +1,6 @@
-"""The committed ledger, used as a reviewer would."""
+"""The committed reports, used as a reviewer would."""
+
+import re
 
 import pandas as pd
 
@@ -10,6 +12,16 @@ PHONE = {"width": 390, "height": 800}
 
 def texts(table, column):
     return table.locator(f"tbody tr:visible td:nth-of-type({column})").all_text_contents()
+
+
+def test_every_page_works_on_a_phone_and_on_a_laptop(page_faults):
+    assert page_faults(bundled("reports")) == []
+
+
+def test_the_list_of_studies_has_the_paper_first_and_the_simulation_last():
+    index = bundled("reports", "index.html").read_text(encoding="utf-8")
+    first, *_, last = re.findall("<code>(.*?)</code>", index)
+    assert (first, last) == ("mcfix", "example")
 
 
 def test_the_ledger_is_filtered_and_sorted(browser):
