@@ -25,6 +25,12 @@ import analysis
 
 sns.set_theme(style="ticks", palette="colorblind")
 
+
+def flat(table: pd.DataFrame) -> pd.DataFrame:
+    """With one label for each row, which stays in view on a narrow screen."""
+    return table.set_axis(table.index.map(" ".join))
+
+
 # %% [markdown]
 # ## The data
 #
@@ -43,11 +49,11 @@ words[["group", "task", "word", "pos", "length", "frequency", *measures]].head(7
 # %% [markdown]
 # ## Table 2: the plain means
 #
-# On the face of it the varieties hardly differ.
+# On the face of it the varieties hardly differ. The means and SDs are in milliseconds.
 
 # %%
 means = analysis.describe(words, measures=measures, by=["task", "group"])
-means.pivot_table(["mean", "sd"], ["task", "group"], "measure", sort=False).round(2)
+flat(means.pivot_table(["mean", "sd"], ["task", "group"], "measure", sort=False)).round(2)
 
 # %% [markdown]
 # ## Table 3: is Cantonese slower, word for word?
@@ -77,7 +83,8 @@ for label, table in effects.items():
     print(f"{label.capitalize()}, with length: significantly longer in {len(longer)} of 6.")
 
 side_by_side = {label: table[["estimate", "p"]] for label, table in effects.items()}
-pd.concat(side_by_side, axis="columns").round(3)
+models = {True: "with length", False: "without"}
+flat(pd.concat(side_by_side, axis="columns").rename(models)).round(3)
 
 # %% [markdown]
 # These tests treat words as independent, and the readers are averaged away, so they describe these
@@ -168,7 +175,7 @@ for test, name in names.items():
     print(f"{name}: significant in {counts['p']} of 6, and {counts['p_no_marks']} away from marks.")
 
 shown = tests.loc[list(names), ["estimate", "p", "estimate_no_marks", "p_no_marks", "p_change"]]
-shown.rename(names).round(3)
+flat(shown.rename(names)).round(3)
 
 # %% [markdown]
 # ## What to make of it

@@ -108,7 +108,8 @@ if report.has(measures, "a duration or a count among the measures"):
     panels = plots.Panels(values, by=["measure"], height=2.3)
     for axes, rows in panels:
         sns.histplot(rows, x="value", bins=40, log_scale=True, lw=0, ax=axes)
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        is_wide = rows["value"].max() > 30 * rows["value"].min()
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if is_wide else (1, 2, 5)))
         axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     report.figure(
         panels.finish(x=f"Value ({plots.UNIT}), on a log scale", y="Readings"),

@@ -67,10 +67,11 @@ if report.has(len(power), "at least 100 words in 10 sentences"):
     report.finding(findings.predictive_power(power, ranks))
 
     first = power[power["measure"] == power["measure"].iloc[0]]
+    drawn = measure_label(first["measure"].iloc[0])
     models = list(first["model"].unique())
     colours = dict(zip(models, sns.color_palette(n_colors=len(models)), strict=True))
     height = 2.3 if first["group"].nunique() > 3 else 3.6
-    panels = plots.Panels(first, by=["measure", "group"], height=height)
+    panels = plots.Panels(first, by=["group"], height=height)
     for axes, rows in panels:
         axes.axhline(0, color="black", lw=0.6)
         sns.scatterplot(
@@ -90,7 +91,7 @@ if report.has(len(power), "at least 100 words in 10 sentences"):
     report.figure(
         panels.finish(x="Perplexity per word (log scale)", y="Gain in log-likelihood per word"),
         "predictive_power",
-        "Each model's predictive power for the study's first measure, against its perplexity.",
+        f"Each model's predictive power for {drawn}, against its perplexity.",
         alt="For each group, a point per language model: predictive power over perplexity.",
     )
     caption = "Which model leads, and the rank correlation over models."

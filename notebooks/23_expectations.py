@@ -310,7 +310,7 @@ def parse(
 parsed = {"Garden path": parse(grammar, GARDEN_PATH), "Control": parse(grammar, CONTROL)}
 path, control = parsed.values()
 report.finding(
-    "The treebank has no noun “play”, so we count it once. "
+    "We set the count of “play” as a noun to one. "
     f"In the garden-path sentence the noun analysis has the probability {path['exact'][2]:.2f} at "
     f"“play”, {path['exact'][3]:.2f} at the next word and {path['exact'].iloc[-1]:.3f} at the end. "
     f"Thirty particles get past that next word in {path['survival'][3]:.0%} of {RUNS:,} runs, "

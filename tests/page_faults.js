@@ -7,14 +7,14 @@
   all("figure > details:not(.code)").forEach((details) => (details.open = true));
   if (document.documentElement.scrollWidth > innerWidth) faults.push("wider than the screen");
 
-  for (const table of all("table.results")) {
-    const name = table.closest("figure").id;
-    const scroller = table.parentElement;
+  for (const table of all(".scrolls table")) {
+    const name = table.closest("figure")?.id ?? "a frame";
+    const scroller = table.closest(".scrolls");
     const values = all("tbody td:not(.label):not(:empty)", table);
     if (values.length && !values.some(isOnScreen)) faults.push(`${name} shows no value`);
     if (innerWidth > 1000 && scroller.scrollWidth > scroller.clientWidth + 1) faults.push(`${name} hides a column`);
     scroller.scrollLeft = scroller.scrollWidth;
-    const labels = all("tbody tr:first-child :is(.stub, .label)", table);
+    const labels = all("tbody tr:first-child :is(th, .label)", table);
     if (labels.length && !labels.some(isOnScreen)) faults.push(`${name} loses its labels`);
     scroller.scrollLeft = 0;
   }

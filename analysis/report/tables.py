@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from analysis.labels import capitalised, telling, value_label
+from analysis.labels import telling, value_label
 from analysis.report.entries import IDENTIFIERS, Entry, Formatter, Record, is_comparable
 from analysis.report.headings import QUANTITIES, heading
 from analysis.report.printing import PlainTable
@@ -139,7 +139,7 @@ def lay_out(
     else:
         levels = [record[across] for record in records]
         columns = [column(name, name != show[-1]) for name in show]
-        columns = _spread(columns, [capitalised(value_label(across, level)) for level in levels])
+        columns = _spread(columns, [value_label(across, level) for level in levels])
 
     notes = [LEGEND] if any(printed) else []
     if across and shared_unit:

@@ -9,8 +9,8 @@ data:
   corpus: meco
   unfixated: zero          # As the published means count them.
   note: >-
-    The files give no unit of surprisal. We take mGPT's as bits and the monolingual models' as nats, since as bits
-    a model trained on 30 million tokens would beat GPT-2. That affects perplexity, but not predictive power.
+    The files give no unit of surprisal. We take mGPT's as bits and the monolingual models' as natural logs,
+    since as bits a model trained on 30 million tokens would beat GPT-2. That affects perplexity, but not predictive power.
 
 factors: [group]
 measures: [gaze, ffd, tfd]

@@ -60,3 +60,9 @@ def test_a_real_level_called_all_keeps_its_name():
     values = pd.DataFrame({"group": ["all", "some"], "mean": [1, 2]})
     assert [axes.get_title() for axes, _ in Panels(values, by=["group"])] == ["all", "some"]
     assert lay_out(values, list(values)).row_label(0) == "all"
+
+
+def test_levels_that_differ_only_in_case_get_a_column_each():
+    counts = pd.DataFrame({"step": "kept", "condition": ["a", "A"], "count": [1, 2]})
+    table = lay_out(counts, ["step", "count"], across="condition").plain("")
+    assert [table.headings, *table.rows] == [["Step", "a", "A"], ["kept", "1", "2"]]

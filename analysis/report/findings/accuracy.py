@@ -19,7 +19,7 @@ def design(folds: Folds, exact: bool) -> str:
         settings = "our fast settings; the option --exact runs those of Li et al. (2023)"
     text = (
         f"The regressors have {settings}. "
-        f"Each of {folds.count} folds holds out some {HELD_OUT[folds.split]}, which a model "
+        f"Each of {folds.count} folds holds out {HELD_OUT[folds.split]}, which a model "
         "fitted to the rest must predict."
     )
     if folds.split == "rows":

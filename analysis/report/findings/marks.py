@@ -12,6 +12,7 @@ from analysis.labels import (
     p_label,
     row_label,
     span,
+    units_of,
     value_label,
 )
 from analysis.stats.adjusted import FINAL_QUARTER, OVERALL
@@ -47,11 +48,14 @@ def around_marks(means: pd.DataFrame, by: Sequence[str]) -> str:
     panel = means.merge(means[keys].head(1))
     has_inner_marks = panel["place"].isin([BEFORE, AFTER]).any()
     phrases = INNER_PLACES if has_inner_marks else OUTER_PLACES
+    unit = " ms" if units_of(panel).iloc[0] == "ms" else ""
     clauses = []
     for place, phrase in phrases.items():
         rows = panel[panel["place"] == place]
         if len(rows):
-            group_means = listed(f"{row.mean:.1f} in {row.group}" for row in rows.itertuples())
+            group_means = listed(
+                f"{row.mean:.1f}{unit} in {row.group}" for row in rows.itertuples()
+            )
             clauses.append(f"{group_means} {phrase}")
     measure = row_label(panel.iloc[0], keys)
     return f"For an average word, {measure} is {'; '.join(clauses)}."
