@@ -179,7 +179,7 @@ if "skipped" not in study.measures and shows_skipping.any():
     skipping = readings.assign(skipped=readings["skipped"].where(shows_skipping))
     results = results.followed_by(analysis.reader_effects(skipping, measures="skipped", **design))
 
-columns = [*by, "measure", "effect", "estimate", "se", "df", "t", "p", "p_adjusted", "size"]
+columns = [*by, "measure", "effect", "size", "estimate", "se", "df", "t", "p", "p_adjusted"]
 adjusted = f", {adjusted_for(experiment.predictors)}" if factors and experiment.predictors else ""
 for table, name, caption in [
     (results.tested(), "effects", f"The effects{adjusted}."),

@@ -140,7 +140,8 @@ if report.has("comprehension" in ratings.table, "a column under “ratings.compr
     if unscored := ratings.table["comprehension"].isna().sum():
         report.say(f"Ratings without that score are in neither group: {unscored:,}.")
     apart = prediction.by_comprehension(held_out, threshold=threshold)
-    report.table(apart, "by_comprehension", "Scores by comprehension.")
+    shown = ["comprehension", "features", "model", "accuracy", "qwk", "rmse", "n"]
+    report.table(apart, "by_comprehension", "Scores by comprehension.", show=shown)
 
 # %% [markdown]
 # ## Do raters agree?

@@ -83,8 +83,8 @@ for language, sentence in SENTENCES:
     found = {name: parses(f"{SHARED} \n {rule} {WORDS}", sentence) for name, rule in ORDER.items()}
     (tree,) = found.pop(language)
     (others,) = found.values()
-    rows.append((sentence, tree.pformat(margin=200), len(others)))
-examples = pd.DataFrame(rows, columns=["sentence", "tree", "trees_in_the_other_order"])
+    rows.append((sentence, len(others), tree.pformat(margin=200)))
+examples = pd.DataFrame(rows, columns=["sentence", "trees_in_the_other_order", "tree"])
 report.table(examples, "examples", "The one tree of each of the paper's sentences (3) and (4).")
 
 # %% [markdown]
@@ -200,8 +200,8 @@ if report.has(len(power) and not study.group, "one group, with 100 words in 10 s
     among = ""
     if len(others):
         among = (
-            f" That ranks {span(ours['rank'], '.0f')} of {power['model'].nunique()} surprisals; "
-            f"the others gain {span(others['delta_loglik'], '.3f')}."
+            f" It ranks {span(ours['rank'], '.0f')} of {power['model'].nunique()} surprisals. "
+            f"Over the measures, the others gain {span(others['delta_loglik'], '.3f')}."
         )
     report.finding(
         "Beyond frequency and length, the treebank grammar's surprisal predicts reading times "
