@@ -294,7 +294,7 @@ def test_the_means_around_marks_go_with_their_group_and_place(words, slower):
     words = slowed(words, slower_on_word, where=is_beside_mark(words))
     sentence = marks.around_marks(means_around_marks(words, measures=["ffd"]), by=[])
     ms = {slower: 200 * np.exp(EFFECT), OTHER[slower]: 200}
-    both = "# in young and # in old"
+    both = "# ms in young and # ms in old"
     assert numbers(f"{both} with no mark beside", sentence) == roughly(200, 200)
     assert numbers(f"{both} before a mark", sentence) == roughly(ms["young"], ms["old"])
     assert numbers(f"{both} after one", sentence) == roughly(ms["old"], ms["young"])
