@@ -110,8 +110,7 @@ def score_ratings(held_out: pd.DataFrame) -> pd.DataFrame:
     `gain` in loss over the constant, with 95% limits `gain_low` and `gain_high` that allow for
     both readers and texts.
     """
-    with_all = pd.concat([held_out, held_out.assign(split="all")])
-    runs = with_all.groupby(["split", "features", "model"], sort=False)
+    runs = _with_all_splits(held_out).groupby(["split", "features", "model"], sort=False)
     rows = []
     for (split, features, model), run in runs:
         labels = {"split": split, "features": features, "model": model}
@@ -129,9 +128,8 @@ def gaze_beyond_text(held_out: pd.DataFrame) -> pd.DataFrame:
     run = ["model", "fold", "row"]
     text_loss = held_out[held_out["features"] == "text"].set_index(run)["loss"].rename("text_loss")
     both = held_out[held_out["features"] == "both"].join(text_loss, on=run)
-    with_all = pd.concat([both, both.assign(split="all")])
     rows = []
-    for (split, model), paired in with_all.groupby(["split", "model"], sort=False):
+    for (split, model), paired in _with_all_splits(both).groupby(["split", "model"], sort=False):
         gain = _gain(paired, paired["text_loss"])
         beats_constant = _gain(paired, paired["constant_loss"])["gain_low"] > 0
         verdict = {"gaze_adds": bool(gain["gain_low"] > 0 and beats_constant)}
@@ -238,6 +236,10 @@ def _classes(rating: pd.Series) -> pd.Series:
     if rating.nunique() > MOST_CLASSES:
         return pd.qcut(rating, 3, labels=False, duplicates="drop")
     return rating.rank(method="dense").astype(int)
+
+
+def _with_all_splits(held_out: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([held_out, held_out.assign(split="all")])
 
 
 def _in_order_of_splits(rows: list[dict[str, Any]]) -> pd.DataFrame:

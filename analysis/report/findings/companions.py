@@ -18,7 +18,11 @@ from analysis.stats.frames import ALPHA
 
 CELL = ["group", "measure"]
 SOURCES_OF_VARIANCE = {"by_position": "Position in the sentence", "by_pos": "part of speech"}
-HELD_OUT = {"readers": "new readers", "texts": "new texts", "both": "new readers of new texts"}
+NEW_TO_THE_MODEL = {
+    "readers": "new readers",
+    "texts": "new texts",
+    "both": "new readers of new texts",
+}
 
 
 def predictive_power(power: pd.DataFrame, ranks: pd.DataFrame) -> str:
@@ -86,7 +90,7 @@ def shapes(tests: pd.DataFrame, unit: str) -> str:
 def ratings(scores: pd.DataFrame) -> list[str]:
     """A sentence for each kind of fold: how well the models do against the training mean."""
     sentences = []
-    for split, held_out in HELD_OUT.items():
+    for split, held_out in NEW_TO_THE_MODEL.items():
         rows = scores[scores["split"] == split]
         models = rows[rows["model"] != "constant"]
         if models.empty:
@@ -119,7 +123,7 @@ def gaze_beyond_text(added: pd.DataFrame, rated: pd.DataFrame) -> str:
     """Where gaze clearly adds to the text, and how much it could have added if nowhere."""
     apart = added[added["split"] != "all"]
     clear = [
-        f"{row.task} by the {row.model} for {HELD_OUT[row.split]}"
+        f"{row.task} by the {row.model} for {NEW_TO_THE_MODEL[row.split]}"
         for row in apart[apart["gaze_adds"]].itertuples()
     ]
     where = how_many_and_which(clear, len(apart), "comparisons")
