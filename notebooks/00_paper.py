@@ -25,9 +25,23 @@ import analysis
 
 sns.set_theme(style="ticks", palette="colorblind")
 
+NAMES = {
+    "ffd": "FFD",
+    "sfd": "SFD",
+    "tfd": "TFD",
+    "mean": "Mean (ms)",
+    "sd": "SD (ms)",
+    "estimate": "Estimate (log ms)",
+    "difference": "Difference (log ms)",
+    "estimate_no_marks": "Away from marks (log ms)",
+    "p_no_marks": "p away from marks",
+    "p_change": "p that it changes",
+}
 
-def flat(table: pd.DataFrame) -> pd.DataFrame:
-    """With one label for each row, which stays in view on a narrow screen."""
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """With units in the headings, and one label for each row, which stays in view on a phone."""
+    table = table.rename(index=NAMES, columns=NAMES)
     return table.set_axis(table.index.map(" ".join))
 
 
@@ -44,16 +58,17 @@ words = experiment.words
 measures = ["ffd", "sfd", "tfd"]
 
 print(*experiment.log.sentences)
-words[["group", "task", "word", "pos", "length", "frequency", *measures]].head(7).round(1)
+first = words[["group", "task", "word", "pos", "length", "frequency", *measures]].head(7)
+first.rename(columns={name: f"{name} (ms)" for name in measures}).round(1)
 
 # %% [markdown]
 # ## Table 2: the plain means
 #
-# On the face of it the varieties hardly differ. The means and SDs are in milliseconds.
+# On the face of it the varieties hardly differ.
 
 # %%
 means = analysis.describe(words, measures=measures, by=["task", "group"])
-flat(means.pivot_table(["mean", "sd"], ["task", "group"], "measure", sort=False)).round(2)
+readable(means.pivot_table(["mean", "sd"], ["task", "group"], "measure", sort=False)).round(2)
 
 # %% [markdown]
 # ## Table 3: is Cantonese slower, word for word?
@@ -84,7 +99,7 @@ for label, table in effects.items():
 
 side_by_side = {label: table[["estimate", "p"]] for label, table in effects.items()}
 models = {True: "with length", False: "without"}
-flat(pd.concat(side_by_side, axis="columns").rename(models)).round(3)
+readable(pd.concat(side_by_side, axis="columns").rename(models)).round(3)
 
 # %% [markdown]
 # These tests treat words as independent, and the readers are averaged away, so they describe these
@@ -114,7 +129,7 @@ grid = grid.set_titles("{row_name} {col_name}").set_axis_labels("Cantonese − M
 
 # %%
 significant = classes.query("significant").sort_values("pos", kind="stable")
-significant.set_index(["pos", "task", "measure"])[["difference", "p"]].round(3)
+readable(significant.set_index(["pos", "task", "measure"])[["difference", "p"]]).round(3)
 
 # %% [markdown]
 # ## Figure 3: position in the sentence
@@ -162,7 +177,8 @@ grid = grid.set_titles("{col_name}").set_axis_labels("Adjusted FFD (ms)", "").ad
 # words and without those beside a mark. Unlike Tukey's, they hold length and frequency equal and
 # allow for words of a sentence going together, so their counts differ from those above. The word
 # classes' p-values are Bonferroni-corrected for their number, and so often reach 1.
-# `p_change` tests whether the estimate itself moves, as it would not if we had only lost words.
+# The last column tests whether the estimate itself moves, as it would not if we had only lost
+# words.
 
 # %%
 tests = analysis.with_and_without_marks(
@@ -175,7 +191,7 @@ for test, name in names.items():
     print(f"{name}: significant in {counts['p']} of 6, and {counts['p_no_marks']} away from marks.")
 
 shown = tests.loc[list(names), ["estimate", "p", "estimate_no_marks", "p_no_marks", "p_change"]]
-flat(shown.rename(names)).round(3)
+readable(shown.rename(names)).round(3)
 
 # %% [markdown]
 # ## What to make of it
