@@ -151,15 +151,16 @@ def test_every_column_of_the_files_can_be_reached_and_changes_nothing(tmp_path):
 
 def test_other_columns_keep_their_type(tmp_path):
     (tmp_path / "a.csv").write_text(
-        "subject,trial,position,word,tfd,correct,checked,code,ratio\n"
-        "p,1,1,a,200,False,TRUE,9007199254740993,inf\n"
-        "p,1,2,b,300,True,,7,1.5\n"
+        "subject,trial,position,word,tfd,correct,checked,code,ratio,dose\n"
+        "p,1,1,a,200,False,TRUE,9007199254740993,inf,none\n"
+        "p,1,2,b,300,True,,7,1.5,2\n"
     )
     readings = analysis.read_exports(tmp_path / "a.csv")
     assert readings["correct"].tolist() == [False, True]
     assert readings["checked"].tolist() == [True, pd.NA]
     assert readings["code"].tolist() == [9007199254740993, 7]
     assert readings["ratio"].tolist() == [np.inf, 1.5]
+    assert readings["dose"].tolist() == ["none", "2"]
     for column, word in {"correct": "b", "checked": "a"}.items():
         region = analysis.select_regions(readings, {"r": {"column": column, "value": True}})
         assert region["word"].tolist() == [word]

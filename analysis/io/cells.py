@@ -73,6 +73,8 @@ class Cells:
 
     def as_it_seems(self, column: str) -> pd.Series:
         """Truth values or numbers if every cell with a value is one, and else the text."""
+        if "none" in self.table[column].cat.categories:  # A level, as of a dose. Python's is None.
+            return self.words(column)
         spellings, codes = self._spellings(column)
         given = spellings.dropna()
         is_whole = spellings.notna().all() and given.str.fullmatch(r"-?\d{1,18}").all()

@@ -8,6 +8,7 @@ from analysis.io.exports import COPY, Copy
 from analysis.io.identities import plain
 from analysis.labels import listed
 from analysis.log import Log
+from analysis.reading.sides import ids_of
 from analysis.recordings import Answers
 from analysis.schema import trial_ids
 
@@ -20,14 +21,19 @@ def answer_copy(column: str | None) -> dict[str, Copy]:
     return {ANSWER: Copy([column] if column else USUAL_NAMES)}
 
 
-def answers_in(main: pd.DataFrame, sides: list[pd.DataFrame]) -> Answers:
-    """From the tables as they came in, so that fillers and wrong answers count."""
-    tables = [table for table in [*sides, main] if {ANSWER, "participant"} <= set(table)]
-    if not tables or "participant" not in main:
+def answers_in(reports: list[pd.DataFrame], sides: dict[str, pd.DataFrame]) -> Answers:
+    """From the tables as they came in, so that fillers and wrong answers count.
+
+    Side tables are taken together. Without those, the first of the `reports` with answers is used.
+    """
+    main = reports[0]
+    reports = list(filter(_has_answers, reports))
+    sides = {name: table for name, table in sides.items() if _has_answers(table)}
+    if not (reports or sides) or "participant" not in main:
         return Answers()
-    rows = tables[0]
-    if rows is main:  # Each of a trial's rows repeats its answer.
-        rows = main[~pd.DataFrame({0: trial_ids(main), 1: main[ANSWER]}).duplicated()]
+    if len({tuple(ids_of(table)) for table in sides.values()}) > 1:
+        return Answers(unknown=f"{listed(sides)} score answers under different ids; keep one")
+    rows = pd.concat(sides, ignore_index=True) if sides else _once_a_trial(reports[0])
 
     cells = rows[ANSWER].astype(str).fillna("").str.lower()
     scores = pd.to_numeric(cells.replace(TRUTH).str.replace(",", "."), errors="coerce")
@@ -61,6 +67,15 @@ def accurate_readers_only(
         log.note(f"No reader's {reason}.")
     names = listed(rows.loc[is_below, "participant"].unique())
     return log.drop(rows, is_below, f"{reason} for {names}")
+
+
+def _has_answers(table: pd.DataFrame) -> bool:
+    return {ANSWER, "participant"} <= set(table)
+
+
+def _once_a_trial(report: pd.DataFrame) -> pd.DataFrame:
+    """Each of a trial's rows repeats its answer."""
+    return report[~pd.DataFrame({0: trial_ids(report), 1: report[ANSWER]}).duplicated()]
 
 
 def _ids(readers: pd.Series) -> pd.Series:

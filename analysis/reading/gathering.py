@@ -120,14 +120,8 @@ class _Gathering:
         self.names_in_files = [name for export in exports for name in export.names_in_file]
         self.found = {name for export in exports for name in export.table}
         self._refuse_what_is_lacking()
-        answered = self.main.table
-        if (
-            self.areas
-            and ANSWER not in answered
-            and {ANSWER, "participant"} <= set(self.areas.table)
-        ):
-            answered = self.areas.table
-        self.answers = answers_in(answered, [side.table for side in sides.values()])
+        reports = [export.table for export in (self.main, self.areas) if export]
+        self.answers = answers_in(reports, {name: side.table for name, side in sides.items()})
         self.sides = {
             name: side.table.drop(columns=ANSWER, errors="ignore") for name, side in sides.items()
         }

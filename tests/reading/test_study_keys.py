@@ -260,6 +260,18 @@ def test_side_tables_give_factors_and_accuracy():
     assert "accuracy not checked: 4." in " ".join(experiment.log.remarks)
 
 
+def test_the_answers_of_several_side_tables_count_together():
+    Path("early.csv").write_text("subj,item,acc\n1,1,1\n2,1,0\n")
+    Path("late.csv").write_text("subj,item,acc\n1,2,0\n1,3,0\n3,2,1\n")
+    experiment = from_table(words(), {"join": ["early.csv", "late.csv"]}, measures="gaze")
+    same(experiment.answers.readers["accuracy"], [1 / 3, 0, 1, NAN])
+
+    Path("means.csv").write_text("subj,acc\n1,0.9\n")
+    data = {"join": ["early.csv", "means.csv"], "clean": {"accuracy": 0.5}}
+    with pytest.raises(GazeError, match="score answers under different ids"):
+        from_table(words(), data, measures="gaze")
+
+
 @pytest.mark.parametrize(
     ("side", "message"),
     [
