@@ -53,7 +53,7 @@ class Column:
     def label(self, row: int) -> str:
         """An entry as it reads among other labels, where a number or a yes needs its heading."""
         entry = self.entries[row]
-        if entry.text in ("yes", "no") or entry.text.replace(".", "").isdigit():
+        if entry.text in ("yes", "no") or NUMBER.fullmatch(entry.text):
             return f"{self.heading}: {entry.text}"
         return entry.text
 

@@ -62,6 +62,12 @@ def test_a_real_level_called_all_keeps_its_name():
     assert lay_out(values, list(values)).row_label(0) == "all"
 
 
+def test_a_number_among_labels_has_its_heading():
+    values = pd.DataFrame({"size": [30, 3000, -1], "mean": [1, 2, 3]})
+    table = lay_out(values, list(values), labels=["size"])
+    assert list(map(table.row_label, range(3))) == ["Size: 30", "Size: 3,000", "Size: −1"]
+
+
 def test_levels_that_differ_only_in_case_get_a_column_each():
     counts = pd.DataFrame({"step": "kept", "condition": ["a", "A"], "count": [1, 2]})
     table = lay_out(counts, ["step", "count"], across="condition").plain("")
