@@ -1,5 +1,6 @@
 """Against lmerTest 3.2.1 and emmeans (reference/mixed.R), statsmodels, and plain algebra."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal
 from statsmodels.formula.api import mixedlm
 
-from analysis import GazeError, fit_mixed, progress
+from analysis import GazeError, fit_mixed, progress, reader_effects
 from analysis.formula import parse
 from analysis.stats.mixed import nesting, products, search
 from analysis.stats.mixed.design import make_design
@@ -257,6 +258,23 @@ def test_an_outcome_that_never_happens_in_one_condition_is_reported(data):
     assert "separated" in fit.status
     assert fit.coefficients["p"][2] > 0.9
     assert_close(fit.coefficients.drop(2), without.coefficients, estimate=1e-3, se=1e-3)
+
+
+def test_a_dozen_events_with_many_slopes_give_no_precise_null():
+    rows = pd.DataFrame(product(range(28), range(24)), columns=["participant", "item"])
+    cell = (rows["participant"] + rows["item"]) % 4
+    rows = rows.assign(a=cell % 2 - 0.5, b=cell // 2 - 0.5, skipped=0)
+    rows.loc[rows.groupby(cell).sample(3, random_state=0).index, "skipped"] = 1
+    random = "(a * b || participant) + (a * b || item)"
+
+    fit = fit_mixed(rows, f"skipped ~ a * b + {random}", "logistic")
+    assert fit.coefficients["estimate"][0] < -15  # The events' own log odds are −4.
+    assert "diverged" in fit.status
+    assert "diverged" not in fit_mixed(rows, "skipped ~ a * b + (1 | item)", "logistic").status
+
+    results = reader_effects(rows, "skipped", factors=["a", "b"], random=random)
+    assert results.models["status"].item().startswith("not fitted: it happens too seldom")
+    assert results.effects.empty
 
 
 def test_an_unconverged_fit_is_reported(data, monkeypatch):

@@ -94,6 +94,11 @@ class _Model:
         self.names = list(self.centring.products(self.terms))
         self.data = self.centring.frame(rows).assign(y=rows[RESPONSE])
         self.fitted = self._fit(rows)
+        if self.fitted.fit.diverged:
+            raise GazeError(
+                "it happens too seldom, or too nearly always, for its random effects, which came "
+                "out implausibly large"
+            )
         coefficients = self.fitted.fit.coefficients.set_index("term")["estimate"]
         self.beta = coefficients.reindex(self.names, fill_value=0).to_numpy()
 

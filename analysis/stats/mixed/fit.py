@@ -41,7 +41,7 @@ def fit_mixed(
         - `coefficients`: a frame of each `term`, its `estimate`, `se`, `df`, `t`, `p`, and its 95%
           limits `low` and `high`. The term `a[x]` is level x of `a` minus the first level.
         - `status`: "ok", or what is wrong: singular, not converged, not identified, separated,
-          or terms dropped as collinear
+          diverged, or terms dropped as collinear
         - `variances` and `correlations` of the random effects
         - `f_tests()`, `contrasts()`, `f_test()`, `means()`, `differences()` and
           `likelihood_ratio()`, each with its own help

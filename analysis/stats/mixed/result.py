@@ -24,6 +24,8 @@ from analysis.stats.mixed.units import NO_VARIANCE
 Method = Literal["reml", "ml", "logistic"]
 Contrasts = Mapping[str, Mapping[str, float]]
 
+LARGEST_LOGISTIC_SD = 7  # Of all random effects together. Sound fits stay below 5, others pass 10.
+
 
 class MixedFit:
     """`fit_mixed` describes its parts. Effects are on the model's scale, such as log odds."""
@@ -58,6 +60,8 @@ class MixedFit:
         self.unidentified = [unit.name for unit in design.units if not unit.is_identified()]
         self.converged = minimum.converged
         self.singular = minimum.point.singular
+        total_sd = np.sqrt(sum((factor**2).sum() for factor in self._factors.values()))
+        self.diverged = method == "logistic" and bool(total_sd > LARGEST_LOGISTIC_SD)
         self.fitted = pd.Series(model.fitted(minimum.point), design.rows.index, name="fitted")
         self.residuals = (design.y - self.fitted).rename("residual")
 
@@ -78,6 +82,8 @@ class MixedFit:
             faults.append(f"not identified: the variances by {', '.join(self.unidentified)}")
         if not self._estimates.is_finite:
             faults.append("separated: an effect is infinite")
+        if self.diverged:
+            faults.append("diverged: the random effects are implausibly large")
         if self.dropped:
             faults.append(f"dropped as collinear: {', '.join(self.dropped)}")
         return "; ".join(faults) or "ok"
