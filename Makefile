@@ -29,7 +29,7 @@ bench: $(READY)
 # These two need uv. The first tests the lowest version of each dependency that pyproject.toml allows.
 oldest:
 	uv venv -q --clear --python 3.11 .venv-oldest
-	uv pip install -q --python .venv-oldest --resolution lowest-direct -e '.[dev,lm,dask]'
+	uv pip install -q --python .venv-oldest --resolution lowest-direct -e '.[dev,ko,lm,dask]'
 	.venv-oldest/bin/pytest -n 2 --dist loadgroup
 
 lock:
