@@ -55,6 +55,7 @@ class Experiment:
         and the `token` (a word of an item); None if the data has word means only. Unfixated words
         have no durations, and `ffd` is from first pass, whatever rule the word means follow.
     fixations : a row per fixation, if the measures were computed from them, and else None.
+    made_up : those of `trial`, `position` and `word` that the data lacks, and that we filled in.
     covariates : the study's, with `log_frequency` for a `frequency` that is a log already.
     model, predictors : the study's `model` in our columns' names, and what it has beside factors.
     log : `log.left_out` has a row per exclusion and `unit` (`count`, `total`, `reason` and
@@ -85,6 +86,7 @@ class Experiment:
 
         recordings = self._load(all_columns)
         self.answers = recordings.answers
+        self.made_up = recordings.made_up
         if recordings.rated_pages:
             self.rated_pages = self._annotate_pages(recordings.rated_pages)
             return
@@ -299,6 +301,7 @@ class Experiment:
         readings = self._with_ordered_levels(apply_rule(readings, "drop"))
         readings = readings.drop(columns=replaced_columns(self.study.annotate), errors="ignore")
         readings = readings.merge(words[[*key, *words.columns.difference(readings.columns)]])
+        readings = readings.copy()  # In one piece, or pandas warns of a wide export's many columns.
         if "item" not in readings:
             readings["item"] = readings["text"]
         return readings.assign(token=readings.groupby(["item", "position", "word"]).ngroup())

@@ -89,8 +89,8 @@ report.finding(findings.accuracy(readers, experiment.answers.unknown))
 report.finding(findings.suspects(suspects.readers, suspects.trials))
 report.table(suspects.checks, "checks", "What was checked, and what could not be.")
 report.table(suspects.readers, "suspect_readers", "Readers to look at.", optional=True)
-caption = "Trials to look at."
-report.table(suspects.trials, "suspect_trials", caption, folded=True, optional=True)
+trials = suspects.trials.drop(columns=experiment.made_up, errors="ignore")
+report.table(trials, "suspect_trials", "Trials to look at.", folded=True, optional=True)
 caption = "Each reader's counts, skipping rate and means. Durations are of fixated words only."
 units = units_of(pd.DataFrame({"measure": measures}), study.outcomes)
 in_units = {name: f"{heading(name)} (ms)" for name in study.durations}
@@ -121,7 +121,8 @@ if report.has(measures, "a duration or a count among the measures"):
     caption = "The range of each measure, and its outliers."
     report.table(extremes, "outliers", caption, unit=units_of(extremes, study.outcomes))
     caption = "How many of those outliers each trial has."
-    report.table(suspects.outliers, "outliers_by_trial", caption, folded=True, optional=True)
+    by_trial = suspects.outliers.drop(columns=experiment.made_up, errors="ignore")
+    report.table(by_trial, "outliers_by_trial", caption, folded=True, optional=True)
 
 # %% [markdown]
 # ## Reliability

@@ -129,6 +129,8 @@ def _add_part(document: Document, table: PlainTable, part: Part) -> None:
             paragraph = cell.paragraphs[0]
             paragraph.add_run(_printable(row[column]))
             paragraph._p.style = styles[column]
+    for line in grid.rows:
+        line._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))  # Over two pages.
     grid.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # On every page.
 
 

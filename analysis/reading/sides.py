@@ -48,7 +48,9 @@ def joined(
             f"{name_row(side, key)}, and the data with {name_row(rows, key)}."
         )
     if unused := (~_keys(side, key).isin(wanted)).sum():
-        log.exclude(unused, of=len(side), unit="row", reason=f"in {name}, but not in the data")
+        # Not out of everything: the answers to fillers still count for a reader's accuracy.
+        reason = f"in {name}, but not in the data"
+        log.exclude(unused, of=len(side), unit="row", reason=reason, scope="the joined table")
     log.aside(f"{name} was joined on {listed(key)}, to {_share(rows, is_found, key)}.")
     added = once.drop(columns=key).reset_index(drop=True).reindex(places)
     return rows.join(added.set_axis(rows.index))

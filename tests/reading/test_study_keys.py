@@ -258,6 +258,8 @@ def test_side_tables_give_factors_and_accuracy():
     }
     same(experiment.answers.readers["accuracy"], [1 / 3, 1, 1, NAN])
     assert "accuracy not checked: 4." in " ".join(experiment.log.remarks)
+    fillers = experiment.log.left_out.query("reason.str.contains('answers.csv')")
+    assert fillers[["count", "left_out_of"]].to_numpy().tolist() == [[1, "the joined table"]]
 
 
 def test_the_answers_of_several_side_tables_count_together():
