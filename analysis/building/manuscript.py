@@ -125,12 +125,12 @@ def _add_part(document: Document, table: PlainTable, part: Part) -> None:
         for column in part
     }
     for row in [table.headings, *table.rows]:
-        for cell, column in zip(grid.add_row().cells, part, strict=True):
+        line = grid.add_row()
+        line._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))  # Over two pages.
+        for cell, column in zip(line.cells, part, strict=True):
             paragraph = cell.paragraphs[0]
             paragraph.add_run(_printable(row[column]))
             paragraph._p.style = styles[column]
-    for line in grid.rows:
-        line._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))  # Over two pages.
     grid.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # On every page.
 
 
