@@ -19,7 +19,7 @@ from analysis.report.templating import render
 LEGEND = "Under each rebuilt value is the published one: = exact, ≈ close, ≠ differs."
 LONGEST_PHRASE = 40  # In characters. Anything longer is prose.
 VALUES_AS_TEXT = ("published", "rebuilt")
-NUMBER = re.compile(r"[−+<-]?[\d.,]+((%| ms| pp)? \(.*\))?")  # Perhaps with limits in brackets.
+NUMBER = re.compile(r"[−+<-]?[\d.,]*\d((%| ms| pp)? \(.*\))?")  # Perhaps with its limits.
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,8 @@ def test_a_number_among_labels_has_its_heading():
     values = pd.DataFrame({"size": [30, 3000, -1], "mean": [1, 2, 3]})
     table = lay_out(values, list(values), labels=["size"])
     assert list(map(table.row_label, range(3))) == ["Size: 30", "Size: 3,000", "Size: −1"]
+    marks = pd.DataFrame({"word": [".", ","], "mean": [1, 2]})
+    assert lay_out(marks, list(marks)).row_label(0) == "."
 
 
 def test_levels_that_differ_only_in_case_get_a_column_each():
