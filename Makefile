@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
-BUILDS := tests/test_notebooks.py tests/test_runner.py tests/report/test_in_a_browser.py tests/report/test_manuscript.py
+BUILDS := tests/test_notebooks.py tests/test_runner.py tests/report/test_in_a_browser.py tests/report/test_manuscript.py \
+	tests/report/test_refit.py tests/test_publishing.py
 
 .PHONY: reports test test-notebooks lint lab bench lock oldest
 

@@ -16,7 +16,13 @@ from analysis.io.times import refuse_other_units
 from analysis.log import EVERYTHING, Log
 from analysis.reading.choosing import require_ids
 from analysis.reading.cleaning import ready_for_analysis
-from analysis.reading.covariates import with_frequency_scale, with_typed_covariates
+from analysis.reading.covariates import (
+    frequency_rates,
+    length_among,
+    with_frequency_scale,
+    with_typed_covariates,
+    with_wide_range,
+)
 from analysis.reading.filters import marks_in
 from analysis.reading.gathering import Wanted, read_recordings
 from analysis.reading.measures import require_measures
@@ -58,6 +64,7 @@ class Experiment:
     made_up : those of `trial`, `position` and `word` that the data lacks, and that we filled in.
     covariates : the study's, with `log_frequency` for a `frequency` that is a log already.
     model, predictors : the study's `model` in our columns' names, and what it has beside factors.
+    logged : the predictors that enter the models as log(1 + value).
     log : `log.left_out` has a row per exclusion and `unit` (`count`, `total`, `reason` and
         `left_out_of`), and `log.sentences` says the same in words, with other remarks on the data.
 
@@ -94,14 +101,23 @@ class Experiment:
         # whose words are put together first. `readings` loses what the means do, so logs nothing.
         whole_text = self._word_means(recordings)
         words = self._without_zero_length(whole_text)
-        if recordings.readings is not None:
+        if recordings.readings is None:
+            self._choose_logs(words)
+        else:
             readings = with_own_names(self._with_predictors(recordings.readings, words))
             if recordings.skipping_doubt:
                 readings["skipped"] = float("nan")
             require(readings, self.model.columns)
+            self._choose_logs(readings)
             self.readings = self._screen.apply(readings, Log())
             self._sample = Sample(
-                readings, recordings, self.study, self._screen, self.predictors, self.log
+                readings,
+                recordings,
+                self.study,
+                self._screen,
+                self.predictors,
+                self.logged,
+                self.log,
             )
         if recordings.fixations is not None:
             self.fixations = with_own_names(recordings.fixations)
@@ -132,6 +148,16 @@ class Experiment:
         if not self.model.fixed:
             return self.covariates
         return [name for name in self.model.predictors if name not in self.study.factors]
+
+    @property
+    def logged(self) -> list[str]:
+        """The predictors that enter the models as log(1 + value)."""
+        return self.model.logged or []
+
+    @property
+    def length(self) -> str | None:
+        """The covariate that holds the word's length, under whatever name."""
+        return next(iter(length_among(self.words, self.covariates)), None)
 
     @property
     def sample(self) -> Sample:
@@ -224,6 +250,13 @@ class Experiment:
         return with_typed_covariates(
             scaled, list(dict.fromkeys([*self.covariates, *self.predictors]))
         )
+
+    def _choose_logs(self, rows: pd.DataFrame) -> None:
+        """Each predictor's scale is decided here, once, unless the study states it."""
+        if self.model.logged is None:
+            rates = [*frequency_rates(rows), *with_wide_range(rows, self.predictors)]
+            logged = [name for name in self.predictors if name in rates]
+            self.model = self.model.model_copy(update={"logged": logged})
 
     def _with_known_covariates(self) -> pd.DataFrame:
         """The rows that can enter a model. Those outside every region were never meant to."""

@@ -13,7 +13,8 @@ from analysis.schema import DECLARED, FEATURES, MEASURES, REREADING, UNITS
 _display_names: dict[str, str] = {}
 
 ONLY_GROUP = "all"
-FREQUENCY_SCALES = {"frequency": "log(1 + frequency)", "log_frequency": "log frequency as given"}
+# The two models of a duration that has true zeros.
+PARTS = {"probability": "{} probability", "duration": "{} if above zero"}
 HELD_OUT = {"rows": "random words", "sentences": "whole sentences", "passages": "whole passages"}
 VARIANTS = {"paper": "reference, refitted", "loss only": "reference on square roots"}
 CLASSES = {
@@ -99,6 +100,9 @@ def measure_label(name: str) -> str:
 def measure_name(name: str) -> str:
     """A measure in full. The user's own has its display name."""
     labels = {measure.name: measure.label for measure in [*DECLARED, *REREADING]}
+    column, _, part = name.rpartition("_")
+    if part in PARTS and column in _display_names and name not in _display_names:
+        return PARTS[part].format(display_name(column))
     return labels.get(name) or display_name(name)
 
 
@@ -225,11 +229,9 @@ def listed(names: Iterable[Any]) -> str:
     return ", ".join(texts[:-1]) + " and " + texts[-1]
 
 
-def covariate_label(name: str) -> str:
-    """A covariate as it enters the models of single readings."""
-    if name == "frequency":
-        return f"log(1 + {display_name(name)})"
-    return FREQUENCY_SCALES.get(name) or effect_label(name)
+def covariate_label(name: str, is_logged: bool) -> str:
+    """A covariate as it enters the models."""
+    return f"log(1 + {display_name(name)})" if is_logged else effect_label(name)
 
 
 def adjusted_for(covariates: Iterable[str]) -> str:

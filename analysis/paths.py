@@ -26,6 +26,12 @@ def cache_folder() -> Path:
     return Path(os.environ.get("GAZE_ANALYSIS_CACHE") or default).resolve()
 
 
+def private_folder(report: Path) -> Path:
+    """Where participants' rows go: beside the report folder, which can then be published."""
+    report = report.resolve()
+    return report.with_name(f"{report.name}.private")
+
+
 def mirror_folder() -> Path:
     """A folder that may hold public data already."""
     default = (bundled() if IN_CHECKOUT else Path.cwd()).parent / "shared" / "data"

@@ -11,7 +11,7 @@ from analysis.log import EVERYTHING, Log
 from analysis.reading.filters import marks_in
 from analysis.reading.normalization import apply_rule
 from analysis.reading.regions import ALL_WORDS, LACKS_REGION, members_of, stack_regions
-from analysis.reading.responses import kinds_of, responses
+from analysis.reading.responses import responses_of, values_of
 from analysis.reading.screening import Screen
 from analysis.reading.spans import Spanning
 from analysis.reading.tidying import ALL_FIXATED
@@ -37,11 +37,13 @@ class Sample:
         study: Study,
         screen: Screen,
         covariates: list[str],
+        logged: list[str],
         log: Log,
     ) -> None:
         self._study = study
         self._screen = screen
         self._covariates = covariates
+        self._logged = logged
         self._log = log
         self._trials = readings.filter(["participant", "trial", "task", *study.factors])
 
@@ -121,6 +123,7 @@ class Sample:
             measures=study.measures,
             summed=[name for name, kind in study.outcomes.items() if kind in ("duration", "count")],
             covariates=self._covariates,
+            logged=self._logged,
             hits=recordings.hits,
             lacks_unfixated=recordings.skipping_doubt == ALL_FIXATED,
         )
@@ -144,18 +147,20 @@ class Sample:
     def _steps_of(self, rows: pd.DataFrame) -> pd.DataFrame:
         """A row for each measure and step, and a column for each condition."""
         study = self._study
-        kinds = kinds_of(rows, study.modelled, study.outcomes)
+        responses = responses_of(self.rows, study.modelled, study.outcomes, Log())
         condition = condition_labels(rows, list(study.factors))
         in_order = _conditions_in_order(rows, list(study.factors))
 
         def counted(rows: pd.DataFrame) -> pd.DataFrame:
-            return responses(rows, kinds).groupby(condition).count().reindex(in_order).fillna(0).T
+            values = values_of(rows, responses, Log())
+            return values.groupby(condition).count().reindex(in_order).fillna(0).T
 
         stages = {"no value": rows} | dict(self._screen.steps(rows, Log()))
         *_, cleaned = stages.values()
         if self._covariates:
             stages["a covariate is empty"] = cleaned.dropna(subset=self._covariates)
-        left = pd.DataFrame(condition.value_counts()[in_order].to_dict(), index=list(kinds))
+        names = [response.name for response in responses]
+        left = pd.DataFrame(condition.value_counts()[in_order].to_dict(), index=names)
         steps = {"came in": left}
         for reason, stage in stages.items():
             now = counted(stage)

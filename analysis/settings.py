@@ -286,6 +286,7 @@ class Model(Settings):
     fixed: str | None = None
     random: str | None = None
     transform: Literal["log", "none"] = "log"
+    logged: Names | None = None
 
     @model_validator(mode="after")
     def _each_in_its_place(self) -> Self:
@@ -312,9 +313,10 @@ class Model(Settings):
     def with_names(self, names: Mapping[str, str]) -> Self:
         """The same model, with other names for some columns."""
         parts = {"fixed": self.fixed, "random": self.random}
-        return self.model_copy(
-            update={key: renamed(text, names) for key, text in parts.items() if text}
-        )
+        changes: dict[str, Any] = {key: renamed(text, names) for key, text in parts.items() if text}
+        if self.logged:
+            changes["logged"] = [names.get(name, name) for name in self.logged]
+        return self.model_copy(update=changes)
 
 
 def _terms(text: str) -> Formula:

@@ -192,6 +192,8 @@ class Study(Settings):
                 "under data.columns, as in `home_region: region`."
             )
         must_be_among(list(self.contrasts), self.factors, "factor under `contrasts`:")
+        predictors = [*self.covariates, *self.model.predictors]
+        must_be_among(self.model.logged or [], predictors, "covariate under `model.logged`:")
         must_be_among(list(self.display_names), self.named, "column under `labels`:")
         must_be_among(list(self.data.clean.limits), [*DURATIONS, *self.durations], "duration")
         return self
@@ -210,6 +212,11 @@ class Study(Settings):
     def folder(self) -> Path:
         """Where its paths start from."""
         return self._path.parent
+
+    @property
+    def is_bundled(self) -> bool:
+        """Whether it comes with the package."""
+        return self.name in bundled_studies() and self.folder == bundled("data", "studies")
 
     @property
     def pages(self) -> dict[str, Path]:
@@ -283,10 +290,10 @@ class Study(Settings):
         return self._as_given() | {"path": str(self.path)}
 
     def as_yaml(self) -> str:
-        """The text of its file, or of a file that would give this study."""
-        if self._is_as_in_file():
-            return read_text(self.path)[0]
-        return yaml.safe_dump(self._as_given(), allow_unicode=True, sort_keys=False)
+        """Its settings as a study file. Comments are left out, as they may quote private data."""
+        return yaml.safe_dump(
+            self._as_given(), allow_unicode=True, sort_keys=False, default_flow_style=None
+        )
 
     def _as_given(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True, exclude_none=True, by_alias=True)

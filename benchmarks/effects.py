@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.error_rates import simulate
+from benchmarks.designs import latin_square, simulate
 from benchmarks.timing import command
 
 DURATIONS = ["ffd", "gaze", "go_past", "tfd"]
@@ -30,9 +30,10 @@ def run(folder: Path) -> None:
 
 def readings(readers: int, items: int) -> pd.DataFrame:
     """A 2 × 2 Latin square, with each duration drawn afresh."""
-    rows = simulate("Latin square", 0, readers, items, words=10)
+    sizes = {"readers": readers, "items": items, "words": 10}
+    rows = simulate(latin_square, 0, **sizes)
     for seed, measure in enumerate(DURATIONS):
-        log_durations = simulate("Latin square", seed, readers, items, words=10)["y"]
+        log_durations = simulate(latin_square, seed, **sizes)["y"]
         rows[measure] = np.exp(log_durations).round().mask(rows["skipped"] == 1)
     rows["word"] = "w" + rows["token"].astype(str)
     return rows.drop(columns=["y", "token"]).assign(trial=rows["item"])

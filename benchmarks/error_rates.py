@@ -1,153 +1,126 @@
-"""How often the reader-level models find an effect that is not there, in the usual designs.
+"""How often the effects page finds an effect that is not there, and how often one that is.
 
 Usage: python -m benchmarks.error_rates [REPEATS [CASE...]]
 """
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.stats import binomtest
 
 from analysis.settings import Model
 from analysis.stats.effects.families import adjusted_p
 from analysis.stats.effects.plan import make_plan
 from analysis.stats.effects.single import RESPONSE, model_effects
 from analysis.stats.frames import ALPHA
-from analysis.stats.mixed import fit_mixed
+from benchmarks import designs
+from benchmarks.designs import SKIPPING
 
-DESIGNS = ["between readers", "between texts", "Latin square"]
-READER_SD = 0.135
-ITEM_SD = 0.08
-WORD_SD = 0.1
-SLOPE_SD = 0.1
-RESIDUAL_SD = 0.3
+RARE = -3.7  # In log odds: about 3%.
+REPEATS_PER_POWER_REPEAT = 4
 
 
-def simulate(
-    design: str, seed: int | list[int], readers: int = 24, items: int = 24, words: int = 1
-) -> pd.DataFrame:
-    """Log durations `y` and skips, with no true effect of the factors `a` and `b`.
+@dataclass(frozen=True)
+class Case:
+    """A design and its analysis. Power is that of the test `of`, at an `effect` in log ms.
 
-    Readers and items differ in level, and in their response to each factor. Only the Latin square
-    has `b`.
+    With `log_odds`, the measure is binary, and is less likely where durations are longer. With
+    several `measures`, these share half of their variance, and the smallest corrected p counts.
     """
-    rng = np.random.default_rng(seed)
-    reader, item, word = np.indices((readers, items, words)).reshape(3, -1)
-    token = item * words + word
-    conditions = {
-        "between readers": reader % 2,
-        "between texts": item % 2,
-        "Latin square": (reader + item) % 4,
-    }
-    a = conditions[design] % 2
-    b = conditions[design] // 2
 
-    y = 5.4 + rng.normal(0, WORD_SD, items * words)[token]
-    y += rng.normal(0, RESIDUAL_SD, len(y))
-    y += random_part(rng, reader, READER_SD, a - 0.5, b - 0.5)
-    y += random_part(rng, item, ITEM_SD, a - 0.5, b - 0.5)
+    design: Callable[[np.random.Generator], pd.DataFrame]
+    effect: float
+    of: str = "a: a2 − a1"
+    factors: Sequence[str] = ("a",)
+    covariates: Sequence[str] = ()
+    fixed: str | None = None
+    log_odds: float | None = None
+    measures: int = 1
 
-    rows = pd.DataFrame(
-        {"participant": reader, "item": item, "token": token, "position": word + 1, "y": y}
-    )
-    rows["a"] = np.where(a == 0, "a1", "a2")
-    if b.any():
-        rows["b"] = np.where(b == 0, "b1", "b2")
-    chance_of_skip = 1 / (1 + np.exp(2 * (y - 5)))
-    rows["skipped"] = rng.binomial(1, chance_of_skip)
-    return rows
+    def p_values(self, seed: int, effect: float) -> pd.Series:
+        """Every test that the page would print for one experiment."""
+        rng = np.random.default_rng(seed)
+        rows = self.design(rng)
+        y = rows["y"] + effect * rows["treated"]
+        if self.measures == 1:
+            return self._tests(rows, y, rng)
+        tests = [self._tests(rows, y + self.design(rng)["y"], rng) for _ in range(self.measures)]
+        return pd.DataFrame(tests).reset_index(drop=True).apply(adjusted_p, method="holm").min()
 
-
-def random_part(
-    rng: np.random.Generator, unit: np.ndarray, level_sd: float, a: np.ndarray, b: np.ndarray
-) -> np.ndarray:
-    """What each row's reader or item adds: a level, and slopes for the centred factors."""
-    draws = rng.normal(0, [level_sd, SLOPE_SD, SLOPE_SD, SLOPE_SD], (unit.max() + 1, 4))
-    level, slope_a, slope_b, slope_ab = draws[unit].T
-    return level + slope_a * a + slope_b * b + slope_ab * a * b
+    def _tests(self, rows: pd.DataFrame, y: pd.Series, rng: np.random.Generator) -> pd.Series:
+        scale = "number"
+        if self.log_odds is not None:
+            y = designs.with_skips(rng, rows.assign(y=y), self.log_odds)["skipped"]
+            scale = "log odds"
+        plan = make_plan(list(self.factors), list(self.covariates), Model(fixed=self.fixed), {})
+        modelled = rows.astype(dict.fromkeys(self.factors, "category")).assign(**{RESPONSE: y})
+        tables = model_effects(modelled.reset_index(drop=True), plan, scale).tables
+        p = {row["effect"]: row["p"] for row in _records(tables, "effects")}
+        p |= {f"{row['term']} as a whole": row["p"] for row in _records(tables, "omnibus")}
+        return pd.Series(p, dtype=float)
 
 
-def fitted(
-    rows: pd.DataFrame, factors: list[str], covariates: Sequence[str] = (), measure: str = "y"
-) -> dict[str, pd.DataFrame]:
-    """The tables of the model that a study would get, without the cache."""
-    plan = make_plan(factors, list(covariates), Model(), {})
-    modelled = rows.astype(dict.fromkeys(factors, "category")).assign(**{RESPONSE: rows[measure]})
-    return model_effects(modelled, plan, "log odds" if measure == "skipped" else "number").tables
+def _records(tables: dict[str, pd.DataFrame], name: str) -> list[dict]:
+    return tables.get(name, pd.DataFrame()).to_dict("records")
 
 
-def between(design: str, seed: int) -> dict[str, float]:
-    rows = simulate(design, seed)
-    return {
-        "durations": fitted(rows, ["a"])["effects"]["p"][0],
-        "skipping": fitted(rows, ["a"], measure="skipped")["effects"]["p"][0],
-    }
+BOTH = ("a", "b")
+AT_B2 = "a: a2 − a1, at b b2"
+small_group = partial(designs.between_readers, sizes=(36, 12), last_sd=2 * designs.READER_SD)
+three_groups = partial(designs.between_readers, sizes=(30, 15, 8), last_sd=2 * designs.READER_SD)
+few_items = partial(designs.between_texts, sizes=(32, 8), last_sd=0.25)
 
-
-def latin_square(seed: int) -> dict[str, float]:
-    rows = simulate("Latin square", seed)
-    main_effect, _, interaction = fitted(rows, ["a", "b"])["effects"]["p"][:3]
-    intercepts = fit_mixed(rows, "y ~ a + b + (1 | participant) + (1 | item)")
-    return {
-        "a main effect": main_effect,
-        "the interaction": interaction,
-        "a main effect with intercepts only": intercepts.coefficients["p"][1],
-    }
-
-
-def three_levels(seed: int) -> dict[str, float]:
-    """Each reader and item responds to each level in its own way."""
-    rng = np.random.default_rng(seed)
-    reader, item = np.indices((24, 24)).reshape(2, -1)
-    level = (reader + item) % 3
-    y = rng.normal(0, RESIDUAL_SD, len(level))
-    for unit, sd in [(reader, READER_SD), (item, ITEM_SD)]:
-        y += rng.normal(0, sd, 24)[unit] + rng.normal(0, SLOPE_SD / 2**0.5, (24, 3))[unit, level]
-    rows = pd.DataFrame({"participant": reader, "item": item, "a": level, "y": y})
-    return {"the omnibus test": fitted(rows, ["a"])["omnibus"]["p"].item()}
-
-
-def covariate(seed: int) -> dict[str, float]:
-    """A covariate of single trials beside a factor. Sixteen readers differ in their slopes."""
-    rng = np.random.default_rng([seed, 1])
-    rows = simulate("Latin square", seed, readers=16, items=48)
-    rows["x"] = rng.normal(size=len(rows))
-    rows["y"] += rng.normal(0, 0.05, 16)[rows["participant"]] * rows["x"]
-    return {"the covariate": fitted(rows, ["a"], ["x"])["effects"]["p"][1]}
-
-
-def family(seed: int) -> dict[str, float]:
-    """Four measures of one factor within readers and items, which share half of their variance."""
-    rows = simulate("Latin square", seed)
-    p = []
-    for measure in range(1, 5):
-        own = simulate("Latin square", [seed, measure])["y"]
-        p.append(fitted(rows.assign(y=rows["y"] + own), ["a"])["effects"]["p"][0])
-    return {"any of four": adjusted_p(pd.Series(p), "holm").min(), "any, uncorrected": min(p)}
-
-
-CASES: dict[str, Callable[[int], dict[str, float]]] = {
-    "Latin square": latin_square,
-    "three levels": three_levels,
-    "covariate": covariate,
-    "between readers": partial(between, "between readers"),
-    "between texts": partial(between, "between texts"),
-    "family": family,
+CASES = {
+    "between readers": Case(designs.between_readers, 0.17),
+    "between readers, skipping": Case(designs.between_readers, 0.3, log_odds=SKIPPING),
+    "between texts": Case(designs.between_texts, 0.16),
+    "between texts, skipping": Case(designs.between_texts, 0.3, log_odds=SKIPPING),
+    "Latin square": Case(designs.latin_square, 0.1, factors=BOTH),
+    "three levels": Case(designs.three_levels, 0.12, "a: a3 − a1"),
+    "trial covariate": Case(designs.trial_covariate, 0.045, "x", covariates=["x"]),
+    "four measures": Case(designs.latin_square, 0.12, measures=4),
+    "variable level": Case(designs.variable_level, 0.1, "a: a4 − a1"),
+    "variable cell": Case(designs.variable_cell, 0.12, AT_B2, BOTH),
+    "variable cell, skipping": Case(
+        partial(designs.variable_cell, sd=0.45), 0.45, AT_B2, BOTH, log_odds=SKIPPING
+    ),
+    "variable slope": Case(designs.variable_slope, 0.11, "x, at a a2", fixed="a * x"),
+    "small group": Case(small_group, 0.22),
+    "small group, skipping": Case(small_group, 0.32, log_odds=SKIPPING),
+    "six texts, skipping": Case(designs.six_texts, 0.5, log_odds=SKIPPING),
+    "six texts": Case(designs.six_texts, 0.5),
+    "four texts": Case(partial(designs.between_texts, sizes=(2, 2)), 0.8),
+    "patients": Case(designs.patients, 0.25, AT_B2, BOTH),
+    "three groups": Case(three_groups, 0.3, "a: a3 − a1"),
+    "few items": Case(few_items, 0.28),
+    "pilot": Case(designs.pilot, 0.2, factors=BOTH),
+    "pilot, skipping": Case(partial(designs.pilot, sd=0.25), 0.6, factors=BOTH, log_odds=SKIPPING),
+    "text covariate, skipping": Case(
+        designs.text_covariate, 0.25, "x", factors=(), covariates=["x"], log_odds=SKIPPING
+    ),
+    "rare regressions": Case(designs.latin_square, -0.45, factors=BOTH, log_odds=RARE),
 }
 
 
-def main(repeats: int, cases: Sequence[str]) -> None:
-    """Print each test's rate of false positives, with its 95% limits."""
-    for case in cases:
-        p = pd.DataFrame(Parallel(n_jobs=-1)(map(delayed(CASES[case]), range(repeats))))
-        for test, hits in (p < ALPHA).sum().items():
-            low, high = binomtest(hits, repeats).proportion_ci()
-            rate = f"{hits / repeats:.1%} ({low:.1%} to {high:.1%})"
-            print(f"{case}, {test}: {rate} of {repeats}", flush=True)
+def rates(case: Case, seeds: range, effect: float) -> pd.DataFrame:
+    """For each test, the share of experiments in which it was `made`, and was `significant`."""
+    p = pd.DataFrame(Parallel(n_jobs=-1)(delayed(case.p_values)(seed, effect) for seed in seeds))
+    return pd.DataFrame({"made": p.notna().mean(), "significant": (p < ALPHA).mean()})
+
+
+def main(repeats: int, names: Sequence[str]) -> None:
+    """Print each test's rate of false positives, and the power of one test."""
+    for name in names:
+        case = CASES[name]
+        for test, row in rates(case, range(repeats), effect=0).iterrows():
+            print(f"{name} | {test} | {row['significant']:.1%} | tested in {row['made']:.1%}")
+        seeds = range(repeats, repeats + repeats // REPEATS_PER_POWER_REPEAT)
+        power = rates(case, seeds, case.effect).loc[case.of, "significant"]
+        print(f"{name} | power of {case.of} | {power:.0%}", flush=True)
 
 
 if __name__ == "__main__":

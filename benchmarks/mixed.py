@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from analysis import fit_mixed
 from analysis.sources import fetch, source
-from benchmarks.error_rates import simulate
+from benchmarks.designs import between_texts, simulate
 from benchmarks.lmertest import Model, fit_in_r
 
 LONGEST_WAIT = 15 * 60
@@ -46,7 +46,7 @@ def run(folder: Path) -> None:
 
 
 def models() -> dict[str, Model]:
-    simulated = simulate("between texts", 0, readers=85, items=100, words=10)
+    simulated = simulate(between_texts, 0, readers=85, sizes=(50, 50), words=10)
     words = "(1 | item) + (1 | token)"
     trials = jaeger()
     times = trials.query("TFT > 0")

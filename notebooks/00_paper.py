@@ -90,6 +90,7 @@ effects = {
         covariates=["frequency", "pos", "length"],
         by="task",
         trim=trim,
+        length="length",
     ).set_index(["task", "measure", "with_length"])
     for label, trim in {"trimmed": True, "untrimmed": False}.items()
 }
@@ -163,7 +164,12 @@ grid = grid.add_legend(title="")
 
 # %% alt="Each variety's first fixation duration before a mark, after one, and with none."
 around = analysis.means_around_marks(
-    words, measures="ffd", group="group", covariates=["frequency", "length"], by="task"
+    words,
+    measures="ffd",
+    group="group",
+    covariates=["frequency", "length"],
+    logged="frequency",
+    by="task",
 )
 grid = sns.FacetGrid(around, col="task", hue="group", height=3, aspect=1.3)
 grid.map(sns.scatterplot, "mean", "place")
@@ -182,7 +188,12 @@ grid = grid.set_titles("{col_name}").set_axis_labels("Adjusted FFD (ms)", "").ad
 
 # %%
 tests = analysis.with_and_without_marks(
-    words, measures=measures, group="group", covariates=["frequency", "length"], by="task"
+    words,
+    measures=measures,
+    group="group",
+    covariates=["frequency", "length"],
+    logged="frequency",
+    by="task",
 ).set_index(["test", "task", "measure"])
 
 names = {"NOUN": "Nouns", "PRON": "Pronouns", "final quarter": "Sentence ends", "all": "Overall"}

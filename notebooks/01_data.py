@@ -124,5 +124,5 @@ if report.has("pos" in words, "parts of speech, in a column “pos”"):
 # counted, which changes every mean here.
 
 # %%
-means = analysis.describe(words, measures=measures, by=conditions)
+means = analysis.describe(words, measures=measures, by=conditions, unfixated="zero")
 report.table(means, "descriptives", "Word means in each condition.", unit=units_of(means))

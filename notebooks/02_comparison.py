@@ -50,17 +50,15 @@ if absent := [name for name in experiment.covariates if name not in covariates]:
 # Where length is one of them, the model is fitted with and without it.
 
 # %%
-effects = analysis.group_effect(
-    words, measures=measures, group=group, covariates=covariates, by=by, trim=study.trim
-)
+design = {"group": group, "covariates": covariates, "by": by, "length": experiment.length}
+effects = analysis.group_effect(words, measures=measures, trim=study.trim, **design)
 word_means = "word means" if group == "group" else f"word means by {display_name(group)}"
 caption = f"The difference in log(1 + mean) in the linear model of {word_means}."
 if study.trim and len(effects):
-    untrimmed = analysis.group_effect(
-        words, measures=measures, group=group, covariates=covariates, by=by
+    untrimmed = analysis.group_effect(words, measures=measures, **design)
+    beside = effects.filter([*by, "measure", "with_length", "contrast"]).merge(
+        untrimmed, how="left"
     )
-    keys = [*by, "measure", "with_length", "contrast"]
-    beside = effects[keys].merge(untrimmed, how="left")
     effects["trimmed_words"] = beside["n"] - effects["n"]
     effects["estimate_untrimmed"] = beside["estimate"]
     effects["p_untrimmed"] = beside["p"]

@@ -27,9 +27,10 @@ import analysis
 from analysis import prediction, stats
 from analysis.labels import adjusted_for, units_of, value_label
 from analysis.report import plots
-from analysis.report.findings import comparison, marks
+from analysis.report.findings import comparison, marks, readers
 from analysis.report.findings import robustness as findings
 from analysis.report.headings import heading
+from analysis.stats.frames import with_logs
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -37,12 +38,14 @@ report.require(study.graded_measures, "a duration or a count among the measures"
 report.require(study.group, "a factor to compare, under “factors” in the study file")
 
 experiment = analysis.Experiment(study, all_columns=False)
-words = experiment.words
+unlogged = experiment.words
 measures = study.graded_measures
-covariates = list(words.filter(experiment.covariates))
+covariates = list(unlogged.filter(experiment.covariates))
 lexical = list(
-    words.filter(["log_frequency" if "log_frequency" in words else "frequency", "length"])
+    unlogged.filter(["log_frequency" if "log_frequency" in unlogged else "frequency", "length"])
 )
+logged = [name for name in experiment.logged if name in covariates]
+words = with_logs(unlogged, [*logged, *(["frequency"] if "frequency" in lexical else [])])
 group = study.group
 by = study.splits
 cells = [*by, "measure"]
@@ -51,10 +54,11 @@ published = report.printed("linear")
 # %% [markdown]
 # ## Sentences and words as samples
 #
-# The linear model again, with log frequency and crossed random intercepts for sentence and word
-# type, fitted by REML with Satterthwaite's degrees of freedom.
+# The linear model again, with crossed random intercepts for sentence and word type, fitted by REML
+# with Satterthwaite's degrees of freedom.
 
 # %%
+report.say(readers.scales(logged))
 mixed = stats.mixed_effect(words, measures=measures, group=group, covariates=covariates, by=by)
 report.finding(findings.mixed_effects(mixed, by, published, covariates))
 shown = [*cells, "contrast", "estimate", "se", "df", "low", "high", "p", "status"]
@@ -85,7 +89,13 @@ report.table(raw, "raw_means", caption, folded=True, unit=units_of(raw))
 
 # %%
 curve = stats.specification_curve(
-    words, measures=measures, group=group, covariates=covariates, by=by
+    unlogged,
+    measures=measures,
+    group=group,
+    covariates=covariates,
+    by=by,
+    logged=logged,
+    length=experiment.length,
 )
 support = stats.count_support(curve, per=cells)
 by_errors = stats.count_support(curve, per="errors")
@@ -151,14 +161,14 @@ report.table(curve, "specifications", "Every model, with its choices.", folded=T
 
 # %%
 halves = stats.along_text(
-    words, measures=measures, group=group, covariates=covariates, by=by, parts=2
+    unlogged, measures=measures, group=group, covariates=covariates, by=by, parts=2
 )
 report.finding(findings.adjusted(findings.reversals(halves, by), covariates))
 caption = "The linear model in each half of the text, with errors clustered by sentence."
 report.table(halves, "halves", caption, unit="log", headings={"part": "Half"})
 
 tenths = stats.along_text(
-    words, measures=measures, group=group, covariates=covariates, by=by, parts=10
+    unlogged, measures=measures, group=group, covariates=covariates, by=by, parts=10
 )
 if len(tenths):
     panels = plots.Panels(tenths, by=cells, height=2.3, sharex=True)
@@ -261,7 +271,7 @@ need = "words shown with punctuation, and words without, in ten sentences"
 around = []
 if stats.can_be_checked(words):
     around = analysis.means_around_marks(
-        words, measures=measures, group=group, covariates=lexical, by=by
+        words, measures=measures, group=group, covariates=lexical, by=by, logged=[]
     )
 if len(around):
     report.finding(findings.adjusted(marks.around_marks(around, by), lexical))
@@ -292,7 +302,7 @@ if len(around):
 both_ways = []
 if stats.can_be_checked(words):
     both_ways = analysis.with_and_without_marks(
-        words, measures=measures, group=group, covariates=lexical, by=by
+        words, measures=measures, group=group, covariates=lexical, by=by, logged=[]
     )
 if report.has(len(both_ways), need):
     notable = marks.notable(both_ways)

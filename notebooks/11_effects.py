@@ -11,7 +11,8 @@
 #
 # Do the effects hold for readers and items in general? Each measure gets a mixed model of single
 # readings, in each region. Unfixated words are left out of durations and fixation counts, and first
-# fixations come from first pass where the data shows it.
+# fixations come from first pass where the data shows it. Re-reading time, and a duration of your
+# own that has zeros, get two models: of the probability of a value above zero, and of those values.
 
 # %% tags=["parameters"]
 study = "example"
@@ -137,20 +138,21 @@ design = {
 }
 results = analysis.reader_effects(readings, measures=study.modelled, **design)
 tested = results.tested()
-report.say(readers.scales(experiment.predictors))
+report.say(readers.scales(experiment.logged))
 for text in [
     *prose.findings(tested, by, experiment.predictors),
-    prose.unfitted(results.models, by),
+    prose.caveats(results.models, by),
     *experiment.sample.remarks,
 ]:
     report.finding(text, leading=not study.published)
-if len(tested):
+finite = tested.dropna(subset="estimate") if len(tested) else tested
+if len(finite):
     report.figure(
         plots.intervals(
-            tested.assign(unit=tested["scale"]),
+            finite.assign(unit=finite["scale"]),
             x="estimate",
             y="effect",
-            hue=plots.significance(tested["p_adjusted"]),
+            hue=plots.significance(finite["p_adjusted"]),
             panels=[*by, "measure"],
             axis=f"Effect ({plots.UNIT})",
         ),
@@ -179,7 +181,7 @@ if "skipped" not in study.measures and shows_skipping.any():
     skipping = readings.assign(skipped=readings["skipped"].where(shows_skipping))
     results = results.followed_by(analysis.reader_effects(skipping, measures="skipped", **design))
 
-columns = [*by, "measure", "effect", "size", "estimate", "se", "df", "t", "p", "p_adjusted"]
+statistics = ["size", "estimate", "se", "df", "t", "chi2", "p", "p_adjusted"]
 adjusted = f", {adjusted_for(experiment.predictors)}" if factors and experiment.predictors else ""
 for table, name, caption in [
     (results.tested(), "effects", f"The effects{adjusted}."),
@@ -187,12 +189,18 @@ for table, name, caption in [
     (results.adjustments(), "covariates", "The covariates' effects, for each unit."),
 ]:
     if len(table):
+        table = table.assign(size=prose.sizes(table))
         is_logistic = (table["scale"] == "log odds").any()
         report.table(
-            table.assign(size=prose.sizes(table)),
+            table,
             name,
-            caption + (" For log odds, t is z; pp are percentage points." if is_logistic else ""),
-            show=columns,
+            caption + (" Percentage points are pp." if is_logistic else ""),
+            show=[
+                *by,
+                "measure",
+                "effect",
+                *(one for one in statistics if table[one].notna().any()),
+            ],
             folded=name != "effects",
             unit=table["scale"],
             headings={"size": "Size (95% CI)"},
@@ -209,17 +217,22 @@ if len(results.means):
 # %% [markdown]
 # ## The models
 #
-# Unless the study states its random effects, each model starts with intercepts for reader, item and
-# word, and a slope for every factor and covariate over every unit that it varies within. While it
-# is singular or unconverged it loses first the correlations between random effects, then the slopes
-# that have no variance. Logistic models and covariates' slopes start without correlations. A model
-# that is still singular puts a variance at zero; with few readers or items its p-values may be too
-# small.
+# Unless the study states its random effects, each model is maximal. It has intercepts for reader,
+# item and word, and a slope for every factor and covariate over every unit that it varies within.
+# The factors' slopes are correlated, so that readers may vary more in one condition than in
+# another. Groups of readers or of items have their own variances. A model is simplified only if it
+# does not converge, or if a binary measure has too few events. A singular fit has a variance of 0
+# or a correlation of ±1. That is usual in a maximal model, and its tests hold.
+#
+# The tests of a logistic model allow for the number of readers and items. They take their degrees
+# of freedom from a REML fit of the linearised model, and the larger of the two fits' standard
+# errors.
 
 # %%
 caption = (
     "The random effects of each model. Those in “diag” are uncorrelated. There and before “||”, a "
-    "factor stands for its centred columns, as in the R script."
+    "factor stands for its centred columns, as in the R script. “For each” means that each group "
+    "has its own variances."
 )
 report.table(results.models, "models", caption)
 if len(results.variances):
@@ -231,9 +244,9 @@ if len(results.variances):
 # %% [markdown]
 # ## The same models in R
 #
-# The script fits each final model in lmerTest and prints the same tests. It reads
-# `refit_rows.csv`, which a build writes beside it. That file holds single readers' rows, so no page
-# links to it: share it only if the data is yours to share.
+# The script fits each final model in lmerTest and prints the same tests. It reads the participants'
+# rows from `refit_rows.csv`. A build writes that file beside the report folder, in a folder whose
+# name ends in `.private`. Share that folder only if the data is yours to share.
 
 # %%
 if report.has(results.recipes, "a model that could be fitted"):

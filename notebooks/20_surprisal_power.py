@@ -60,7 +60,7 @@ for group, columns in study.prediction.surprisal.items():
 
 # %%
 power = stats.predictive_power(
-    words, measures=measures, group=study.groups, conditions=study.splits
+    words, measures=measures, group=study.groups, conditions=study.splits, seed=study.seed
 )
 if report.has(len(power), "at least 100 words in 10 sentences"):
     ranks = stats.perplexity_against_power(power)

@@ -75,7 +75,9 @@ def draw_shapes(curves: pd.DataFrame) -> Figure:
     return panels.finish(x="Surprisal (bits)", y=f"Effect on {measure} ({plots.UNIT})")
 
 
-tests, curves = stats.shape(words, measures=measures, group=study.groups, conditions=study.splits)
+tests, curves = stats.shape(
+    words, measures=measures, group=study.groups, conditions=study.splits, seed=study.seed
+)
 if report.has(len(tests), "at least 100 words in 10 sentences"):
     report.finding(findings.shapes(tests, "word means"))
     report.figure(
@@ -98,7 +100,11 @@ if report.has(len(tests), "at least 100 words in 10 sentences"):
 tests = []
 if experiment.readings is not None:
     tests, curves = stats.shape(
-        experiment.readings, measures=measures[0], group="participant", conditions=study.conditions
+        experiment.readings,
+        measures=measures[0],
+        group="participant",
+        conditions=study.conditions,
+        seed=study.seed,
     )
 if report.has(len(tests), "each reader's own rows, with 100 fixated words in 10 sentences"):
     report.finding(findings.shapes(tests, "single readers"))

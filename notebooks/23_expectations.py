@@ -186,7 +186,11 @@ words = experiment.words.rename(columns={"psg_pos": "surprisal_psg_pos"})
 report.say(f"The treebank has {len(trees):,} trees. " + " ".join(experiment.log.sentences))
 
 power = stats.predictive_power(
-    words, measures=study.graded_measures, group=study.groups, conditions=study.splits
+    words,
+    measures=study.graded_measures,
+    group=study.groups,
+    conditions=study.splits,
+    seed=study.seed,
 )
 
 if report.has(len(power) and not study.group, "one group, with 100 words in 10 sentences"):

@@ -68,6 +68,18 @@ def reference():
 
 
 @pytest.fixture(scope="session")
+def cases():
+    """The folder of small made-up experiments."""
+    return Path(__file__).parent / "cases"
+
+
+@pytest.fixture(scope="session")
+def case(cases):
+    """One of those, as a frame."""
+    return lambda name: pd.read_csv(next((cases / name).glob("*.csv")))
+
+
+@pytest.fixture(scope="session")
 def write_study():
     """The example study with some keys replaced."""
 

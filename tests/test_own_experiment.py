@@ -12,14 +12,14 @@ from analysis.errors import GazeError
 from analysis.experiment import Experiment
 from analysis.reading.loading import read_exports
 from analysis.study import load_study
-from benchmarks.error_rates import simulate
+from benchmarks.designs import latin_square, simulate
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """A 2 × 2 Latin square in two files. Only low-frequency targets in 粵語 take 50% longer."""
     monkeypatch.chdir(tmp_path)
-    rows = simulate("Latin square", 0, readers=12, items=12, words=4)
+    rows = simulate(latin_square, 0, readers=12, items=12, words=4)
     is_target, is_low = rows["position"] == 2, rows["a"] == "a2"
     time = (np.exp(rows["y"]) * (1 + 0.5 * (is_target & is_low & (rows["b"] == "b2")))).round() * (
         1 - rows["skipped"]
@@ -80,7 +80,7 @@ def test_a_latin_square_goes_from_init_to_reports(folder, page_faults):
         path.name for path in reports.rglob("*")
     }
     assert page_faults(reports.parent) == []
-    (reports / "refit_rows.csv").unlink()  # As in a clone.
+    (reports.with_suffix(".private") / "refit_rows.csv").unlink()  # As in a clone.
     assert main(["verify", "study.yaml"]) == 0
 
 

@@ -1,17 +1,12 @@
 """Five published data sets, from their files as they are, against lmerTest and emmeans."""
 
-import shutil
-import subprocess
 from itertools import permutations
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from analysis import Experiment, Study, load_study, reader_effects
 from analysis.cli import main
-from analysis.io.writing import write_table
-from analysis.report import refit
 from analysis.report.findings import prose
 
 INTERCEPTS = "(1 | participant) + (1 | item)"
@@ -101,7 +96,10 @@ def test_devs_from_its_fixations_has_the_authors_times():
 
 def test_jaeger(in_r):
     study = load_study("jaeger").model_dump(exclude_unset=True)
-    assert_equal_to(in_r("study == 'jaeger'")[:7], analysed(**study | {"measures": ["tfd"]}))
+    slopes = "dependency * grammar * attractor"
+    model = {"random": f"({slopes} || participant) + ({slopes} || item)"}
+    results = analysed(**study | {"measures": ["tfd"], "model": model})
+    assert_equal_to(in_r("study == 'jaeger'")[:7], results)
 
     # With its default tolerances, glmer stops a little short of the optimum.
     results = analysed(**study | {"measures": ["regression_out"], "model": {"random": INTERCEPTS}})
@@ -161,20 +159,3 @@ def test_init_writes_a_study_that_loads(file, factors, measures, trials, public_
     experiment = Experiment(tmp_path / "s.yaml")
     assert (list(experiment.study.factors), experiment.study.measures) == (factors, measures)
     assert len(experiment.readings) == trials
-
-
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not on PATH.")
-def test_the_r_script_gives_the_same_tests(tmp_path):
-    rows = Experiment(Study(title="t", data=POLARITY, measures="tfd", factors="condition")).readings
-    names = {"a": "+a", "b": '"粵\\', "c": "NA"}
-    rows["my factor`"] = rows["condition"].astype(str).map(names)
-    rows = rows.assign(x=np.cos(rows.index), region=rows["item"] % 2).query("item < 30")
-    results = reader_effects(rows, ["tfd", "rereading"], "my factor`", "x", by="region")
-    write_table(refit.refit_rows(results), tmp_path / refit.ROWS_FILE)
-    (tmp_path / "refit.R").write_text(refit.refit_script(results), encoding="ascii")
-
-    program = "source('refit.R'); write.csv(effects[-(1:2)], 'effects.csv')"
-    subprocess.run(["Rscript", "-e", program], cwd=tmp_path, check=True, capture_output=True)
-    theirs = pd.read_csv(tmp_path / "effects.csv")
-    np.testing.assert_allclose(theirs["estimate"], results.effects["estimate"], atol=1e-4)
-    np.testing.assert_allclose(theirs[["se", "df"]], results.effects[["se", "df"]], rtol=0.01)

@@ -77,7 +77,8 @@ def test_the_committed_reports_are_fit_to_publish():
     for path in bundled("reports").glob("*/notebooks/*.ipynb"):
         assert not re.search(r'[" ]/(home|root|tmp|work|Users)/', path.read_text(encoding="utf-8"))
 
-    assert f"reports/*/{ROWS_FILE}" in bundled(".gitignore").read_text().splitlines()
+    for manifest in bundled("reports").glob("*/manifest.json"):
+        assert not manifest.with_name(ROWS_FILE).exists()
 
     index = bundled("reports", "mcfix", "index.html").read_text(encoding="utf-8")
     opening = index[index.index("<h1>") : index.index("<h2>")]

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 
 from analysis.paths import bundled, cache_folder, downloads_folder, mirror_folder
 from analysis.report.templating import METADATA_KEY
-from analysis.study import Study, bundled_studies
+from analysis.study import Study
 
 
 def for_publication(executed: NotebookNode, study: Study, out: Path, settings: str) -> NotebookNode:
@@ -51,8 +51,7 @@ def about_output(output: NotebookNode) -> dict[str, Any]:
 
 
 def _reference(study: Study) -> str:
-    is_bundled = study.name in bundled_studies() and study.folder == bundled("data", "studies")
-    return study.name if is_bundled else study.path.name
+    return study.name if study.is_bundled else study.path.name
 
 
 def _results(outputs: list[NotebookNode]) -> list[NotebookNode]:

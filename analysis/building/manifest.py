@@ -27,9 +27,13 @@ class Page(BaseModel):
 
 
 class Manifest(BaseModel):
-    """The pages of a report folder, every file that the build wrote, and some checksums."""
+    """The pages of a report folder, every file that the build wrote, and some checksums.
+
+    `source` tells study files of one name apart. Older manifests lack it.
+    """
 
     format: Literal[1]
+    source: str = ""
     title: str = ""
     description: str = ""
     published: bool = False
@@ -56,20 +60,25 @@ def read_manifest(folder: Path) -> Manifest:
         raise GazeError(f"{folder / FILE} is not a build's record. {MOVE_IT}") from error
 
 
-def write_manifest(folder: Path, study: Study, pages: dict[str, Page]) -> None:
-    """Record a finished build."""
-    files = sorted({*files_in(folder), FILE})
-    checksums = {file: _checksum(folder / file) for file in files if file.endswith(EDITABLE)}
-    manifest = Manifest(
+def new_manifest(study: Study, folder: Path) -> Manifest:
+    """The record of a study that is about to be built into the folder."""
+    return Manifest(
         format=1,
+        source=_source(study, folder.resolve()),
         title=study.title,
         description=study.description,
         published=bool(study.published),
         simulated=study.simulated,
-        pages=pages,
-        files=files,
-        checksums=checksums,
+        pages={},
+        files=[],
     )
+
+
+def write_manifest(folder: Path, manifest: Manifest, pages: dict[str, Page]) -> None:
+    """Record a finished build."""
+    files = sorted({*files_in(folder), FILE})
+    checksums = {file: _checksum(folder / file) for file in files if file.endswith(EDITABLE)}
+    manifest = manifest.model_copy(update={"pages": pages, "files": files, "checksums": checksums})
     (folder / FILE).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
@@ -86,6 +95,18 @@ def refuse_to_overwrite(folder: Path, files: list[str]) -> None:
             raise GazeError(f"{folder / file} was not written by a build. {MOVE_IT}")
 
 
+def refuse_other_study(folder: Path, new: Manifest) -> None:
+    """Refuse if the folder holds the reports of another study file of the same name."""
+    old = read_manifest(folder)
+    is_same = old.source == new.source if old.source else old.title in ("", new.title)
+    if not is_same:
+        raise GazeError(
+            f"{folder} holds the reports of another study file with the same name, titled "
+            f"{old.title!r}. Rename this study file, or choose another --out. If the study file "
+            "has only moved, move or delete that folder."
+        )
+
+
 def edited_files(folder: Path) -> list[str]:
     """Those of a build's files that the user has changed, or may have."""
     manifest = read_manifest(folder)
@@ -98,6 +119,15 @@ def edited_files(folder: Path) -> list[str]:
         and (folder / file).is_file()
         and _checksum(folder / file) != checksum
     ]
+
+
+def _source(study: Study, folder: Path) -> str:
+    """A hash of the way from the folder to the study file, which stays if both move together."""
+    if study.is_bundled:
+        return "bundled"
+    shared = len(set(folder.parents) & set(study.path.parents))
+    way = "../" * (len(folder.parts) - shared) + "/".join(study.path.parts[shared:])
+    return sha256(way.encode()).hexdigest()[:16]
 
 
 def _checksum(path: Path) -> str:

@@ -48,7 +48,10 @@ def provenance_of(study: Study, exact: bool) -> Provenance:
     facts = {
         "Unfixated words": f"{unfixated}.",
         "Regressor settings": _settings(study, exact),
-        "Seeds": f"{study.seed} for folds and simulations, 10 for regressors, 0 for resampling.",
+        "Seeds": (
+            f"{study.seed} for folds, random halves and simulated data; 10 for regressors; 0 for "
+            "bootstrap intervals, simultaneous bands and permutation tests."
+        ),
         "Versions": ", ".join(f"{name} {number}" for name, number in versions.items()),
     }
     if exclusions := experiment.log.exclusions:

@@ -10,9 +10,17 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
-from analysis.building.manifest import FILE, edited_files, read_manifest, refuse_to_overwrite
+from analysis.building.manifest import (
+    FILE,
+    edited_files,
+    files_in,
+    read_manifest,
+    refuse_other_study,
+    refuse_to_overwrite,
+)
 from analysis.errors import GazeError
 from analysis.io.writing import name_for_edits
+from analysis.paths import private_folder
 
 # A build holds this lock for as long as it lives.
 LOCK = "gaze-analysis.lock"
@@ -30,7 +38,7 @@ def folder_aside(folder: Path) -> Iterator[Path]:
         TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as temporary,
         FileLock(Path(temporary, LOCK)),
     ):
-        aside = Path(temporary, "new")
+        aside = Path(temporary, "new").resolve()
         aside.mkdir()
         yield aside
 
@@ -47,6 +55,7 @@ def publish(built: Path, folder: Path) -> None:
     """
     new = [file for file in read_manifest(built).files if file != FILE]
     old = [file for file in read_manifest(folder).files if file != FILE]
+    refuse_other_study(folder, read_manifest(built))
     refuse_to_overwrite(folder, new)
     edits = {
         file: name_for_edits(folder / file)
@@ -54,7 +63,10 @@ def publish(built: Path, folder: Path) -> None:
         if not (file in new and (built / file).read_bytes() == (folder / file).read_bytes())
     }
     away = [(folder / file, edits.get(file, built.with_name("old") / file)) for file in old]
+    private = files_in(private_folder(built))
+    away += [(private_folder(folder) / file, built.with_name("rows") / file) for file in private]
     moves = [(source, target) for source, target in away if source.is_file()]
+    moves += [(private_folder(built) / file, private_folder(folder) / file) for file in private]
     moves += [(built / file, folder / file) for file in [*new, FILE]]
 
     with _uninterrupted(), ExitStack() as undo:
@@ -63,7 +75,7 @@ def publish(built: Path, folder: Path) -> None:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 source.replace(target)
             except OSError as error:
-                blocked = source if source.is_relative_to(folder) else target
+                blocked = target if source.is_relative_to(built.parent) else source
                 raise GazeError(
                     f"{blocked} cannot be replaced ({error.strerror}). Close any program that has "
                     "it open, and check that its folder is writable. The report is as it was."

@@ -18,7 +18,9 @@ from analysis.building.manifest import (
     Page,
     edited_files,
     files_in,
+    new_manifest,
     read_manifest,
+    refuse_other_study,
     refuse_to_overwrite,
     write_manifest,
 )
@@ -43,7 +45,8 @@ def build(
     Parameters
     ----------
     study : a `Study`, or what `load_study` takes.
-    out : the folder in which the study gets a folder of its own name.
+    out : the folder in which the study gets a folder of its own name. Participants' rows go
+        beside that folder, in `NAME.private`.
     only : the notebooks to rebuild, such as `02` or `comparison`. By default, all. Other pages
         are rebuilt too if their data, settings or notebook have changed.
     exact : use the regressor settings of Li et al. (2023) throughout.
@@ -62,6 +65,8 @@ def build(
     study = load_study(study)
     folder = Path(out, study.name)
     wanted = _wanted_pages(study, [only] if isinstance(only, str) else only)
+    manifest = new_manifest(study, folder)
+    refuse_other_study(folder, manifest)
     refuse_to_overwrite(folder, [f"{name}.html" for name in ["index", *wanted]] + [WORD_FILE])
     titles = {name: title_of(read_notebook(path)) or name for name, path in study.pages.items()}
     provenance = provenance_of(study, exact)
@@ -85,7 +90,7 @@ def build(
 
         site.write_index({name: page.outputs for name, page in pages.items()})
         write_web_font(aside)
-        write_manifest(aside, study, {name: pages[name] for name in titles})
+        write_manifest(aside, manifest, {name: pages[name] for name in titles})
         publish(aside, folder)
     list_studies(folder.parent)
     return folder / "index.html"

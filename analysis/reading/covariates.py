@@ -1,5 +1,7 @@
 """What a study's covariates are: numbers or categories, and on which scale."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from analysis.errors import GazeError
@@ -9,6 +11,44 @@ from analysis.log import Log
 
 # No log of a frequency is as high, and any text has words with a higher rate per million.
 HIGHEST_LOG = 50
+WIDE_RANGE = 100  # The 95th percentile over the 5th. Percentages and durations stay below it.
+NEIGHBOURS_FREQUENCIES = ["previous_frequency", "next_frequency"]
+
+
+def with_wide_range(rows: pd.DataFrame, covariates: Sequence[str]) -> list[str]:
+    """The covariates that are logged by default: those that span orders of magnitude, as rates do.
+
+    >>> rows = pd.DataFrame({"rate": [0, 2, 40, 900], "zipf": [2, 3.3, 4.6, 6]})
+    >>> with_wide_range(rows, ["rate", "zipf"])
+    ['rate']
+    """
+    wide = []
+    for name, values in rows.filter(covariates).select_dtypes("number").astype(float).items():
+        low, high = 1 + values[values > 0].quantile([0.05, 0.95])
+        if values.min() >= 0 and high >= WIDE_RANGE * low:
+            wide.append(str(name))
+    return wide
+
+
+def frequency_rates(words: pd.DataFrame) -> list[str]:
+    """The columns of frequencies that are rates. By now, a log is called `log_frequency`."""
+    numbers = words.filter(["frequency", *NEIGHBOURS_FREQUENCIES]).select_dtypes("number")
+    is_rate = numbers.max() > HIGHEST_LOG
+    if "frequency" in numbers and not is_rate["frequency"]:  # It was declared a rate.
+        is_rate[:] = True
+    return list(numbers.columns[is_rate & (numbers.min() >= 0)])
+
+
+def length_among(words: pd.DataFrame, covariates: Sequence[str]) -> list[str]:
+    """Those that hold the word's length: our `length`, its values, or its number of characters."""
+    numbers = words.filter(covariates).select_dtypes("number")
+    lengths = [words[name] for name in words.filter(["length"])]
+    lengths += [words[name].astype(str).str.len() for name in words.filter(["word"])]
+    return [
+        str(name)
+        for name, values in numbers.items()
+        if any((values.eq(length) | values.isna()).all() for length in lengths)
+    ]
 
 
 def with_typed_covariates(rows: pd.DataFrame, covariates: list[str]) -> pd.DataFrame:

@@ -1,51 +1,102 @@
 """Measures as the models of single readings take them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 
 from analysis.errors import GazeError
-from analysis.reading.normalization import apply_rule
-from analysis.schema import MEASURES, REREADING, MeasureKind
+from analysis.log import Log
+from analysis.reading.normalization import NEVER_ZERO, apply_rule
+from analysis.schema import MEASURES, MeasureKind
+
+SHORTEST_MEDIAN = 50  # In ms. A measure with a lower median may be seconds, a log or a count.
 
 
-def kinds_of(
-    readings: pd.DataFrame, measures: Sequence[str], outcomes: Mapping[str, MeasureKind]
-) -> dict[str, MeasureKind]:
-    """The name and kind of each response. Re-reading is two: whether, and for how long."""
-    kinds: dict[str, MeasureKind] = {}
+@dataclass(frozen=True)
+class Response:
+    """What one model explains: a `column`, or one of its two parts under another `name`.
+
+    If it `is_positive`, its zeros are left out, and the other values can be logged.
+    """
+
+    name: str
+    column: str
+    kind: MeasureKind
+    is_positive: bool
+
+    @property
+    def is_part(self) -> bool:
+        return self.name != self.column
+
+    def of(self, readings: pd.DataFrame) -> pd.Series:
+        """Its value in each row."""
+        if self.is_positive:
+            readings = apply_rule(readings.filter([self.column, "skipped"]), "drop")
+        values = readings[self.column].astype(float)
+        _refuse_other_kind(values.dropna(), "duration" if self.is_part else self.kind)
+        if self.is_part and self.kind == "binary":
+            values = values.gt(0).astype(float).where(values.notna())
+        return (values.where(values > 0) if self.is_positive else values).rename(self.name)
+
+
+def responses_of(
+    readings: pd.DataFrame, measures: Sequence[str], outcomes: Mapping[str, MeasureKind], log: Log
+) -> list[Response]:
+    """The responses of those measures. A duration in which 0 is a true value gives two.
+
+    In our own durations and counts, 0 means that the word was not fixated. In re-reading time and
+    in a user's duration it means that there was none, which is a result.
+    """
+    found = []
     for name in measures:
-        if name in outcomes:
-            kinds[name] = outcomes[name]
-        elif name == "rereading":
-            kinds |= {part.name: part.kind for part in REREADING}
-        elif name in MEASURES:
-            kinds[name] = MEASURES[name].kind
-        elif readings[name].dropna().astype(float).isin([0, 1]).all():
-            kinds[name] = "binary"
+        kind = outcomes.get(name) or _kind_of(readings[name], log)
+        has_true_zeros = name == "rereading" or (
+            name not in NEVER_ZERO and readings[name].eq(0).any()
+        )
+        if kind == "duration" and has_true_zeros:
+            found.append(Response(f"{name}_probability", name, "binary", is_positive=False))
+            found.append(Response(f"{name}_duration", name, "duration", is_positive=True))
         else:
-            kinds[name] = "duration"
-    return kinds
+            is_positive = kind == "duration" or (kind == "count" and name in MEASURES)
+            found.append(Response(name, name, kind, is_positive))
+    for part in found:
+        if part.is_part and part.name in measures:
+            raise GazeError(
+                f"{part.column} has zeros, so one of its two models is called {part.name}. "
+                "Another measure has that name too. Rename that column."
+            )
+    return found
 
 
-def responses(readings: pd.DataFrame, kinds: Mapping[str, MeasureKind]) -> pd.DataFrame:
-    """A column for each response. Durations and fixation counts are those above zero."""
-    values = apply_rule(readings.filter([*kinds, "rereading", "skipped"]), "drop").astype(float)
-    if "rereading" in values:
-        whether, how_long = REREADING
-        values[whether.name] = values["rereading"].gt(0).where(values["rereading"].notna())
-        values[how_long.name] = values["rereading"]
-    values = values[list(kinds)].astype(float)
-    for name, kind in kinds.items():
-        _refuse_other_kind(values[name].dropna(), kind)
-        if is_above_zero(name, kind):
-            values[name] = values[name].where(values[name] > 0)
+def values_of(readings: pd.DataFrame, responses: Sequence[Response], log: Log) -> pd.DataFrame:
+    """A column for each response. The log counts the values of words that were not fixated."""
+    values = pd.DataFrame({one.name: one.of(readings) for one in responses}, readings.index)
+    for one in responses:
+        given = readings[one.column].count()
+        if not one.is_part and (lost := given - values[one.name].count()):
+            reason = f"{one.name} belongs to a word that was skipped"
+            log.exclude(lost, of=given, unit="value", reason=reason)
     return values
 
 
-def is_above_zero(name: str, kind: MeasureKind) -> bool:
-    """Whether a 0 means that the word was not fixated, so that the other values can be logged."""
-    return kind == "duration" or (kind == "count" and name in MEASURES)
+def _kind_of(column: pd.Series, log: Log) -> MeasureKind:
+    name = str(column.name)
+    if name in MEASURES:
+        return MEASURES[name].kind
+    if name in NEVER_ZERO:
+        return "duration"
+    values = column.dropna().astype(float)
+    if values.isin([0, 1]).all():
+        return "binary"
+    if values.min() <= 0 or values.median() < SHORTEST_MEDIAN:
+        raise GazeError(
+            f"{name} runs from {values.min():g} to {values.max():g}, so it may not be a duration "
+            f'in ms. Give its kind, as in outcomes={{"{name}": "number"}}. The kinds are duration, '
+            "count, binary and number."
+        )
+    log.note(f"{name} was taken for a duration in ms. If it is not, give its kind in `outcomes`.")
+    return "duration"
 
 
 def _refuse_other_kind(values: pd.Series, kind: MeasureKind) -> None:

@@ -47,7 +47,7 @@ class Screen:
             rows = rows.assign(**values.mask(rows[mark], axis="index"))
             yield reason, rows
         if self.clean.limits:
-            rows = within_limits(rows, self.clean.limits, log, of)
+            rows = within_limits(rows, self.clean.limits, log, of, self.outcomes)
             yield "beyond the limits", rows
         if self.clean.sds:
             for measure in self.durations:
@@ -73,16 +73,23 @@ def with_blinks_marked(readings: pd.DataFrame, blinks: Blinks) -> pd.DataFrame:
 
 
 def within_limits(
-    rows: pd.DataFrame, limits: Limits, log: Log, of: str = EVERYTHING
+    rows: pd.DataFrame,
+    limits: Limits,
+    log: Log,
+    of: str = EVERYTHING,
+    own: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """The rows with the values beyond each measure's limits emptied."""
+    """The rows with the values beyond each measure's limits emptied.
+
+    In re-reading time and the user's `own` durations, 0 says that there was none, and stays.
+    """
     require(rows, limits)
     for measure, pair in limits.items():
         if np.shape(pair) != (2,) or None in pair or not pair[0] < pair[1]:
             raise GazeError(f"For {measure}, give the lowest value, then the highest.")
         lowest, highest = pair
         values = rows[measure]
-        if measure == "rereading":  # 0 says that there was none, which is no short time.
+        if measure in ["rereading", *own]:
             values = values.where(values > 0)
         is_outside = (values < lowest) | (values > highest)
         unit = "" if measure in COUNTS else " ms"

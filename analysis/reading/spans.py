@@ -10,6 +10,7 @@ from pandas.api.types import is_numeric_dtype
 from analysis.errors import GazeError
 from analysis.labels import listed
 from analysis.log import Log
+from analysis.reading.covariates import length_among
 from analysis.reading.filters import marks_in
 from analysis.reading.measures import is_fixated, measures_from_hits
 from analysis.reading.normalization import EMPTIED
@@ -30,6 +31,7 @@ class Spanning:
     measures: Sequence[str] = tuple(MEASURES)
     summed: Sequence[str] = ()
     covariates: Sequence[str] = ()
+    logged: Sequence[str] = ()
     hits: pd.DataFrame | None = None
     lacks_unfixated: bool = False
     position: str = "position"
@@ -95,17 +97,17 @@ class Spanning:
         rows = rows.assign(**spans[marks_in(words)].any())
         if "word" in words and not is_numeric_dtype(words["word"]):
             rows["word"] = spans["word"].agg(lambda labels: " ".join(map(str, labels)))
-        added = [
-            *words.filter(["length"]).select_dtypes("number"),
-            *surprisal_columns(words).values(),
-        ]
+        lengths = length_among(words, list(dict.fromkeys(["length", *self.covariates])))
+        added = [*lengths, *surprisal_columns(words).values()]
         rows = rows.assign(**spans[added].sum(skipna=False))
 
         for covariate in words.filter(self.covariates):
             if covariate in added:
                 log.note(f"In the region {name}, {covariate} is the sum over its words.")
             elif varies[covariate].any():
-                rows[covariate] = _mean_over_words(name, words[covariate], span)
+                rows[covariate] = _mean_over_words(
+                    name, words[covariate], span, covariate in self.logged
+                )
                 log.note(f"In the region {name}, {covariate} is averaged over its words.")
         return rows
 
@@ -142,12 +144,12 @@ def _note_unknown(name: str, measures: pd.Index, log: Log) -> None:
         )
 
 
-def _mean_over_words(name: str, values: pd.Series, span: pd.Series) -> pd.Series:
+def _mean_over_words(name: str, values: pd.Series, span: pd.Series, is_logged: bool) -> pd.Series:
     if not is_numeric_dtype(values):
         raise GazeError(
             f"The covariate {values.name} differs among the words of the region {name!r}. "
             "Leave it out, or give the region `by_word: true`."
         )
-    if values.name == "frequency":  # The models take its log, so that is what is averaged.
+    if is_logged:  # The models take its log, so that is what is averaged.
         return np.expm1(np.log1p(values).groupby(span).mean(skipna=False))
     return values.groupby(span).mean(skipna=False)

@@ -8,6 +8,7 @@ HEADINGS = FEATURES | {
     "p": "p",
     "t": "t",
     "f": "F",
+    "chi2": "χ²",
     "df": "df",
     "df1": "df1",
     "df2": "df2",

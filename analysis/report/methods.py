@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.experiment import SUMMARIES, Experiment
 from analysis.labels import (
-    FREQUENCY_SCALES,
+    capitalised,
     covariate_label,
     display_name,
     formula_label,
@@ -32,7 +32,19 @@ LINEAR = "Linear mixed models (REML, Satterthwaite's degrees of freedom) were us
 MODELS = {
     **dict.fromkeys(["log ms", "log count"], f"{LINEAR} the log of {{}}, without zeros."),
     **dict.fromkeys(["ms", "count", "number"], f"{LINEAR} {{}}, untransformed."),
-    "log odds": "Logistic mixed models (Laplace approximation, Wald tests) were used for {}.",
+    "log odds": (
+        "Logistic mixed models (Laplace approximation) were used for {}. Their tests took "
+        "Satterthwaite's degrees of freedom from a REML fit of the linearised model, and the "
+        "larger of the two fits' standard errors."
+    ),
+}
+STATUSES = {
+    "singular": "The fit was singular, and was kept, for {names}.",
+    "separated": (
+        "For {names}, the probability was 0 or 1 in some condition. Effects that rest on such a "
+        "condition had likelihood-ratio tests, without the interactions that contain them; χ² had "
+        "one more degree of freedom where the larger model still had an infinite effect."
+    ),
 }
 UNITS = {"log ms": "milliseconds", "log odds": "percentage points"}
 SCHEMES = {
@@ -153,16 +165,16 @@ def _fixed_effects(experiment: Experiment) -> list[str]:
             f"The fixed effects were {formula_label(experiment.model.fixed)}, with any factors "
             "sum-coded and any numbers centred."
         )
-        if "frequency" in experiment.predictors:
-            sentences.append(f"Frequency entered as {FREQUENCY_SCALES['frequency']}.")
+        for name in experiment.logged:
+            as_logged = covariate_label(name, is_logged=True)
+            sentences.append(f"{capitalised(display_name(name))} entered as {as_logged}.")
     elif study.factors:
         crossed = " and their interactions" if len(study.factors) > 1 else ""
         factors = listed(map(display_name, study.factors))
         sentences.append(f"The fixed effects were {factors} (sum-coded){crossed}.")
     if experiment.covariates and not experiment.model.fixed:
-        sentences.append(
-            f"The covariates were {listed(map(covariate_label, experiment.covariates))}."
-        )
+        labels = [covariate_label(one, one in experiment.logged) for one in experiment.covariates]
+        sentences.append(f"The covariates were {listed(labels)}.")
     for factor, planned in study.contrasts.items():
         contrasts = SCHEMES[planned] if isinstance(planned, str) else _own(planned)
         sentences.append(f"The contrasts of {display_name(factor)} were {contrasts}.")
@@ -197,19 +209,20 @@ def _random_effects(fitted: pd.DataFrame, study: Study) -> list[str]:
     def names(models: pd.DataFrame) -> str:
         return listed(row_label(row, keys) for row in models.to_dict("records"))
 
-    sentences = []
-    if fitted["simplified"].notna().any():
-        sentences.append(
-            "Singular or unconverged models lost their correlations first, then slopes without "
-            "variance."
-        )
     structures = [
         f"{formula_label(random)} for {names(models)}"
         for random, models in fitted.groupby("random", sort=False)
     ]
     if len(structures) == 1:
         structures = [formula_label(fitted["random"].iloc[0])]
-    sentences.append(f"The final random effects were {'; '.join(structures)}.")
-    for status, models in fitted[fitted["status"] != "ok"].groupby("status"):
-        sentences.append(f"Still {status}: {names(models)}.")
+    sentences = [f"The random effects were {'; '.join(structures)}."]
+    if not study.model.random and fitted["random"].str.contains(") for each ", regex=False).any():
+        sentences.append("“For each” means that each group had its own variances.")
+    for how, models in fitted.groupby("simplified"):
+        sentences.append(f"We simplified the models of {names(models)}: {how}.")
+    faults = fitted.assign(fault=fitted["status"].str.split("; ")).explode("fault")
+    for fault, models in faults[faults["fault"] != "ok"].groupby("fault"):
+        sentence = STATUSES.get(fault.partition(":")[0], "The status of {names} was “{fault}”.")
+        which = "all models" if len(models) == len(fitted) > 1 else names(models)
+        sentences.append(sentence.format(names=which, fault=fault))
     return sentences

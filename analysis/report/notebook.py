@@ -19,7 +19,7 @@ from PIL import Image
 from analysis.errors import GazeError
 from analysis.io.writing import name_for_edits, write_table
 from analysis.labels import use_display_names
-from analysis.paths import bundled
+from analysis.paths import bundled, private_folder
 from analysis.replication.published import load_paper
 from analysis.report.latex import latex
 from analysis.report.parameters import refuse_unknown_parameters
@@ -170,10 +170,11 @@ class Report:
         display({"image/png": png, "text/plain": alt}, metadata=metadata, raw=True)
 
     def private(self, frame: pd.DataFrame, file: str) -> None:
-        """Save rows that may not be the user's to publish. No page links to them."""
+        """Save participants' rows beside the report folder, in `NAME.private`. Git ignores them."""
         if self.folder:
-            write_table(frame, self.folder / file)
-            _show(Markup(), kind="download", files=[file])
+            folder = private_folder(self.folder)
+            write_table(frame, folder / file)
+            (folder / ".gitignore").write_text("*\n", encoding="utf-8")
 
     def download(self, frame: pd.DataFrame, name: str, title: str) -> None:
         """Save a table that is too long to read, and link to it."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.labels import FREQUENCY_SCALES, row_label
+from analysis.labels import row_label
 from analysis.report.templating import render
 from analysis.stats.effects import Effects
 from analysis.stats.effects.centring import UNITS, Column
@@ -16,15 +16,20 @@ ROWS_FILE = "refit_rows.csv"
 
 
 def refit_rows(results: Effects) -> pd.DataFrame:
-    """The models' rows, with each level spelt as in the script."""
+    """The models' rows, with each level spelt as in the script, and logs named as such."""
     categories = results.rows.select_dtypes(exclude="number")
-    return results.rows.assign(**categories.astype(str)).rename(columns=FREQUENCY_SCALES)
+    return results.rows.assign(**categories.astype(str)).rename(columns=_logs(results))
 
 
 def refit_script(results: Effects) -> str:
     """The script's text. Whatever the user named is in it only as an escaped string."""
     models = [_model(labels, recipe, results) for labels, recipe in results.recipes]
-    return str(render("refit.R", rows_file=ROWS_FILE, models=models))
+    logs = {_string(name): _string(column) for name, column in _logs(results).items()}
+    return str(render("refit.R", rows_file=ROWS_FILE, logs=logs, models=models))
+
+
+def _logs(results: Effects) -> dict[str, str]:
+    return {name: f"log(1 + {name})" for name in results.logged}
 
 
 def _model(labels: Labels, recipe: Recipe, results: Effects) -> dict[str, Any]:
@@ -36,17 +41,18 @@ def _model(labels: Labels, recipe: Recipe, results: Effects) -> dict[str, Any]:
     ]
     columns = {"y": f"as.numeric({_column(measure)})"}
     columns |= {name: _column(given) for given, name in centring.groups.items()}
-    columns |= {one.name: _centred(one) for its in centring.columns.values() for one in its}
+    in_formula = re.findall(r"\w+", recipe.formula)
+    columns |= {one.name: _centred(one) for one in centring.all_columns if one.name in in_formula}
     return {
         "name": _string(row_label(labels, list(labels))),
-        "needed": ", ".join(
-            _string(FREQUENCY_SCALES.get(name, name)) for name in [measure, *needed]
-        ),
+        "needed": ", ".join(map(_string, [measure, *needed])),
         "filters": [f"{_column(name)} == {_string(value)}" for name, value in cell.items()],
         "columns": columns,
         "formula": recipe.formula,
+        "random": recipe.random,
         "is_logistic": recipe.is_logistic,
         "tests": {_string(name): _weights(weights) for name, weights in recipe.tests.items()},
+        "ratios": {_string(name): _weights(weights) for name, weights in recipe.ratios.items()},
     }
 
 
@@ -54,15 +60,17 @@ def _centred(column: Column) -> str:
     if column.level is None:
         number = f"as.numeric({_column(column.predictor)})"
         return f"({number} - {column.centre:.12g}) / {column.scale:.12g}"
-    return f"({_column(column.predictor)} == {_string(column.level)}) - {column.centre:.12g}"
+    is_level = f"({_column(column.predictor)} == {_string(column.level)})"
+    return f"{is_level} - {column.centre:.12g}" if column.centre else f"as.numeric{is_level}"
 
 
 def _weights(weights: dict[str, float]) -> str:
-    return ", ".join(f'"{name}" = {weight:.9g}' for name, weight in weights.items())
+    in_r = {name: "(Intercept)" if name == "Intercept" else name for name in weights}
+    return ", ".join(f'"{in_r[name]}" = {weight:.9g}' for name, weight in weights.items())
 
 
 def _column(name: str) -> str:
-    return f"d[[{_string(FREQUENCY_SCALES.get(name, name))}]]"
+    return f"d[[{_string(name)}]]"
 
 
 def _string(value: Any) -> str:

@@ -1,7 +1,7 @@
 """Group differences by word class and by position, adjusted for covariates.
 
-Each contrast is a group minus the first. Frequency enters as log(1 + f), and errors are clustered
-by sentence.
+Each contrast is a group minus the first. Covariates enter as they are, and errors are clustered by
+sentence.
 """
 
 from collections.abc import Callable
@@ -23,8 +23,6 @@ from analysis.stats.frames import (
     model_matrix,
     per_measure,
     stack,
-    with_log_frequency,
-    without_length,
 )
 from analysis.stats.polynomial import cubic_basis, grid_from
 
@@ -100,7 +98,7 @@ def per_pair(
             parts.append(({"contrast": pair.contrast}, analyse(pair)))
         return stack(parts)
 
-    complete = with_log_frequency(words, covariates).dropna(subset=as_list(covariates))
+    complete = words.dropna(subset=as_list(covariates))
     return cached(per_measure, data=complete, measures=measures, by=by, analyse=each_pair)
 
 
@@ -119,7 +117,7 @@ def class_differences(
 
     def analyse(pair: Pair) -> pd.DataFrame:
         parts = []
-        for with_length, terms in length_variants(covariates).items():
+        for with_length, terms in length_variants(covariates, "length").items():
             table = class_design(pair, terms).test(pair.y, pair.sentences, corrected=True)
             parts.append(({"with_length": with_length}, _by_class(table, "difference")))
         return stack(parts)
@@ -144,7 +142,7 @@ def shift_by_length(
     def analyse(pair: Pair) -> pd.DataFrame:
         tables = []
         for make_design in (overall_design, class_design):
-            length_free = make_design(pair, without_length(names))
+            length_free = make_design(pair, [name for name in names if name != "length"])
             length_held = make_design(pair, names)
             tables.append(between_designs(length_free, length_held, pair.y, pair.sentences))
         return _by_class(pd.concat(tables), "shift")

@@ -3,10 +3,17 @@
 import pandas as pd
 
 from analysis.checks import as_list
+from analysis.errors import GazeError
+from analysis.log import Log
+from analysis.reading.normalization import NEVER_ZERO, Unfixated
+from analysis.reading.responses import responses_of, values_of
+from analysis.schema import COUNTS
 from analysis.stats.frames import Columns, checked, split, stack
 
 
-def describe(data: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.DataFrame:
+def describe(
+    data: pd.DataFrame, measures: Columns, by: Columns = (), unfixated: Unfixated | None = None
+) -> pd.DataFrame:
     """The count, mean and standard deviation of each measure.
 
     Parameters
@@ -14,9 +21,14 @@ def describe(data: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.Data
     data : DataFrame
         Any rows, such as word means or single readings.
     measures : str or list of str
-        The numeric columns to describe. Empty values are left out, and zeros count.
+        The numeric columns to describe. Empty values are left out.
     by : str or list of str, optional
         Describe each combination of these columns apart, in the order in which they first occur.
+    unfixated : {"drop", "zero"}, optional
+        What to do with a 0 in one of our measures, such as `gaze`, where it means a skip. "drop"
+        leaves it out and prints the count, as `reader_effects` does. "zero" counts it. The default
+        is "zero" for word means, which have a column `n_readers` or `type_id` and no `participant`,
+        and otherwise "drop". Zeros always count in `rereading` and in a measure of your own.
 
     Returns
     -------
@@ -44,8 +56,17 @@ def describe(data: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.Data
     0  read    gaze  3  240.0  40.0
     1  scan    gaze  3  170.0  20.0
     """
+    data = checked(data, measures, by)
+    if unfixated not in (None, "drop", "zero"):
+        raise GazeError(f"`unfixated` must be 'drop' or 'zero', not {unfixated!r}.")
+    is_of_means = "participant" not in data and ("n_readers" in data or "type_id" in data)
+    if unfixated == "drop" or (unfixated is None and not is_of_means):
+        log = Log(echo=True)
+        ours = [name for name in as_list(measures) if name in [*NEVER_ZERO, *COUNTS]]
+        data = data.assign(**values_of(data, responses_of(data, ours, {}, log), log))
+
     parts = []
-    for labels, rows in split(checked(data, measures, by), by):
+    for labels, rows in split(data, by):
         values = rows[as_list(measures)]
         summary = pd.DataFrame({"n": values.count(), "mean": values.mean(), "sd": values.std()})
         parts.append((labels, summary.reset_index(names="measure")))

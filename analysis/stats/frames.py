@@ -9,7 +9,9 @@ from pandas.api.types import is_numeric_dtype
 from threadpoolctl import threadpool_limits
 
 from analysis.checks import as_list, logged, require_frame, require_numbers
-from analysis.errors import GazeError
+from analysis.errors import GazeError, require
+from analysis.log import Log
+from analysis.reading.covariates import with_wide_range
 
 Columns = str | Sequence[str]
 Labels = dict[str, Any]  # The columns that say what a table is of, and their values.
@@ -85,30 +87,39 @@ def levels(column: pd.Series) -> list[Any]:
     return list(column.astype("category").cat.remove_unused_categories().cat.categories)
 
 
-def with_log_frequency(data: pd.DataFrame, covariates: Columns) -> pd.DataFrame:
-    """The frame with log(1 + f) for `frequency`, if that is a numeric covariate."""
-    if "frequency" in as_list(covariates) and is_numeric_dtype(data["frequency"]):
-        return data.assign(frequency=logged(data["frequency"]))
-    return data
+def logs_to_take(
+    data: pd.DataFrame, covariates: Columns, stated: Columns | None, log: Log
+) -> list[str]:
+    """The covariates that enter as log(1 + value): those stated, or those with a wide range."""
+    if stated is not None:
+        require(as_list(covariates), as_list(stated))
+        require_numbers(data, as_list(stated))
+        return as_list(stated)
+    wide = with_wide_range(data, as_list(covariates))
+    for name in wide:
+        log.note(
+            f"{name} spans orders of magnitude, so it enters as log(1 + {name}). To choose "
+            "yourself, list the covariates to log in `logged`."
+        )
+    return wide
 
 
-def without_length(covariates: Columns) -> list[str]:
-    """The covariates other than `length`."""
-    return [name for name in as_list(covariates) if name != "length"]
+def with_logs(data: pd.DataFrame, columns: Columns) -> pd.DataFrame:
+    """The frame with log(1 + value) in those columns."""
+    return data.assign(**{name: logged(data[name]) for name in as_list(columns)})
 
 
-def length_variants(covariates: Columns) -> dict[bool, list[str]]:
-    """The covariates of each model to fit, by whether it has `length`.
+def length_variants(covariates: Columns, length: str | None) -> dict[bool, list[str]]:
+    """The covariates of each model to fit, by whether it has the column of `length`.
 
-    >>> length_variants(["pos", "length"])
-    {True: ['pos', 'length'], False: ['pos']}
-    >>> length_variants("pos")
+    >>> length_variants(["pos", "len"], "len")
+    {True: ['pos', 'len'], False: ['pos']}
+    >>> length_variants("pos", "len")
     {False: ['pos']}
     """
     names = as_list(covariates)
-    if "length" in names:
-        return {True: names, False: without_length(names)}
-    return {False: names}
+    others = [name for name in names if name != length]
+    return {True: names, False: others} if length in names else {False: names}
 
 
 def within_fences(values: pd.Series) -> pd.Series:

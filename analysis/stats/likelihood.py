@@ -9,11 +9,13 @@ from scipy.stats import norm
 FOLDS = 10
 FLIPS = 9999
 FLIP_BATCHES = 9  # All flips at once would take much memory.
-SEED = 0
+RESAMPLING_SEED = 0
 WILDEST = 1.5  # A miss by more than this many times the range of the data is no prediction.
 
 
-def held_out_log_likelihood(matrix: np.ndarray, y: np.ndarray, sentences: pd.Series) -> np.ndarray:
+def held_out_log_likelihood(
+    matrix: np.ndarray, y: np.ndarray, sentences: pd.Series, seed: int
+) -> np.ndarray:
     """Each row's normal log density in nats, under the fit to the other folds of sentences.
 
     The residual SD is that of the other folds too. A fit that predicts far outside the range of
@@ -21,7 +23,7 @@ def held_out_log_likelihood(matrix: np.ndarray, y: np.ndarray, sentences: pd.Ser
     responses.
     """
     sentence_numbers = pd.factorize(sentences, sort=True)[0]
-    shuffled = np.random.default_rng(SEED).permutation(sentence_numbers.max() + 1)
+    shuffled = np.random.default_rng(seed).permutation(sentence_numbers.max() + 1)
     folds = shuffled[sentence_numbers] % FOLDS
     with_intercept = np.column_stack([np.ones(len(y)), matrix])
     density = np.empty(y.shape)
@@ -44,7 +46,7 @@ def sign_flip_p(gain: np.ndarray, sentences: pd.Series) -> Any:
     if np.isnan(gain).any():
         return np.nan
     sentence_gains = pd.DataFrame(gain).groupby(sentences.to_numpy()).sum().to_numpy()
-    rng = np.random.default_rng(SEED)
+    rng = np.random.default_rng(RESAMPLING_SEED)
     as_large = np.zeros(sentence_gains.shape[1])
     for _ in range(FLIP_BATCHES):
         signs = rng.choice([-1.0, 1.0], (FLIPS // FLIP_BATCHES, len(sentence_gains)))

@@ -7,6 +7,7 @@ import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
 from analysis.checks import as_list
+from analysis.errors import require
 from analysis.stats.frames import (
     ALPHA,
     Columns,
@@ -29,6 +30,7 @@ def group_effect(
     by: Columns = (),
     group: str = "group",
     trim: bool = False,
+    length: str | None = None,
 ) -> pd.DataFrame:
     """The difference of each group from the first in log(1 + measure), by least squares.
 
@@ -40,8 +42,7 @@ def group_effect(
     measures : str or list of str
         Columns of values that are zero or more. Each gets a model of its own.
     covariates : str or list of str, optional
-        Columns to hold equal. Numbers enter as they are, and text as categories. If one is named
-        `length`, the model is fitted both with and without it.
+        Columns to hold equal. Numbers enter as they are, and text as categories.
     by : str or list of str, optional
         Fit a separate model for each combination of these columns.
     group : str
@@ -50,6 +51,8 @@ def group_effect(
     trim : bool
         Whether first to leave out log values more than 1.5 interquartile ranges beyond the
         quartiles, with the groups pooled.
+    length : str, optional
+        The covariate that holds word length, to fit the model both with and without it.
 
     Returns
     -------
@@ -57,7 +60,7 @@ def group_effect(
         A row for each contrast in each model.
 
         - the `by` columns, and `measure`
-        - `with_length`: whether `length` is in the model
+        - `with_length`: whether the model has the covariate `length`, if that is given
         - `contrast`: the group minus the first, as in "B − A"
         - `n`: the number of words in the model
         - `estimate`, `se`: the difference in log units, empty if the covariates determine the group
@@ -82,14 +85,16 @@ def group_effect(
     0    B − A  8      0.22  0.12  0.32
     """
     words = checked(words, measures, covariates, by, group)
+    require(as_list(covariates), [length] if length else [])
 
     def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
         if trim:
             y = y[within_fences(y)]
             rows = rows.loc[y.index]
         parts = []
-        for with_length, terms in length_variants(covariates).items():
-            parts.append(({"with_length": with_length}, group_contrasts(rows, y, group, terms)))
+        for with_length, terms in length_variants(covariates, length).items():
+            labels = {"with_length": with_length} if length else {}
+            parts.append((labels, group_contrasts(rows, y, group, terms)))
         return stack(parts)
 
     complete = words.dropna(subset=[group, *as_list(covariates)])

@@ -43,19 +43,23 @@ class _Cell:
 
 
 def predictive_power(
-    words: pd.DataFrame, measures: Columns, group: Columns = (), conditions: Columns = ()
+    words: pd.DataFrame,
+    measures: Columns,
+    group: Columns = (),
+    conditions: Columns = (),
+    seed: int = 42,
 ) -> pd.DataFrame:
     """The gain in held-out log-likelihood per word that each model's surprisal brings.
 
     The surprisal of a word and of the two before it joins their log frequency and length. The
-    other `conditions` are covariates.
+    other `conditions` are covariates. The `seed` decides the folds.
 
     Returns `group`, `measure`, `model`, `n`, `perplexity`, `delta_loglik` in nats, and a one-sided
     `p`. Within a group every model is judged on the same words, and its perplexity is per word,
     over those.
     """
     cells = _cells(words, measures, group)
-    return stack([(cell.labels, _held_out_gains(cell, conditions)) for cell in cells])
+    return stack([(cell.labels, _held_out_gains(cell, conditions, seed)) for cell in cells])
 
 
 def perplexity_against_power(power: pd.DataFrame) -> pd.DataFrame:
@@ -125,12 +129,17 @@ def unevenness(
 
 
 def shape(
-    words: pd.DataFrame, measures: Columns, group: Columns = (), conditions: Columns = ()
+    words: pd.DataFrame,
+    measures: Columns,
+    group: Columns = (),
+    conditions: Columns = (),
+    seed: int = 42,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each measure on a cubic spline in surprisal, and on a straight line.
 
     The surprisal is that of the model with the lowest perplexity, without its highest 1%. The
-    controls are splines in log frequency and length, and the word before's three values.
+    controls are splines in log frequency and length, and the word before's three values. The
+    `seed` decides the folds and the simulation of power.
 
     Returns two tables, by `group` and `measure`:
 
@@ -143,7 +152,7 @@ def shape(
     tests = []
     curves = []
     for cell in _cells(words, measures, group):
-        test, curve = _spline_against_line(cell, conditions)
+        test, curve = _spline_against_line(cell, conditions, seed)
         tests.append((cell.labels, test))
         curves.append((cell.labels, curve))
     return stack(tests), stack(curves)
@@ -164,7 +173,7 @@ def _cells(words: pd.DataFrame, measures: Columns, group: Columns) -> Iterator[_
             yield _Cell(name, measure, rows, surprisals)
 
 
-def _held_out_gains(cell: _Cell, conditions: Columns) -> pd.DataFrame:
+def _held_out_gains(cell: _Cell, conditions: Columns, seed: int) -> pd.DataFrame:
     lexical = _with_earlier(cell.rows, LEXICAL, conditions)
     surprisals = {
         model: _with_earlier(cell.rows, [column], conditions)
@@ -179,11 +188,11 @@ def _held_out_gains(cell: _Cell, conditions: Columns) -> pd.DataFrame:
     y = rows[cell.measure].to_numpy()
     sentences = rows["sentence_id"]
     baseline = np.hstack([lexical[usable], model_matrix(rows, conditions).iloc[:, 1:]])
-    baseline_likelihood = held_out_log_likelihood(baseline, y, sentences)
+    baseline_likelihood = held_out_log_likelihood(baseline, y, sentences, seed)
     results = []
     for model, column in cell.surprisals.items():
         with_surprisal = np.hstack([baseline, surprisals[model][usable]])
-        gain = held_out_log_likelihood(with_surprisal, y, sentences) - baseline_likelihood
+        gain = held_out_log_likelihood(with_surprisal, y, sentences, seed) - baseline_likelihood
         results.append(
             {
                 "model": model,
@@ -220,7 +229,9 @@ def _share_of_variance(values: pd.DataFrame, classes: pd.Series) -> pd.Series:
     return values.groupby(classes).transform("mean").var() / values.var()
 
 
-def _spline_against_line(cell: _Cell, conditions: Columns) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _spline_against_line(
+    cell: _Cell, conditions: Columns, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The two tables of `shape` for one cell. They are empty if it has too few words."""
     model = _lowest_perplexity(cell)
     column = cell.surprisals[model]
@@ -242,8 +253,8 @@ def _spline_against_line(cell: _Cell, conditions: Columns) -> tuple[pd.DataFrame
     straight = np.hstack([surprisal, controls])
     curved = np.hstack([spline.transform(surprisal), controls])
 
-    curved_likelihood = held_out_log_likelihood(curved, y, sentences)
-    gain = curved_likelihood - held_out_log_likelihood(straight, y, sentences)
+    curved_likelihood = held_out_log_likelihood(curved, y, sentences, seed)
+    gain = curved_likelihood - held_out_log_likelihood(straight, y, sentences, seed)
     line_coefficients = np.linalg.lstsq(straight, y)[0]
     slope = line_coefficients[0]
     test = {
@@ -252,14 +263,14 @@ def _spline_against_line(cell: _Cell, conditions: Columns) -> tuple[pd.DataFrame
         "slope": slope,
         "delta_loglik": gain.mean(),
         "p": sign_flip_p(gain, sentences),
-        "power": _power_against_square(straight, curved, y, sentences),
+        "power": _power_against_square(straight, curved, y, sentences, seed),
     }
     curve = _spline_curve(surprisal, spline, _resampled_fits(curved, y, sentences), slope)
     return pd.DataFrame([test]), curve
 
 
 def _power_against_square(
-    straight: np.ndarray, curved: np.ndarray, y: np.ndarray, sentences: pd.Series
+    straight: np.ndarray, curved: np.ndarray, y: np.ndarray, sentences: pd.Series, seed: int
 ) -> float:
     """How often the test finds a planted square, amid the data's own noise.
 
@@ -272,10 +283,10 @@ def _power_against_square(
     residuals = y - curved @ np.linalg.lstsq(curved, y)[0]
 
     numbers = pd.factorize(sentences, sort=True)[0]
-    signs = np.random.default_rng(1).choice([-1.0, 1.0], (numbers.max() + 1, POWER_DRAWS))
+    signs = np.random.default_rng(seed).choice([-1.0, 1.0], (numbers.max() + 1, POWER_DRAWS))
     planted = (straight @ coefficients + bend)[:, None] + residuals[:, None] * signs[numbers]
-    curved_likelihood = held_out_log_likelihood(curved, planted, sentences)
-    gains = curved_likelihood - held_out_log_likelihood(straight, planted, sentences)
+    curved_likelihood = held_out_log_likelihood(curved, planted, sentences, seed)
+    gains = curved_likelihood - held_out_log_likelihood(straight, planted, sentences, seed)
     return np.mean(sign_flip_p(gains, sentences) < ALPHA)
 
 

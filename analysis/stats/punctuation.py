@@ -8,6 +8,7 @@ from pandas.api.types import is_numeric_dtype
 
 from analysis.checks import as_list
 from analysis.errors import GazeError, require
+from analysis.log import Log
 from analysis.stats.adjusted import Pair, class_design, curve_design, overall_design, per_pair
 from analysis.stats.clustered import FEWEST_SENTENCES, Design, between_designs
 from analysis.stats.frames import (
@@ -15,10 +16,11 @@ from analysis.stats.frames import (
     as_categories,
     checked,
     drop_collinear,
+    logs_to_take,
     model_matrix,
     split,
     stack,
-    with_log_frequency,
+    with_logs,
 )
 from analysis.stats.polynomial import require_relative
 from analysis.text.context import add_marks
@@ -50,6 +52,7 @@ def means_around_marks(
     group: str = "group",
     word: str = "word",
     sentence: str = "sentence_id",
+    logged: Columns | None = None,
 ) -> pd.DataFrame:
     """Each group's mean before and after a punctuation mark, and with no mark beside the word.
 
@@ -63,8 +66,7 @@ def means_around_marks(
     measures : str or list of str
         The columns to average. They are not logged.
     covariates : str or list of str, optional
-        Numeric columns. The means are for a word that has their average over all rows. One named
-        `frequency` enters as log(1 + f).
+        Numeric columns. The means are for a word that has their average over all rows.
     by : str or list of str, optional
         Give separate means for each combination of these columns.
     group : str
@@ -73,6 +75,8 @@ def means_around_marks(
         The column of words as they were shown, with their punctuation.
     sentence : str
         The column that identifies a sentence, with different values in different texts.
+    logged : str or list of str, optional
+        The covariates that enter as log(1 + value), as in `reader_effects`.
 
     Returns
     -------
@@ -114,7 +118,9 @@ def means_around_marks(
         if not is_numeric_dtype(words[name]):
             raise GazeError(f"The covariate {name!r} has no average, since it is not numeric.")
     words = _with_places(words, [*MARKS, "opens_sentence"], by, group, word, sentence)
-    words = with_log_frequency(words, names).dropna(subset=names)
+    words = with_logs(words, logs_to_take(words, names, logged, Log(echo=True))).dropna(
+        subset=names
+    )
     centred = words[names] - words[names].mean()
 
     parts = []
@@ -135,6 +141,7 @@ def with_and_without_marks(
     word: str = "word",
     sentence: str = "sentence_id",
     within: str = "pos",
+    logged: Columns | None = None,
 ) -> pd.DataFrame:
     """Test group differences twice: on all words, and on those with no punctuation beside them.
 
@@ -151,8 +158,7 @@ def with_and_without_marks(
     measures : str or list of str
         Columns of values that are zero or more. Each gets tests of its own.
     covariates : str or list of str, optional
-        Columns to hold equal. Text enters as categories, and numbers as they are, except that one
-        named `frequency` enters as log(1 + f).
+        Columns to hold equal. Text enters as categories.
     by : str or list of str, optional
         Test each combination of these columns apart.
     group : str
@@ -165,6 +171,8 @@ def with_and_without_marks(
     within : str
         The column of word classes, which the overall test holds equal. If the default is absent,
         there are no tests by class.
+    logged : str or list of str, optional
+        The covariates that enter as log(1 + value), as in `reader_effects`.
 
     Returns
     -------
@@ -205,6 +213,7 @@ def with_and_without_marks(
     """
     names = as_list(covariates)
     words = checked(words, measures, covariates, by, group, sentence)
+    words = with_logs(words, logs_to_take(words, names, logged, Log(echo=True)))
     words = _with_places(words, MARKS, by, group, word, sentence)
     if within != "pos" or within in words:
         require(words.columns, [within])

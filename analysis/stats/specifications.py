@@ -19,7 +19,7 @@ from analysis.stats.frames import (
     per_measure,
     split,
     stack,
-    with_log_frequency,
+    with_logs,
     within_fences,
 )
 from analysis.stats.linear import group_contrasts, pick_group_contrasts
@@ -37,7 +37,7 @@ class Specification:
     covariates: list[str]
     drop_zeros: bool
     trim: bool
-    log_frequency: bool
+    logged: list[str]
     errors: str
 
 
@@ -52,15 +52,15 @@ def mixed_effect(
     """The group difference in log(1 + measure), with intercepts for sentence and word type.
 
     Returns `by`, `measure`, `contrast`, `n`, `estimate`, `se`, `df`, `t`, `p`, `low`, `high`,
-    `sd_sentence`, `sd_word`, `sd_residual`, `reml` and `status`. Frequency is logged. The result
-    generalises to other sentences, but not to other readers.
+    `sd_sentence`, `sd_word`, `sd_residual`, `reml` and `status`. The result generalises to other
+    sentences, but not to other readers.
     """
     specification = Specification(
         labels={},
         covariates=as_list(covariates),
         drop_zeros=False,
         trim=trim,
-        log_frequency=True,
+        logged=[],
         errors="mixed",
     )
     return _fit_all(words, measures, by, group, [specification])
@@ -72,8 +72,12 @@ def specification_curve(
     covariates: Columns = (),
     by: Columns = (),
     group: str = "group",
+    logged: Columns = (),
+    length: str | None = None,
 ) -> pd.DataFrame:
     """The group difference under every combination of choices that the data and covariates allow.
+
+    The covariates in `logged` enter both raw and logged, and `length` is also left out.
 
     Returns `by`, `measure`, the choices `zeros` (kept or dropped), `trimmed` (at the box plot's
     fences), `frequency` (raw or log), `with_length`, `with_pos` and `errors` (plain, clustered by
@@ -82,7 +86,7 @@ def specification_curve(
     """
     names = as_list(covariates)
     has_zeros = (words[as_list(measures)] == 0).any(axis=None)
-    specifications = _all_specifications(names, has_zeros)
+    specifications = _all_specifications(names, has_zeros, as_list(logged), length)
     # Even to look up so many fits takes seconds.
     table = cached(
         _fit_all,
@@ -169,26 +173,29 @@ def _part_of_text(rows: pd.DataFrame, group: str, parts: int) -> pd.Series:
     return (words_before * parts // text_length).astype(int) + 1
 
 
-def _all_specifications(covariates: list[str], has_zeros: bool) -> list[Specification]:
+def _all_specifications(
+    covariates: list[str], has_zeros: bool, logged: list[str], length: str | None
+) -> list[Specification]:
     options: dict[str, list[Any]] = {
         "zeros": ["kept", "dropped"] if has_zeros else ["kept"],
         "trimmed": [False, True],
-        "frequency": ["raw", "log"] if "frequency" in covariates else ["none"],
-        "with_length": [True, False] if "length" in covariates else [False],
+        "frequency": ["raw", "log"] if logged else ["none"],
+        "with_length": [True, False] if length else [False],
         "with_pos": [True, False] if "pos" in covariates else [False],
         "errors": ["plain", "clustered", "mixed"],
     }
     specifications = []
     for values in product(*options.values()):
         choices = dict(zip(options, values, strict=True))
-        left_out = [name for name in ("length", "pos") if not choices[f"with_{name}"]]
+        is_kept = {length: choices["with_length"], "pos": choices["with_pos"]}
+        kept = [name for name in covariates if is_kept.get(name, True)]
         specifications.append(
             Specification(
                 labels=choices,
-                covariates=[name for name in covariates if name not in left_out],
+                covariates=kept,
                 drop_zeros=choices["zeros"] == "dropped",
                 trim=choices["trimmed"],
-                log_frequency=choices["frequency"] == "log",
+                logged=[name for name in logged if name in kept and choices["frequency"] == "log"],
                 errors=choices["errors"],
             )
         )
@@ -232,9 +239,7 @@ def _model_rows(
         rows = rows[rows["y"] > 0]
     if specification.trim:
         rows = rows[within_fences(rows["y"])]
-    if specification.log_frequency:
-        rows = with_log_frequency(rows, specification.covariates)
-    return rows
+    return with_logs(rows, specification.logged)
 
 
 def _group_difference(

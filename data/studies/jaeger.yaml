@@ -25,8 +25,5 @@ factors:
   grammar: [good, bad]
   attractor: [match, mismatch]
 measures: [gaze, tfd, regression_out]
-model:
-  random: >-
-    (dependency * grammar * attractor || participant) + (dependency * grammar * attractor || item)
 
 notebooks: [11_effects, 10_quality, 12_methods]

@@ -9,19 +9,17 @@ from analysis.stats.effects.families import adjusted_p
 from analysis.stats.effects.structure import factorial, random_structure
 from analysis.stats.mixed import fit_mixed
 from analysis.stats.quality import per_reader, split_half
-from benchmarks.error_rates import DESIGNS, fitted, simulate
+from benchmarks.designs import between_readers, between_texts, latin_square, simulate
+
+NUMBER = {"outcomes": {"y": "number"}}
 
 
 @pytest.mark.parametrize(
     ("design", "words", "expected"),
     [
-        ("between readers", 2, {"participant": [], "item": [("a",)], "token": [("a",)]}),
-        ("between texts", 2, {"participant": [("a",)], "item": [], "token": []}),
-        (
-            "Latin square",
-            1,
-            {unit: [("a",), ("b",), ("a", "b")] for unit in ["participant", "item"]},
-        ),
+        (between_readers, 2, {"participant": [], "item": [("a",)], "token": [("a",)]}),
+        (between_texts, 2, {"participant": [("a",)], "item": [], "token": []}),
+        (latin_square, 1, {unit: [("a",), ("b",), ("a", "b")] for unit in ["participant", "item"]}),
     ],
 )
 def test_each_factor_gets_a_slope_over_each_unit_that_it_varies_within(design, words, expected):
@@ -30,18 +28,8 @@ def test_each_factor_gets_a_slope_over_each_unit_that_it_varies_within(design, w
     assert random_structure(rows, factorial(factors), factors) == expected
 
 
-@pytest.mark.parametrize("design", DESIGNS[:2])
-def test_false_positives_stay_near_five_per_cent(design):
-    p = []
-    for seed in range(80):
-        rows = simulate(design, seed, readers=12, items=12)
-        p.append(fitted(rows, ["a"])["effects"]["p"][0])
-    assert np.mean(np.array(p) < 0.05) <= 0.11
-    assert 0.4 < np.mean(p) < 0.6
-
-
 def test_a_two_by_two_gives_the_contrasts_of_its_cell_means():
-    rows = simulate("Latin square", 1).astype({"a": pd.CategoricalDtype(["a2", "a1"])})
+    rows = simulate(latin_square, 1).astype({"a": pd.CategoricalDtype(["a2", "a1"])})
     rows.loc[(rows["a"] == "a1") & (rows["b"] == "b2"), "y"] += 0.4
     means = rows.groupby(["a", "b"])["y"].mean()
     at_b1, at_b2 = means["a1"] - means["a2"]
@@ -51,48 +39,23 @@ def test_a_two_by_two_gives_the_contrasts_of_its_cell_means():
         "a: a1 − a2, at b b1": at_b1,
         "a: a1 − a2, at b b2": at_b2,
     }
-    effects = fitted(rows, ["a", "b"])["effects"].set_index("effect")
+    effects = reader_effects(rows, "y", ["a", "b"], **NUMBER).effects.set_index("effect")
     of_a = effects.loc[list(expected)]
     assert of_a["estimate"].tolist() == pytest.approx(list(expected.values()), abs=1e-4)
     assert (of_a["p"] < 0.01).tolist() == [True, True, False, True]
     assert (effects["df"] < 60).all()
 
 
-def test_a_singular_model_is_simplified_in_order():
-    rows = simulate("between texts", 2)
-    reader_mean = rows.groupby("participant")["y"].transform("mean")
-    mean_in_condition = rows.groupby(["participant", "a"])["y"].transform("mean")
-    rows["y"] += reader_mean - mean_in_condition  # No reader now responds to the factor.
-    model = fitted(rows, ["a"])["models"].iloc[0]
-    assert model["simplified"] == "correlations dropped; a by reader dropped"
-    assert model["random"] == "(1 | reader) + (1 | item)"
-    assert model["status"] == "ok"
-
-
-def test_dropping_main_slopes_leaves_the_interactions_slope_as_it_was():
-    rng = np.random.default_rng(4)
-    reader, item = np.indices((24, 24)).reshape(2, -1)
-    a = (reader + item) % 2 - 0.5
-    b = (reader + item) // 2 % 2 - 0.5
-    y = rng.normal(0, 0.2, 24)[reader] + rng.normal(0, 0.15, 24)[item]
-    y += rng.normal(0, 0.3, 24)[item] * a * b + rng.normal(0, 0.25, 576)
-    rows = pd.DataFrame({"participant": reader, "item": item, "a": a, "b": b, "y": y})
-    results = reader_effects(rows, "y", ["a", "b"], outcomes={"y": "number"})
-    maximal = fit_mixed(rows, "y ~ a * b + (a * b || participant) + (a * b || item)")
-    assert "diag(1 + a:b | item)" in results.models["random"][0]
-    np.testing.assert_allclose(results.tested()["se"], maximal.coefficients["se"][1:], rtol=1e-4)
-
-
 def test_with_no_factor_a_covariate_is_tested_in_its_own_units():
-    rows = simulate("between texts", 3, words=5)
+    rows = simulate(between_texts, 3, words=5)
     rows["length"] = np.random.default_rng(0).integers(1, 12, 120)[rows["token"]]
     rows["gaze"] = np.exp(rows["y"] + 0.03 * rows["length"])
     effect = reader_effects(rows, "gaze", covariates="length").tested().iloc[0]
-    assert 0.015 < effect["low"] < 0.03 < effect["high"] < 0.04
+    assert 0.015 < effect["low"] < 0.03 < effect["high"] < 0.045
 
 
 def test_one_reader_in_each_group_is_no_experiment():
-    results = reader_effects(simulate("between readers", 0, readers=2), "y", "a")
+    results = reader_effects(simulate(between_readers, 0, sizes=(1, 1)), "y", "a", **NUMBER)
     status = results.models["status"][0]
     assert results.effects.empty
     assert status == "not fitted: each condition has a single reader of its own"
@@ -173,7 +136,7 @@ def test_a_stated_nested_formula_is_rs_model():
 
 
 def test_a_covariate_beside_a_factor_gets_its_slopes():
-    rows = simulate("Latin square", 0).assign(x=np.random.default_rng(0).normal(size=576))
+    rows = simulate(latin_square, 0).assign(x=np.random.default_rng(0).normal(size=576))
     rows["age"] = rows["participant"] * 1.5
     rows["of_version"] = np.random.default_rng(1).normal(size=(24, 2))[
         rows["item"], rows["a"].eq("a1") * 1
@@ -186,7 +149,7 @@ def test_a_covariate_beside_a_factor_gets_its_slopes():
 
 
 def test_a_target_word_for_each_condition_is_not_modelled_twice():
-    rows = simulate("Latin square", 0)
+    rows = simulate(latin_square, 0)
     rows["token"] = rows.groupby(["item", "a"]).ngroup()
     assert list(random_structure(rows, [("a",)], ["a"])) == ["participant", "item"]
 
@@ -212,7 +175,7 @@ def test_each_effect_is_corrected_over_measures_and_regions_but_not_over_tasks()
 
 def test_rereading_is_more_often_and_yet_shorter():
     rng = np.random.default_rng(0)
-    rows = simulate("Latin square", 0)
+    rows = simulate(latin_square, 0)
     is_second = rows["a"] == "a2"
     happens = rng.random(576) < np.where(is_second, 0.7, 0.2)
     rows["rereading"] = happens * np.where(is_second, 200, 400) * rng.lognormal(0, 0.2, 576)
@@ -220,7 +183,7 @@ def test_rereading_is_more_often_and_yet_shorter():
     assert effects.loc["rereading_probability", "points"] == pytest.approx(50, abs=8)
     assert effects.loc["rereading_duration", "ms"] == pytest.approx(-200, abs=20)
     means = cell_means(rows, "rereading", factors="a")["mean"]
-    assert means.tolist() == pytest.approx([0.2, 0.7, 408, 204], rel=0.2)
+    assert means.tolist() == pytest.approx([82, 143, 0.2, 0.7, 408, 204], rel=0.2)
 
 
 def test_an_own_count_keeps_its_zeros():

@@ -81,7 +81,7 @@ def linear_effects(
     covariates: Sequence[str] = (),
 ) -> str:
     """`group_effects` with length, and then without it, if the model was fitted both ways."""
-    if effects.empty or effects["with_length"].nunique() == 1:
+    if "with_length" not in effects or effects["with_length"].nunique() == 1:
         return group_effects(effects, by, model, covariates)
     with_length = group_effects(effects[effects["with_length"]], by, model, covariates)
     without_length = group_effects(effects[~effects["with_length"]], by, "the same without length")

@@ -42,20 +42,21 @@ def sentence(row: Row, by: Sequence[str], covariates: Sequence[str]) -> str:
     is_number = row["effect"] == row["term"]
     is_reliable = row["p_adjusted"] < ALPHA
     factor = display_name(row["term"])
+    covariate = covariate_label(row["term"], row["logged"])
     comparison = f"when {factor} was {row['level']} than when it was {row['against']}"
     if is_number:
-        comparison = f"for each unit of {covariate_label(row['term'])}"
+        comparison = f"for each unit of {covariate}"
 
     if is_reliable and (row["level"] or is_number):
-        _, _, more, less = SIZES[row["scale"]]
-        sign, direction = (1, more) if row["estimate"] > 0 else (-1, less)
+        column, _, more, less = SIZES[row["scale"]]
+        sign, direction = (1, more) if row[column] > 0 else (-1, less)
         size, limits = _size(row, sign)
         return f"{subject} was {size} {direction} {comparison} ({limits}; {_test(row)})."
 
     size, limits = _size(row, 1, with_sign=True)
     verdict = "an" if is_reliable else "no reliable"
     if is_number:
-        claim = f"did not change reliably with {covariate_label(row['term'])}"
+        claim = f"did not change reliably with {covariate}"
         size += " for each unit"
     elif " × " in row["term"]:
         claim = f"showed {verdict} interaction {effect}{_scale_that_it_needs(row)}"
@@ -102,7 +103,8 @@ def findings(effects: pd.DataFrame, by: Sequence[str], covariates: Sequence[str]
     paragraphs = ["\n".join(sentences) for sentences in found.values()]
 
     if others := [row for row in _tests(effects) if row["effect"] not in found]:
-        names = listed(dict.fromkeys(f"“{covariate_label(row['effect'])}”" for row in others))
+        labels = (covariate_label(row["effect"], row["logged"]) for row in others)
+        names = listed(f"“{label}”" for label in dict.fromkeys(labels))
         which = "smallest corrected" if effects["corrected_over"].max() > 1 else "smallest"
         smallest = p_label(min(row["p_adjusted"] for row in others))
         subject = _opening("no reliable effect", covariates, [row["term"] for row in others])
@@ -120,10 +122,21 @@ def sizes(effects: pd.DataFrame) -> list[str]:
     return texts
 
 
-def unfitted(models: pd.DataFrame, by: Sequence[str]) -> str:
-    """A sentence for each model that could not be fitted, with the reason."""
-    failed = models[models["status"].str.startswith("not fitted")].to_dict("records")
-    return " ".join(f"The model of {_subject(row, by)} was {row['status']}." for row in failed)
+def caveats(models: pd.DataFrame, by: Sequence[str]) -> str:
+    """A sentence for each model that was not fitted, was simplified, or has an infinite effect."""
+    sentences = []
+    for row in models.to_dict("records"):
+        subject = _subject(row, by)
+        if row["status"].startswith("not fitted"):
+            sentences.append(f"The model of {subject} was {row['status']}.")
+        if row["simplified"]:
+            sentences.append(f"The model of {subject} was simplified: {row['simplified']}.")
+        if "separated" in row["status"]:
+            sentences.append(
+                f"In one or more conditions, {subject} was 0% or 100%. Effects that rest on such a "
+                "condition are infinite in log odds, so they have likelihood-ratio tests."
+            )
+    return " ".join(sentences)
 
 
 def _tests(table: pd.DataFrame) -> list[Row]:
@@ -154,7 +167,7 @@ def _after_correction(row: Row) -> str:
 def _scale_that_it_needs(row: Row) -> str:
     """Equal differences from unequal baselines are unequal proportions, which is an interaction."""
     column, unit, _, _ = SIZES[row["scale"]]
-    if row["p_adjusted"] >= ALPHA or column not in ("ms", "points"):
+    if row["p_adjusted"] >= ALPHA or column not in ("ms", "points") or pd.notna(row["chi2"]):
         return ""
     same_side = row[f"{column}_low"] * row["estimate"] > 0 < row[f"{column}_high"] * row["estimate"]
     return "" if same_side else f" in {row['scale']}, but not in{unit}"
@@ -176,18 +189,17 @@ def _size(row: Row, sign: int, with_sign: bool = False) -> tuple[str, str]:
 
 
 def _test(row: Row) -> str:
+    if pd.notna(row["chi2"]):
+        return f"likelihood ratio χ²({row['df']:g}) = {row['chi2']:.2f}, {_p_values(row)}"
     style = f".{max(_places(row['se'], digits=2), 2)}f"
-    statistic = "z" if isinf(row["df"]) else f"t({row['df']:.1f})"
     parts = [
         f"b = {_plain(row['estimate'], style)}",
         f"SE = {row['se']:{style}}",
-        f"{statistic} = {_plain(row['t'], '.2f')}",
+        f"t({row['df']:.1f}) = {_plain(row['t'], '.2f')}",
         _p_values(row),
     ]
     if "converged" in row["status"]:  # A status mentions convergence only if it failed.
         parts.append("the model did not converge")
-    if "separated" in row["status"]:
-        parts.append("an effect in the model is infinite")
     return ", ".join(parts)
 
 

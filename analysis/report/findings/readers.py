@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import FREQUENCY_SCALES, listed, measure_label, span
+from analysis.labels import capitalised, covariate_label, display_name, listed, measure_label, span
 
 MOST_NAMED = 5
 
@@ -51,10 +51,13 @@ def accuracy(table: pd.DataFrame, unknown: str) -> str:
     return text
 
 
-def scales(covariates: Sequence[str]) -> str:
-    """How frequency enters the models, if it does."""
-    named = [FREQUENCY_SCALES[name] for name in covariates if name in FREQUENCY_SCALES]
-    return f"Frequency enters as {listed(named)}." if named else ""
+def scales(logged: Sequence[str]) -> str:
+    """Which covariates enter the models as logs, if any."""
+    if not logged:
+        return ""
+    names = capitalised(listed(map(display_name, logged)))
+    verb = "enters" if len(logged) == 1 else "enter"
+    return f"{names} {verb} the models as {listed(covariate_label(one, True) for one in logged)}."
 
 
 def tails(shares: pd.DataFrame) -> str:

@@ -63,12 +63,13 @@ data:
 
 {% endif %}
 # What you compare, with its levels. The first level is the reference. Several factors are crossed.
+# With [], a factor has all of its levels, in sorted order.
 factors:
 {% for name, levels in factors.items() %}
   {{ quoted(name) }}: {{ quoted(levels) }}{{ "   # " ~ doubts[name] if doubts[name] }}
 {% endfor %}
 {% for name, (levels, unit) in candidates.items() %}
-  # {{ quoted(name) }}: {{ quoted(levels) }}   # Varies between {{ unit }}.
+  # {{ quoted(name) }}: []   # It has {{ levels|length }} levels, and varies between {{ unit }}.
 {% endfor %}
 
 # To call a factor, a covariate or an outcome something else in the reports:

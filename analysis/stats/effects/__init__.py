@@ -5,6 +5,7 @@ centring.py     factors and covariates -> centred numeric columns
 structure.py    the random effects that a design calls for, and how they are simplified
 hypotheses.py   contrasts and interactions, as weighted sums of the model's predictions
 scales.py       log, raw and log odds, and the way back to milliseconds and probabilities
+ratios.py       likelihood-ratio tests, where a condition has no events
 single.py       one measure's model, and its tests
 families.py     `reader_effects`: a model for each measure and region, with corrected p-values
 averages.py     the observed means in each condition

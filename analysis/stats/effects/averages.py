@@ -7,7 +7,8 @@ import pandas as pd
 from scipy import stats
 
 from analysis.checks import as_list
-from analysis.reading.responses import kinds_of, responses
+from analysis.log import Log
+from analysis.reading.responses import Response, responses_of, values_of
 from analysis.schema import UNITS, MeasureKind
 from analysis.stats.frames import ALPHA, Columns, split, stack
 
@@ -21,25 +22,31 @@ def cell_means(
 ) -> pd.DataFrame:
     """The mean of the readers' own means, of the values that the models get.
 
+    A duration that is modelled in two parts also gets its mean over all values, zeros included.
+
     Returns `by`, `factors`, `measure`, the numbers of rows `n` and of `readers`, the `mean` with
     its `se` over readers, the 95% limits `low` and `high`, and the measure's `unit`. If readers are
     in several conditions, the limits leave out how they differ overall (Cousineau, 2005; Morey,
     2008), and so show differences within readers.
     """
-    kinds = kinds_of(readings, as_list(measures), outcomes or {})
+    responses = []
+    for one in responses_of(readings, as_list(measures), outcomes or {}, Log()):
+        if one.is_part and one.kind == "binary":
+            responses.append(Response(one.column, one.column, "duration", is_positive=False))
+        responses.append(one)
     conditions = as_list(factors)
     readings = readings.reset_index(drop=True)
-    values = responses(readings, kinds)
+    values = values_of(readings, responses, Log())
     parts = []
     for labels, rows in split(readings, by):
         keys = [rows[name] for name in [*conditions, "participant"]]
         of_readers = values.loc[rows.index].groupby(keys, observed=True).agg(["mean", "count"])
-        for measure, kind in kinds.items():
-            known = of_readers[measure].query("count > 0")
+        for response in responses:
+            known = of_readers[response.name].query("count > 0")
             if len(known):
                 table = _summary(known, conditions)
-                table.insert(len(conditions), "measure", measure)
-                parts.append((labels, table.assign(unit=UNITS[kind])))
+                table.insert(len(conditions), "measure", response.name)
+                parts.append((labels, table.assign(unit=UNITS[response.kind])))
     return stack(parts)
 
 

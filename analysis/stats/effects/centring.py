@@ -41,7 +41,8 @@ class Column:
 class Centring:
     """The `columns` of each predictor, and a plain name for each column that `groups` rows.
 
-    A factor's levels count equally, and another category's as often as they occur.
+    A factor's levels count equally, and another category's as often as they occur. A factor also
+    has `indicators`, a column of 0 and 1 for each level, which give each group its own variance.
     """
 
     def __init__(
@@ -56,17 +57,27 @@ class Centring:
             name: levels(rows[name]) for name in predictors if not is_numeric_dtype(rows[name])
         }
         self.columns = {name: self._columns(rows[name], name in factors) for name in predictors}
+        self.indicators = {
+            name: [
+                Column(self._free_name(name, f"is_{level}"), name, centre=0, level=level)
+                for level in self.levels[name]
+            ]
+            for name in factors
+        }
         many = [name for name in self.levels if len(self.levels[name]) > 2]
         self.groups = {
             name: UNITS.get(name) or self._free_name(name, "group")
             for name in dict.fromkeys([*units, *many])
         }
 
+    @property
+    def all_columns(self) -> list[Column]:
+        return [one for its in [*self.columns.values(), *self.indicators.values()] for one in its]
+
     def frame(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows as a model takes them."""
         groups = {name: rows[given] for given, name in self.groups.items()}
-        columns = [column for its_columns in self.columns.values() for column in its_columns]
-        numbers = {column.name: column.of(rows[column.predictor]) for column in columns}
+        numbers = {column.name: column.of(rows[column.predictor]) for column in self.all_columns}
         return pd.DataFrame(groups | numbers)
 
     def products(self, terms: Sequence[Term]) -> dict[str, tuple[Column, ...]]:

@@ -11,7 +11,8 @@ from analysis.cache import map_cached
 from analysis.checks import as_list, require_frame
 from analysis.errors import GazeError, did_you_mean, require
 from analysis.formula import parse_terms
-from analysis.reading.responses import kinds_of, responses
+from analysis.log import Log
+from analysis.reading.responses import responses_of, values_of
 from analysis.schema import MeasureKind
 from analysis.settings import Adjustment, Model, Planned
 from analysis.stats.effects.centring import UNITS
@@ -24,9 +25,10 @@ from analysis.stats.frames import (
     Labels,
     checked,
     levels,
+    logs_to_take,
     split,
     stack,
-    with_log_frequency,
+    with_logs,
 )
 from analysis.stats.mixed.design import numbers_of
 
@@ -45,6 +47,7 @@ class Effects:
     residuals: pd.DataFrame
     rows: pd.DataFrame
     recipes: list[tuple[Labels, Recipe]]
+    logged: list[str]
 
     def __repr__(self) -> str:
         return f"Effects\n{self.effects.to_string()}\n\nModels\n{self.models.to_string()}"
@@ -56,7 +59,9 @@ class Effects:
             for name in TABLES
         }
         rows = self.rows.join(other.rows.drop(columns=self.rows.columns, errors="ignore"))
-        return Effects(**tables, rows=rows, recipes=self.recipes + other.recipes)
+        return Effects(
+            **tables, rows=rows, recipes=self.recipes + other.recipes, logged=self.logged
+        )
 
     def of_kind(self, *kinds: str) -> pd.DataFrame:
         """The effects of those kinds: main, interaction, simple or covariate."""
@@ -92,13 +97,15 @@ def reader_effects(
     fixed: str | None = None,
     random: str | None = None,
     transform: str = "log",
+    logged: Columns | None = None,
     adjust: Adjustment = "holm",
 ) -> Effects:
     """Test the effects of factors on single readings, with a mixed model of each measure.
 
     Each model has an intercept for readers, items and words, and a slope for each factor and
-    covariate over each of these that it varies within. While it is singular or unconverged it loses
-    first the correlations between random effects, and then the slopes that have no variance.
+    covariate over each of these that it varies within. Groups of readers or of items get their own
+    variances. The random effects are simplified only if the fit does not converge, or if a binary
+    measure has too few events. The function prints what it leaves out, logs or assumes.
 
     Parameters
     ----------
@@ -107,14 +114,15 @@ def reader_effects(
         column that the model uses are left out.
     measures : str or list of str
         Skipping, regressions, and any column of your own that holds only 0 and 1 get a logistic
-        model. Any other is taken for a duration, without its zeros. If there is a column
-        `skipped`, `ffd` is taken from first pass only. `rereading` gets two models: of
-        `rereading_probability`, and of `rereading_duration` where there was some.
+        model. A column of your own is taken for a duration if all values are above 0 and the
+        median is at least 50; any other needs its kind in `outcomes`. In our durations, such as
+        `gaze`, 0 is a skip and is left out. If there is a column `skipped`, `ffd` is taken from
+        first pass only. `rereading`, and a duration of your own that has zeros, get two models:
+        `NAME_probability` of a value above 0, and `NAME_duration` of those values.
     factors : str or list of str, optional
         Categories, even if they hold numbers or booleans. They are sum-coded and fully crossed.
     covariates : str or list of str, optional
-        Numbers are centred, and one named `frequency` enters as log(1 + f). With no factors the
-        covariates are what is tested.
+        Numbers are centred. With no factors the covariates are what is tested.
     by : str or list of str, optional
         Fit a separate model for each combination of these columns.
     participant : str
@@ -136,6 +144,9 @@ def reader_effects(
         `(sound | subject) + (1 | item)`. Stated random effects are never simplified.
     transform : {"log", "none"}
         Whether durations and fixation counts are logged.
+    logged : str or list of str, optional
+        The covariates that enter as log(1 + value). By default, those that span orders of
+        magnitude, as word frequencies do. With `[]`, all enter as they are.
     adjust : {"holm", "bonferroni", "none"}
         How each effect's p-values are corrected over the measures, and over a `by` column called
         `region`. Pairwise contrasts are also corrected over the pairs.
@@ -152,7 +163,9 @@ def reader_effects(
             `p_adjusted`, `corrected_over` so many tests;
             the 95% limits `low` and `high`; the `percent` change in the measure or
             in its odds; the change in `ms` or in percentage `points`, with limits; and the fit's
-            `status`.
+            `status`. An effect that rests on a condition without events has no estimate in log
+            odds; its `p` is from the likelihood ratio `chi2`, with `df` degrees of freedom.
+            `logged` marks a covariate's effect that is per unit of log(1 + value).
         `omnibus`
             For each `term` with a factor of three or more levels: `f`, `df1`, `df2`, `p` and
             `p_adjusted`.
@@ -160,8 +173,8 @@ def reader_effects(
             The model's `estimate` in each condition, in ms or per cent, with `low` and `high`.
         `models`
             The numbers of rows `n`, `readers` and `items`; the `random` effects in lme4's
-            notation; how they were `simplified`; and `status`, which is "ok" or says what is
-            wrong. A model that cannot be fitted appears only here, with the reason.
+            notation; how they were `simplified`; and `status`, which is "ok", "singular" or says
+            what is wrong. A model that cannot be fitted appears only here, with the reason.
         `variances`
             Each random `part` and its `sd`, per SD for a number's slope.
         `residuals`
@@ -171,9 +184,8 @@ def reader_effects(
     Notes
     -----
     Milliseconds and points are for a typical reader and item, and after a log they are differences
-    of geometric means. The p-values may be too small if the status is not "ok", or if a logistic
-    model has few readers or items. Without an item column the results do not generalise to other
-    items.
+    of geometric means. A singular fit has a variance of 0 or a correlation of ±1; that is usual,
+    and its tests hold. Without an item column the results do not generalise to other items.
 
     Examples
     --------
@@ -203,20 +215,25 @@ def reader_effects(
     rows, plan = _planned(
         readings, units, as_list(factors), as_list(covariates), model, contrasts or {}
     )
-    kinds = kinds_of(readings, as_list(measures), outcomes)
-    values = responses(readings, kinds)
+    log = Log(echo=True)
+    responses = responses_of(readings, as_list(measures), outcomes, log)
+    values = values_of(readings, responses, log)
+    logs = logs_to_take(rows, plan.predictors, logged, log)
+    rows = with_logs(rows, logs)
+    _count_incomplete(pd.concat([readings[as_list(by)], rows], axis="columns"), log)
 
     labels = []
     calls = []
     for cell, part in split(readings[as_list(by)], by):
-        for measure, kind in kinds.items():
-            response = values.loc[part.index, measure]
+        for response in responses:
+            measure = response.name
+            its_values = values.loc[part.index, measure]
             # A measure that only some regions can have is no failure in the others.
-            if "region" in cell and response.isna().all() and values[measure].notna().any():
+            if "region" in cell and its_values.isna().all() and values[measure].notna().any():
                 continue
-            modelled = rows.loc[part.index].assign(**{RESPONSE: response}).dropna()
+            modelled = rows.loc[part.index].assign(**{RESPONSE: its_values}).dropna()
             labels.append(cell | {"measure": measure})
-            scale = scale_of(measure, kind, transform)
+            scale = scale_of(response, transform)
             calls.append({"rows": modelled.reset_index(drop=True), "plan": plan, "scale": scale})
     results = list(zip(labels, map_cached(model_effects, calls, "mixed models"), strict=True))
 
@@ -226,13 +243,24 @@ def reader_effects(
     }
     apart = [name for name in as_list(by) if name != "region"]
     tables["effects"] = _corrected(tables["effects"], [*apart, "family"], adjust)
+    if len(tables["effects"]):
+        tables["effects"]["logged"] = tables["effects"]["effect"].isin(logs)
     tables["omnibus"] = _corrected(tables["omnibus"], [*apart, "term"], adjust)
     given = readings[[name for name in as_list(by) if name not in rows]]
     return Effects(
         **tables,
         rows=pd.concat([given, rows, values], axis="columns"),
         recipes=[(label, one.recipe) for label, one in results if one.recipe],
+        logged=logs,
     )
+
+
+def _count_incomplete(rows: pd.DataFrame, log: Log) -> None:
+    for name, column in rows.items():
+        if empty := column.isna().sum():
+            log.exclude(
+                empty, of=len(rows), unit="row", reason=f"{name} is empty", scope="the models"
+            )
 
 
 def _must_be_among(given: str, choices: tuple[str, ...]) -> None:
@@ -260,7 +288,6 @@ def _planned(
     categories = [name for name in model.predictors if not is_numeric_dtype(table[name])]
     plan = make_plan(factors, covariates, model, contrasts, categories)
 
-    table = with_log_frequency(table, [name for name in plan.predictors if name not in factors])
     rows = table[list(dict.fromkeys([*units, *plan.groups, *plan.predictors]))]
     for name in plan.predictors:
         if name in [*factors, *plan.factors] or not is_numeric_dtype(rows[name]):

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from analysis.reading.responses import is_above_zero
-from analysis.schema import MeasureKind
+from analysis.reading.responses import Response
 
 Function = Callable[[np.ndarray], np.ndarray]
 
@@ -52,9 +51,9 @@ SCALES = {
 }
 
 
-def scale_of(name: str, kind: MeasureKind, transform: str) -> str:
+def scale_of(response: Response, transform: str) -> str:
     """Only what cannot be zero is logged."""
-    if kind == "binary":
+    if response.kind == "binary":
         return "log odds"
-    raw = "ms" if kind == "duration" else kind
-    return f"log {raw}" if transform == "log" and is_above_zero(name, kind) else raw
+    raw = "ms" if response.kind == "duration" else response.kind
+    return f"log {raw}" if transform == "log" and response.is_positive else raw

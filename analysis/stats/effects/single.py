@@ -1,6 +1,7 @@
 """One measure's mixed model, and its tests."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 
@@ -12,17 +13,14 @@ from analysis.errors import GazeError
 from analysis.stats.effects.centring import UNITS, Centring, Term
 from analysis.stats.effects.hypotheses import Hypothesis, hypotheses, omnibus
 from analysis.stats.effects.plan import Plan
-from analysis.stats.effects.scales import SCALES
-from analysis.stats.effects.structure import (
-    Block,
-    Fitted,
-    confounded_unit,
-    fit_simplifying,
-    random_structure,
-)
+from analysis.stats.effects.ratios import Ratios, sound_logistic_fit
+from analysis.stats.effects.scales import SCALES, Scale
+from analysis.stats.effects.structure import Structure, confounded_unit, structures
 from analysis.stats.mixed import MixedFit, fit_mixed
 
 FEWEST_ROWS = 12
+FEWEST_EVENTS = 5
+INFINITE_SE = 20  # In log odds, for a weight of 1. One event in a condition gives about 1.
 RESIDUALS_KEPT = 2000
 ROUNDING = 1e-9
 RESPONSE = "response:"  # Its column among the rows, which no predictor's name can be.
@@ -30,12 +28,17 @@ RESPONSE = "response:"  # Its column among the rows, which no predictor's name c
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that another program needs to fit a model again: each effect's weights are in `tests`."""
+    """All that another program needs to fit a model again.
+
+    Each effect's weights are in `tests`, or in `ratios` if it needs a likelihood-ratio test.
+    """
 
     centring: Centring
     formula: str
+    random: str
     is_logistic: bool
     tests: dict[str, dict[str, float]]
+    ratios: dict[str, dict[str, float]]
 
 
 @dataclass(frozen=True)
@@ -57,50 +60,72 @@ def model_effects(rows: pd.DataFrame, plan: Plan, scale: str) -> Outcome:
         "items": rows["item"].nunique() if "item" in rows else 0,
     }
     try:
-        model = _Model(rows, plan, scale)
+        return _fullest_model(rows, plan, SCALES[scale], size)
     except GazeError as reason:
         summary = size | {"random": "", "simplified": "", "status": f"not fitted: {reason}"}
         return Outcome({"models": pd.DataFrame([summary | {"scale": scale}])})
 
-    fit = model.fitted.fit
-    summary = size | {
-        "random": plan.random_as_stated or " + ".join(map(str, model.fitted.blocks)),
-        "simplified": "; ".join(model.fitted.steps),
-        "status": fit.status,
-        "scale": scale,
-    }
-    tested = hypotheses(plan.terms, model.centring, plan.factors, plan.contrasts)
-    tables = {
-        "effects": model.effects(tested),
-        "omnibus": model.omnibus_tests(),
-        "means": model.means(),
-        "models": pd.DataFrame([summary]),
-        "variances": model.variances(),
-        "residuals": _residuals(fit),
-    }
-    return Outcome(tables, model.recipe(tested))
+
+def _fullest_model(rows: pd.DataFrame, plan: Plan, scale: Scale, size: dict[str, int]) -> Outcome:
+    """The first structure that converges. A singular fit is kept, since it has converged."""
+    _check_conditions(rows, plan, scale.is_logistic)
+    units = plan.groups or list(rows.filter(UNITS))
+    centring = Centring(rows, plan.predictors, plan.factors, units)
+    if plan.random is None:
+        events = rows[RESPONSE].value_counts().min() if scale.is_logistic else None
+        choices = structures(rows, list(plan.terms), plan.factors, centring, events)
+    else:
+        choices = [Structure(plan.random)]
+    *fuller, simplest = choices
+    for structure in fuller:
+        with suppress(GazeError):
+            model = _Model(rows, plan, scale, centring, structure)
+            if model.fit.converged:
+                return model.outcome(size)
+    return _Model(rows, plan, scale, centring, simplest).outcome(size)
 
 
 class _Model:
     """A fit, and the ways from a hypothesis to weights on its coefficients."""
 
-    def __init__(self, rows: pd.DataFrame, plan: Plan, scale: str) -> None:
+    def __init__(
+        self, rows: pd.DataFrame, plan: Plan, scale: Scale, centring: Centring, structure: Structure
+    ) -> None:
         self.plan = plan
-        self.scale = SCALES[scale]
+        self.scale = scale
+        self.centring = centring
+        self.structure = structure
         self.terms: list[Term] = [(), *plan.terms]
-        _check_conditions(rows, plan, self.scale.is_logistic)
-        units = plan.groups or list(rows.filter(UNITS))
-        self.centring = Centring(rows, plan.predictors, plan.factors, units)
-        self.names = list(self.centring.products(self.terms))
-        self.data = self.centring.frame(rows).assign(y=rows[RESPONSE])
-        self.fitted = self._fit(rows)
-        if self.fitted.fit.diverged:
-            raise GazeError(
-                "it happens too seldom, or too nearly always, for its random effects, which came "
-                "out implausibly large"
-            )
-        coefficients = self.fitted.fit.coefficients.set_index("term")["estimate"]
+        self.names = list(centring.products(self.terms))
+        self.data = centring.frame(rows).assign(y=rows[RESPONSE])
+        self.random = " + ".join(block.in_columns(centring) for block in structure.blocks)
+        self.formula = f"{scale.response} ~ {' + '.join(['1', *self.names[1:], self.random])}"
+        if scale.is_logistic:
+            self.fit = sound_logistic_fit(self.data, self.formula).with_small_sample_tests()
+        else:
+            self.fit = fit_mixed(self.data, self.formula)
+        coefficients = self.fit.coefficients.set_index("term")["estimate"]
         self.beta = coefficients.reindex(self.names, fill_value=0).to_numpy()
+        self.ratios = Ratios(self.data, self.random)
+
+    def outcome(self, size: dict[str, int]) -> Outcome:
+        plan = self.plan
+        summary = size | {
+            "random": plan.random_as_stated or str(self.structure),
+            "simplified": self.structure.simplified,
+            "status": self.fit.status,
+            "scale": self.scale.name,
+        }
+        tested = hypotheses(plan.terms, self.centring, plan.factors, plan.contrasts)
+        tables = {
+            "effects": self.effects(tested),
+            "omnibus": self.omnibus_tests(),
+            "means": self.means(),
+            "models": pd.DataFrame([summary]),
+            "variances": self.variances(),
+            "residuals": _residuals(self.fit),
+        }
+        return Outcome(tables, self.recipe(tested))
 
     def effects(self, tested: list[Hypothesis]) -> pd.DataFrame:
         if not tested:
@@ -108,8 +133,14 @@ class _Model:
         table = pd.DataFrame({"kind": [one.kind for one in tested]})
         table["effect"] = [one.name for one in tested]
         table = table.join(self._tests([self._weights(one) for one in tested]))
+        chi2 = pd.Series(np.nan, table.index)
+        for place, one in enumerate(tested):
+            if self._is_infinite(one):
+                chi2[place], df, p = self.ratios.test(self._constraints([one]))
+                table.loc[place, ["estimate", "se", "t", "low", "high"]] = np.nan
+                table.loc[place, ["df", "p"]] = df, p
         table["percent"] = 100 * np.expm1(table["estimate"]) if self.scale.is_logged else np.nan
-        table["status"] = self.fitted.fit.status
+        table["status"] = self.fit.status
         for unit in ("ms", "points"):
             table[[unit, f"{unit}_low", f"{unit}_high"]] = np.nan
         if unit := self.scale.unit:
@@ -124,6 +155,7 @@ class _Model:
                 "; ".join(filter(None, (c.own_weights for c in one.contrasts))) for one in tested
             ],
             family=[one.family for one in tested],
+            chi2=chi2,
         )
 
     def omnibus_tests(self) -> pd.DataFrame:
@@ -132,11 +164,10 @@ class _Model:
         for term in self.plan.terms:
             factors = [name for name in term if name in self.plan.factors]
             if any(len(self.centring.levels[name]) > 2 for name in factors):
-                sums = [self._named(self._weights(one)) for one in omnibus(term, self.centring)]
-                if all(sums):
-                    test = self.fitted.fit.f_test({str(n): one for n, one in enumerate(sums)})
-                    tests.append(pd.DataFrame({"term": [" × ".join(term)]}).join(test))
-        return pd.concat(tests, ignore_index=True) if tests else pd.DataFrame()
+                parts = omnibus(term, self.centring)
+                if all(self._named(self._weights(one)) for one in parts):
+                    tests.append({"term": " × ".join(term)} | self._joint_test(parts))
+        return pd.DataFrame(tests)
 
     def means(self) -> pd.DataFrame:
         """What the model predicts for a typical reader and item in each condition."""
@@ -150,46 +181,50 @@ class _Model:
         )
 
     def variances(self) -> pd.DataFrame:
-        labels = {
-            column.name: column.label for its in self.centring.columns.values() for column in its
-        }
+        labels = {column.name: column.label for column in self.centring.all_columns}
         labels |= {name: UNITS.get(given, given) for given, name in self.centring.groups.items()}
 
         def labelled(name: str) -> str:
             return ":".join(labels.get(part, part) for part in name.split(":"))
 
-        variances = self.fitted.fit.variances
+        variances = self.fit.variances
         units = variances["unit"].map(labelled)
         terms = variances["term"].map(labelled)
         parts = units.where(variances["term"].isin(["Intercept", ""]), units + ": " + terms)
         return pd.DataFrame({"part": parts, "sd": variances["sd"]})
 
     def recipe(self, tested: list[Hypothesis]) -> Recipe:
-        tests = {one.name: self._named(self._weights(one)) for one in tested}
-        tests = {name: weights for name, weights in tests.items() if weights}
-        return Recipe(
-            self.centring, self._formula(self.fitted.blocks), self.scale.is_logistic, tests
-        )
+        tests = {}
+        ratios = {}
+        for one in tested:
+            if self._is_infinite(one):
+                ratios[one.name] = self._constraints([one]).iloc[0].to_dict()
+            elif weights := self._named(self._weights(one)):
+                tests[one.name] = weights
+        is_logistic = self.scale.is_logistic
+        return Recipe(self.centring, self.formula, self.random, is_logistic, tests, ratios)
 
-    def _fit(self, rows: pd.DataFrame) -> Fitted:
-        plan = self.plan
-        if plan.random is not None:
-            return Fitted(self._fit_with(plan.random), plan.random, steps=[])
-        slopes = random_structure(rows, list(plan.terms), plan.factors)
-        if not slopes:
-            raise GazeError("no reader, item or word occurs twice")
-        of_factors = [term for term in plan.terms if set(term) <= set(plan.factors)]
-        correlated = [] if self.scale.is_logistic else of_factors
-        return fit_simplifying(self._fit_with, slopes, self.centring, correlated)
+    def _joint_test(self, parts: list[Hypothesis]) -> dict[str, float]:
+        if any(map(self._is_infinite, parts)):
+            chi2, df, p = self.ratios.test(self._constraints(parts))
+            return {"f": chi2 / df, "df1": df, "df2": np.inf, "p": p}
+        sums = {str(place): self._named(self._weights(one)) for place, one in enumerate(parts)}
+        return self.fit.f_test(sums).to_dict("records")[0]
 
-    def _fit_with(self, blocks: list[Block]) -> MixedFit:
-        return fit_mixed(
-            self.data, self._formula(blocks), "logistic" if self.scale.is_logistic else "reml"
-        )
+    def _is_infinite(self, hypothesis: Hypothesis) -> bool:
+        """Whether it rests on a condition in which the event never or always happens."""
+        if not self.fit.separated:
+            return False
+        weights = self._weights(hypothesis)
+        return bool(self._tests([weights])["se"].item() > INFINITE_SE * np.linalg.norm(weights))
 
-    def _formula(self, blocks: list[Block]) -> str:
-        random = [block.in_columns(self.centring) for block in blocks]
-        return f"{self.scale.response} ~ {' + '.join(['1', *self.names[1:], *random])}"
+    def _constraints(self, tested: list[Hypothesis]) -> pd.DataFrame:
+        """The weights of one term's hypotheses, in the model without that term's interactions."""
+        own = {contrast.predictor for contrast in tested[0].contrasts}
+        terms = [term for term in self.terms if tested[0].at or not set(term) > own]
+        weights = pd.DataFrame(map(self._weights, tested), columns=self.names)
+        names = [name for name in self.centring.products(terms) if name not in self.fit.dropped]
+        return weights[names]
 
     def _weights(self, hypothesis: Hypothesis) -> np.ndarray:
         points, weights = hypothesis.points()
@@ -212,14 +247,14 @@ class _Model:
         """A row for each sum. It is empty if the model cannot give that sum."""
         known = {str(place): self._named(weights) for place, weights in enumerate(sums)}
         given = {place: weights for place, weights in known.items() if weights}
-        tests = self.fitted.fit.contrasts(given or {"": {"Intercept": 1}})  # For the columns alone.
+        tests = self.fit.contrasts(given or {"": {"Intercept": 1}})  # For the columns alone.
         return tests.set_index("contrast").reindex(list(known)).reset_index(drop=True)
 
     def _named(self, weights: np.ndarray) -> dict[str, float]:
         """The weights that are not zero, by coefficient; none if one of those was dropped."""
         is_used = np.abs(weights) > ROUNDING * np.abs(weights).max()
         named = {name: weights[place] for place, name in enumerate(self.names) if is_used[place]}
-        return named if named.keys().isdisjoint(self.fitted.fit.dropped) else {}
+        return named if named.keys().isdisjoint(self.fit.dropped) else {}
 
 
 def _check_conditions(rows: pd.DataFrame, plan: Plan, is_logistic: bool) -> None:
@@ -228,18 +263,16 @@ def _check_conditions(rows: pd.DataFrame, plan: Plan, is_logistic: bool) -> None
         raise GazeError("no reading has a value of it and of each predictor")
     if len(rows) < FEWEST_ROWS or rows[RESPONSE].nunique() < 2:
         raise GazeError("too few different values")
+    if is_logistic and rows[RESPONSE].value_counts().min() < FEWEST_EVENTS:
+        events = f"{rows[RESPONSE].sum():,.0f} of {len(rows):,} observations"
+        raise GazeError(f"the event occurs in {events}, which leaves too few cases to compare")
     for name in plan.factors:
         if rows[name].nunique() < 2:
             raise GazeError(f"{name} has only one level")
     for term in plan.terms:
         factors = [name for name in term if name in plan.factors]
-        if not factors:
-            continue
-        cells = rows.groupby(factors, observed=False)[RESPONSE].nunique()
-        if cells.min() == 0:
+        if factors and rows.groupby(factors, observed=False).size().min() == 0:
             raise GazeError("a combination of the factors has no values")
-        if is_logistic and cells.min() < 2:
-            raise GazeError("in one condition it always or never happens")
     if unit := confounded_unit(rows, plan.factors):
         raise GazeError(f"each condition has a single {unit} of its own")
 

@@ -1,53 +1,75 @@
 """The random effects that a design calls for, and the order in which they are given up."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, product
+from math import prod
 
 import pandas as pd
 
+from analysis.errors import GazeError
 from analysis.formula import quoted
+from analysis.labels import listed
 from analysis.stats.effects.centring import UNITS, Centring, Term
-from analysis.stats.mixed import MixedFit
 
 SHARE_THAT_VARIES = 0.2
+MOST_CORRELATED = 12  # Effects in one bracket, which then has 78 parameters.
+MOST_GROUPS = 8  # That get variances of their own. Each multiplies the size of the model.
+FEWEST_IN_GROUP = 3
+EVENTS_PER_PARAMETER = 5
 
 Slopes = dict[str, list[Term]]  # Each unit that has an intercept, and the terms of its slopes.
 
 
 @dataclass(frozen=True)
 class Block:
-    """Effects that differ among the groups that some columns make: one bracket of a formula."""
+    """Effects that differ among the groups that some columns make: one bracket of a formula.
+
+    The units at each combination of the factors `by` have their own variances and correlations.
+    """
 
     group: tuple[str, ...]
     effects: tuple[Term, ...]
     correlated: bool
+    by: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         """For a report. Without correlations it is `diag`, as `||` does not part a factor."""
-        effects = [":".join(map(quoted, term)) for term in self.effects if term]
+        slopes = [":".join(map(quoted, term)) for term in self.effects if term]
+        effects = " + ".join(["1" if () in self.effects else "0", *slopes])
         group = ":".join(quoted(UNITS.get(name, name)) for name in self.group)
-        bracket = f"({self._sum(effects)} | {group})"
-        return bracket if self.correlated or len(self.effects) == 1 else f"diag{bracket}"
+        kind = "" if self.correlated or len(self.effects) == 1 else "diag"
+        by = f" for each {listed(map(quoted, self.by))}" if self.by else ""
+        return f"{kind}({effects} | {group}){by}"
+
+    def parameters(self, centring: Centring) -> int:
+        """The number of its variances and correlations."""
+        width = len(centring.products(self.effects))
+        copies = prod(len(centring.levels[name]) for name in self.by)
+        return copies * (width * (width + 1) // 2 if self.correlated else width)
 
     def in_columns(self, centring: Centring) -> str:
         """For the fit, here or in lme4."""
-        effects = list(centring.products([term for term in self.effects if term]))
-        bar = "|" if self.correlated or len(centring.products(self.effects)) == 1 else "||"
+        products = centring.products(self.effects).values()
+        bar = "|" if self.correlated or len(products) == 1 else "||"
         group = ":".join(centring.groups[name] for name in self.group)
-        return f"({self._sum(effects)} {bar} {group})"
-
-    def _sum(self, slopes: list[str]) -> str:
-        return " + ".join(["1" if () in self.effects else "0", *slopes])
+        brackets = []
+        for cell in product(*(centring.indicators[name] for name in self.by)):
+            effects = [":".join(one.name for one in (*cell, *columns)) for columns in products]
+            start = "1" if "" in effects else "0"
+            brackets.append(f"({' + '.join([start, *filter(None, effects)])} {bar} {group})")
+        return " + ".join(brackets)
 
 
 @dataclass(frozen=True)
-class Fitted:
-    """A fit with the random effects that it ended on, and the steps that led there."""
+class Structure:
+    """A model's random effects, and how they were `simplified`, if they were."""
 
-    fit: MixedFit
     blocks: list[Block]
-    steps: list[str]
+    simplified: str = ""
+
+    def __str__(self) -> str:
+        return _text(self.blocks)
 
 
 def factorial(factors: Sequence[str]) -> list[Term]:
@@ -57,6 +79,43 @@ def factorial(factors: Sequence[str]) -> list[Term]:
     [('a',), ('b',), ('a', 'b')]
     """
     return [term for size in range(len(factors)) for term in combinations(factors, size + 1)]
+
+
+def structures(
+    rows: pd.DataFrame,
+    terms: Sequence[Term],
+    factors: Sequence[str],
+    centring: Centring,
+    events: int | None,
+) -> list[Structure]:
+    """The maximal random effects, and then the simpler ones to try if those do not converge.
+
+    A binary measure has so many `events` of its rarer value. With too few for its parameters, a
+    logistic model greatly overestimates the variances, so that structure is not tried.
+    """
+    slopes = random_structure(rows, terms, factors)
+    if not slopes:
+        raise GazeError("no reader, item or word occurs twice")
+    maximal, uncorrelated = [], []
+    for unit, its in slopes.items():
+        by = _own_variances(rows, unit, factors)
+        maximal += [replace(one, by=by) for one in _correlated(unit, its, factors, centring)]
+        uncorrelated += [replace(one, by=by) for one in _uncorrelated(unit, [(), *its], centring)]
+    intercepts = [Block((unit,), ((),), correlated=True) for unit in slopes]
+    choices = {"": maximal, "no correlations between random effects": uncorrelated}
+    if events is not None:
+        choices = {
+            step: blocks
+            for step, blocks in choices.items()
+            if events >= EVENTS_PER_PARAMETER * sum(one.parameters(centring) for one in blocks)
+        }
+        choices["random intercepts only"] = intercepts
+    found: dict[str, Structure] = {}
+    for step, blocks in choices.items():
+        reason = "a fuller model did not converge" if found else f"there are only {events} events"
+        simplified = f"{step}, because {reason}" if _text(blocks) != _text(maximal) else ""
+        found.setdefault(_text(blocks), Structure(blocks, simplified))
+    return list(found.values())
 
 
 def random_structure(rows: pd.DataFrame, terms: Sequence[Term], factors: Collection[str]) -> Slopes:
@@ -80,59 +139,54 @@ def confounded_unit(rows: pd.DataFrame, factors: Sequence[str]) -> str | None:
     for unit in ("participant", "item"):
         if unit not in rows:
             continue
-        between = [name for name in factors if rows.groupby(unit)[name].nunique().max() == 1]
+        between = _between(rows, unit, factors)
         if between and rows[unit].nunique() == len(rows.drop_duplicates(between)):
             return UNITS[unit]
     return None
 
 
-def fit_simplifying(
-    fit_with: Callable[[list[Block]], MixedFit],
-    slopes: Slopes,
-    centring: Centring,
-    correlated: Collection[Term],
-) -> Fitted:
-    """Fit, and simplify the random effects while the fit is singular or unconverged.
-
-    The slopes of the `correlated` terms start out correlated with their intercept. First that goes,
-    and then slopes without variance. A slope that has variance is never dropped, and nor is an
-    intercept; the fit's status then says what is wrong.
-    """
-    steps = []
-    while True:
-        blocks = [
-            block for unit in slopes for block in _blocks(unit, slopes[unit], centring, correlated)
-        ]
-        fit = fit_with(blocks)
-        if fit.converged and not fit.singular:
-            break
-        if any(block.correlated for block in blocks):
-            correlated = ()
-            steps.append("correlations dropped")
-            continue
-        flat = _slopes_without_variance(fit, slopes, centring)
-        if not flat:
-            break
-        slopes = {
-            unit: [term for term in slopes[unit] if (unit, term) not in flat] for unit in slopes
-        }
-        steps += [f"{' × '.join(term)} by {UNITS[unit]} dropped" for unit, term in flat]
-    return Fitted(fit, blocks, steps)
+def _text(blocks: list[Block]) -> str:
+    return " + ".join(map(str, blocks))
 
 
-def _blocks(
-    unit: str, slopes: list[Term], centring: Centring, correlated: Collection[Term]
+def _between(rows: pd.DataFrame, unit: str, factors: Sequence[str]) -> list[str]:
+    return [name for name in factors if rows.groupby(unit)[name].nunique().max() == 1]
+
+
+def _own_variances(rows: pd.DataFrame, unit: str, factors: Sequence[str]) -> tuple[str, ...]:
+    """The factors that divide a unit into groups, if each group can have its own variances."""
+    between = _between(rows, unit, factors)
+    if not between:
+        return ()
+    sizes = rows.groupby(between, observed=False)[unit].nunique()
+    return tuple(between) if len(sizes) <= MOST_GROUPS and sizes.min() >= FEWEST_IN_GROUP else ()
+
+
+def _correlated(
+    unit: str, slopes: list[Term], factors: Sequence[str], centring: Centring
 ) -> list[Block]:
-    together = [term for term in slopes if term in correlated]
-    blocks = [Block((unit,), ((), *together), correlated=True)] if together else []
-    apart = [term for term in slopes if term not in together]
-    effects: dict[tuple[str, ...], list[Term]] = {} if together else {(unit,): [()]}
-    for term in apart:
+    """A bracket for the intercept and one for each covariate, with their products with factors.
+
+    Only with these correlations can readers vary more in one condition than in another.
+    """
+    brackets: dict[Term, list[Term]] = {}
+    for term in [(), *slopes]:
+        brackets.setdefault(tuple(name for name in term if name not in factors), []).append(term)
+    blocks = []
+    for terms in brackets.values():
+        if len(centring.products(terms)) <= MOST_CORRELATED:
+            blocks.append(Block((unit,), tuple(terms), correlated=True))
+        else:
+            blocks += _uncorrelated(unit, terms, centring)
+    return blocks
+
+
+def _uncorrelated(unit: str, terms: list[Term], centring: Centring) -> list[Block]:
+    effects: dict[tuple[str, ...], list[Term]] = {}
+    for term in terms:
         group, effect = _on_its_own(unit, term, centring)
         effects.setdefault(group, []).append(effect)
-    return blocks + [
-        Block(group, tuple(terms), correlated=False) for group, terms in effects.items()
-    ]
+    return [Block(group, tuple(its), correlated=False) for group, its in effects.items()]
 
 
 def _on_its_own(unit: str, term: Term, centring: Centring) -> tuple[tuple[str, ...], Term]:
@@ -169,21 +223,3 @@ def _varies_within(rows: pd.DataFrame, unit: str, term: Term, factors: Collectio
     categories = list(rows[list(term)].select_dtypes(exclude="number"))
     effects = len(rows.drop_duplicates([unit, *categories])) * 2 ** (len(term) - len(categories))
     return varies.mean() >= SHARE_THAT_VARIES and effects < len(rows)
-
-
-def _slopes_without_variance(
-    fit: MixedFit, slopes: Slopes, centring: Centring
-) -> list[tuple[str, Term]]:
-    sds = {
-        (frozenset(row.unit.split(":")), frozenset(row.term.split(":"))): row.sd
-        for row in fit.variances.itertuples()
-    }
-    flat = []
-    for unit, terms in slopes.items():
-        for term in terms:
-            group, effect = _on_its_own(unit, term, centring)
-            (coefficient,) = centring.products([effect])
-            key = frozenset(map(centring.groups.get, group)), frozenset(coefficient.split(":"))
-            if sds[key] == 0:
-                flat.append((unit, term))
-    return flat

@@ -51,10 +51,11 @@ def fit_mixed(
 
     Notes
     -----
-    Tests and limits use Satterthwaite's t, or z for the logistic model, which needs many units.
-    The model is fitted as given. Its p-values may be too small if `status` is not "ok", or if it
-    lacks the slope of an effect that differs among readers or items. As in lme4, `||` does not part
-    the columns of a factor; `diag(1 + sound | subject)` does.
+    Tests and limits use Satterthwaite's t, or z for the logistic model, which needs many units;
+    with few, use `with_small_sample_tests()`. The model is fitted as given. Its p-values may be too
+    small if it lacks the slope of an effect that differs among readers or items, or if `status` is
+    neither "ok" nor "singular". As in lme4, `||` does not part the columns of a factor;
+    `diag(1 + sound | subject)` does.
 
     Examples
     --------

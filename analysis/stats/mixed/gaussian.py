@@ -14,13 +14,15 @@ from analysis.stats.mixed.units import Parameters
 class LinearModel:
     """All cross-products are taken once. After that the number of rows does not matter."""
 
-    def __init__(self, design: Design, reml: bool) -> None:
+    def __init__(self, design: Design, reml: bool, weights: np.ndarray | None = None) -> None:
+        """A row's residual variance is σ² over its weight."""
         rows, fixed = design.basis.shape
+        weights = np.ones(rows) if weights is None else weights
         self.design = design
         self.reml = reml
         self.residual_df = rows - fixed if reml else rows
         self.z = RandomMatrix(design.units)
-        self.parameters = Parameters(self.z.units, information=rows)
+        self.parameters = Parameters(self.z.units, information=weights.sum())
         self.start = self.parameters.start
 
         # Taking out the least-squares fit first keeps a large mean from costing digits.
@@ -29,9 +31,10 @@ class LinearModel:
         if np.linalg.norm(y) < 1e-10 * np.linalg.norm(design.y):
             raise GazeError(f"The fixed effects give {design.formula.response} exactly.")
         xy = np.column_stack([design.basis, y])
-        self.xy_xy = xy.T @ xy
-        self.z_xy = self.z.transposed_times(xy)
-        self.z_z = self.z.cross_products(np.ones(rows))
+        weighted = weights[:, None] * xy
+        self.xy_xy = xy.T @ weighted
+        self.z_xy = self.z.transposed_times(weighted)
+        self.z_z = self.z.cross_products(weights)
         # Unlike the likelihood, the REML criterion depends on the scale of X's columns.
         self.log_scale = 2 * np.linalg.slogdet(design.kept).logabsdet
 

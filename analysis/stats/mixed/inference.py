@@ -1,6 +1,6 @@
 """Tests of linear combinations of β, with Satterthwaite's df as in lmerTest (Kuznetsova et al.)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -23,13 +23,7 @@ class Estimates:
     is_finite: bool = True
 
     def t_tests(self, weights: np.ndarray) -> pd.DataFrame:
-        estimate = weights @ self.beta
-        se = np.sqrt(self._variances(weights))
-        df = self._df(weights)
-        t = estimate / se
-        margin = stats.t.ppf(1 - ALPHA / 2, df) * se
-        tests = {"estimate": estimate, "se": se, "df": df, "t": t, "p": 2 * stats.t.sf(abs(t), df)}
-        return pd.DataFrame(tests | {"low": estimate - margin, "high": estimate + margin})
+        return _t_tests(weights @ self.beta, np.sqrt(self._variances(weights)), self._df(weights))
 
     def f_test(self, weights: np.ndarray) -> dict[str, float]:
         """That all the sums are zero. They are turned into independent ones, whose t² add up."""
@@ -40,9 +34,7 @@ class Estimates:
         directions = np.linalg.eigh(weights @ self.covariance @ weights.T).eigenvectors[:, -rank:]
         independent = directions.T @ weights
         f = np.mean((independent @ self.beta) ** 2 / self._variances(independent))
-        df = _pooled(self._df(independent))
-        p = stats.f.sf(f, rank, df) if np.isfinite(df) else stats.chi2.sf(rank * f, rank)
-        return {"f": f, "df1": rank, "df2": df, "p": p}
+        return _f_test(f, rank, _pooled(self._df(independent)))
 
     def _variances(self, weights: np.ndarray) -> np.ndarray:
         return (weights @ self.covariance * weights).sum(axis=1)
@@ -58,6 +50,28 @@ class Estimates:
             return 2 / (of_parameters + 2 / self.residual_df)
 
 
+@dataclass(frozen=True)
+class SmallSampleEstimates:
+    """A logistic model's `wald` estimates, beside its `working` linear model's covariance.
+
+    Maximum likelihood gives too small variances from few readers or items, and no df. REML gives
+    both for the working model. Its errors can be too small for rare events, so the larger is used.
+    """
+
+    wald: Estimates
+    working: Estimates
+
+    def t_tests(self, weights: np.ndarray) -> pd.DataFrame:
+        wald = self.wald.t_tests(weights)
+        working = self.working.t_tests(weights)
+        return _t_tests(wald["estimate"], np.maximum(wald["se"], working["se"]), working["df"])
+
+    def f_test(self, weights: np.ndarray) -> dict[str, float]:
+        working = replace(self.working, beta=self.wald.beta).f_test(weights)
+        f = min(self.wald.f_test(weights)["f"], working["f"])
+        return _f_test(f, working["df1"], working["df2"])
+
+
 def in_basis(sums: pd.DataFrame, columns: pd.DataFrame) -> np.ndarray:
     """Weights on a matrix's coefficients, as weights on β, given its `columns` in the fit's basis.
 
@@ -69,6 +83,18 @@ def in_basis(sums: pd.DataFrame, columns: pd.DataFrame) -> np.ndarray:
     sizes = np.outer(np.linalg.norm(weights, axis=1), np.linalg.norm(columns, axis=0))
     weights[(misses > ROUNDING * sizes).any(axis=1)] = np.nan
     return weights
+
+
+def _t_tests(estimate: np.ndarray, se: np.ndarray, df: np.ndarray) -> pd.DataFrame:
+    t = estimate / se
+    margin = stats.t.ppf(1 - ALPHA / 2, df) * se
+    tests = {"estimate": estimate, "se": se, "df": df, "t": t, "p": 2 * stats.t.sf(abs(t), df)}
+    return pd.DataFrame(tests | {"low": estimate - margin, "high": estimate + margin})
+
+
+def _f_test(f: float, df1: float, df2: float) -> dict[str, float]:
+    p = stats.f.sf(f, df1, df2) if np.isfinite(df2) else stats.chi2.sf(df1 * f, df1)
+    return {"f": f, "df1": df1, "df2": df2, "p": p}
 
 
 def _pooled(df: np.ndarray) -> float:

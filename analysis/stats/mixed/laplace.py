@@ -85,14 +85,11 @@ class LogisticModel:
         )
 
     def estimates(self, minimum: Minimum) -> Estimates:
-        """As in lme4, the covariance allows for the unknown SDs, unless the fit is singular."""
-        if minimum.point.singular:
-            curvature = 2 * self.root.T @ self._information(minimum.point.factors) @ self.root
-        else:
-            count = len(self.parameters.start)
-            across = minimum.curvature[count:, :count]
-            lost = across @ positive_inverse(minimum.curvature[:count, :count]) @ across.T
-            curvature = minimum.curvature[count:, count:] - lost
+        """The covariance allows for the unknown SDs. One that is zero has no part in it."""
+        count = len(self.parameters.start)
+        across = minimum.curvature[count:, :count]
+        lost = across @ positive_inverse(minimum.curvature[:count, :count]) @ across.T
+        curvature = minimum.curvature[count:, count:] - lost
         values, vectors = np.linalg.eigh(curvature)
         root = self.root @ vectors / np.sqrt(np.maximum(values, FLAT**2) / 2)
         return Estimates(

@@ -1,6 +1,9 @@
 """A fitted mixed model, and what it can be asked."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from copy import copy
+from dataclasses import replace
 from functools import cache, cached_property
 from itertools import combinations
 from typing import Any, Literal
@@ -8,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.special import logit
 from threadpoolctl import ThreadpoolController
 
 from analysis.checks import as_list
@@ -15,37 +19,32 @@ from analysis.errors import GazeError, did_you_mean
 from analysis.formula import INTERCEPT, name_of
 from analysis.stats.mixed.design import Design, predictors_of
 from analysis.stats.mixed.gaussian import LinearModel
-from analysis.stats.mixed.inference import in_basis
+from analysis.stats.mixed.inference import Estimates, SmallSampleEstimates, in_basis
 from analysis.stats.mixed.laplace import LogisticModel
 from analysis.stats.mixed.means import cells_of, weights_of
-from analysis.stats.mixed.search import minimise
+from analysis.stats.mixed.search import Minimum, minimise
 from analysis.stats.mixed.units import NO_VARIANCE
 
 Method = Literal["reml", "ml", "logistic"]
 Contrasts = Mapping[str, Mapping[str, float]]
 
 LARGEST_LOGISTIC_SD = 7  # Of all random effects together. Sound fits stay below 5, others pass 10.
+SMALLEST_CHANCE = 1e-6  # A condition without events needs some weight in the working model.
 
 
 class MixedFit:
     """`fit_mixed` describes its parts. Effects are on the model's scale, such as log odds."""
 
     def __init__(self, design: Design, method: Method) -> None:
-        # More threads slow down small matrices, and round differently.
-        with _thread_pools().limit(limits=1):
+        with _one_thread():
             if method == "logistic":
                 model: LinearModel | LogisticModel = LogisticModel(design)
             else:
                 model = LinearModel(design, reml=method == "reml")
-            try:
-                minimum = minimise(model.at, model.start)
-            except np.linalg.LinAlgError as error:
-                raise GazeError(
-                    f"The model cannot be fitted: {design.formula.response} hardly varies once "
-                    "its units and predictors are known."
-                ) from error
+            minimum = _minimum_of(model, design)
+        estimates = model.estimates(minimum)
         self._design = design
-        self._estimates = model.estimates(minimum)
+        self._estimates: Estimates | SmallSampleEstimates = estimates
         self._sigma = minimum.point.sigma
         self._factors = model.parameters.by_name(minimum.point.factors)
 
@@ -59,6 +58,7 @@ class MixedFit:
         self.deviance = float(minimum.point.criterion)
         self.unidentified = [unit.name for unit in design.units if not unit.is_identified()]
         self.converged = minimum.converged
+        self.separated = not estimates.is_finite
         self.singular = minimum.point.singular
         total_sd = np.sqrt(sum((factor**2).sum() for factor in self._factors.values()))
         self.diverged = method == "logistic" and bool(total_sd > LARGEST_LOGISTIC_SD)
@@ -80,7 +80,7 @@ class MixedFit:
             faults.append("not converged")
         if self.unidentified:
             faults.append(f"not identified: the variances by {', '.join(self.unidentified)}")
-        if not self._estimates.is_finite:
+        if self.separated:
             faults.append("separated: an effect is infinite")
         if self.diverged:
             faults.append("diverged: the random effects are implausibly large")
@@ -215,6 +215,26 @@ class MixedFit:
         chi2 = max(smaller._likelihood_deviance() - self._likelihood_deviance(), 0)
         return pd.DataFrame([{"chi2": chi2, "df": df, "p": stats.chi2.sf(chi2, df)}])
 
+    def with_small_sample_tests(self) -> "MixedFit":
+        """This logistic fit, with t and F tests that hold with few readers or items.
+
+        The model is linearised at its fitted values, and that working model is fitted by REML. A
+        test has its Satterthwaite's df, and the larger of the two models' standard errors.
+        """
+        if self.method != "logistic" or not isinstance(self._estimates, Estimates):
+            return self
+        chances = self.fitted.clip(SMALLEST_CHANCE, 1 - SMALLEST_CHANCE).to_numpy()
+        weights = chances * (1 - chances)
+        design = replace(self._design, y=logit(chances) + self.residuals.to_numpy() / weights)
+        with _one_thread():
+            working = LinearModel(design, reml=True, weights=weights)
+            minimum = _minimum_of(working, design)
+        fit = copy(self)
+        vars(fit).pop("coefficients", None)  # It is cached.
+        fit._estimates = SmallSampleEstimates(self._estimates, working.estimates(minimum))
+        fit.converged &= minimum.converged
+        return fit
+
     def _likelihood_deviance(self) -> float:
         return MixedFit(self._design, "ml").deviance if self.method == "reml" else self.deviance
 
@@ -237,6 +257,21 @@ class MixedFit:
             root[np.linalg.norm(root, axis=1) * sizes < NO_VARIANCE] = 0
             roots[unit.name] = (unit.effects, self._sigma * root)
         return roots
+
+
+def _minimum_of(model: LinearModel | LogisticModel, design: Design) -> Minimum:
+    try:
+        return minimise(model.at, model.start, model.parameters.effects)
+    except np.linalg.LinAlgError as error:
+        raise GazeError(
+            f"The model cannot be fitted: {design.formula.response} hardly varies once its units "
+            "and predictors are known. Give it fewer random effects."
+        ) from error
+
+
+def _one_thread() -> AbstractContextManager:
+    """More threads slow down small matrices, and round differently."""
+    return _thread_pools().limit(limits=1)
 
 
 @cache

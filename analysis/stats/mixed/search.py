@@ -1,6 +1,6 @@
 """A criterion's minimum by L-BFGS, and its curvature there from differences of the gradient."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,6 +16,7 @@ SADDLE = -1e-3
 LARGEST_SLOPE = 1e-2  # At a minimum.
 ESCAPE = 0.5
 
+CLEARLY_LOWER = 1e-4  # Of the criterion.
 MOST_ESCAPES = 5
 LBFGS = {"maxcor": 50, "gtol": 1e-5, "ftol": 1e-15, "maxfun": 3000, "maxls": 10}
 
@@ -66,11 +67,17 @@ class Minimum:
         return bool(is_level and np.linalg.eigvalsh(self.curvature).min() > SADDLE)
 
 
-def minimise(model_at: Callable[[np.ndarray], Point], start: np.ndarray) -> Minimum:
-    """The lowest point that a descent from `start` reaches.
+def minimise(
+    model_at: Callable[[np.ndarray], Point], start: np.ndarray, effects: Sequence[np.ndarray] = ()
+) -> Minimum:
+    """The lowest point that a descent from `start` reaches. Each of the `effects` is the places in
+    x that give one random effect its variance.
 
     The gradient in an SD of zero is always zero, even if the criterion falls with the variance.
     The curvature in that SD is then negative, and the search goes on in its direction.
+
+    A small sample can have a second minimum at an SD of zero. If that is lower, the search goes on
+    from there.
     """
     progress = Progress("steps of a mixed model")
 
@@ -85,9 +92,14 @@ def minimise(model_at: Callable[[np.ndarray], Point], start: np.ndarray) -> Mini
     for _ in range(MOST_ESCAPES):
         x = optimize.minimize(criterion, start, jac=True, method="L-BFGS-B", options=LBFGS).x
         minimum = Minimum(at(x), [at(x + step) for step in STEP * np.eye(len(x))])
-        if minimum.converged:
+        if not minimum.converged:
+            start = x + ESCAPE * np.linalg.eigh(minimum.curvature).eigenvectors[:, 0]
+            continue
+        edges = (at(np.where(np.isin(range(len(x)), places), 0, x)) for places in effects)
+        lowest = min(edges, key=lambda point: point.criterion, default=minimum.point)
+        if lowest.criterion > minimum.point.criterion - CLEARLY_LOWER:
             break
-        start = x + ESCAPE * np.linalg.eigh(minimum.curvature).eigenvectors[:, 0]
+        start = lowest.x
     return minimum
 
 

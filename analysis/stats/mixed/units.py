@@ -130,6 +130,12 @@ class Parameters:
         entries = STARTING_SD * np.concatenate(diagonals)
         self.start = np.arcsinh(entries * self.root_information) * self.root_levels
 
+    @property
+    def effects(self) -> list[np.ndarray]:
+        """For each random effect, the places in x of its row of L."""
+        lengths = np.concatenate([unit.is_free.sum(axis=1) for _, unit, _ in self.parts])
+        return np.split(np.arange(len(self.start)), np.cumsum(lengths)[:-1])
+
     def factors(self, x: np.ndarray) -> list[np.ndarray]:
         """Each unit's L."""
         entries = np.split(np.sinh(self._angles(x)) / self.root_information, self.boundaries)
