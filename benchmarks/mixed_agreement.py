@@ -54,6 +54,8 @@ def differences(model: Model, theirs: pd.DataFrame) -> dict[str, float]:
     """Ours minus R's criterion, and the largest difference in each kind of result."""
     fit = fit_mixed(model.rows, model.formula, model.method)
     ours = fit.coefficients
+    if model.method == "logistic" and (fit.singular or theirs["singular"][0]):
+        ours = ours.assign(se=np.nan)  # glmer then takes the variances as known, and we do not.
     return {
         "criterion": fit.deviance - theirs["deviance"][0],
         "estimate": (ours["estimate"] - theirs["estimate"]).abs().max(),

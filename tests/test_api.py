@@ -210,7 +210,12 @@ def test_an_unused_category_is_no_level_and_one_level_is_no_factor():
         (lambda data: analysis.describe(data[:0], "rt"), "no rows"),
         (lambda data: analysis.describe(data.assign(measure=1), "rt", "measure"), "Rename"),
         (lambda data: analysis.group_effect(data.assign(rt=-5), "rt"), "negative in 24 rows"),
-        (lambda data: analysis.reader_effects(data, "rt", "group", "frequency"), "negative"),
+        (
+            lambda data: analysis.reader_effects(
+                data, "rt", "group", "frequency", logged="frequency"
+            ),
+            "negative",
+        ),
         (lambda data: analysis.fit_mixed(data, ["rt", "participant"]), "must be text"),
         (lambda data: analysis.fit_mixed(data, "rt ~ (1 | group)", "logistic"), "0 and 1"),
         (lambda data: analysis.describe(data.assign(rt=-np.inf), "rt"), "infinite"),

@@ -12,7 +12,7 @@ import pytest
 
 from analysis import GazeError, Study
 from analysis.building.kernel import execute
-from analysis.building.manifest import write_manifest
+from analysis.building.manifest import new_manifest, write_manifest
 from analysis.building.publishing import LOCK, folder_aside, publish
 from analysis.cli import main
 from analysis.paths import bundled
@@ -71,7 +71,7 @@ def build_of(text, files=("index.html", "methods.txt", "tables/a.csv", "tables/b
         (aside / "tables").mkdir()
         for file in files:
             (aside / file).write_text(text)
-        write_manifest(aside, STUDY, pages={})
+        write_manifest(aside, new_manifest(STUDY, Path("reports/t")), pages={})
         publish(aside, Path("reports/t"))
 
 

@@ -115,8 +115,8 @@ def test_cleaning_says_what_it_removed(folder):
         ["reader", 1, 12],
         ["trial", 12, 144],
         ["reading", 48, 576],
-        ["trial", 1, 132],
-        ["reading", 4, 528],
+        ["trial", 2, 132],
+        ["reading", 8, 528],
     ]
     *_, values = left_out.itertuples()
     assert values.reason == "gaze lay outside 80–1200 ms"

@@ -40,7 +40,7 @@ def test_a_mixed_model_recovers_every_planted_effect():
 
 def test_the_word_level_analyses_find_the_planted_pattern(example):
     middle = example.query("pos != 'NOUN' and relative_position <= 0.75")
-    effects = group_effect(middle, "ffd", ["length", "surprisal"]).query("with_length")
+    effects = group_effect(middle, "ffd", ["length", "surprisal"])
     assert effects["estimate"].item() == pytest.approx(PLANTED.cantonese, abs=0.06)
     nouns = tukey_within(example, "ffd").query("pos == 'NOUN'")
     assert nouns["high"].item() < 0

@@ -178,8 +178,9 @@ def test_an_eye_that_was_lost_is_not_used(tmp_path):
 
 
 def test_a_measure_with_negative_values_is_not_logged():
+    rows = tidy().eval("centred = gaze - 250")
     with pytest.raises(GazeError, match="negative in"):
-        reader_effects(tidy().eval("centred = gaze - 250"), "centred", factors="condition")
+        reader_effects(rows, "centred", factors="condition", outcomes={"centred": "duration"})
 
 
 def relabelled(high, low):

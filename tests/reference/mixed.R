@@ -73,6 +73,14 @@ write.csv(cbind(models, n = sapply(fits, nobs), deviance = sapply(fits, function
           "mixed_models.csv", row.names = FALSE, quote = FALSE)
 save_for_each("mixed_coefficients.csv", names(fits), function(fit) {
   k <- coef(summary(fit))
+  if (isGLMM(fit) && isSingular(fit)) {  # glmer takes all SDs as known here. Allow for those above zero.
+    x <- c(fit@theta, fixef(fit))
+    free <- c(fit@theta > 1e-4, rep(TRUE, nrow(k)))
+    deviance <- glmer(formula(fit), d, binomial, glmerControl(tolPwrss = 1e-13), devFunOnly = TRUE)
+    curvature <- optimHess(x[free], function(part) deviance(replace(x, free, part)))
+    k[, 2] <- tail(sqrt(2 * diag(solve(curvature))), nrow(k))
+    k[, 4] <- 2 * pnorm(-abs(k[, 1] / k[, 2]))
+  }
   data.frame(term = rownames(k), estimate = k[, 1], se = k[, 2], df = if (isLMM(fit)) k[, "df"] else Inf, p = k[, ncol(k)])
 })
 save_for_each("mixed_variances.csv", c("slopes", "three_levels", "one_unit", "logistic_slope"), function(fit) {

@@ -140,7 +140,9 @@ def test_the_effects_with_and_without_length_are_not_swapped(words, slower):
     is_slower = words["group"] == slower
     words.loc[~is_slower, "length"] += 2
     words = with_ffd(words, EFFECT * (words["length"] + is_slower))
-    sentence = comparison.linear_effects(group_effect(words, ["ffd"], ["length"]), by=[])
+    sentence = comparison.linear_effects(
+        group_effect(words, ["ffd"], ["length"], length="length"), by=[]
+    )
     with_length, without_length = sentence.split("In the same without length")
     assert numbers("FFD (#,", with_length) == roughly(SIGN[slower] * EFFECT)
     assert numbers("FFD (#,", without_length) == roughly(-SIGN[slower] * EFFECT)
@@ -393,7 +395,7 @@ def test_a_factors_effect_has_the_sign_of_its_contrast(readings, sign):
 @each_sign
 def test_a_covariates_effect_is_the_change_per_unit(readings, sign):
     readings = with_ffd(readings, sign * EFFECT * np.log1p(readings["frequency"]))
-    results = reader_effects(readings, ["ffd"], [], ["frequency"])
+    results = reader_effects(readings, ["ffd"], [], ["frequency"], logged="frequency")
     (sentence,) = prose.findings(results.tested(), by=[])
     direction = "longer" if sign > 0 else "shorter"
     assert f"ms {direction} for each unit of log(1 + frequency)" in sentence

@@ -5,6 +5,7 @@ import pytest
 
 from analysis.replication.published import load_paper
 from analysis.stats.descriptives import data_checks, describe, noise_ceiling
+from analysis.stats.frames import with_logs
 from analysis.stats.linear import group_effect
 from analysis.stats.polynomial import cubic_fits
 from analysis.stats.specifications import along_text, mixed_effect
@@ -32,13 +33,13 @@ def test_table_2_is_exact(mcfix):
 
 @pytest.mark.parametrize(("trim", "name"), [(True, "linear"), (False, "linear_untrimmed")])
 def test_linear(mcfix, reference, trim, name):
-    ours = group_effect(mcfix, MEASURES, COVARIATES, "task", trim=trim)
+    ours = group_effect(mcfix, MEASURES, COVARIATES, "task", trim=trim, length="length")
     assert_agree(ours, reference(name), ["with_length"], n=0, estimate=1e-6, se=1e-6, p=1e-6)
 
 
 def test_trimmed_table_3_is_exact_but_for_two_estimates(mcfix):
     paper = load_paper("li2023")
-    ours = group_effect(mcfix, MEASURES, COVARIATES, "task", trim=True)
+    ours = group_effect(mcfix, MEASURES, COVARIATES, "task", trim=True, length="length")
     compared = paper.compare(paper.item("linear"), ours)
     inexact = compared.query("verdict != 'exact'")[["task", "measure", "column"]]
     assert inexact.to_numpy().tolist() == [["NR", "ffd", "estimate"]] * 2
@@ -60,7 +61,7 @@ def test_cubic(mcfix, reference):
 
 
 def test_mixed(mcfix, reference):
-    ours = mixed_effect(mcfix, MEASURES, COVARIATES, "task")
+    ours = mixed_effect(with_logs(mcfix, "frequency"), MEASURES, COVARIATES, "task")
     columns = ["estimate", "se", "p", "sd_sentence", "sd_word", "sd_residual", "reml"]
     assert_agree(ours, reference("mixed"), [], df=0.5, **dict.fromkeys(columns, 1e-4))
 

@@ -42,7 +42,7 @@ def test_limits_keep_those_zeros_and_the_quality_page_counts_them(cases):
 
 def test_a_measure_of_doubtful_kind_is_refused(case):
     rows = case("own_measure_loses_zeros")
-    with pytest.raises(GazeError, match="may not be a duration in ms. Give its kind"):
+    with pytest.raises(GazeError, match="so it may not be a duration"):
         reader_effects(rows, "landing", factors="cond")
     results = reader_effects(rows, "landing", factors="cond", outcomes={"landing": "number"})
     assert results.models["n"].item() == 576

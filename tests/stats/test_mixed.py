@@ -273,7 +273,7 @@ def test_a_dozen_events_with_many_slopes_give_no_precise_null():
     assert "diverged" not in fit_mixed(rows, "skipped ~ a * b + (1 | item)", "logistic").status
 
     results = reader_effects(rows, "skipped", factors=["a", "b"], random=random)
-    assert results.models["status"].item().startswith("not fitted: it happens too seldom")
+    assert results.models["status"].item().startswith("not fitted: its random effects became")
     assert results.effects.empty
 
 

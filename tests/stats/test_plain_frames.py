@@ -288,7 +288,7 @@ def test_a_measure_of_zeros_and_ones_is_logistic(dtype):
     shares = rows.groupby("sound")["correct"].mean()
     log_odds = np.log(shares / (1 - shares))
     effect = sound_effects(rows.astype({"correct": dtype}), "correct").tested().iloc[0]
-    assert effect["df"] == np.inf
+    assert effect["scale"] == "log odds"
     assert effect["estimate"] == pytest.approx(log_odds[2] - log_odds[1], abs=0.1)
 
 

@@ -93,8 +93,7 @@ def test_the_nouns_of_mcfix_agree_with_r(mcfix, reference, away_from_marks):
     if away_from_marks:
         nouns = nouns[~is_beside_mark(nouns)]
     nouns = nouns.assign(frequency=np.log1p(nouns["frequency"]))
-    effects = group_effect(nouns, ["ffd", "sfd", "tfd"], ["frequency", "length"], "task")
-    ours = effects.query("with_length")
+    ours = group_effect(nouns, ["ffd", "sfd", "tfd"], ["frequency", "length"], "task")
     theirs = reference("nouns_and_punctuation").query("away_from_marks == @away_from_marks")
     columns = ["n", "estimate", "se", "p"]
     np.testing.assert_allclose(ours[columns], theirs[columns], atol=1e-6)

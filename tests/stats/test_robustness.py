@@ -95,7 +95,9 @@ def test_each_specification_is_the_model_that_it_names():
     words = corpus(3, slower_in_a)
     words["frequency"] = words["type_id"] ** 2
     words.loc[::50, "tfd"] = 0
-    curve = specification_curve(words, "tfd", ["frequency", "pos", "length"])
+    curve = specification_curve(
+        words, "tfd", ["frequency", "pos", "length"], logged="frequency", length="length"
+    )
     ours = curve.query(
         "zeros == 'dropped' and not trimmed and frequency == 'log' and with_length and not with_pos"
     )

@@ -291,7 +291,7 @@ def _planned(
     rows = table[list(dict.fromkeys([*units, *plan.groups, *plan.predictors]))]
     for name in plan.predictors:
         if name in [*factors, *plan.factors] or not is_numeric_dtype(rows[name]):
-            rows[name] = pd.Categorical(rows[name], levels(rows[name]))
+            rows[name] = rows[name].astype("category").cat.remove_unused_categories()
         else:
             rows[name] = rows[name].astype(float)
     for name, planned in contrasts.items():
