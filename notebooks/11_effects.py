@@ -194,7 +194,7 @@ for table, name, caption in [
         report.table(
             table,
             name,
-            caption + (" Percentage points are pp." if is_logistic else ""),
+            caption + (" Here, pp means percentage points." if is_logistic else ""),
             show=[
                 *by,
                 "measure",
@@ -220,9 +220,9 @@ if len(results.means):
 # Unless the study states its random effects, each model is maximal. It has intercepts for reader,
 # item and word, and a slope for every factor and covariate over every unit that it varies within.
 # The factors' slopes are correlated, so that readers may vary more in one condition than in
-# another. Groups of readers or of items have their own variances. A model is simplified only if it
-# does not converge, or if a binary measure has too few events. A singular fit has a variance of 0
-# or a correlation of ±1. That is usual in a maximal model, and its tests hold.
+# another. Groups of readers or of items have their own variances. If a model had to be simplified,
+# the table gives the reason. A singular fit has a variance of 0 or a correlation of ±1. That is
+# usual in a maximal model, and is no reason to simplify it.
 #
 # The tests of a logistic model allow for the number of readers and items. They take their degrees
 # of freedom from a REML fit of the linearised model, and the larger of the two fits' standard

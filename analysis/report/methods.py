@@ -41,9 +41,10 @@ MODELS = {
 STATUSES = {
     "singular": "The fit was singular, and was kept, for {names}.",
     "separated": (
-        "For {names}, the probability was 0 or 1 in some condition. Effects that rest on such a "
-        "condition had likelihood-ratio tests, without the interactions that contain them; χ² had "
-        "one more degree of freedom where the larger model still had an infinite effect."
+        "For {names}, the probability was 0 or 1 in some condition or at some level of a covariate. "
+        "Effects that rest on it had likelihood-ratio tests, without the interactions that contain "
+        "them; χ² had one more degree of freedom where the larger model still had an infinite "
+        "effect."
     ),
 }
 UNITS = {"log ms": "milliseconds", "log odds": "percentage points"}

@@ -59,7 +59,9 @@ def test_own_variances_give_welchs_test():
 
 def test_groups_of_two_share_a_variance():
     rows = simulate(between_readers, 0, sizes=(10, 2))
-    assert "for each" not in reader_effects(rows, "skipped", "a").models["random"][0]
+    model = reader_effects(rows, "skipped", "a").models.iloc[0]
+    assert "for each" not in model["random"]
+    assert model["simplified"].startswith("the groups of readers share their variances")
 
 
 def test_six_texts_give_a_logistic_test_few_df(case):
@@ -110,6 +112,18 @@ def test_a_level_without_events_has_an_omnibus_test():
     assert results.effects["chi2"].notna().tolist() == [True, False]
 
 
+@pytest.mark.parametrize("level", ["first", "z"])
+def test_a_covariates_level_without_events_leaves_the_factors_effect(level):
+    rows = simulate(latin_square, 0)
+    rows["c"] = np.where(rows["item"] < 2, level, np.where(rows["item"] % 2, "u", "v"))
+    rows.loc[rows["c"] == level, "skipped"] = 0
+    with_it, without = (
+        effects_of(part, "skipped", "a", "c").iloc[0][["points", "points_low", "points_high"]]
+        for part in (rows, rows[rows["c"] != level])
+    )
+    assert with_it.tolist() == pytest.approx(without.tolist(), abs=0.4)
+
+
 def test_a_rare_event_gets_intercepts_only_and_says_so(case):
     results = reader_effects(case("rare_events_no_result"), "regression_out", ["a", "b"])
     # glmer gives SE 1.013 with the items' variance at zero, and 1.003 without that variance.
@@ -147,6 +161,7 @@ def test_a_bracket_that_is_too_wide_is_uncorrelated(monkeypatch):
     rows = simulate(latin_square, 0)
     model = reader_effects(rows, "y", ["a", "b"], outcomes={"y": "number"}).models.iloc[0]
     assert model["random"].startswith("diag(1 + a + b + a:b | reader)")
+    assert model["simplified"] == "no correlations among more than 3 random effects"
 
 
 def test_a_zero_variance_does_not_shrink_a_logistic_se(case):

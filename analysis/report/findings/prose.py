@@ -133,8 +133,8 @@ def caveats(models: pd.DataFrame, by: Sequence[str]) -> str:
             sentences.append(f"The model of {subject} was simplified: {row['simplified']}.")
         if "separated" in row["status"]:
             sentences.append(
-                f"In one or more conditions, {subject} was 0% or 100%. Effects that rest on such a "
-                "condition are infinite in log odds, so they have likelihood-ratio tests."
+                f"In some condition or at some level of a covariate, {subject} was 0% or 100%. "
+                "Effects that rest on it are infinite in log odds, and have likelihood-ratio tests."
             )
     return " ".join(sentences)
 

@@ -2,6 +2,7 @@
 
 plan.py         what is to be fitted and tested, from the factors or from a stated formula
 centring.py     factors and covariates -> centred numeric columns
+blocks.py       one bracket of random effects
 structure.py    the random effects that a design calls for, and how they are simplified
 hypotheses.py   contrasts and interactions, as weighted sums of the model's predictions
 scales.py       log, raw and log odds, and the way back to milliseconds and probabilities

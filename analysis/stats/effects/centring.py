@@ -51,7 +51,11 @@ class Centring:
         predictors: Sequence[str],
         factors: Collection[str],
         units: Sequence[str],
+        events: pd.Series | None = None,
     ) -> None:
+        """In a category, a level that has no `events`, or nothing else, counts for nothing. Its log
+        odds are infinite, and would make every mean so."""
+        self._events = events
         self._names: set[str] = set()
         self.levels = {
             name: levels(rows[name]) for name in predictors if not is_numeric_dtype(rows[name])
@@ -99,6 +103,9 @@ class Centring:
         if name not in self.levels:
             spread = values.std() if values.nunique() > 1 else 1
             return [Column(self._free_name(name, "z"), name, values.mean(), spread)]
+        if self._events is not None:
+            varies = self._events.groupby(values, observed=True).transform("nunique") > 1
+            values = values[varies] if varies.any() else values
         first, *others = self.levels[name]
         return [
             Column(

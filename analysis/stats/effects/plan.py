@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from analysis.errors import GazeError
 from analysis.formula import RandomTerm, parse_terms, renamed
 from analysis.settings import Model, Planned
+from analysis.stats.effects.blocks import Block
 from analysis.stats.effects.centring import UNITS, Term
-from analysis.stats.effects.structure import Block, factorial
+from analysis.stats.effects.structure import factorial
 
 
 @dataclass(frozen=True)

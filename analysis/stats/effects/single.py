@@ -70,10 +70,11 @@ def _fullest_model(rows: pd.DataFrame, plan: Plan, scale: Scale, size: dict[str,
     """The first structure that converges. A singular fit is kept, since it has converged."""
     _check_conditions(rows, plan, scale.is_logistic)
     units = plan.groups or list(rows.filter(UNITS))
-    centring = Centring(rows, plan.predictors, plan.factors, units)
+    events = rows[RESPONSE] if scale.is_logistic else None
+    centring = Centring(rows, plan.predictors, plan.factors, units, events)
     if plan.random is None:
-        events = rows[RESPONSE].value_counts().min() if scale.is_logistic else None
-        choices = structures(rows, list(plan.terms), plan.factors, centring, events)
+        count = None if events is None else events.value_counts().min()
+        choices = structures(rows, list(plan.terms), plan.factors, centring, count)
     else:
         choices = [Structure(plan.random)]
     *fuller, simplest = choices
@@ -175,6 +176,8 @@ class _Model:
         cells = product(*(self.centring.levels[name] for name in factors))
         points = [dict(zip(factors, cell, strict=True)) for cell in cells]
         tests = self._tests(self.centring.matrix(self.terms, points))
+        if self.fit.separated:
+            tests.loc[tests["se"] > INFINITE_SE, ["low", "high"]] = np.nan
         means = self.scale.back(tests[["estimate", "low", "high"]])
         return pd.concat([pd.DataFrame(points), means], axis="columns").assign(
             scale=self.scale.name

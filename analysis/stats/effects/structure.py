@@ -2,63 +2,22 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, product
-from math import prod
+from itertools import combinations
 
 import pandas as pd
 
 from analysis.errors import GazeError
-from analysis.formula import quoted
-from analysis.labels import listed
+from analysis.stats.effects.blocks import Block
 from analysis.stats.effects.centring import UNITS, Centring, Term
 
 SHARE_THAT_VARIES = 0.2
 MOST_CORRELATED = 12  # Effects in one bracket, which then has 78 parameters.
+MOST_COVARIATE_LEVELS = 4  # That are correlated.
 MOST_GROUPS = 8  # That get variances of their own. Each multiplies the size of the model.
 FEWEST_IN_GROUP = 3
 EVENTS_PER_PARAMETER = 5
 
 Slopes = dict[str, list[Term]]  # Each unit that has an intercept, and the terms of its slopes.
-
-
-@dataclass(frozen=True)
-class Block:
-    """Effects that differ among the groups that some columns make: one bracket of a formula.
-
-    The units at each combination of the factors `by` have their own variances and correlations.
-    """
-
-    group: tuple[str, ...]
-    effects: tuple[Term, ...]
-    correlated: bool
-    by: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        """For a report. Without correlations it is `diag`, as `||` does not part a factor."""
-        slopes = [":".join(map(quoted, term)) for term in self.effects if term]
-        effects = " + ".join(["1" if () in self.effects else "0", *slopes])
-        group = ":".join(quoted(UNITS.get(name, name)) for name in self.group)
-        kind = "" if self.correlated or len(self.effects) == 1 else "diag"
-        by = f" for each {listed(map(quoted, self.by))}" if self.by else ""
-        return f"{kind}({effects} | {group}){by}"
-
-    def parameters(self, centring: Centring) -> int:
-        """The number of its variances and correlations."""
-        width = len(centring.products(self.effects))
-        copies = prod(len(centring.levels[name]) for name in self.by)
-        return copies * (width * (width + 1) // 2 if self.correlated else width)
-
-    def in_columns(self, centring: Centring) -> str:
-        """For the fit, here or in lme4."""
-        products = centring.products(self.effects).values()
-        bar = "|" if self.correlated or len(products) == 1 else "||"
-        group = ":".join(centring.groups[name] for name in self.group)
-        brackets = []
-        for cell in product(*(centring.indicators[name] for name in self.by)):
-            effects = [":".join(one.name for one in (*cell, *columns)) for columns in products]
-            start = "1" if "" in effects else "0"
-            brackets.append(f"({' + '.join([start, *filter(None, effects)])} {bar} {group})")
-        return " + ".join(brackets)
 
 
 @dataclass(frozen=True)
@@ -69,7 +28,7 @@ class Structure:
     simplified: str = ""
 
     def __str__(self) -> str:
-        return _text(self.blocks)
+        return " + ".join(map(str, self.blocks))
 
 
 def factorial(factors: Sequence[str]) -> list[Term]:
@@ -96,25 +55,21 @@ def structures(
     slopes = random_structure(rows, terms, factors)
     if not slopes:
         raise GazeError("no reader, item or word occurs twice")
-    maximal, uncorrelated = [], []
-    for unit, its in slopes.items():
-        by = _own_variances(rows, unit, factors)
-        maximal += [replace(one, by=by) for one in _correlated(unit, its, factors, centring)]
-        uncorrelated += [replace(one, by=by) for one in _uncorrelated(unit, [(), *its], centring)]
-    intercepts = [Block((unit,), ((),), correlated=True) for unit in slopes]
-    choices = {"": maximal, "no correlations between random effects": uncorrelated}
+    maximal, uncorrelated = _maximal_and_uncorrelated(rows, slopes, factors, centring)
+    steps = {"": maximal.blocks, "no correlations between random effects": uncorrelated}
     if events is not None:
-        choices = {
+        steps = {
             step: blocks
-            for step, blocks in choices.items()
+            for step, blocks in steps.items()
             if events >= EVENTS_PER_PARAMETER * sum(one.parameters(centring) for one in blocks)
         }
-        choices["random intercepts only"] = intercepts
+        steps["random intercepts only"] = [Block((unit,), ((),), True) for unit in slopes]
+
     found: dict[str, Structure] = {}
-    for step, blocks in choices.items():
+    for step, blocks in steps.items():
         reason = "a fuller model did not converge" if found else f"there are only {events} events"
-        simplified = f"{step}, because {reason}" if _text(blocks) != _text(maximal) else ""
-        found.setdefault(_text(blocks), Structure(blocks, simplified))
+        structure = Structure(blocks, f"{step}, because {reason}")
+        found.setdefault(str(structure), maximal if str(structure) == str(maximal) else structure)
     return list(found.values())
 
 
@@ -145,40 +100,56 @@ def confounded_unit(rows: pd.DataFrame, factors: Sequence[str]) -> str | None:
     return None
 
 
-def _text(blocks: list[Block]) -> str:
-    return " + ".join(map(str, blocks))
+def _maximal_and_uncorrelated(
+    rows: pd.DataFrame, slopes: Slopes, factors: Sequence[str], centring: Centring
+) -> tuple[Structure, list[Block]]:
+    """The fullest structure within our limits, and its blocks without their correlations."""
+    maximal, uncorrelated = [], []
+    limits = []
+    for unit, its in slopes.items():
+        by = tuple(_between(rows, unit, factors))
+        if by and (reason := _why_groups_share(rows, unit, by)):
+            limits.append(f"the groups of {UNITS[unit]}s share their variances, because {reason}")
+            by = ()
+        for terms in _brackets(its, factors):
+            apart = [replace(block, by=by) for block in _uncorrelated(unit, terms, centring)]
+            uncorrelated += apart
+            if _has_many_levels([name for name in terms[0] if name not in factors], centring):
+                maximal += apart
+            elif len(centring.products(terms)) > MOST_CORRELATED:
+                maximal += apart
+                limits.append(f"no correlations among more than {MOST_CORRELATED} random effects")
+            else:
+                maximal.append(Block((unit,), tuple(terms), correlated=True, by=by))
+    return Structure(maximal, "; ".join(dict.fromkeys(limits))), uncorrelated
 
 
 def _between(rows: pd.DataFrame, unit: str, factors: Sequence[str]) -> list[str]:
     return [name for name in factors if rows.groupby(unit)[name].nunique().max() == 1]
 
 
-def _own_variances(rows: pd.DataFrame, unit: str, factors: Sequence[str]) -> tuple[str, ...]:
-    """The factors that divide a unit into groups, if each group can have its own variances."""
-    between = _between(rows, unit, factors)
-    if not between:
-        return ()
-    sizes = rows.groupby(between, observed=False)[unit].nunique()
-    return tuple(between) if len(sizes) <= MOST_GROUPS and sizes.min() >= FEWEST_IN_GROUP else ()
+def _why_groups_share(rows: pd.DataFrame, unit: str, by: Sequence[str]) -> str:
+    """Why the groups of a unit cannot have their own variances, if they cannot."""
+    sizes = rows.groupby(list(by), observed=False)[unit].nunique()
+    if len(sizes) > MOST_GROUPS:
+        return f"there are more than {MOST_GROUPS} groups"
+    return f"a group has fewer than {FEWEST_IN_GROUP}" if sizes.min() < FEWEST_IN_GROUP else ""
 
 
-def _correlated(
-    unit: str, slopes: list[Term], factors: Sequence[str], centring: Centring
-) -> list[Block]:
-    """A bracket for the intercept and one for each covariate, with their products with factors.
+def _brackets(slopes: list[Term], factors: Sequence[str]) -> list[list[Term]]:
+    """The intercept, and then each covariate, with their products with the factors.
 
-    Only with these correlations can readers vary more in one condition than in another.
+    Only if those are correlated can readers vary more in one condition than in another.
     """
     brackets: dict[Term, list[Term]] = {}
     for term in [(), *slopes]:
         brackets.setdefault(tuple(name for name in term if name not in factors), []).append(term)
-    blocks = []
-    for terms in brackets.values():
-        if len(centring.products(terms)) <= MOST_CORRELATED:
-            blocks.append(Block((unit,), tuple(terms), correlated=True))
-        else:
-            blocks += _uncorrelated(unit, terms, centring)
-    return blocks
+    return list(brackets.values())
+
+
+def _has_many_levels(covariates: list[str], centring: Centring) -> bool:
+    """Correlations among the levels of, say, part of speech would make a fit ten times slower."""
+    return any(len(centring.levels.get(name, [])) > MOST_COVARIATE_LEVELS for name in covariates)
 
 
 def _uncorrelated(unit: str, terms: list[Term], centring: Centring) -> list[Block]:
