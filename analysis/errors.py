@@ -34,6 +34,12 @@ def require(columns: Iterable[str], wanted: Iterable[str]) -> None:
             raise GazeError(f"The data has no column {name!r}. {advice}")
 
 
+def require_covariates(covariates: Iterable[str], wanted: Iterable[str], argument: str) -> None:
+    """Refuse an argument that names anything but covariates."""
+    for name in set(wanted) - set(covariates):
+        raise GazeError(f"`{argument}` names {name!r}, which is no covariate. List it as one.")
+
+
 def did_you_mean(name: str, choices: Iterable[str]) -> str:
     """The nearest choice as a question, or else the list of choices.
 

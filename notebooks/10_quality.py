@@ -89,7 +89,9 @@ report.finding(findings.accuracy(readers, experiment.answers.unknown))
 report.finding(findings.suspects(suspects.readers, suspects.trials))
 report.table(suspects.checks, "checks", "What was checked, and what could not be.")
 report.table(suspects.readers, "suspect_readers", "Readers to look at.", optional=True)
-trials = suspects.trials.drop(columns=experiment.made_up, errors="ignore")
+# A column `task` is read to tell trials apart. It is shown only if the study uses it.
+hidden = [*experiment.made_up, *({"task"} - set(study.named))]
+trials = suspects.trials.drop(columns=hidden, errors="ignore")
 report.table(trials, "suspect_trials", "Trials to look at.", folded=True, optional=True)
 caption = "Each reader's counts, skipping rate and means. Durations are of fixated words only."
 units = units_of(pd.DataFrame({"measure": measures}), study.outcomes)
@@ -121,7 +123,7 @@ if report.has(measures, "a duration or a count among the measures"):
     caption = "The range of each measure, and its outliers."
     report.table(extremes, "outliers", caption, unit=units_of(extremes, study.outcomes))
     caption = "How many of those outliers each trial has."
-    by_trial = suspects.outliers.drop(columns=experiment.made_up, errors="ignore")
+    by_trial = suspects.outliers.drop(columns=hidden, errors="ignore")
     report.table(by_trial, "outliers_by_trial", caption, folded=True, optional=True)
 
 # %% [markdown]

@@ -121,7 +121,8 @@ if len(study.regions) > 1:
 # differences. Milliseconds and percentage points come from the model's marginal means, for a
 # typical reader and item. Where durations are logged those means are geometric, and so lower than
 # the means above; an interaction is then tested in proportions, and need not agree with its
-# interval in milliseconds.
+# interval in milliseconds. Likewise, an interaction in a binary measure is tested in odds ratios,
+# and need not agree with its interval in percentage points.
 #
 # Several measures and regions test one hypothesis several times. Unless the study says otherwise,
 # each effect's p-values are corrected over them, and the findings go by the corrected ones.
@@ -206,7 +207,8 @@ for table, name, caption in [
             headings={"size": "Size (95% CI)"},
         )
 caption = "Each term with a factor of three or more levels, as a whole."
-report.table(results.omnibus, "omnibus", caption, optional=True)
+columns = list(results.omnibus.dropna(axis="columns", how="all"))
+report.table(results.omnibus, "omnibus", caption, show=columns, optional=True)
 if len(results.means):
     units = results.means["scale"].replace("log odds", "%").str.removeprefix("log ")
     columns = list(results.means.columns.drop("scale"))

@@ -10,7 +10,7 @@ import pytest
 
 from analysis.cli import main
 
-PRIVATE = ["full_name", "email", "birth_date", "diagnosis"]
+PRIVATE = ["full_name", "email", "birth_date", "diagnosis", "task"]
 
 
 def all_text(folder):
@@ -25,8 +25,11 @@ def test_no_value_of_an_unused_column_is_published(cases, tmp_path, monkeypatch)
     rows = pd.read_csv(cases / "private_columns" / "data.csv")
     rows["diagnosis"] = "diagnosed as " + rows["diagnosis"]
     rows.to_csv("data.csv", index=False)
-    secrets = set(rows[PRIVATE].to_numpy().ravel())
     assert main(["init", "data.csv", "-o", "study.yaml"]) == 0
+    rows["task"] = "the task of " + rows["subject"]  # A name of ours, which suspect trials show.
+    rows.loc[0, "gaze"] = 9000
+    rows.to_csv("data.csv", index=False)
+    secrets = set(rows[PRIVATE].to_numpy().ravel())
     draft = Path("study.yaml").read_text(encoding="utf-8")
     assert [secret for secret in secrets if secret in draft] == []
 

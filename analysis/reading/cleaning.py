@@ -39,7 +39,8 @@ def clean(
     ----------
     readings : a row per reader and word.
     readers : the readers to leave out.
-    limits : for each column, the lowest and highest value to keep.
+    limits : for each column, the lowest and highest value to keep. A 0 stays only in `rereading`;
+        to keep it in a duration of your own, give 0 as the lowest value.
     participant : the column that names the reader.
 
     Returns

@@ -14,6 +14,7 @@ from analysis.labels import (
     listed,
     measure_name,
     row_label,
+    row_labels,
     span,
     weights_label,
 )
@@ -33,7 +34,7 @@ MODELS = {
     **dict.fromkeys(["log ms", "log count"], f"{LINEAR} the log of {{}}, without zeros."),
     **dict.fromkeys(["ms", "count", "number"], f"{LINEAR} {{}}, untransformed."),
     "log odds": (
-        "Logistic mixed models (Laplace approximation) were used for {}. Their tests took "
+        "Logistic mixed models (Laplace approximation) were used for {}. Any t or F test took "
         "Satterthwaite's degrees of freedom from a REML fit of the linearised model, and the "
         "larger of the two fits' standard errors."
     ),
@@ -41,10 +42,9 @@ MODELS = {
 STATUSES = {
     "singular": "The fit was singular, and was kept, for {names}.",
     "separated": (
-        "For {names}, the probability was 0 or 1 in some condition or at some level of a covariate. "
-        "Effects that rest on it had likelihood-ratio tests, without the interactions that contain "
-        "them; χ² had one more degree of freedom where the larger model still had an infinite "
-        "effect."
+        "For {names}, the probability was 0 or 1 at some level of the predictors. Effects that "
+        "rest on that level had likelihood-ratio tests, without the interactions that contain "
+        "them; χ² had one more degree of freedom where the larger model had an infinite effect."
     ),
 }
 UNITS = {"log ms": "milliseconds", "log odds": "percentage points"}
@@ -127,6 +127,9 @@ def _models(experiment: Experiment, models: pd.DataFrame) -> list[str]:
         sentences.append(f"Not every reader was in every model, which had {readers} readers.")
     sentences += _fixed_effects(experiment)
     sentences += _random_effects(fitted, study)
+    if len(unfitted := models.drop(fitted.index)):
+        names = row_labels(unfitted, list(models.filter(["region", *study.by, "measure"])))
+        sentences.append(f"No model could be fitted for {listed(names)}.")
     return [*sentences, _correction(study, fitted)]
 
 
@@ -220,7 +223,7 @@ def _random_effects(fitted: pd.DataFrame, study: Study) -> list[str]:
     if not study.model.random and fitted["random"].str.contains(") for each ", regex=False).any():
         sentences.append("“For each” means that each group had its own variances.")
     for how, models in fitted.groupby("simplified"):
-        sentences.append(f"We simplified the models of {names(models)}: {how}.")
+        sentences.append(f"The random effects were simplified for {names(models)}: {how}.")
     faults = fitted.assign(fault=fitted["status"].str.split("; ")).explode("fault")
     for fault, models in faults[faults["fault"] != "ok"].groupby("fault"):
         sentence = STATUSES.get(fault.partition(":")[0], "The status of {names} was “{fault}”.")

@@ -9,7 +9,7 @@ from pandas.api.types import is_numeric_dtype
 from threadpoolctl import threadpool_limits
 
 from analysis.checks import as_list, logged, require_frame, require_numbers
-from analysis.errors import GazeError, require
+from analysis.errors import GazeError, require_covariates
 from analysis.log import Log
 from analysis.reading.covariates import with_wide_range
 
@@ -92,7 +92,7 @@ def logs_to_take(
 ) -> list[str]:
     """The covariates that enter as log(1 + value): those stated, or those with a wide range."""
     if stated is not None:
-        require(as_list(covariates), as_list(stated))
+        require_covariates(as_list(covariates), as_list(stated), "logged")
         require_numbers(data, as_list(stated))
         return as_list(stated)
     wide = with_wide_range(data, as_list(covariates))

@@ -7,7 +7,7 @@ import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
 from analysis.checks import as_list
-from analysis.errors import require
+from analysis.errors import require_covariates
 from analysis.stats.frames import (
     ALPHA,
     Columns,
@@ -85,7 +85,7 @@ def group_effect(
     0    B − A  8      0.22  0.12  0.32
     """
     words = checked(words, measures, covariates, by, group)
-    require(as_list(covariates), [length] if length else [])
+    require_covariates(as_list(covariates), [length] if length else [], "length")
 
     def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
         if trim:

@@ -9,7 +9,7 @@ import pytest
 
 from analysis import Experiment, Report, Study, reader_effects
 from analysis.report import refit
-from benchmarks.designs import between_texts, patients, simulate
+from benchmarks.designs import between_texts, patients, simulate, three_levels
 
 
 @pytest.fixture
@@ -51,6 +51,12 @@ def test_a_condition_without_events(case, assert_same_in_r):
     random = "(1 | participant) + (1 | item)"
     rows = case("one_cell_at_floor")
     assert_same_in_r(reader_effects(rows, "regression_out", ["a", "b"], random=random))
+
+
+def test_a_level_without_events(assert_same_in_r):
+    rows = simulate(three_levels, 0)
+    rows.loc[rows["a"] == "a2", "skipped"] = 0
+    assert_same_in_r(reader_effects(rows.query("item < 15"), "skipped", "a"))
 
 
 def test_a_maximal_logistic_model_of_six_texts(assert_same_in_r):

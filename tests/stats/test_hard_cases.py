@@ -82,6 +82,7 @@ def test_a_condition_without_events_leaves_the_other_effects(case):
     assert [row["df"] for row in (a, b, interaction, at_b1)] == [1, 1, 2, 2]
     assert np.isnan([a["estimate"], at_b1["se"], at_b2["chi2"]]).all()
     assert at_b2["estimate"] == pytest.approx(1.455, abs=0.01)
+    assert a["points"] == pytest.approx((at_b1["points"] + at_b2["points"]) / 2)
     assert "0% or 100%" in prose.caveats(results.models, by=[])
     assert prose.sentence(a, [], []).endswith("likelihood ratio χ²(1) = 38.56, p < .001).")
     assert " higher when a was a2 " in prose.sentence(a, [], [])
@@ -108,8 +109,16 @@ def test_a_level_without_events_has_an_omnibus_test():
     )
     omnibus = results.omnibus.iloc[0]
     chi2 = smaller.deviance - larger.deviance
-    assert omnibus["f"] * omnibus["df1"] == pytest.approx(chi2, rel=1e-4)
+    assert omnibus["chi2"] == pytest.approx(chi2, rel=1e-4)
     assert results.effects["chi2"].notna().tolist() == [True, False]
+
+
+def test_two_levels_without_events_are_not_compared():
+    rows = simulate(latin_square, 0).assign(f=lambda rows: (rows["participant"] + rows["item"]) % 3)
+    rows.loc[rows["f"] < 2, "skipped"] = 0
+    effects = effects_of(rows, "skipped", "f", random=INTERCEPTS)
+    assert effects.iloc[0][["p", "points", "chi2"]].isna().all()
+    assert effects["p"].iloc[1] < 0.001
 
 
 @pytest.mark.parametrize("level", ["first", "z"])
@@ -131,7 +140,7 @@ def test_a_rare_event_gets_intercepts_only_and_says_so(case):
     assert found == pytest.approx([1.2903, 1.0033], abs=1e-3)
     assert prose.caveats(results.models, by=[]) == (
         "The model of the probability of regression out was simplified: random intercepts only, "
-        "because there are only 21 events."
+        "because the rarer outcome occurs only 21 times."
     )
 
 

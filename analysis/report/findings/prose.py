@@ -1,7 +1,7 @@
 """Effects on single readings, as the sentences of a results section."""
 
 from collections.abc import Sequence
-from math import expm1, floor, isinf, log10
+from math import expm1, floor, log10
 from typing import Any
 
 import pandas as pd
@@ -71,8 +71,8 @@ def sentence(row: Row, by: Sequence[str], covariates: Sequence[str]) -> str:
 
 def omnibus_sentence(row: Row, by: Sequence[str], covariates: Sequence[str]) -> str:
     """The test of a term as a whole."""
-    if isinf(row["df2"]):
-        test = f"χ²({row['df1']:g}) = {row['f'] * row['df1']:.2f}"
+    if pd.notna(row["chi2"]):
+        test = f"likelihood ratio χ²({row['df1']:g}) = {row['chi2']:.2f}"
     else:
         test = f"F({row['df1']:g}, {row['df2']:.1f}) = {row['f']:.2f}"
     verdict = "an" if row["p_adjusted"] < ALPHA else "no reliable"
@@ -103,7 +103,7 @@ def findings(effects: pd.DataFrame, by: Sequence[str], covariates: Sequence[str]
     paragraphs = ["\n".join(sentences) for sentences in found.values()]
 
     if others := [row for row in _tests(effects) if row["effect"] not in found]:
-        labels = (covariate_label(row["effect"], row["logged"]) for row in others)
+        labels = map(_effect_name, others)
         names = listed(f"“{label}”" for label in dict.fromkeys(labels))
         which = "smallest corrected" if effects["corrected_over"].max() > 1 else "smallest"
         smallest = p_label(min(row["p_adjusted"] for row in others))
@@ -133,14 +133,18 @@ def caveats(models: pd.DataFrame, by: Sequence[str]) -> str:
             sentences.append(f"The model of {subject} was simplified: {row['simplified']}.")
         if "separated" in row["status"]:
             sentences.append(
-                f"In some condition or at some level of a covariate, {subject} was 0% or 100%. "
-                "Effects that rest on it are infinite in log odds, and have likelihood-ratio tests."
+                f"At some level of the predictors, {subject} was 0% or 100%. Effects that rest on "
+                "that level are infinite in log odds, and have likelihood-ratio tests."
             )
     return " ".join(sentences)
 
 
 def _tests(table: pd.DataFrame) -> list[Row]:
     return [] if table.empty else table.dropna(subset="p").to_dict("records")
+
+
+def _effect_name(row: Row) -> str:
+    return covariate_label(row["effect"], row["logged"] and row["effect"] == row["term"])
 
 
 def _opening(subject: str, covariates: Sequence[str], terms: Sequence[str]) -> str:
@@ -167,9 +171,10 @@ def _after_correction(row: Row) -> str:
 def _scale_that_it_needs(row: Row) -> str:
     """Equal differences from unequal baselines are unequal proportions, which is an interaction."""
     column, unit, _, _ = SIZES[row["scale"]]
-    if row["p_adjusted"] >= ALPHA or column not in ("ms", "points") or pd.notna(row["chi2"]):
+    if row["p_adjusted"] >= ALPHA or column not in ("ms", "points"):
         return ""
-    same_side = row[f"{column}_low"] * row["estimate"] > 0 < row[f"{column}_high"] * row["estimate"]
+    effect = row["estimate"] if pd.notna(row["estimate"]) else row[column]
+    same_side = row[f"{column}_low"] * effect > 0 < row[f"{column}_high"] * effect
     return "" if same_side else f" in {row['scale']}, but not in{unit}"
 
 

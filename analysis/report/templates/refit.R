@@ -18,20 +18,22 @@ rows[[{{ name }}]] <- rows[[{{ column }}]]
 
 # lme4's own search can stop at an SD of zero, far from the optimum. This one has no such bound.
 unbounded <- function(par, fn, lower, upper, control, ...) {
-  found <- nlminb(par, fn, control = list(eval.max = 1e4, iter.max = 1e4))
-  found <- minqa::bobyqa(found$par, fn, control = list(rhobeg = 1e-2, rhoend = 1e-7, maxfun = 1e6))
+  # With a condition that has no events, glmer fails at some trial values. Those count as bad.
+  worst <- fn(par) + 1e3
+  criterion <- function(x) tryCatch(min(fn(x), worst, na.rm = TRUE), error = function(e) worst)
+  found <- nlminb(par, criterion, control = list(eval.max = 1e4, iter.max = 1e4))
+  found <- minqa::bobyqa(found$par, criterion, control = list(rhobeg = 0.01, rhoend = 1e-7, maxfun = 1e6))
   list(par = found$par, fval = found$fval, conv = found$ierr, message = found$msg)
 }
 search <- list(optimizer = unbounded, calc.derivs = FALSE, restart_edge = FALSE, boundary.tol = 0,
                check.nobs.vs.nRE = "ignore", check.conv.singular = "ignore")
 linear <- do.call(lmerControl, search)
-logistic <- do.call(glmerControl, c(search, tolPwrss = 1e-12))
+logistic <- do.call(glmerControl, c(search, tolPwrss = 1e-12, nAGQ0initStep = FALSE))
 
 # The covariance of a logistic model's coefficients, from the likelihood's curvature. glmer leaves
 # out the SDs' part of it if a fit is singular. A direction without curvature has no part.
 logistic_covariance <- function(fit) {
-  deviance <- glmer(formula(fit), coded, binomial, control = logistic, devFunOnly = TRUE)
-  curvature <- optimHess(c(fit@theta, fixef(fit)), deviance)
+  curvature <- optimHess(c(fit@theta, fixef(fit)), getME(fit, "devfun"))
   sds <- seq_along(fit@theta)
   parts <- eigen(curvature[sds, sds], symmetric = TRUE)
   curved <- parts$values > 1e-3
@@ -76,8 +78,11 @@ ratio <- function(effect, weights, random) {
   df <- 1 + (max(abs(predict(larger, re.form = NA))) > 12)
   keep(effect, NA, NA, df, NA, chi2, pchisq(chi2, df, lower.tail = FALSE))
 }
+
+# Each model is inside try(), so that the others are still fitted if one fails.
 {% for model in models %}
 
+try({
 model <- {{ model.name }}
 d <- rows[complete.cases(rows[c({{ model.needed }})]), ]
 {% for filter in model.filters %}
@@ -90,8 +95,10 @@ coded <- data.frame(
 )
 {% if model.is_logistic %}
 fit <- glmer({{ model.formula }}, coded, binomial, control = logistic)
+{% if model.tests %}
 covariance <- logistic_covariance(fit)
 working <- working_model(fit)
+{% endif %}
 {% else %}
 fit <- lmer({{ model.formula }}, coded, control = linear)
 {% endif %}
@@ -101,6 +108,7 @@ test({{ name }}, c({{ weights }}))
 {% for name, weights in model.ratios.items() %}
 ratio({{ name }}, c({{ weights }}), "{{ model.random }}")
 {% endfor %}
+})
 {% endfor %}
 
 print(effects, digits = 5, row.names = FALSE, width = 200)

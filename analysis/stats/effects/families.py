@@ -165,10 +165,10 @@ def reader_effects(
             in its odds; the change in `ms` or in percentage `points`, with limits; and the fit's
             `status`. An effect that rests on a condition without events has no estimate in log
             odds; its `p` is from the likelihood ratio `chi2`, with `df` degrees of freedom.
-            `logged` marks a covariate's effect that is per unit of log(1 + value).
+            `logged` marks an effect that is per unit of log(1 + value).
         `omnibus`
             For each `term` with a factor of three or more levels: `f`, `df1`, `df2`, `p` and
-            `p_adjusted`.
+            `p_adjusted`; or `chi2` in place of `f` and `df2`, if a condition has no events.
         `means`
             The model's `estimate` in each condition, in ms or per cent, with `low` and `high`.
         `models`
@@ -244,7 +244,8 @@ def reader_effects(
     apart = [name for name in as_list(by) if name != "region"]
     tables["effects"] = _corrected(tables["effects"], [*apart, "family"], adjust)
     if len(tables["effects"]):
-        tables["effects"]["logged"] = tables["effects"]["effect"].isin(logs)
+        predictors = tables["effects"]["term"].str.split(" × ")
+        tables["effects"]["logged"] = ~predictors.map(set(logs).isdisjoint)
     tables["omnibus"] = _corrected(tables["omnibus"], [*apart, "term"], adjust)
     given = readings[[name for name in as_list(by) if name not in rows]]
     return Effects(

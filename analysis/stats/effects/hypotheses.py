@@ -56,12 +56,17 @@ class Hypothesis:
     def family(self) -> str:
         return self.term + self._where if self.is_pairwise else self.name
 
-    def points(self) -> tuple[list[Point], np.ndarray]:
-        """Where the model predicts, and each prediction's weight."""
-        predictors = [contrast.predictor for contrast in self.contrasts]
+    def points(self, over: Mapping[str, Sequence[Any]] = {}) -> tuple[list[Point], np.ndarray]:
+        """Where the model predicts, and each prediction's weight.
+
+        Other factors are at their centres, unless the effect is averaged `over` their levels.
+        """
+        own = {contrast.predictor: contrast.weights for contrast in self.contrasts}
+        shares = {name: dict.fromkeys(its, 1 / len(its)) for name, its in over.items()}
+        predictors = {name: shares[name] for name in shares if name not in self.at} | own
         points: list[Point] = []
         weights = []
-        for cell in product(*(contrast.weights.items() for contrast in self.contrasts)):
+        for cell in product(*(by_value.items() for by_value in predictors.values())):
             values, its_weights = zip(*cell, strict=True)
             points.append({**self.at, **dict(zip(predictors, values, strict=True))})
             weights.append(prod(its_weights))

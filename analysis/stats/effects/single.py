@@ -23,6 +23,7 @@ FEWEST_EVENTS = 5
 INFINITE_SE = 20  # In log odds, for a weight of 1. One event in a condition gives about 1.
 RESIDUALS_KEPT = 2000
 ROUNDING = 1e-9
+NO_INFORMATION = 1e-4  # Of χ².
 RESPONSE = "response:"  # Its column among the rows, which no predictor's name can be.
 
 
@@ -146,6 +147,10 @@ class _Model:
             table[[unit, f"{unit}_low", f"{unit}_high"]] = np.nan
         if unit := self.scale.unit:
             table[[unit, f"{unit}_low", f"{unit}_high"]] = self._in_own_unit(tested)
+        if self.fit.separated:  # The data says nothing of a contrast among empty conditions.
+            is_void = (chi2 < NO_INFORMATION) & (table["df"] > 1)
+            table.loc[is_void, ["df", "p", "points", "points_low", "points_high"]] = np.nan
+            chi2 = chi2.mask(is_void)
         is_plain = [len(one.contrasts) == 1 for one in tested]
         return table.assign(
             scale=self.scale.name,
@@ -210,9 +215,9 @@ class _Model:
     def _joint_test(self, parts: list[Hypothesis]) -> dict[str, float]:
         if any(map(self._is_infinite, parts)):
             chi2, df, p = self.ratios.test(self._constraints(parts))
-            return {"f": chi2 / df, "df1": df, "df2": np.inf, "p": p}
+            return {"f": np.nan, "df1": df, "df2": np.nan, "p": p, "chi2": chi2}
         sums = {str(place): self._named(self._weights(one)) for place, one in enumerate(parts)}
-        return self.fit.f_test(sums).to_dict("records")[0]
+        return self.fit.f_test(sums).to_dict("records")[0] | {"chi2": np.nan}
 
     def _is_infinite(self, hypothesis: Hypothesis) -> bool:
         """Whether it rests on a condition in which the event never or always happens."""
@@ -238,7 +243,9 @@ class _Model:
         sizes = []
         gradients = []
         for hypothesis in tested:
-            points, weights = hypothesis.points()
+            # An average of log odds would be infinite, so a separated fit averages probabilities.
+            over = self.plan.factors if self.fit.separated else []
+            points, weights = hypothesis.points({name: self.centring.levels[name] for name in over})
             matrix = self.centring.matrix(self.terms, points)
             sizes.append(weights @ self.scale.back(matrix @ self.beta))
             gradients.append(weights * self.scale.slope(matrix @ self.beta) @ matrix)

@@ -67,7 +67,8 @@ def structures(
 
     found: dict[str, Structure] = {}
     for step, blocks in steps.items():
-        reason = "a fuller model did not converge" if found else f"there are only {events} events"
+        too_few = f"the rarer outcome occurs only {events} times"
+        reason = "a fuller model did not converge" if found else too_few
         structure = Structure(blocks, f"{step}, because {reason}")
         found.setdefault(str(structure), maximal if str(structure) == str(maximal) else structure)
     return list(found.values())
