@@ -1,31 +1,84 @@
 # Fits this report's final models again in lmerTest, and prints the same tests.
-# Run it in the folder that holds refit_rows.csv: Rscript refit.R
+# Run it in the report folder: Rscript refit.R
 # Factors are centred columns of 0 and 1, and numbers are z-scores. Each test weights coefficients.
 suppressMessages(library(lmerTest))
 
-rows <- read.csv("refit_rows.csv", colClasses = "character", check.names = FALSE,
-                 na.strings = "", encoding = "UTF-8")
+# The participants' rows lie beside the report folder, so that the folder can be published.
+file <- file.path(paste0(getwd(), ".private"), "refit_rows.csv")
+if (!file.exists(file)) stop(file, " is missing. Build the report again, or ask its authors.")
+rows <- read.csv(file, colClasses = "character", check.names = FALSE, na.strings = "",
+                 encoding = "UTF-8")
 # An apostrophe was put before any text that a spreadsheet would take for a formula.
 unescaped <- function(text) sub("^'('*[=+@-])", "\\1", text)
 rows[] <- lapply(rows, unescaped)
 names(rows) <- unescaped(names(rows))
 
-# With its default tolerances, lme4 can stop short of the optimum.
-tight <- list(maxfun = 1e6, rhoend = 1e-8)
-linear <- lmerControl(optimizer = "bobyqa", optCtrl = tight)
-logistic <- glmerControl(optimizer = "bobyqa", optCtrl = tight, tolPwrss = 1e-12)
+# lme4's own search can stop at an SD of zero, far from the optimum. This one has no such bound.
+unbounded <- function(par, fn, lower, upper, control, ...) {
+  # With a condition that has no events, glmer fails at some trial values. Those count as bad.
+  worst <- fn(par) + 1e3
+  criterion <- function(x) tryCatch(min(fn(x), worst, na.rm = TRUE), error = function(e) worst)
+  found <- nlminb(par, criterion, control = list(eval.max = 1e4, iter.max = 1e4))
+  found <- minqa::bobyqa(found$par, criterion, control = list(rhobeg = 0.01, rhoend = 1e-7, maxfun = 1e6))
+  list(par = found$par, fval = found$fval, conv = found$ierr, message = found$msg)
+}
+search <- list(optimizer = unbounded, calc.derivs = FALSE, restart_edge = FALSE, boundary.tol = 0,
+               check.nobs.vs.nRE = "ignore", check.conv.singular = "ignore")
+linear <- do.call(lmerControl, search)
+logistic <- do.call(glmerControl, c(search, tolPwrss = 1e-12, nAGQ0initStep = FALSE))
+
+# The covariance of a logistic model's coefficients, from the likelihood's curvature. glmer leaves
+# out the SDs' part of it if a fit is singular. A direction without curvature has no part.
+logistic_covariance <- function(fit) {
+  curvature <- optimHess(c(fit@theta, fixef(fit)), getME(fit, "devfun"))
+  sds <- seq_along(fit@theta)
+  parts <- eigen(curvature[sds, sds], symmetric = TRUE)
+  curved <- parts$values > 1e-3
+  across <- curvature[-sds, sds, drop = FALSE] %*% parts$vectors[, curved, drop = FALSE]
+  parts <- eigen(curvature[-sds, -sds] - across %*% (t(across) / parts$values[curved]), TRUE)
+  2 * parts$vectors %*% (t(parts$vectors) / pmax(parts$values, 1e-4))
+}
+
+# A logistic model, linearised at its fitted values and fitted by REML. It gives the tests their df.
+working_model <- function(fit) {
+  chance <- pmin(pmax(fitted(fit), 1e-6), 1 - 1e-6)
+  coded$weight <- chance * (1 - chance)
+  coded$y <- qlogis(chance) + (coded$y - fitted(fit)) / coded$weight
+  do.call(lmer, list(formula(fit), coded, weights = coded$weight, control = linear))
+}
 
 effects <- NULL
+keep <- function(effect, estimate, se, df, t, chi2, p) {
+  effects <<- rbind(effects, data.frame(model, effect, estimate, se, df, t, chi2, p))
+}
+
 test <- function(effect, weights) {
   sum <- 0 * fixef(fit)
   sum[names(weights)] <- weights
   estimate <- drop(sum %*% fixef(fit))
-  se <- sqrt(drop(sum %*% as.matrix(vcov(fit)) %*% sum))
-  df <- if (isLMM(fit)) contest1D(fit, sum)$df else Inf
-  t <- estimate / se
-  effects <<- rbind(effects, data.frame(model, effect, estimate, se, df, t, p = 2 * pt(-abs(t), df)))
+  found <- contest1D(if (isLMM(fit)) fit else working, sum)
+  se <- max(found$`Std. Error`, if (!isLMM(fit)) sqrt(sum %*% covariance %*% sum))
+  keep(effect, estimate, se, found$df, estimate / se, NA, 2 * pt(-abs(estimate / se), found$df))
 }
 
+# An effect that rests on a condition without events is infinite, and has a likelihood-ratio test.
+# The larger model has the coefficients that the weights name. If one is infinite, df is 2.
+ratio <- function(effect, weights, random) {
+  refit <- function(fixed) {
+    coded$fixed <- fixed
+    glmer(as.formula(paste("y ~ 0 + fixed +", random)), coded, binomial, control = logistic)
+  }
+  columns <- model.matrix(fit)[, names(weights)]
+  larger <- refit(columns)
+  smaller <- refit(columns %*% qr.Q(qr(weights), complete = TRUE)[, -1])
+  chi2 <- 2 * as.numeric(logLik(larger) - logLik(smaller))
+  df <- 1 + (max(abs(predict(larger, re.form = NA))) > 12)
+  keep(effect, NA, NA, df, NA, chi2, pchisq(chi2, df, lower.tail = FALSE))
+}
+
+# Each model is inside try(), so that the others are still fitted if one fails.
+
+try({
 model <- "target FFD"
 d <- rows[complete.cases(rows[c("ffd", "participant", "item", "token", "sound", "Zipf")]), ]
 d <- d[which(d[["region"]] == "target"), ]
@@ -39,7 +92,7 @@ coded <- data.frame(
   sound_deviant = (d[["sound"]] == "deviant") - 0.333333333333,
   Zipf_z = (as.numeric(d[["Zipf"]]) - 4.73353621592) / 0.81212607331
 )
-fit <- lmer(log(y) ~ 1 + sound_standard + sound_deviant + Zipf_z + sound_standard:Zipf_z + sound_deviant:Zipf_z + (1 | reader) + (1 + Zipf_z || reader:sound_group) + (1 | item) + (1 + Zipf_z || item:sound_group) + (1 | word), coded, control = linear)
+fit <- lmer(log(y) ~ 1 + sound_standard + sound_deviant + Zipf_z + sound_standard:Zipf_z + sound_deviant:Zipf_z + (1 + sound_standard + sound_deviant | reader) + (0 + Zipf_z + sound_standard:Zipf_z + sound_deviant:Zipf_z | reader) + (1 + sound_standard + sound_deviant | item) + (0 + Zipf_z + sound_standard:Zipf_z + sound_deviant:Zipf_z | item) + (1 + sound_standard + sound_deviant | word), coded, control = linear)
 test("sound: standard \U{2212} absent", c("sound_standard" = 1))
 test("sound: deviant \U{2212} standard", c("sound_standard" = -1, "sound_deviant" = 1))
 test("Zipf", c("Zipf_z" = 1.23133591))
@@ -48,7 +101,9 @@ test("(sound: deviant \U{2212} standard) \U{d7} (Zipf)", c("sound_standard:Zipf_
 test("Zipf, at sound absent", c("Zipf_z" = 1.23133591, "sound_standard:Zipf_z" = -0.410445304, "sound_deviant:Zipf_z" = -0.410445304))
 test("Zipf, at sound standard", c("Zipf_z" = 1.23133591, "sound_standard:Zipf_z" = 0.820890609, "sound_deviant:Zipf_z" = -0.410445304))
 test("Zipf, at sound deviant", c("Zipf_z" = 1.23133591, "sound_standard:Zipf_z" = -0.410445304, "sound_deviant:Zipf_z" = 0.820890609))
+})
 
+try({
 model <- "target gaze duration"
 d <- rows[complete.cases(rows[c("gaze", "participant", "item", "token", "sound", "Zipf")]), ]
 d <- d[which(d[["region"]] == "target"), ]
@@ -62,7 +117,7 @@ coded <- data.frame(
   sound_deviant = (d[["sound"]] == "deviant") - 0.333333333333,
   Zipf_z = (as.numeric(d[["Zipf"]]) - 4.73353621592) / 0.81212607331
 )
-fit <- lmer(log(y) ~ 1 + sound_standard + sound_deviant + Zipf_z + sound_standard:Zipf_z + sound_deviant:Zipf_z + (1 + Zipf_z || reader) + (1 + Zipf_z || reader:sound_group) + (1 + Zipf_z || item) + (1 + Zipf_z || item:sound_group) + (1 | word), coded, control = linear)
+fit <- lmer(log(y) ~ 1 + sound_standard + sound_deviant + Zipf_z + sound_standard:Zipf_z + sound_deviant:Zipf_z + (1 + sound_standard + sound_deviant | reader) + (0 + Zipf_z + sound_standard:Zipf_z + sound_deviant:Zipf_z | reader) + (1 + sound_standard + sound_deviant | item) + (0 + Zipf_z + sound_standard:Zipf_z + sound_deviant:Zipf_z | item) + (1 + sound_standard + sound_deviant | word), coded, control = linear)
 test("sound: standard \U{2212} absent", c("sound_standard" = 1))
 test("sound: deviant \U{2212} standard", c("sound_standard" = -1, "sound_deviant" = 1))
 test("Zipf", c("Zipf_z" = 1.23133591))
@@ -71,7 +126,9 @@ test("(sound: deviant \U{2212} standard) \U{d7} (Zipf)", c("sound_standard:Zipf_
 test("Zipf, at sound absent", c("Zipf_z" = 1.23133591, "sound_standard:Zipf_z" = -0.410445304, "sound_deviant:Zipf_z" = -0.410445304))
 test("Zipf, at sound standard", c("Zipf_z" = 1.23133591, "sound_standard:Zipf_z" = 0.820890609, "sound_deviant:Zipf_z" = -0.410445304))
 test("Zipf, at sound deviant", c("Zipf_z" = 1.23133591, "sound_standard:Zipf_z" = -0.410445304, "sound_deviant:Zipf_z" = 0.820890609))
+})
 
+try({
 model <- "target TFD"
 d <- rows[complete.cases(rows[c("tfd", "participant", "item", "token", "sound", "Zipf")]), ]
 d <- d[which(d[["region"]] == "target"), ]
@@ -85,7 +142,7 @@ coded <- data.frame(
   sound_deviant = (d[["sound"]] == "deviant") - 0.333333333333,
   Zipf_z = (as.numeric(d[["Zipf"]]) - 4.75815154693) / 0.817130078554
 )
-fit <- lmer(log(y) ~ 1 + sound_standard + sound_deviant + Zipf_z + sound_standard:Zipf_z + sound_deviant:Zipf_z + (1 + Zipf_z || reader) + (1 | reader:sound_group) + (1 | item) + (0 + Zipf_z | item:sound_group) + (1 | word) + (1 | word:sound_group), coded, control = linear)
+fit <- lmer(log(y) ~ 1 + sound_standard + sound_deviant + Zipf_z + sound_standard:Zipf_z + sound_deviant:Zipf_z + (1 + sound_standard + sound_deviant | reader) + (0 + Zipf_z + sound_standard:Zipf_z + sound_deviant:Zipf_z | reader) + (1 + sound_standard + sound_deviant | item) + (0 + Zipf_z + sound_standard:Zipf_z + sound_deviant:Zipf_z | item) + (1 + sound_standard + sound_deviant | word), coded, control = linear)
 test("sound: standard \U{2212} absent", c("sound_standard" = 1))
 test("sound: deviant \U{2212} standard", c("sound_standard" = -1, "sound_deviant" = 1))
 test("Zipf", c("Zipf_z" = 1.22379536))
@@ -94,5 +151,6 @@ test("(sound: deviant \U{2212} standard) \U{d7} (Zipf)", c("sound_standard:Zipf_
 test("Zipf, at sound absent", c("Zipf_z" = 1.22379536, "sound_standard:Zipf_z" = -0.407931787, "sound_deviant:Zipf_z" = -0.407931787))
 test("Zipf, at sound standard", c("Zipf_z" = 1.22379536, "sound_standard:Zipf_z" = 0.815863574, "sound_deviant:Zipf_z" = -0.407931787))
 test("Zipf, at sound deviant", c("Zipf_z" = 1.22379536, "sound_standard:Zipf_z" = -0.407931787, "sound_deviant:Zipf_z" = 0.815863574))
+})
 
 print(effects, digits = 5, row.names = FALSE, width = 200)

@@ -1,31 +1,84 @@
 # Fits this report's final models again in lmerTest, and prints the same tests.
-# Run it in the folder that holds refit_rows.csv: Rscript refit.R
+# Run it in the report folder: Rscript refit.R
 # Factors are centred columns of 0 and 1, and numbers are z-scores. Each test weights coefficients.
 suppressMessages(library(lmerTest))
 
-rows <- read.csv("refit_rows.csv", colClasses = "character", check.names = FALSE,
-                 na.strings = "", encoding = "UTF-8")
+# The participants' rows lie beside the report folder, so that the folder can be published.
+file <- file.path(paste0(getwd(), ".private"), "refit_rows.csv")
+if (!file.exists(file)) stop(file, " is missing. Build the report again, or ask its authors.")
+rows <- read.csv(file, colClasses = "character", check.names = FALSE, na.strings = "",
+                 encoding = "UTF-8")
 # An apostrophe was put before any text that a spreadsheet would take for a formula.
 unescaped <- function(text) sub("^'('*[=+@-])", "\\1", text)
 rows[] <- lapply(rows, unescaped)
 names(rows) <- unescaped(names(rows))
 
-# With its default tolerances, lme4 can stop short of the optimum.
-tight <- list(maxfun = 1e6, rhoend = 1e-8)
-linear <- lmerControl(optimizer = "bobyqa", optCtrl = tight)
-logistic <- glmerControl(optimizer = "bobyqa", optCtrl = tight, tolPwrss = 1e-12)
+# lme4's own search can stop at an SD of zero, far from the optimum. This one has no such bound.
+unbounded <- function(par, fn, lower, upper, control, ...) {
+  # With a condition that has no events, glmer fails at some trial values. Those count as bad.
+  worst <- fn(par) + 1e3
+  criterion <- function(x) tryCatch(min(fn(x), worst, na.rm = TRUE), error = function(e) worst)
+  found <- nlminb(par, criterion, control = list(eval.max = 1e4, iter.max = 1e4))
+  found <- minqa::bobyqa(found$par, criterion, control = list(rhobeg = 0.01, rhoend = 1e-7, maxfun = 1e6))
+  list(par = found$par, fval = found$fval, conv = found$ierr, message = found$msg)
+}
+search <- list(optimizer = unbounded, calc.derivs = FALSE, restart_edge = FALSE, boundary.tol = 0,
+               check.nobs.vs.nRE = "ignore", check.conv.singular = "ignore")
+linear <- do.call(lmerControl, search)
+logistic <- do.call(glmerControl, c(search, tolPwrss = 1e-12, nAGQ0initStep = FALSE))
+
+# The covariance of a logistic model's coefficients, from the likelihood's curvature. glmer leaves
+# out the SDs' part of it if a fit is singular. A direction without curvature has no part.
+logistic_covariance <- function(fit) {
+  curvature <- optimHess(c(fit@theta, fixef(fit)), getME(fit, "devfun"))
+  sds <- seq_along(fit@theta)
+  parts <- eigen(curvature[sds, sds], symmetric = TRUE)
+  curved <- parts$values > 1e-3
+  across <- curvature[-sds, sds, drop = FALSE] %*% parts$vectors[, curved, drop = FALSE]
+  parts <- eigen(curvature[-sds, -sds] - across %*% (t(across) / parts$values[curved]), TRUE)
+  2 * parts$vectors %*% (t(parts$vectors) / pmax(parts$values, 1e-4))
+}
+
+# A logistic model, linearised at its fitted values and fitted by REML. It gives the tests their df.
+working_model <- function(fit) {
+  chance <- pmin(pmax(fitted(fit), 1e-6), 1 - 1e-6)
+  coded$weight <- chance * (1 - chance)
+  coded$y <- qlogis(chance) + (coded$y - fitted(fit)) / coded$weight
+  do.call(lmer, list(formula(fit), coded, weights = coded$weight, control = linear))
+}
 
 effects <- NULL
+keep <- function(effect, estimate, se, df, t, chi2, p) {
+  effects <<- rbind(effects, data.frame(model, effect, estimate, se, df, t, chi2, p))
+}
+
 test <- function(effect, weights) {
   sum <- 0 * fixef(fit)
   sum[names(weights)] <- weights
   estimate <- drop(sum %*% fixef(fit))
-  se <- sqrt(drop(sum %*% as.matrix(vcov(fit)) %*% sum))
-  df <- if (isLMM(fit)) contest1D(fit, sum)$df else Inf
-  t <- estimate / se
-  effects <<- rbind(effects, data.frame(model, effect, estimate, se, df, t, p = 2 * pt(-abs(t), df)))
+  found <- contest1D(if (isLMM(fit)) fit else working, sum)
+  se <- max(found$`Std. Error`, if (!isLMM(fit)) sqrt(sum %*% covariance %*% sum))
+  keep(effect, estimate, se, found$df, estimate / se, NA, 2 * pt(-abs(estimate / se), found$df))
 }
 
+# An effect that rests on a condition without events is infinite, and has a likelihood-ratio test.
+# The larger model has the coefficients that the weights name. If one is infinite, df is 2.
+ratio <- function(effect, weights, random) {
+  refit <- function(fixed) {
+    coded$fixed <- fixed
+    glmer(as.formula(paste("y ~ 0 + fixed +", random)), coded, binomial, control = logistic)
+  }
+  columns <- model.matrix(fit)[, names(weights)]
+  larger <- refit(columns)
+  smaller <- refit(columns %*% qr.Q(qr(weights), complete = TRUE)[, -1])
+  chi2 <- 2 * as.numeric(logLik(larger) - logLik(smaller))
+  df <- 1 + (max(abs(predict(larger, re.form = NA))) > 12)
+  keep(effect, NA, NA, df, NA, chi2, pchisq(chi2, df, lower.tail = FALSE))
+}
+
+# Each model is inside try(), so that the others are still fitted if one fails.
+
+try({
 model <- "FFD"
 d <- rows[complete.cases(rows[c("ffd", "participant", "item", "token", "difficulty_level")]), ]
 coded <- data.frame(
@@ -33,11 +86,15 @@ coded <- data.frame(
   reader = d[["participant"]],
   item = d[["item"]],
   word = d[["token"]],
-  difficulty_level_Adv = (d[["difficulty_level"]] == "Adv") - 0.5
+  difficulty_level_Adv = (d[["difficulty_level"]] == "Adv") - 0.5,
+  difficulty_level_is_Ele = as.numeric(d[["difficulty_level"]] == "Ele"),
+  difficulty_level_is_Adv = as.numeric(d[["difficulty_level"]] == "Adv")
 )
-fit <- lmer(log(y) ~ 1 + difficulty_level_Adv + (1 | reader) + (1 | item) + (1 | word), coded, control = linear)
+fit <- lmer(log(y) ~ 1 + difficulty_level_Adv + (1 + difficulty_level_Adv | reader) + (0 + difficulty_level_is_Ele | item) + (0 + difficulty_level_is_Adv | item) + (0 + difficulty_level_is_Ele | word) + (0 + difficulty_level_is_Adv | word), coded, control = linear)
 test("difficulty_level: Adv \U{2212} Ele", c("difficulty_level_Adv" = 1))
+})
 
+try({
 model <- "gaze duration"
 d <- rows[complete.cases(rows[c("gaze", "participant", "item", "token", "difficulty_level")]), ]
 coded <- data.frame(
@@ -45,11 +102,15 @@ coded <- data.frame(
   reader = d[["participant"]],
   item = d[["item"]],
   word = d[["token"]],
-  difficulty_level_Adv = (d[["difficulty_level"]] == "Adv") - 0.5
+  difficulty_level_Adv = (d[["difficulty_level"]] == "Adv") - 0.5,
+  difficulty_level_is_Ele = as.numeric(d[["difficulty_level"]] == "Ele"),
+  difficulty_level_is_Adv = as.numeric(d[["difficulty_level"]] == "Adv")
 )
-fit <- lmer(log(y) ~ 1 + difficulty_level_Adv + (1 | reader) + (1 | item) + (1 | word), coded, control = linear)
+fit <- lmer(log(y) ~ 1 + difficulty_level_Adv + (1 + difficulty_level_Adv | reader) + (0 + difficulty_level_is_Ele | item) + (0 + difficulty_level_is_Adv | item) + (0 + difficulty_level_is_Ele | word) + (0 + difficulty_level_is_Adv | word), coded, control = linear)
 test("difficulty_level: Adv \U{2212} Ele", c("difficulty_level_Adv" = 1))
+})
 
+try({
 model <- "go-past time"
 d <- rows[complete.cases(rows[c("go_past", "participant", "item", "token", "difficulty_level")]), ]
 coded <- data.frame(
@@ -57,11 +118,15 @@ coded <- data.frame(
   reader = d[["participant"]],
   item = d[["item"]],
   word = d[["token"]],
-  difficulty_level_Adv = (d[["difficulty_level"]] == "Adv") - 0.5
+  difficulty_level_Adv = (d[["difficulty_level"]] == "Adv") - 0.5,
+  difficulty_level_is_Ele = as.numeric(d[["difficulty_level"]] == "Ele"),
+  difficulty_level_is_Adv = as.numeric(d[["difficulty_level"]] == "Adv")
 )
-fit <- lmer(log(y) ~ 1 + difficulty_level_Adv + (1 | reader) + (1 | item) + (1 | word), coded, control = linear)
+fit <- lmer(log(y) ~ 1 + difficulty_level_Adv + (1 + difficulty_level_Adv | reader) + (0 + difficulty_level_is_Ele | item) + (0 + difficulty_level_is_Adv | item) + (0 + difficulty_level_is_Ele | word) + (0 + difficulty_level_is_Adv | word), coded, control = linear)
 test("difficulty_level: Adv \U{2212} Ele", c("difficulty_level_Adv" = 1))
+})
 
+try({
 model <- "TFD"
 d <- rows[complete.cases(rows[c("tfd", "participant", "item", "token", "difficulty_level")]), ]
 coded <- data.frame(
@@ -69,11 +134,15 @@ coded <- data.frame(
   reader = d[["participant"]],
   item = d[["item"]],
   word = d[["token"]],
-  difficulty_level_Adv = (d[["difficulty_level"]] == "Adv") - 0.5
+  difficulty_level_Adv = (d[["difficulty_level"]] == "Adv") - 0.5,
+  difficulty_level_is_Ele = as.numeric(d[["difficulty_level"]] == "Ele"),
+  difficulty_level_is_Adv = as.numeric(d[["difficulty_level"]] == "Adv")
 )
-fit <- lmer(log(y) ~ 1 + difficulty_level_Adv + (1 + difficulty_level_Adv | reader) + (1 | item) + (1 | word), coded, control = linear)
+fit <- lmer(log(y) ~ 1 + difficulty_level_Adv + (1 + difficulty_level_Adv | reader) + (0 + difficulty_level_is_Ele | item) + (0 + difficulty_level_is_Adv | item) + (0 + difficulty_level_is_Ele | word) + (0 + difficulty_level_is_Adv | word), coded, control = linear)
 test("difficulty_level: Adv \U{2212} Ele", c("difficulty_level_Adv" = 1))
+})
 
+try({
 model <- "skipping"
 d <- rows[complete.cases(rows[c("skipped", "participant", "item", "token", "difficulty_level")]), ]
 coded <- data.frame(
@@ -81,9 +150,14 @@ coded <- data.frame(
   reader = d[["participant"]],
   item = d[["item"]],
   word = d[["token"]],
-  difficulty_level_Adv = (d[["difficulty_level"]] == "Adv") - 0.5
+  difficulty_level_Adv = (d[["difficulty_level"]] == "Adv") - 0.5,
+  difficulty_level_is_Ele = as.numeric(d[["difficulty_level"]] == "Ele"),
+  difficulty_level_is_Adv = as.numeric(d[["difficulty_level"]] == "Adv")
 )
-fit <- glmer(y ~ 1 + difficulty_level_Adv + (1 | reader) + (1 | item) + (1 | word), coded, binomial, control = logistic)
+fit <- glmer(y ~ 1 + difficulty_level_Adv + (1 + difficulty_level_Adv | reader) + (0 + difficulty_level_is_Ele | item) + (0 + difficulty_level_is_Adv | item) + (0 + difficulty_level_is_Ele | word) + (0 + difficulty_level_is_Adv | word), coded, binomial, control = logistic)
+covariance <- logistic_covariance(fit)
+working <- working_model(fit)
 test("difficulty_level: Adv \U{2212} Ele", c("difficulty_level_Adv" = 1))
+})
 
 print(effects, digits = 5, row.names = FALSE, width = 200)
