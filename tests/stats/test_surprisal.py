@@ -128,3 +128,15 @@ def test_ac2_agrees_with_irrcac(reference, case):
     theirs = reference("agreement").set_index("case").loc[case]
     ours = gwet_ac2(reference("agreement_data").query("case == @case")).iloc[0]
     assert ours[theirs.index].tolist() == pytest.approx(theirs.tolist(), abs=1e-8)
+
+
+def test_the_seed_decides_the_folds():
+    words = corpus(lambda bits: 5 * bits)
+
+    def gains(seed):
+        tests, _ = shape(words, "gaze", seed=seed)
+        power = predictive_power(words, "gaze", seed=seed)
+        return np.array([*tests["delta_loglik"], *power["delta_loglik"]])
+
+    assert (gains(1) == gains(1)).all()
+    assert (gains(1) != gains(2)).all()
