@@ -43,7 +43,7 @@ def test_no_value_of_an_unused_column_is_published(cases, tmp_path, monkeypatch)
     tables = Path("reports/study").rglob("*.csv")
     assert max(len(pd.read_csv(table)) for table in tables) < len(rows) / 2
     beside = pd.read_csv("reports/study.private/refit_rows.csv")
-    assert beside["gaze"].tolist() == pytest.approx(rows["gaze"].tolist())
+    assert sorted(beside["gaze"]) == sorted(rows["gaze"])
     assert set(beside).isdisjoint(PRIVATE)
 
 
