@@ -6,7 +6,6 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pandas as pd
-import pytest
 
 from analysis.cli import main
 
