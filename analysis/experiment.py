@@ -254,8 +254,8 @@ class Experiment:
     def _choose_logs(self, rows: pd.DataFrame) -> None:
         """Each predictor's scale is decided here, once, unless the study states it."""
         if self.model.logged is None:
-            rates = [*frequency_rates(rows), *with_wide_range(rows, self.predictors)]
-            logged = [name for name in self.predictors if name in rates]
+            rates = {*frequency_rates(rows), *with_wide_range(rows, self.predictors)}
+            logged = [name for name in self.predictors if name in rates - self.model.transformed]
             self.model = self.model.model_copy(update={"logged": logged})
 
     def _with_known_covariates(self) -> pd.DataFrame:

@@ -306,6 +306,12 @@ class Model(Settings):
         return _columns_of(self.fixed)
 
     @property
+    def transformed(self) -> set[str]:
+        """The columns that `fixed` has only inside a function, as in log(frequency)."""
+        variables = parse_terms(self.fixed or "1").variables
+        return set(self.predictors) - {one.column for one in variables if not one.function}
+
+    @property
     def columns(self) -> list[str]:
         """The columns that either part names."""
         return list(dict.fromkeys([*self.predictors, *_columns_of(self.random)]))

@@ -26,6 +26,7 @@ import seaborn as sns
 import analysis
 from analysis import prediction, stats
 from analysis.labels import adjusted_for, units_of, value_label
+from analysis.reading.covariates import frequency_rates
 from analysis.report import plots
 from analysis.report.findings import comparison, marks, readers
 from analysis.report.findings import robustness as findings
@@ -44,8 +45,9 @@ covariates = list(unlogged.filter(experiment.covariates))
 lexical = list(
     unlogged.filter(["log_frequency" if "log_frequency" in unlogged else "frequency", "length"])
 )
-logged = [name for name in experiment.logged if name in covariates]
-words = with_logs(unlogged, [*logged, *(["frequency"] if "frequency" in lexical else [])])
+rates = [*frequency_rates(unlogged), *experiment.logged]
+logged = [name for name in covariates if name in rates]
+words = with_logs(unlogged, [name for name in [*covariates, *lexical] if name in rates])
 group = study.group
 by = study.splits
 cells = [*by, "measure"]

@@ -90,6 +90,20 @@ def test_a_study_may_state_what_is_logged(cases):
         Study(**keys, model={"logged": "lenght"})
 
 
+def test_a_stated_log_is_not_taken_again(cases):
+    study = Study(
+        title="t",
+        data={"files": cases / "previous_frequency_unlogged" / "words.csv"},
+        annotate={"language": "en"},
+        measures="gaze",
+        model={"fixed": "log1p(frequency) + previous_frequency"},
+    )
+    experiment = Experiment(study)
+    assert experiment.logged == ["previous_frequency"]
+    results = reader_effects(experiment.regions(), "gaze", **experiment.model.model_dump())
+    assert results.effects["estimate"].tolist() == pytest.approx([-0.0303, -0.0297], abs=3e-4)
+
+
 @pytest.mark.parametrize(("sd", "is_logged"), [(3, True), (0.2, False)])
 def test_a_covariates_scale_goes_by_its_values(sd, is_logged, capsys):
     rows = simulate(latin_square, 0).assign(gaze=lambda rows: np.exp(rows["y"]))
