@@ -37,7 +37,7 @@ def require(columns: Iterable[str], wanted: Iterable[str]) -> None:
 def require_covariates(covariates: Iterable[str], wanted: Iterable[str], argument: str) -> None:
     """Refuse an argument that names anything but covariates."""
     for name in set(wanted) - set(covariates):
-        raise GazeError(f"`{argument}` names {name!r}, which is no covariate. List it as one.")
+        raise GazeError(f"`{argument}` names {name!r}. Add that column to `covariates`.")
 
 
 def did_you_mean(name: str, choices: Iterable[str]) -> str:

@@ -19,9 +19,9 @@ from analysis.reading.cleaning import ready_for_analysis
 from analysis.reading.covariates import (
     frequency_rates,
     length_among,
+    wide_ranging_among,
     with_frequency_scale,
     with_typed_covariates,
-    with_wide_range,
 )
 from analysis.reading.filters import marks_in
 from analysis.reading.gathering import Wanted, read_recordings
@@ -254,7 +254,7 @@ class Experiment:
     def _choose_logs(self, rows: pd.DataFrame) -> None:
         """Each predictor's scale is decided here, once, unless the study states it."""
         if self.model.logged is None:
-            rates = {*frequency_rates(rows), *with_wide_range(rows, self.predictors)}
+            rates = {*frequency_rates(rows), *wide_ranging_among(rows, self.predictors)}
             logged = [name for name in self.predictors if name in rates - self.model.transformed]
             self.model = self.model.model_copy(update={"logged": logged})
 

@@ -53,9 +53,10 @@ def publish(built: Path, folder: Path) -> None:
 
     A file that the user has edited stays, under another name.
     """
-    new = [file for file in read_manifest(built).files if file != FILE]
+    manifest = read_manifest(built)
+    new = [file for file in manifest.files if file != FILE]
     old = [file for file in read_manifest(folder).files if file != FILE]
-    refuse_other_study(folder, read_manifest(built))
+    refuse_other_study(folder, manifest)
     refuse_to_overwrite(folder, new)
     edits = {
         file: name_for_edits(folder / file)

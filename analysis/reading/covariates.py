@@ -15,11 +15,11 @@ WIDE_RANGE = 100  # The 95th percentile over the 5th. Percentages and durations 
 NEIGHBOURS_FREQUENCIES = ["previous_frequency", "next_frequency"]
 
 
-def with_wide_range(rows: pd.DataFrame, covariates: Sequence[str]) -> list[str]:
+def wide_ranging_among(rows: pd.DataFrame, covariates: Sequence[str]) -> list[str]:
     """The covariates that are logged by default: those that span orders of magnitude, as rates do.
 
     >>> rows = pd.DataFrame({"rate": [0, 2, 40, 900], "zipf": [2, 3.3, 4.6, 6]})
-    >>> with_wide_range(rows, ["rate", "zipf"])
+    >>> wide_ranging_among(rows, ["rate", "zipf"])
     ['rate']
     """
     wide = []
@@ -31,7 +31,7 @@ def with_wide_range(rows: pd.DataFrame, covariates: Sequence[str]) -> list[str]:
 
 
 def frequency_rates(words: pd.DataFrame) -> list[str]:
-    """The columns of frequencies that are rates. By now, a log is called `log_frequency`."""
+    """The columns of frequencies that are rates. Loading renames a log to `log_frequency`."""
     numbers = words.filter(["frequency", *NEIGHBOURS_FREQUENCIES]).select_dtypes("number")
     is_rate = numbers.max() > HIGHEST_LOG
     if "frequency" in numbers and not is_rate["frequency"]:  # It was declared a rate.
@@ -40,7 +40,7 @@ def frequency_rates(words: pd.DataFrame) -> list[str]:
 
 
 def length_among(words: pd.DataFrame, covariates: Sequence[str]) -> list[str]:
-    """Those that hold the word's length: our `length`, its values, or its number of characters."""
+    """The covariates that equal the column `length`, or each word's number of characters."""
     numbers = words.filter(covariates).select_dtypes("number")
     lengths = [words[name] for name in words.filter(["length"])]
     lengths += [words[name].astype(str).str.len() for name in words.filter(["word"])]

@@ -70,8 +70,7 @@ def normalize(
     require_numbers(readings, measures)
     if not measures:
         raise GazeError("No column has the name of a measure. Name yours with `measures`.")
-    if unfixated not in ("drop", "zero"):
-        raise GazeError(f"`unfixated` must be 'drop' or 'zero', not {unfixated!r}.")
+    require_rule(unfixated)
     if unfixated == "zero" and set(measures) & set(readings.attrs.get(EMPTIED, [])):
         raise GazeError("Values that `clean` emptied would count as 0 ms. Use unfixated='drop'.")
     _check(readings, key, reading_key)
@@ -91,6 +90,12 @@ def normalize(
         if measure in durations and unfixated == "drop":
             table[f"{measure}_n"] = words[measure].count()
     return table.assign(n_readers=words[participant].nunique()).reset_index()
+
+
+def require_rule(unfixated: str) -> None:
+    """Refuse an unknown rule for unfixated words."""
+    if unfixated not in ("drop", "zero"):
+        raise GazeError(f"`unfixated` must be 'drop' or 'zero', not {unfixated!r}.")
 
 
 def apply_rule(

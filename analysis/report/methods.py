@@ -43,7 +43,7 @@ STATUSES = {
     "singular": "The fit was singular, and was kept, for {names}.",
     "separated": (
         "For {names}, the probability was 0 or 1 at some level of the predictors. Effects that "
-        "rest on that level had likelihood-ratio tests, without the interactions that contain "
+        "involve that level had likelihood-ratio tests, without the interactions that contain "
         "them; χ² had one more degree of freedom where the larger model had an infinite effect."
     ),
 }

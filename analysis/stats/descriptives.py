@@ -3,9 +3,8 @@
 import pandas as pd
 
 from analysis.checks import as_list
-from analysis.errors import GazeError
 from analysis.log import Log
-from analysis.reading.normalization import NEVER_ZERO, Unfixated
+from analysis.reading.normalization import NEVER_ZERO, Unfixated, require_rule
 from analysis.reading.responses import responses_of, values_of
 from analysis.schema import COUNTS
 from analysis.stats.frames import Columns, checked, split, stack
@@ -57,10 +56,11 @@ def describe(
     1  scan    gaze  3  170.0  20.0
     """
     data = checked(data, measures, by)
-    if unfixated not in (None, "drop", "zero"):
-        raise GazeError(f"`unfixated` must be 'drop' or 'zero', not {unfixated!r}.")
-    is_of_means = "participant" not in data and ("n_readers" in data or "type_id" in data)
-    if unfixated == "drop" or (unfixated is None and not is_of_means):
+    if unfixated is None:
+        is_of_means = "participant" not in data and ("n_readers" in data or "type_id" in data)
+        unfixated = "zero" if is_of_means else "drop"
+    require_rule(unfixated)
+    if unfixated == "drop":
         log = Log(echo=True)
         ours = [name for name in as_list(measures) if name in [*NEVER_ZERO, *COUNTS]]
         data = data.assign(**values_of(data, responses_of(data, ours, {}, log), log))

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from analysis.checks import as_list, logged, require_frame, require_numbers
 from analysis.errors import GazeError, require_covariates
 from analysis.log import Log
-from analysis.reading.covariates import with_wide_range
+from analysis.reading.covariates import wide_ranging_among
 
 Columns = str | Sequence[str]
 Labels = dict[str, Any]  # The columns that say what a table is of, and their values.
@@ -95,7 +95,7 @@ def logs_to_take(
         require_covariates(as_list(covariates), as_list(stated), "logged")
         require_numbers(data, as_list(stated))
         return as_list(stated)
-    wide = with_wide_range(data, as_list(covariates))
+    wide = wide_ranging_among(data, as_list(covariates))
     for name in wide:
         log.note(
             f"{name} spans orders of magnitude, so it enters as log(1 + {name}). To choose "

@@ -133,7 +133,7 @@ def caveats(models: pd.DataFrame, by: Sequence[str]) -> str:
             sentences.append(f"The model of {subject} was simplified: {row['simplified']}.")
         if "separated" in row["status"]:
             sentences.append(
-                f"At some level of the predictors, {subject} was 0% or 100%. Effects that rest on "
+                f"At some level of the predictors, {subject} was 0% or 100%. Effects that involve "
                 "that level are infinite in log odds, and have likelihood-ratio tests."
             )
     return " ".join(sentences)

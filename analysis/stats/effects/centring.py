@@ -43,6 +43,9 @@ class Centring:
 
     A factor's levels count equally, and another category's as often as they occur. A factor also
     has `indicators`, a column of 0 and 1 for each level, which give each group its own variance.
+
+    With a binary measure's `events`, a covariate's level gets no weight if its probability is 0 or
+    1. That level's log odds are infinite, and would make every mean infinite.
     """
 
     def __init__(
@@ -53,14 +56,13 @@ class Centring:
         units: Sequence[str],
         events: pd.Series | None = None,
     ) -> None:
-        """In a category, a level that has no `events`, or nothing else, counts for nothing. Its log
-        odds are infinite, and would make every mean so."""
-        self._events = events
         self._names: set[str] = set()
         self.levels = {
             name: levels(rows[name]) for name in predictors if not is_numeric_dtype(rows[name])
         }
-        self.columns = {name: self._columns(rows[name], name in factors) for name in predictors}
+        self.columns = {
+            name: self._columns(rows[name], name in factors, events) for name in predictors
+        }
         self.indicators = {
             name: [
                 Column(self._free_name(name, f"is_{level}"), name, centre=0, level=level)
@@ -98,13 +100,15 @@ class Centring:
         products = self.products(terms).values()
         return np.array([[_at(point, columns) for columns in products] for point in points])
 
-    def _columns(self, values: pd.Series, is_factor: bool) -> list[Column]:
+    def _columns(
+        self, values: pd.Series, is_factor: bool, events: pd.Series | None
+    ) -> list[Column]:
         name = str(values.name)
         if name not in self.levels:
             spread = values.std() if values.nunique() > 1 else 1
             return [Column(self._free_name(name, "z"), name, values.mean(), spread)]
-        if self._events is not None:
-            varies = self._events.groupby(values, observed=True).transform("nunique") > 1
+        if events is not None:
+            varies = events.groupby(values, observed=True).transform("nunique") > 1
             values = values[varies] if varies.any() else values
         first, *others = self.levels[name]
         return [

@@ -104,8 +104,8 @@ def reader_effects(
 
     Each model has an intercept for readers, items and words, and a slope for each factor and
     covariate over each of these that it varies within. Groups of readers or of items get their own
-    variances. The random effects are simplified only if the fit does not converge, or if a binary
-    measure has too few events. The function prints what it leaves out, logs or assumes.
+    variances. A singular fit is kept. The table `models` says if the random effects had to be
+    simplified, and why. The function prints what it leaves out, logs or assumes.
 
     Parameters
     ----------
@@ -163,7 +163,7 @@ def reader_effects(
             `p_adjusted`, `corrected_over` so many tests;
             the 95% limits `low` and `high`; the `percent` change in the measure or
             in its odds; the change in `ms` or in percentage `points`, with limits; and the fit's
-            `status`. An effect that rests on a condition without events has no estimate in log
+            `status`. An effect that involves a condition without events has no estimate in log
             odds; its `p` is from the likelihood ratio `chi2`, with `df` degrees of freedom.
             `logged` marks an effect that is per unit of log(1 + value).
         `omnibus`
@@ -184,8 +184,8 @@ def reader_effects(
     Notes
     -----
     Milliseconds and points are for a typical reader and item, and after a log they are differences
-    of geometric means. A singular fit has a variance of 0 or a correlation of ±1; that is usual,
-    and its tests hold. Without an item column the results do not generalise to other items.
+    of geometric means. A singular fit has a variance of 0 or a correlation of ±1; that is usual
+    in a maximal model. Without an item column the results do not generalise to other items.
 
     Examples
     --------
@@ -220,7 +220,8 @@ def reader_effects(
     values = values_of(readings, responses, log)
     logs = logs_to_take(rows, plan.predictors, logged, log)
     rows = with_logs(rows, logs)
-    _count_incomplete(pd.concat([readings[as_list(by)], rows], axis="columns"), log)
+    given = readings[[name for name in as_list(by) if name not in rows]]
+    _count_incomplete(given.join(rows), log)
 
     labels = []
     calls = []
@@ -247,7 +248,6 @@ def reader_effects(
         predictors = tables["effects"]["term"].str.split(" × ")
         tables["effects"]["logged"] = ~predictors.map(set(logs).isdisjoint)
     tables["omnibus"] = _corrected(tables["omnibus"], [*apart, "term"], adjust)
-    given = readings[[name for name in as_list(by) if name not in rows]]
     return Effects(
         **tables,
         rows=pd.concat([given, rows, values], axis="columns"),

@@ -40,7 +40,7 @@ class Ratios:
             self._larger[names] = self._fit(matrix)
         larger = self._larger[names]
         smaller = self._fit(matrix @ null_space(constraints))
-        chi2 = max(smaller.deviance - larger.deviance, 0)
+        chi2 = larger.likelihood_ratio(smaller)["chi2"].item()
         df = len(constraints) + larger.separated
         return chi2, df, stats.chi2.sf(chi2, df)
 

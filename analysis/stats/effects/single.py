@@ -220,7 +220,7 @@ class _Model:
         return self.fit.f_test(sums).to_dict("records")[0] | {"chi2": np.nan}
 
     def _is_infinite(self, hypothesis: Hypothesis) -> bool:
-        """Whether it rests on a condition in which the event never or always happens."""
+        """Whether the hypothesis involves a condition whose probability is 0 or 1."""
         if not self.fit.separated:
             return False
         weights = self._weights(hypothesis)

@@ -85,7 +85,7 @@ class LogisticModel:
         )
 
     def estimates(self, minimum: Minimum) -> Estimates:
-        """The covariance allows for the unknown SDs. One that is zero has no part in it."""
+        """The covariance allows for the unknown SDs. An SD of zero does not affect it."""
         count = len(self.parameters.start)
         across = minimum.curvature[count:, :count]
         lost = across @ positive_inverse(minimum.curvature[:count, :count]) @ across.T
