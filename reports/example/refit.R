@@ -62,7 +62,7 @@ test <- function(effect, weights) {
   keep(effect, estimate, se, found$df, estimate / se, NA, 2 * pt(-abs(estimate / se), found$df))
 }
 
-# An effect that rests on a condition without events is infinite, and has a likelihood-ratio test.
+# An effect that involves a condition without events is infinite, and has a likelihood-ratio test.
 # The larger model has the coefficients that the weights name. If one is infinite, df is 2.
 ratio <- function(effect, weights, random) {
   refit <- function(fixed) {
