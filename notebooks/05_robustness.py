@@ -159,7 +159,8 @@ report.table(curve, "specifications", "Every model, with its choices.", folded=T
 # ## Along the text
 #
 # A difference that belongs to the groups should be there throughout. One that changes sign points
-# to something that changes with the text, such as which readers read which part.
+# to something that changes with the text, such as which readers read which part. This section uses
+# the linear model, in which the covariates are not logged.
 
 # %%
 halves = stats.along_text(

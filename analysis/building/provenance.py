@@ -49,7 +49,7 @@ def provenance_of(study: Study, exact: bool) -> Provenance:
         "Unfixated words": f"{unfixated}.",
         "Regressor settings": _settings(study, exact),
         "Seeds": (
-            f"{study.seed} for folds, random halves and simulated data; 10 for regressors; 0 for "
+            f"{study.seed} for random folds, splits and simulations; 10 for regressors; 0 for "
             "bootstrap intervals, simultaneous bands and permutation tests."
         ),
         "Versions": ", ".join(f"{name} {number}" for name, number in versions.items()),
