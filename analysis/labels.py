@@ -17,6 +17,11 @@ ONLY_GROUP = "all"
 PARTS = {"probability": "{} probability", "duration": "{} if above zero"}
 HELD_OUT = {"rows": "random words", "sentences": "whole sentences", "passages": "whole passages"}
 VARIANTS = {"paper": "reference, refitted", "loss only": "reference on square roots"}
+PLACES = {
+    "no mark beside": "away from punctuation",
+    "before a mark": "before punctuation",
+    "after a mark": "after punctuation",
+}
 CLASSES = {
     "ADJ": "adjectives",
     "ADP": "adpositions",
@@ -162,6 +167,8 @@ def value_label(column: str, value: Any) -> str:
         return formula_label(str(value))
     if column == "regressor" and value in REGRESSORS:
         return f"{REGRESSORS[value]} ({value})"
+    if column == "place":
+        return PLACES.get(value, str(value))
     if column == "split":
         return HELD_OUT.get(value, value)
     if column == "model":

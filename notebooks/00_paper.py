@@ -23,6 +23,7 @@ import seaborn as sns
 
 import analysis
 
+printed = analysis.Report("mcfix").printed  # Gives the values that the paper prints.
 sns.set_theme(style="ticks", palette="colorblind")
 
 NAMES = {
@@ -33,15 +34,20 @@ NAMES = {
     "sd": "SD (ms)",
     "estimate": "Estimate (log ms)",
     "difference": "Difference (log ms)",
-    "estimate_no_marks": "Away from marks (log ms)",
-    "p_no_marks": "p away from marks",
+    "estimate_no_marks": "Away from punctuation (log ms)",
+    "p_no_marks": "p away from punctuation",
     "p_change": "p that it changes",
 }
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """With units in the headings, and one label for each row, which stays in view on a phone."""
-    table = table.rename(index=NAMES, columns=NAMES)
+    """Add units and format p-values. Each row gets one label, which stays in view on a phone."""
+    table = table.copy()
+    for column in table:
+        name = column if isinstance(column, str) else column[-1]
+        if name.partition("_")[0] == "p":
+            table[column] = [f"{p:.3f}" if p >= 0.001 else "< 0.001" for p in table[column]]
+    table = table.round(3).rename(index=NAMES, columns=NAMES)
     return table.set_axis(table.index.map(" ".join))
 
 
@@ -64,22 +70,27 @@ first.rename(columns={name: f"{name} (ms)" for name in measures}).round(1)
 # %% [markdown]
 # ## Table 2: the plain means
 #
-# On the face of it the varieties hardly differ.
+# The plain means of the two varieties hardly differ. Our values stand beside the paper's.
 
 # %%
-means = analysis.describe(words, measures=measures, by=["task", "group"])
-readable(means.pivot_table(["mean", "sd"], ["task", "group"], "measure", sort=False)).round(2)
+means = {
+    "Ours": analysis.describe(words, measures=measures, by=["task", "group"]).round(2),
+    "Published": printed("descriptives"),
+}
+cell = ["task", "group", "measure"]
+side_by_side = {label: table.set_index(cell)[["mean", "sd"]] for label, table in means.items()}
+readable(pd.concat(side_by_side, axis="columns"))
 
 # %% [markdown]
 # ## Table 3: is Cantonese slower, word for word?
 #
 # Cantonese words are shorter, and short words are read faster. The paper therefore compares log
-# durations with frequency, part of speech and length held equal, so that an estimate of 0.03 means
-# about 3% longer in Cantonese.
+# durations, adjusted for frequency, part of speech and length. An estimate of 0.03 means about 3%
+# longer in Cantonese.
 #
-# Its table comes out only if outliers are trimmed first, which it does not mention; we inferred the
-# step. Here is the result both ways. The paper prints the trimmed values, except that its two
-# estimates for NR FFD look misprinted.
+# We get the paper's table only if we first trim outliers. The paper does not mention this step, and
+# we inferred it. The published values equal our trimmed ones, except for the two estimates for NR
+# FFD, which look misprinted.
 
 # %%
 effects = {
@@ -91,16 +102,18 @@ effects = {
         by="task",
         trim=trim,
         length="length",
-    ).set_index(["task", "measure", "with_length"])
-    for label, trim in {"trimmed": True, "untrimmed": False}.items()
+    )
+    for label, trim in {"Trimmed": True, "Untrimmed": False}.items()
 }
 for label, table in effects.items():
     longer = table.query("with_length and low > 0")
-    print(f"{label.capitalize()}, with length: significantly longer in {len(longer)} of 6.")
+    print(f"{label} and with length, Cantonese is significantly longer in {len(longer)} of 6.")
 
-side_by_side = {label: table[["estimate", "p"]] for label, table in effects.items()}
-models = {True: "with length", False: "without"}
-readable(pd.concat(side_by_side, axis="columns").rename(models)).round(3)
+effects = {"Published": printed("linear").astype({"p": float}), **effects}
+cell = ["task", "measure", "with_length"]
+side_by_side = {label: table.set_index(cell)[["estimate", "p"]] for label, table in effects.items()}
+models = {True: "with length", False: "without length"}
+readable(pd.concat(side_by_side, axis="columns").rename(models))
 
 # %% [markdown]
 # These tests treat words as independent, and the readers are averaged away, so they describe these
@@ -130,7 +143,7 @@ grid = grid.set_titles("{row_name} {col_name}").set_axis_labels("Cantonese − M
 
 # %%
 significant = classes.query("significant").sort_values("pos", kind="stable")
-readable(significant.set_index(["pos", "task", "measure"])[["difference", "p"]]).round(3)
+readable(significant.set_index(["pos", "task", "measure"])[["difference", "p"]])
 
 # %% [markdown]
 # ## Figure 3: position in the sentence
@@ -156,13 +169,13 @@ grid = grid.add_legend(title="")
 # %% [markdown]
 # ## What else would give this? Punctuation
 #
-# Nouns often end a clause, pronouns often begin one, and every sentence ends in a mark. All three
-# findings thus concern words that stand beside punctuation. A mark takes up room on the screen, and
-# whoever draws the areas around the words must give that room to the word before it or to the word
-# after. If the two texts were divided differently, one variety will be higher before a mark, and
-# the other after it.
+# Nouns often end a clause, pronouns often begin one, and every sentence ends in punctuation. All
+# three findings therefore concern words next to punctuation. A punctuation mark takes up space on
+# the screen, and whoever draws the interest areas must give that space to the word before it or to
+# the word after it. If the two texts were divided differently, one variety will be higher before
+# punctuation, and the other will be higher after it.
 
-# %% alt="Each variety's first fixation duration before a mark, after one, and with none."
+# %% alt="Each variety's first fixation duration before, after and away from punctuation."
 around = analysis.means_around_marks(
     words,
     measures="ffd",
@@ -171,6 +184,7 @@ around = analysis.means_around_marks(
     logged="frequency",
     by="task",
 )
+around["place"] = around["place"].str.replace("a mark|mark", "punctuation", regex=True)
 grid = sns.FacetGrid(around, col="task", hue="group", height=3, aspect=1.3)
 grid.map(sns.scatterplot, "mean", "place")
 for task, axes in grid.axes_dict.items():
@@ -179,12 +193,11 @@ for task, axes in grid.axes_dict.items():
 grid = grid.set_titles("{col_name}").set_axis_labels("Adjusted FFD (ms)", "").add_legend(title="")
 
 # %% [markdown]
-# The lines are 95% intervals, and the mirror image is there. So here are the tests again, with all
-# words and without those beside a mark. Unlike Tukey's, they hold length and frequency equal and
-# allow for words of a sentence going together, so their counts differ from those above. The word
-# classes' p-values are Bonferroni-corrected for their number, and so often reach 1.
-# The last column tests whether the estimate itself moves, as it would not if we had only lost
-# words.
+# The lines are 95% intervals. The figure shows that mirror image, so we repeat the tests with all
+# words and without the words next to punctuation. Unlike Tukey's test, these tests adjust for
+# length and frequency and cluster the errors by sentence, so their counts differ from those above.
+# The p-values for word classes are Bonferroni-corrected, and often reach 1. The last column tests
+# whether the estimate itself changes. Losing words alone would not change it.
 
 # %%
 tests = analysis.with_and_without_marks(
@@ -198,20 +211,22 @@ tests = analysis.with_and_without_marks(
 
 names = {"NOUN": "Nouns", "PRON": "Pronouns", "final quarter": "Sentence ends", "all": "Overall"}
 for test, name in names.items():
-    counts = (tests.loc[test, ["p", "p_no_marks"]] < 0.05).sum()
-    print(f"{name}: significant in {counts['p']} of 6, and {counts['p_no_marks']} away from marks.")
+    with_all, away = (tests.loc[test, ["p", "p_no_marks"]] < 0.05).sum()
+    print(f"{name}: {with_all} of 6 tests are significant, and {away} away from punctuation.")
 
 shown = tests.loc[list(names), ["estimate", "p", "estimate_no_marks", "p_no_marks", "p_change"]]
-readable(shown.rename(names)).round(3)
+readable(shown.rename(names))
 
 # %% [markdown]
 # ## What to make of it
 #
-# A difference that goes when the words beside a mark are left out is confounded with punctuation.
-# That does not refute it: the files cannot prove how the areas were drawn, and the varieties may
-# really differ at the ends of clauses. There the estimate only shrinks, and `05_robustness` finds
-# part of it again once the edges of lines are held equal too. The overall difference is a separate
-# matter, and away from marks it points the paper's way.
+# A difference that disappears without the words next to punctuation is confounded with punctuation.
+# That does not refute it. The files cannot prove how the interest areas were drawn, and the
+# varieties may really differ at the ends of clauses. For sentence ends the estimate only shrinks,
+# and part of it is significant again once we also adjust for line edges. The overall difference is
+# a separate matter. Away from punctuation, it has the direction that the paper reports.
 #
-# The notebook `05_robustness` has the stricter tests, and `09_ledger` our verdict on each claim. To
-# run these analyses on your own experiment, start from the tutorial in `docs`.
+# - [The robustness page](05_robustness.ipynb) has the stricter tests.
+# - [The prediction page](03_prediction.ipynb) rebuilds Tables 6 and 7, and
+#   [the page on features](04_ablation.ipynb) rebuilds Figure 4.
+# - [The ledger](09_ledger.ipynb) gives our verdict on each value and claim.

@@ -33,20 +33,23 @@ folds = prediction.prediction_folds(study)
 regressors = study.prediction.regressors
 
 report.say(findings.design(folds, report.exact))
-report.say(experiment.data.note)
+report.say(" ".join([experiment.data.note, *map(str, experiment.log.exclusions)]).strip())
 
 # %% [markdown]
 # ## Features and regressors
 #
 # The linguistic features are those of the following that the data has: length and log frequency of
 # the word and the one before, position, part of speech, distance to head and root, depth,
-# orthographic neighbourhood, surprisal, and punctuation. They are not scaled, and the conditions
-# are pooled.
+# orthographic neighbourhood, surprisal, and punctuation. They are not scaled. The conditions of a
+# group, such as its tasks, share one model, and the condition is a feature too.
 
 # %%
 report.table(prediction.feature_sets(problems), "feature_sets", "The sets of features.")
 report.table(
-    prediction.regressor_settings(regressors), "regressor_settings", "The regressors' settings."
+    prediction.regressor_settings(regressors),
+    "regressor_settings",
+    "The regressors' settings.",
+    headings={"exact": "Authors' setting", "fast": "Our fast setting"},
 )
 
 # %% [markdown]
@@ -86,3 +89,35 @@ report.table(
     show=["measure", "group", "with_embedding", "model", "embedding", *scores],
     unit=units_of(best),
 )
+
+# %% [markdown]
+# ## Two steps that we inferred
+#
+# The paper does not list the task among its features, and a slip in the authors' published script
+# makes that column constant. The script also keeps the words that have no syllables, which the
+# paper leaves out of its other tables. We use the task as a feature, and we leave those words out.
+#
+# **Both steps are inferences from the printed values. The authors have not confirmed them.** The
+# table shows the evidence, by undoing each step in turn. Because we chose the steps for their fit,
+# our agreement with Tables 6 and 7 is not an independent check of them.
+
+# %%
+if report.has(study.published, "published values, named by “published” in the study file"):
+    rebuilt = prediction.plain_problems(experiment)
+    all_rows = experiment.data.model_copy(update={"drop_zero_length": False})
+    set_ups = {
+        "Our set-up": rebuilt,
+        "Without the task": [problem.without_conditions() for problem in rebuilt],
+        "With the words of no syllables": prediction.plain_problems(
+            analysis.Experiment(study, data=all_rows, all_columns=False)
+        ),
+    }
+    evidence = findings.set_ups_beside_published(
+        prediction.compare_set_ups(set_ups, study.graded_measures, folds, report.exact),
+        table_6=report.printed("regressors"),
+        table_7=report.printed("best_models"),
+    )
+    for sentence in findings.set_ups(evidence):
+        report.finding(sentence)
+    caption = "The published values, beside ours in each set-up. Our models have no interactions."
+    report.table(evidence, "set_ups", caption)

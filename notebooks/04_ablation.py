@@ -33,9 +33,8 @@ report = analysis.Report(study, out, settings)
 report.require(study.graded_measures, "a duration or a count among the measures")
 experiment = analysis.Experiment(study, data=study.prediction.data, all_columns=False)
 folds = prediction.prediction_folds(study)
-exact = report.exact or bool(study.published)  # A verdict on a paper needs its authors' settings.
 
-report.say(findings.design(folds, exact))
+report.say(findings.design(folds, report.exact))
 report.say(experiment.data.note)
 
 # %%
@@ -44,7 +43,7 @@ ablation = prediction.ablate(
     features=FEATURES,
     measures=study.graded_measures,
     folds=folds,
-    exact=exact,
+    exact=report.exact,
 )
 report.finding(findings.useful_features(ablation))
 
@@ -71,7 +70,7 @@ report.figure(
     figure,
     "ablation",
     "The increase in MAE when a feature is left out.",
-    alt="A grid of targets by features, in which deeper blue marks a more useful feature.",
+    alt="A grid of targets by features, in which deeper blue means a more useful feature.",
 )
 report.table(
     ablation,

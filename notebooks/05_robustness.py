@@ -225,7 +225,7 @@ if report.has(len(classes), "parts of speech that occur in ten sentences of each
     )
     caption = "The adjusted difference in each part of speech, with and without length."
     report.table(classes, "pos_adjusted", caption, folded=True, unit="log")
-    caption = "How much of each difference goes when length is held equal."
+    caption = "How much of each difference goes when we adjust for length."
     report.table(shifts, "length_shift", caption, folded=True, unit="log")
 
 # %% [markdown]
@@ -258,16 +258,16 @@ if report.has(len(curves.band), "ten sentences of five words or more"):
 # %% [markdown]
 # ## Punctuation
 #
-# A punctuation mark takes up room, and whoever draws the interest areas must give that room to the
-# word before it or to the word after. If two groups' texts were divided differently, the words
-# beside a mark differ for that reason alone. Such words are not a random sample: nouns often end a
-# clause, pronouns often begin one, and every sentence ends in a mark. An artefact of the areas can
-# so pass for a difference in word class or in position.
+# A punctuation mark takes up space, and whoever draws the interest areas must give that space to
+# the word before it or to the word after it. If two groups' texts were divided differently, the
+# words next to punctuation differ for that reason alone. Such words are not a random sample: nouns
+# often end a clause, pronouns often begin one, and every sentence ends in punctuation. An artefact
+# of the areas can therefore look like a difference in word class or in position.
 #
-# Its sign is a mirror image: one group is higher before a mark, and the other after it. Word means
-# cannot prove how the areas were drawn, and the groups may really differ at the ends of clauses.
-# Either way, a difference that shrinks when these words are left out is in that part one about
-# punctuation.
+# The artefact would show as a mirror image, with one group higher before punctuation and the other
+# higher after it. Word means cannot prove how the areas were drawn, and the groups may really
+# differ at the ends of clauses. In both cases, the part of a difference that disappears without
+# these words is about punctuation.
 
 # %%
 need = "words shown with punctuation, and words without, in ten sentences"
@@ -289,17 +289,17 @@ if len(around):
             zero=False,
         ),
         "around_marks",
-        "Each group's mean beside marks within a sentence and at its ends, adjusted for length "
+        "Each group's mean next to punctuation within a sentence and at its ends, adjusted for length "
         "and frequency, with 95% intervals.",
-        alt="Each group's mean with no mark beside a word, before a mark and after one.",
+        alt="Each group's mean away from punctuation, before it and after it.",
     )
-    caption = "Each group's mean beside marks, adjusted for length and frequency."
+    caption = "Each group's mean next to punctuation, adjusted for length and frequency."
     report.table(around, "around_marks", caption, folded=True, unit=units_of(around))
 
 # %% [markdown]
-# Here are the overall, word-class and position tests again, with all words and without those beside
-# a mark. Each is adjusted and clustered as above. Fewer words alone would widen an interval and
-# leave the estimate where it was, so the change in the estimate is tested too.
+# Here are the overall, word-class and position tests again, with all words and without the words
+# next to punctuation. Each test is adjusted and clustered as above. Fewer words alone would widen
+# an interval and leave the estimate where it was, so we also test the change in the estimate.
 
 # %%
 both_ways = []
@@ -323,13 +323,13 @@ if report.has(len(both_ways), need):
             axis=plots.contrast_axis(notable),
         ),
         "punctuation",
-        "Differences between the groups with and without the words beside a mark, with 95% "
+        "Differences between the groups with and without the words next to punctuation, with 95% "
         "intervals. “Final quarter” is the difference in the change at a sentence's end.",
-        alt="Pairs of points with intervals: each difference with all words, and away from marks.",
+        alt="Pairs of points with intervals: each difference with all words, and away from punctuation.",
     )
     results = ["estimate", "p", "estimate_no_marks", "p_no_marks", "p_change"]
     shown = ["test", *cells, "contrast", *results]
-    caption = "Adjusted differences between the groups, with all words and away from marks."
+    caption = "Adjusted differences between the groups, with all words and away from punctuation."
     report.table(notable, "punctuation_notable", caption, show=shown, unit="log")
     report.download(both_ways, "punctuation", "The same for every part of speech")
 
@@ -345,7 +345,7 @@ if len(both_ways):
         report.finding(findings.adjusted(marks.curves(tests), lexical))
         shown = [*keys, "f", "p", "f_no_marks", "p_no_marks"]
         report.table(tests, "curves_and_marks", "Tests that the curves are parallel.", show=shown)
-    caption = "Each group's change over the last quarter of the sentence, away from marks."
+    caption = "Each group's change over the last quarter of the sentence, away from punctuation."
     report.table(
         curves_away.changes,
         "final_quarter_no_marks",
@@ -354,7 +354,7 @@ if len(both_ways):
         unit="log",
         folded=True,
     )
-    report.download(curves_away.tests, "curve_tests_no_marks", "Away from marks, the joint tests")
+    report.download(curves_away.tests, "curve_tests_no_marks", "Away from punctuation, the joint tests")
     report.download(curves_away.band, "curve_difference_no_marks", "The curves' difference")
 
     mixed_away = stats.mixed_effect(
@@ -376,8 +376,8 @@ if len(both_ways):
 #
 # Words at the edge of a line, or at the end of a paragraph, are fixated less, and a paragraph's
 # last word is also its sentence's. The data does not say where lines broke, so that is inferred
-# from the eye movements on other sentences. Here the change over the final quarter is tested with
-# those chances held equal.
+# from the eye movements on other sentences. Here the change over the final quarter is tested again,
+# adjusted for the probability that a word lies at an edge.
 
 # %%
 if report.has(study.prediction.layout, "“prediction.layout” in the study file"):
@@ -394,14 +394,14 @@ if report.has(study.prediction.layout, "“prediction.layout” in the study fil
 
     changes = marks.line_edges(everywhere.changes, elsewhere.changes)
     report.finding(findings.adjusted(changes, lexical))
-    caption = "The change over the final quarter, with line edges held equal."
+    caption = "The change over the final quarter, adjusted for line edges."
     report.table(everywhere.changes, "final_quarter_edges", caption, show=of_changes, unit="log")
-    caption = "The change over the final quarter away from marks, with line edges held equal."
+    caption = "The change over the final quarter away from punctuation, adjusted for line edges."
     report.table(
         elsewhere.changes, "final_quarter_edges_no_marks", caption, show=of_changes, unit="log"
     )
     report.download(everywhere.tests, "curve_tests_edges", "Tests that the curves are parallel")
-    report.download(elsewhere.tests, "curve_tests_edges_no_marks", "The same away from marks")
+    report.download(elsewhere.tests, "curve_tests_edges_no_marks", "The same away from punctuation")
 
 # %% [markdown]
 # ## What averaging readers away costs

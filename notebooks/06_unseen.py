@@ -9,10 +9,10 @@
 # %% [markdown]
 # # Prediction without the leak
 #
-# A model is tested on the part of the data that is held out from its training, called a fold. When
-# a word is read in two conditions it has two rows with the same features. Holding out *random
-# words*, row by row, puts one in training and the other in the test, and a tree can look up the
-# twin. Holding out *whole sentences* asks the real question: how well is new text predicted?
+# A model is tested on the part of the data that is held out from its training, called a fold. A
+# word that is read in two conditions has two rows with the same linguistic features. Holding out
+# *random words*, row by row, often puts one row in training and the other in the test, and a tree
+# can then look up the answer. Holding out *whole sentences* shows how well new text is predicted.
 
 # %% tags=["parameters"]
 study = "mcfix"
@@ -35,9 +35,9 @@ words = experiment.words
 measures = study.graded_measures
 problems = prediction.plain_problems(experiment)
 folds = prediction.prediction_folds(study, split="sentences")
-exact = report.exact or bool(study.published)  # A verdict on a paper needs its authors' settings.
+regressors = study.prediction.regressors
 
-report.say(findings.design(folds, exact))
+report.say(findings.design(folds, report.exact))
 report.say(study.data.note)
 
 # %% [markdown]
@@ -48,8 +48,12 @@ report.say(study.data.note)
 # paired gain over linear regression is the test.
 
 # %%
+exact = regressors if report.exact else []
+if study.published and not exact:
+    exact = ["gbdt"]
+    report.say("In this section CatBoost has the authors' settings, because a verdict rests on it.")
 splits = prediction.compare_splits(
-    problems, measures=measures, regressors=study.prediction.regressors, folds=folds, exact=exact
+    problems, measures=measures, regressors=regressors, folds=folds, exact=exact
 )
 catboost = findings.with_percent_gain(splits.query("regressor == 'gbdt'"))
 report.finding(findings.leak(catboost))
@@ -104,7 +108,7 @@ if report.has({"n_readers", f"{measures[0]}_sd"} <= set(words), "each mean's SD 
 
 # %%
 ablation = prediction.ablate(
-    problems, features=FEATURES, measures=measures, folds=folds, exact=exact
+    problems, features=FEATURES, measures=measures, folds=folds, exact=report.exact
 )
 report.finding(findings.features_beyond_noise(ablation))
 report.figure(

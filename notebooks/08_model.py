@@ -9,10 +9,10 @@
 # %% [markdown]
 # # A predictor that sees context
 #
-# Can unseen text be predicted better? The reference is the CatBoost of Li et al. (2023)
-# with its own features and exact settings, refitted here. Ours is the mean of one CatBoost for all
-# targets, on their square roots, and one LightGBM for each mean, on absolute error. It is built up
-# in steps, all on the same rows and folds:
+# Can unseen text be predicted better? The reference is the CatBoost of Li et al. (2023), refitted
+# here with their linguistic features and the condition, such as the task. Our model is the mean of
+# one CatBoost for all targets, on their square roots, and one LightGBM for each mean, on absolute
+# error. We build it up in steps, all on the same rows and folds:
 #
 # - **reference on square roots**: the reference itself, fitted to the square root of its target.
 # - **text only**: our model, with the width, strokes, frequency, surprisal and punctuation of two
@@ -56,11 +56,20 @@ report.say(study.data.note)
 
 # %%
 best = prediction.compare_models(
-    prediction.contests(experiment), measures=measures, folds=prediction.prediction_folds(study)
+    prediction.contests(experiment),
+    measures=measures,
+    folds=prediction.prediction_folds(study),
+    exact=report.exact,
 )
 unseen = findings.with_percent_gain(best.query("split != 'rows'"))
 for sentence in findings.our_model(unseen):
     report.finding(sentence)
+if not report.exact:
+    report.say(
+        "The reference has the authors' settings on unseen sentences. Its other fits, including "
+        "those on square roots, have our fast settings, which give nearly the same errors. The "
+        "option --exact uses the authors' settings for all."
+    )
 
 # %%
 steps = unseen.query("model != 'paper'")

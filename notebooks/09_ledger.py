@@ -7,11 +7,13 @@
 # ---
 
 # %% [markdown]
-# # The ledger
+# # The ledger: what reproduces, and what holds
 #
-# Which of the published numbers and claims come out? Each stands here beside ours, with a computed
-# verdict: **exact** if equal at the printed precision, **close** by the rules below, else
-# **differs** or **not run**.
+# This page sets each value and each claim of the paper beside our result. A value is **exact** if
+# it equals ours at the printed precision, and **close** if it meets a rule at the foot of the page.
+# Any other value **differs** or was **not run**. FFD, SFD and TFD are first, second and total
+# fixation duration. NR is natural reading, and TSR is reading to search for information. MAE is the
+# mean absolute error of a prediction.
 
 # %% tags=["parameters"]
 study = "mcfix"
@@ -42,55 +44,63 @@ entries = ledger.build_ledger(paper, tables)
 # ## What differs
 
 # %%
-for sentence in summary.what_differs(entries):
-    report.finding(sentence)
+report.finding(summary.what_differs(entries))
+differences = entries.query("verdict == 'differs'")
 report.table(
-    entries.query("verdict == 'differs'"),
+    differences,
     "differences",
-    "Each value and claim that differs. The CSV adds what is known of why.",
-    show=["item", "cell", "published", "rebuilt"],
+    "Each value and claim that differs. We give a reason only if we have checked it.",
+    show=["item", "cell", "published", "rebuilt", "note"],
+    headings={"note": "Reason"},
 )
 
 # %% [markdown]
 # ## Each table and figure
+#
+# By default, Tables 6 and 7 and Figure 4 come from our *fast settings* for the regressors. We tuned
+# those settings to give nearly the same errors as the authors' settings in much less time. We did
+# not tune them to a published value. The option `--exact` runs the authors' settings.
 
 # %%
 claims = ledger.judge_claims(paper, tables)
 items = ledger.judge_items(paper, tables, entries, claims)
-not_run = ledger.not_run(entries)
-shown = ["item", "title", "verdict", "evidence"]
-report.table(items, "items", "The verdict on each item.", show=shown)
+report.say(paper.terms)
 report.table(
-    ledger.count_verdicts(entries), "verdicts", "The verdicts on single values and claims."
+    items,
+    "items",
+    "The verdict on each table and figure.",
+    show=["item", "title", "verdict", "evidence", "given"],
+    headings={"given": "A step that we inferred"},
 )
-report.table(not_run, "not_run", "What was not run, and why.", optional=True)
+caption = "The number of values and claims with each verdict."
+report.table(ledger.count_verdicts(entries), "verdicts", caption)
+caption = "The number of values and claims that we did not run, by the reason."
+report.table(ledger.not_run(entries), "not_run", caption, optional=True)
 
 # %% [markdown]
 # ## The claims
 #
-# A claim *reproduces* if the paper's own method gives it again. Its *robustness* comes from a
-# stricter analysis of each comparison that it covers, such as each task and measure, by one rule
-# for all claims. It **holds** if most of the comparisons show it and none shows the opposite,
-# **fails** if most show the opposite and none shows it, and is otherwise **inconclusive**. If it
-# holds or fails only while the words beside punctuation are in, it is **confounded**. A verdict on
-# prediction uses the authors' settings, or is not given.
+# Each claim gets two verdicts. The first says whether the paper's own method gives the claim again.
+# The second comes from a stricter test of each comparison that the claim covers, such as each task
+# and measure.
 
 # %%
 report.finding(summary.claim_counts(claims))
+for verdict, meaning in MEANINGS.items():
+    report.say(f"{verdict.capitalize()}: {meaning}")
+report.say(paper.confounds)
 report.table(
     claims.drop(columns="topic"),
     "claims",
-    f"The paper's claims. {paper.confounds}",
+    "The paper's claims, with the section in which each is made.",
     show=["section", "claim", "reproduces", "checks", "robustness", "evidence"],
+    headings={
+        "reproduces": "By the paper's method",
+        "checks": "Result of that method",
+        "robustness": "By a stricter test",
+    },
 )
-report.overview(
-    answer=summary.answer(items, claims, not_run),
-    items=items,
-    not_run=not_run,
-    counts=summary.claim_counts(claims),
-    meanings=MEANINGS,
-    claims=claims,
-)
+report.overview(answer=summary.answer(paper, items, claims), items=items, claims=claims)
 
 # %%
 if "punctuation" in tables:
@@ -109,8 +119,10 @@ if "punctuation" in tables:
             axis=plots.contrast_axis(tests),
         ),
         "summary",
-        f"Differences in {MEASURES[measure].label}, in natural reading (NR) and search (TSR). "
-        "The word classes' 95% intervals are simultaneous.",
+        f"Differences between the varieties in {MEASURES[measure].label} "
+        f"({MEASURES[measure].abbreviation}), with all words and without the words next to "
+        "punctuation. NR is natural reading, and TSR is reading to search for information. "
+        "Lines are 95% intervals, which are simultaneous for the word classes.",
         alt="Each difference between the varieties with all words, and away from punctuation.",
         leading=True,
     )
@@ -118,11 +130,11 @@ if "punctuation" in tables:
 # %% [markdown]
 # ## The rules
 #
-# The rules for single values were fixed before any comparison, except the one for Figure 4. That
-# was first “within 0.1 ms”, which most of the published values are of each other, so that writing
-# 0.1 in every cell scored as well as our fits did. Lying within our interval is no harder. The rule
-# now also asks that we rank the features as the paper does, which such a guess cannot. The rule for
-# claims was made one rule after their results were known.
+# We fixed the rules for single values before any comparison, except the rule for Figure 4. Most
+# values of that figure are near 0.1 ms, so a guess of 0.1 in every cell would often lie within our
+# intervals. The rule therefore also asks that we rank the features as the paper does, which such a
+# guess cannot do. The figure reproduces only if the rank correlation is at least 0.75, and in part
+# if it is above 0.5. We chose the rule for claims after we had seen their results.
 
 # %%
 report.table(ledger.rules(), "rules", "What counts as close.")

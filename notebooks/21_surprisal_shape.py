@@ -39,6 +39,7 @@ report.require(
     surprisal_columns(words) and {"frequency", "log_frequency"} & set(words),
     "surprisal and frequency, which “annotate” in the study file can add",
 )
+report.say(study.data.note)
 
 # %% [markdown]
 # ## Word means

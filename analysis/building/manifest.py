@@ -42,6 +42,12 @@ class Manifest(BaseModel):
     files: list[str]
     checksums: dict[str, str] = {}
 
+    @property
+    def answer(self) -> dict[str, str]:
+        """The summary of a study that rebuilds a paper, by heading."""
+        outputs = [output for page in self.pages.values() for output in page.outputs]
+        return next((output["answer"] for output in outputs if output["kind"] == "overview"), {})
+
     @field_validator("files")
     @classmethod
     def _stay_inside(cls, files: list[str]) -> list[str]:

@@ -26,6 +26,7 @@ Output = dict[str, Any]
 CODE_STYLE = Markup("\n".join(HtmlFormatter().get_token_style_defs(".highlight")))
 VERDICTS = re.compile("<!--verdicts on (?P<item>.*?)-->.*?<!--/verdicts-->", re.DOTALL)
 SECTION = re.compile('<h2 id="(?P<anchor>[^"]*)">(?P<title>.*?)(<a class="anchor-link".*?)?</h2>')
+NOTEBOOK_LINK = re.compile(r'<a href="(?P<name>[\w-]+)\.ipynb">(?P<text>.*?)</a>', re.DOTALL)
 FEWEST_SECTIONS = 3  # For a table of contents.
 GLOSSARY = "FFD, SFD and TFD are first, second and total fixation duration."
 SIMULATED = "These data are simulated. Nothing here is a finding about real readers."
@@ -51,7 +52,8 @@ class Site:
         file = f"notebooks/{name}.ipynb"
         save_notebook(notebook, self.folder / file)
         has_title = title_of(notebook) is not None
-        self._write(name, "page.html", blocks=blocks_of(notebook), has_title=has_title, file=file)
+        blocks = [self._with_links_to_pages(block) for block in blocks_of(notebook)]
+        self._write(name, "page.html", blocks=blocks, has_title=has_title, file=file)
         outputs = [about_output(one) for cell in notebook.cells for one in cell.get("outputs", [])]
         ours = [about for about in outputs if about and about["kind"] not in NOT_ON_THE_PAGE]
         for about in ours:
@@ -78,6 +80,16 @@ class Site:
         opening = [*self.notices, self.study.description, GLOSSARY]
         opening += [f"{heading}. {text}" for heading, text in answer.items()]
         write_manuscript(self.folder, self.study.title, opening, self.titles)
+
+    def _with_links_to_pages(self, block: Markup) -> Markup:
+        """A link to another notebook leads to its page. If there is none, only the text stays."""
+
+        def to_page(link: re.Match[str]) -> str:
+            if link["name"] not in self.titles:
+                return link["text"]
+            return f'<a href="{link["name"]}.html">{link["text"]}</a>'
+
+        return Markup(NOTEBOOK_LINK.sub(to_page, str(block)))
 
     def _write(self, name: str, template: str, **values: Any) -> None:
         html = render(
@@ -132,7 +144,7 @@ def _add_verdicts(page: Path, overview: Output | None) -> None:
         if overview:
             item = next(item for item in overview["items"] if item["item"] == name)
             claims = [claim for claim in overview["claims"] if claim["item"] == name]
-            html = macros("verdicts.html").beside(item, claims)
+            html = macros("verdicts.html").beside(item, claims, overview["page"])
         return f"<!--verdicts on {name}-->{html}<!--/verdicts-->"
 
     page.write_text(VERDICTS.sub(verdicts_on, page.read_text(encoding="utf-8")), encoding="utf-8")

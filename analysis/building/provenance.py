@@ -47,7 +47,7 @@ def provenance_of(study: Study, exact: bool) -> Provenance:
     versions |= library_versions()
     facts = {
         "Unfixated words": f"{unfixated}.",
-        "Regressor settings": _settings(study, exact),
+        "Regressor settings": _settings(exact),
         "Seeds": (
             f"{study.seed} for random folds, splits and simulations; 10 for regressors; 0 for "
             "bootstrap intervals, simultaneous bands and permutation tests."
@@ -66,12 +66,10 @@ def _own_code() -> str:
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
-def _settings(study: Study, exact: bool) -> str:
+def _settings(exact: bool) -> str:
     if exact:
-        return "exact."
-    if study.published:
-        return "fast for the grid of regressors, and exact for any verdict on a claim."
-    return "fast."
+        return "those of Li et al. (2023)."
+    return "faster than those of Li et al. (2023), except where a page says otherwise."
 
 
 def _caution(readers: int) -> str:

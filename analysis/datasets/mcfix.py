@@ -51,8 +51,12 @@ def load_release() -> Recordings:
 
 
 def load_features() -> Recordings:
-    """The February 2023 files, on which the prediction experiment ran."""
-    return Recordings(words=_read("features"))
+    """The February 2023 files, on which the prediction experiment ran.
+
+    `file_row` keeps the order of the rows, which decides the authors' folds.
+    """
+    words = _read("features")
+    return Recordings(words=words.assign(file_row=words.index))
 
 
 def _read(version: Version) -> pd.DataFrame:
@@ -64,7 +68,6 @@ def _read_file(version: Version, group: str, task: str) -> pd.DataFrame:
     path = fetch(source(f"mcfix/{version}/{SCRIPTS[group]}_{task}_first.csv"))
     table = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
     words = table.filter(COLUMNS).rename(columns=COLUMNS).replace({"pos": {"V": "VERB"}})
-    words = words.sort_values("sentence", kind="stable")  # Two files start mid-text.
     position = words.groupby("sentence").cumcount() + 1
     keys = {"group": group, "task": task, "text": words["sentence"], "position": position}
     return pd.DataFrame(keys).join(words)

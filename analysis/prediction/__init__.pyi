@@ -2,6 +2,7 @@ from .ablation import ablate as ablate
 from .contest import compare_models as compare_models
 from .evaluation import best_models as best_models
 from .evaluation import best_per_regressor as best_per_regressor
+from .evaluation import compare_set_ups as compare_set_ups
 from .evaluation import score_regressors as score_regressors
 from .judgements import ratings_of as ratings_of
 from .leak import compare_splits as compare_splits

@@ -1,6 +1,7 @@
 """How much each feature lowers the prediction error."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -29,10 +30,11 @@ def ablate(
     # By the problem's number, the measure, and the feature that is left out, if any.
     trials: dict[tuple[int, str, str | None], Trial] = {}
     for (number, problem), measure in product(enumerate(problems), measures):
-        trials[number, measure, None] = Trial(problem, measure, "gbdt", folds)
+        whole = Trial(problem, measure, "gbdt", folds, exact=exact)
+        trials[number, measure, None] = whole
         for name in problem.features.filter(features):
-            trials[number, measure, name] = Trial(problem, measure, "gbdt", folds, without=[name])
-    results = run_trials(list(trials.values()), exact, "ablation")
+            trials[number, measure, name] = replace(whole, without=[name])
+    results = run_trials(list(trials.values()), "ablation")
     predictions = dict(zip(trials, results, strict=True))
 
     rows = []

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from analysis.cache import map_cached
+from analysis.prediction.evaluation import Trial, fitting_arguments
 from analysis.prediction.fitting import held_out_predictions
 from analysis.prediction.holdout import predict_held_out
 from analysis.prediction.problem import Contest, Folds, Split
+from analysis.prediction.regressors import settings_name
 from analysis.prediction.scores import assess
 
 REFERENCE = "paper"
@@ -39,18 +41,21 @@ class Entry(NamedTuple):
 
 
 # The fold of each row, by the contest's number and the split.
-FoldsOfRows = dict[tuple[int, Split], np.ndarray]
+FoldsOfRows = dict[tuple[int, Split], pd.Series]
 # Held-out predictions, for the rows where the entry's target is known.
 Predictions = dict[Entry, np.ndarray]
 
 
 def compare_models(
-    contests: Sequence[Contest], measures: Sequence[str], folds: Folds
+    contests: Sequence[Contest], measures: Sequence[str], folds: Folds, exact: bool = False
 ) -> pd.DataFrame:
     """The held-out error of the authors' model and of ours, in each variant and on each split.
 
-    Returns `group`, `measure`, `split`, `model` and the columns of `assess`, whose `gain` is over
-    the model `paper`.
+    The model `paper` has the authors' settings on held-out sentences, where the main comparison is
+    made. The other fits of their model have the fast settings, unless `exact`.
+
+    Returns `group`, `measure`, `split`, `model`, the columns of `assess`, whose `gain` is over the
+    model `paper`, and the `settings` of the authors' model.
     """
     fold_of_row: FoldsOfRows = {}
     for number, contest in enumerate(contests):
@@ -58,8 +63,13 @@ def compare_models(
             fold_of_row[number, split] = contest.fold_of_row(replace(folds, split=split))
 
     entries = _entries(contests, measures)
-    predictions = _their_predictions(contests, entries, fold_of_row)
-    predictions |= _our_predictions(contests, fold_of_row, folds.count)
+    predictions = _our_predictions(contests, fold_of_row, folds.count)
+    theirs = {
+        entry: _their_trial(contests[entry.contest], entry, folds, exact)
+        for entry in entries
+        if entry.model in THEIR_VARIANTS
+    }
+    predictions |= _their_predictions(theirs, fold_of_row)
 
     rows = []
     for entry in entries:
@@ -77,7 +87,8 @@ def compare_models(
             reference=predictions[entry._replace(model=REFERENCE)],
             sentences=problem.sentences[target.index],
         )
-        rows.append(labels | scores)
+        settings = settings_name(theirs[entry].exact) if entry in theirs else ""
+        rows.append(labels | scores | {"settings": settings})
     return pd.DataFrame(rows)
 
 
@@ -106,37 +117,29 @@ def _entries(contests: Sequence[Contest], measures: Sequence[str]) -> list[Entry
     return entries
 
 
-def _their_predictions(
-    contests: Sequence[Contest], entries: Sequence[Entry], fold_of_row: FoldsOfRows
-) -> Predictions:
-    """The authors' CatBoost, which is fitted to one target at a time."""
-    theirs = [entry for entry in entries if entry.model in THEIR_VARIANTS]
-    calls = [_their_arguments(contests[entry.contest], entry, fold_of_row) for entry in theirs]
+def _their_trial(contest: Contest, entry: Entry, folds: Folds, exact: bool) -> Trial:
+    problem = contest.problem
+    if entry.model == LOSS_ONLY:
+        problem = replace(problem, targets=np.sqrt(problem.targets + SHIFT))
+    is_main_reference = entry.model == REFERENCE and entry.split == "sentences"
+    folds = replace(folds, split=entry.split)
+    return Trial(problem, entry.measure, "gbdt", folds, exact=exact or is_main_reference)
+
+
+def _their_predictions(trials: dict[Entry, Trial], fold_of_row: FoldsOfRows) -> Predictions:
+    """The authors' CatBoost, which is fitted to one target at a time, on the contest's folds."""
+    calls = []
+    for entry, trial in trials.items():
+        folds = fold_of_row[entry.contest, entry.split].loc[trial.features.index]
+        calls.append(fitting_arguments(trial) | {"folds": folds.to_numpy()})
     results = map_cached(held_out_predictions, calls, "the reference model")
 
     predictions = {}
-    for entry, predicted in zip(theirs, results, strict=True):
+    for entry, predicted in zip(trials, results, strict=True):
         if entry.model == LOSS_ONLY:
             predicted = predicted**2 - SHIFT
         predictions[entry] = predicted
     return predictions
-
-
-def _their_arguments(contest: Contest, entry: Entry, fold_of_row: FoldsOfRows) -> dict[str, Any]:
-    observed = contest.problem.targets[entry.measure]
-    is_known = observed.notna().to_numpy()
-    target = observed.dropna().to_numpy()
-    if entry.model == LOSS_ONLY:
-        target = np.sqrt(target + SHIFT)
-    return {
-        "regressor": "gbdt",
-        "exact": True,
-        "features": contest.problem.features[is_known],
-        "interactions": False,
-        "embeddings": None,
-        "target": target,
-        "folds": fold_of_row[entry.contest, entry.split][is_known],
-    }
 
 
 def _our_predictions(
@@ -152,9 +155,10 @@ def _our_predictions(
     calls = []
     for variant, number, split in runs:
         contest = contests[number]
-        arguments = inputs(contest, variant) | {"targets": contest.problem.targets}
+        arguments = inputs(contest, variant) | {"targets": contest.targets}
         for fold in range(fold_count):
-            calls.append(arguments | {"held_out": fold_of_row[number, split] == fold})
+            held_out = fold_of_row[number, split].to_numpy() == fold
+            calls.append(arguments | {"held_out": held_out})
     results = iter(map_cached(predict_held_out, calls, "our model"))
 
     predictions = {}

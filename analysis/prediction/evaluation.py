@@ -1,18 +1,19 @@
 """Cross-validation of the regressors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import scale
 
 from analysis.cache import cached, map_cached
-from analysis.prediction.fitting import encode, held_out_predictions
+from analysis.prediction.fitting import encode, held_out_predictions, most_columns
 from analysis.prediction.problem import Folds, Problem
-from analysis.prediction.regressors import AUTHORS, settings_name
+from analysis.prediction.regressors import AUTHORS, configure, settings_name
 from analysis.prediction.scores import score
 
 RANK_TOLERANCE = 1e-6  # A dimension with a smaller singular value is only rounding error.
@@ -22,7 +23,7 @@ RANK_TOLERANCE = 1e-6  # A dimension with a smaller singular value is only round
 class Trial:
     """One regressor on one target of a problem, on the rows where the target is known.
 
-    The features named in `without` are left out.
+    The features named in `without` are left out. An `exact` trial has the authors' settings.
     """
 
     problem: Problem
@@ -31,6 +32,7 @@ class Trial:
     folds: Folds
     interactions: bool = False
     without: Sequence[str] = ()
+    exact: bool = False
 
     @property
     def known(self) -> np.ndarray:
@@ -66,21 +68,27 @@ class Trial:
         return self.folds.assign(self.sentences)
 
 
-def run_trials(trials: Sequence[Trial], exact: bool, label: str) -> list[np.ndarray]:
+def fitting_arguments(trial: Trial) -> dict[str, Any]:
+    """The arguments of `held_out_predictions`. Trials that are the same share a cached result."""
+    features = trial.features.reset_index(drop=True)
+    embeddings = trial.embeddings
+    columns = most_columns(features, trial.interactions)
+    columns += 0 if embeddings is None else embeddings.shape[1]
+    estimator, settings = configure(_stable_regressor(trial), trial.exact, len(features), columns)
+    return {
+        "estimator": estimator,
+        "settings": settings,
+        "features": features,
+        "interactions": trial.interactions,
+        "embeddings": embeddings,
+        "target": trial.target,
+        "folds": trial.fold_of_row,
+    }
+
+
+def run_trials(trials: Sequence[Trial], label: str) -> list[np.ndarray]:
     """Each trial's prediction for every row, from the model that did not see that row."""
-    calls = [
-        {
-            "regressor": _stable_regressor(trial),
-            "exact": exact,
-            "features": trial.features,
-            "interactions": trial.interactions,
-            "embeddings": trial.embeddings,
-            "target": trial.target,
-            "folds": trial.fold_of_row,
-        }
-        for trial in trials
-    ]
-    return map_cached(held_out_predictions, calls, label)
+    return map_cached(held_out_predictions, [fitting_arguments(trial) for trial in trials], label)
 
 
 def score_regressors(
@@ -94,23 +102,25 @@ def score_regressors(
     trials = []
     for problem in problems:
         for measure, regressor, interactions in product(problem.targets, regressors, [False, True]):
-            trials.append(Trial(problem, measure, regressor, folds, interactions))
-    predictions = run_trials(trials, exact, "regressors")
+            trials.append(Trial(problem, measure, regressor, folds, interactions, exact=exact))
+    return _scored(trials)
 
-    calls = [
-        {"target": trial.target, "predicted": predicted, "folds": trial.fold_of_row}
-        for trial, predicted in zip(trials, predictions, strict=True)
-    ]
 
-    rows = []
-    for trial, scores in zip(trials, map_cached(score, calls, "scores"), strict=True):
-        labels = trial.problem.labels | {
-            "measure": trial.measure,
-            "regressor": trial.regressor,
-            "interactions": trial.interactions,
-        }
-        rows.append(labels | scores | {"settings": settings_name(exact)})
-    return pd.DataFrame(rows)
+def compare_set_ups(
+    set_ups: Mapping[str, Sequence[Problem]], measures: Sequence[str], folds: Folds, exact: bool
+) -> pd.DataFrame:
+    """The forest and CatBoost, without interactions, on several versions of the same problems.
+
+    Returns the name of the `set_up`, and the columns of `score_regressors`.
+    """
+    tables = []
+    for name, problems in set_ups.items():
+        trials = [
+            Trial(problem, measure, regressor, folds, exact=exact)
+            for problem, measure, regressor in product(problems, measures, ["rf", "gbdt"])
+        ]
+        tables.append(_scored(trials).assign(set_up=name))
+    return pd.concat(tables, ignore_index=True)
 
 
 def lowest_error(grid: pd.DataFrame, per: Sequence[str]) -> pd.DataFrame:
@@ -140,6 +150,19 @@ def best_models(grid: pd.DataFrame) -> pd.DataFrame:
         model=grid["regressor"] + grid["interactions"].map({True: "+", False: "-"}),
     )
     return lowest_error(named, per=["group", "measure", "with_embedding"])
+
+
+def _scored(trials: Sequence[Trial]) -> pd.DataFrame:
+    rows = []
+    for trial, predicted in zip(trials, run_trials(trials, "regressors"), strict=True):
+        labels = trial.problem.labels | {
+            "measure": trial.measure,
+            "regressor": trial.regressor,
+            "interactions": trial.interactions,
+        }
+        scores = score(trial.target, predicted, trial.fold_of_row)
+        rows.append(labels | scores | {"settings": settings_name(trial.exact)})
+    return pd.DataFrame(rows)
 
 
 def _stable_regressor(trial: Trial) -> str:

@@ -24,3 +24,14 @@ def predictor_table(words: pd.DataFrame, surprisal: str = "surprisal") -> pd.Dat
         table["previous_frequency"] = np.log(2 + table["previous_frequency"])
     table = table.fillna({"previous_frequency": 0, "previous_length": 0})
     return table.fillna(table.median(numeric_only=True))
+
+
+def condition_table(conditions: pd.DataFrame) -> pd.DataFrame:
+    """Each condition that varies: as 0 or 1 if it has two levels, and otherwise as text."""
+    columns = {}
+    for name, levels in conditions.astype(str).items():
+        if levels.nunique() == 2:
+            columns[name] = levels == levels.max()
+        elif levels.nunique() > 2:
+            columns[name] = levels
+    return pd.DataFrame(columns, index=conditions.index)

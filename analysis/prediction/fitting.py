@@ -2,12 +2,12 @@
 
 import warnings
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from sklearn.exceptions import ConvergenceWarning
-
-from analysis.prediction.regressors import make_regressor
 
 
 def encode(features: pd.DataFrame, interactions: bool = False) -> np.ndarray:
@@ -25,9 +25,16 @@ def encode(features: pd.DataFrame, interactions: bool = False) -> np.ndarray:
     return matrix[:, matrix.any(axis=0)]
 
 
+def most_columns(features: pd.DataFrame, interactions: bool) -> int:
+    """The number of columns that `encode` makes, before it drops those with only zeros."""
+    widths = [1 if is_numeric_dtype(values) else values.nunique() for _, values in features.items()]
+    products = [a * b for a, b in combinations(widths, 2)] if interactions else []
+    return sum(widths) + sum(products)
+
+
 def held_out_predictions(
-    regressor: str,
-    exact: bool,
+    estimator: type,
+    settings: dict[str, Any],
     features: pd.DataFrame,
     interactions: bool,
     embeddings: np.ndarray | None,
@@ -41,8 +48,7 @@ def held_out_predictions(
     predicted = np.empty(len(target))
     for fold in np.unique(folds):
         held_out = folds == fold
-        model = make_regressor(regressor, exact, *matrix.shape)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model.fit(matrix[~held_out], target[~held_out])
+            model = estimator(**settings).fit(matrix[~held_out], target[~held_out])
         predicted[held_out] = model.predict(matrix[held_out]).ravel()
     return predicted

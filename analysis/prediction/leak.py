@@ -1,6 +1,6 @@
 """The same regressors on folds of rows and on folds of whole sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -20,25 +20,27 @@ def compare_splits(
     measures: Sequence[str],
     regressors: Sequence[str],
     folds: Folds,
-    exact: bool = False,
+    exact: Collection[str] = (),
 ) -> pd.DataFrame:
     """Each regressor and the training mean, without interactions, on both kinds of fold.
+
+    The regressors named in `exact` have the authors' settings.
 
     Returns `group`, `measure`, `split`, `regressor`, the columns of `assess`, and the `settings`
     that ran. The `gain` is over linear regression on the same folds.
     """
     regressors = list(dict.fromkeys([BASELINE, REFERENCE, *regressors]))
-    trials = _on_both_splits(problems, measures, regressors, folds)
+    trials = _on_both_splits(problems, measures, regressors, folds, exact)
     references = [replace(trial, regressor=REFERENCE) for trial in trials]
-    predictions = run_trials(trials, exact, "regressors")
+    predictions = run_trials(trials, "regressors")
     # The references are among the trials, so these come from the cache.
-    reference_predictions = run_trials(references, exact, "linear regression")
+    reference_predictions = run_trials(references, "linear regression")
 
     rows = []
     for trial, predicted, reference in zip(trials, predictions, reference_predictions, strict=True):
         labels = _labels(trial, of_problem=["group"])
         scores = assess(trial.target, predicted, reference, trial.sentences)
-        rows.append(labels | scores | {"settings": settings_name(exact)})
+        rows.append(labels | scores | {"settings": settings_name(trial.exact)})
     return pd.DataFrame(rows)
 
 
@@ -55,10 +57,10 @@ def embedding_gains(
     model has interactions.
     """
     embedded = [problem for problem in problems if problem.embeddings is not None]
-    trials = _on_both_splits(embedded, measures, regressors, folds)
+    trials = _on_both_splits(embedded, measures, regressors, folds, regressors if exact else ())
     references = [_without_embeddings(trial) for trial in trials]
-    predictions = run_trials(trials, exact, "with embeddings")
-    reference_predictions = run_trials(references, exact, "without")
+    predictions = run_trials(trials, "with embeddings")
+    reference_predictions = run_trials(references, "without")
 
     rows = []
     for trial, predicted, reference in zip(trials, predictions, reference_predictions, strict=True):
@@ -68,10 +70,10 @@ def embedding_gains(
 
 
 def _on_both_splits(
-    problems: Sequence[Problem], measures: Sequence[str], regressors: Sequence[str], folds: Folds
+    problems: Sequence[Problem], measures: Sequence[str], regressors: Sequence[str], folds: Folds, exact: Collection[str]
 ) -> list[Trial]:
     return [
-        Trial(problem, measure, regressor, replace(folds, split=split))
+        Trial(problem, measure, regressor, replace(folds, split=split), exact=regressor in exact)
         for problem, measure, split, regressor in product(problems, measures, SPLITS, regressors)
     ]
 

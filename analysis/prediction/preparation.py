@@ -9,7 +9,7 @@ from analysis.cache import map_cached
 from analysis.errors import GazeError, did_you_mean, require
 from analysis.experiment import Experiment
 from analysis.labels import ONLY_GROUP
-from analysis.prediction.features import predictor_table
+from analysis.prediction.features import condition_table, predictor_table
 from analysis.prediction.holdout import layout_features
 from analysis.prediction.layout import EDGES
 from analysis.prediction.problem import Contest, Folds, Problem, Split
@@ -37,7 +37,7 @@ def targets_of(words: pd.DataFrame, study: Study) -> pd.DataFrame:
 def plain_problems(experiment: Experiment) -> list[Problem]:
     """A problem for each group, with its first surprisal and no embeddings."""
     study = experiment.study
-    groups = _groups(experiment.words, study)
+    groups = _groups(_in_file_order(experiment.words), study)
     return [_first_problem(rows, study, group) for group, rows in groups.items()]
 
 
@@ -45,7 +45,7 @@ def prediction_problems(experiment: Experiment) -> list[Problem]:
     """A problem for each group and each of its surprisals and embeddings, labelled by those."""
     study = experiment.study
     problems: list[Problem] = []
-    for group, rows in _groups(experiment.words, study).items():
+    for group, rows in _groups(_in_file_order(experiment.words), study).items():
         plain = _by_surprisal(rows, study, group)
         problems += plain.values()
         for name, model in study.prediction.embeddings.get(group, {}).items():
@@ -71,7 +71,7 @@ def line_edges(experiment: Experiment) -> pd.DataFrame:
     calls = [
         {
             "features": contest.text.join(contest.setting),
-            "targets": contest.problem.targets,
+            "targets": contest.targets,
             "places": contest.places,
         }
         for contest in contests(experiment)
@@ -81,6 +81,11 @@ def line_edges(experiment: Experiment) -> pd.DataFrame:
     key = [*experiment.study.conditions, *WORD_KEY]
     edges = experiment.whole_text[key].join(layouts)
     return experiment.words[key].merge(edges, how="left")[columns]
+
+
+def _in_file_order(words: pd.DataFrame) -> pd.DataFrame:
+    """The order decides which rows share a fold, so a corpus may record that of its files."""
+    return words.sort_values("file_row") if "file_row" in words else words
 
 
 def _groups(words: pd.DataFrame, study: Study) -> dict[str, pd.DataFrame]:
@@ -100,11 +105,14 @@ def _by_surprisal(rows: pd.DataFrame, study: Study, group: str) -> dict[str, Pro
     problems = {}
     for column in columns or ["surprisal"]:
         name = column.removeprefix("surprisal_") if column in rows else "none"
+        linguistic = predictor_table(rows, column)
+        conditions = condition_table(rows[[one for one in study.splits if one not in linguistic]])
         problems[name] = Problem(
-            features=predictor_table(rows, column),
+            features=linguistic.join(conditions),
             targets=targets_of(rows, study),
             sentences=rows["sentence_id"],
             labels={"group": group, "surprisal": name, "embedding": "none"},
+            conditions=list(conditions),
         )
     return problems
 
@@ -123,9 +131,8 @@ def _embeddings(rows: pd.DataFrame, experiment: Experiment, model: str) -> np.nd
 
 def _contest(rows: pd.DataFrame, experiment: Experiment, group: str) -> Contest:
     study = experiment.study
-    problem = _first_problem(rows, study, group)
-    if experiment.data.drop_zero_length:
-        problem = replace(problem, targets=problem.targets.mask(rows["length"] == 0, axis="index"))
+    predicted = rows[rows["length"] > 0] if experiment.data.drop_zero_length else rows
+    problem = _first_problem(predicted, study, group)
     text = surroundings(rows, study.conditions)
 
     condition = pd.Series(0, rows.index)

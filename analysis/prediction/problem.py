@@ -1,7 +1,7 @@
 """One prediction problem: features, targets, and the ways to split its rows into folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -17,7 +17,8 @@ Split = Literal["rows", "sentences", "passages"]
 class Problem:
     """Aligned rows of `features`, `targets`, `sentences` and perhaps `embeddings`.
 
-    `labels` name the problem in tables of results.
+    `labels` name the problem in tables of results. `conditions` names the features that describe
+    the experiment, such as its task, and not the word.
     """
 
     features: pd.DataFrame
@@ -25,6 +26,11 @@ class Problem:
     sentences: pd.Series
     labels: dict[str, str] = field(default_factory=dict)
     embeddings: np.ndarray | None = None
+    conditions: Sequence[str] = ()
+
+    def without_conditions(self) -> "Problem":
+        """The same problem with only the features of the word."""
+        return replace(self, features=self.features.drop(columns=self.conditions), conditions=())
 
 
 @dataclass(frozen=True)
@@ -63,24 +69,29 @@ class Folds:
 def feature_sets(problems: Sequence[Problem]) -> pd.DataFrame:
     """A row for each problem.
 
-    Returns its labels, its kinds of `features`, and its numbers of `rows` and
-    `linguistic_features`.
+    Returns its labels, its kinds of `features`, its numbers of `rows` and
+    `linguistic_features`, and the `conditions` that are features too.
     """
     rows = []
     for problem in problems:
         kinds = "linguistic" if problem.embeddings is None else "linguistic + embedding"
-        row_count, feature_count = problem.features.shape
-        description = {"features": kinds, "rows": row_count, "linguistic_features": feature_count}
+        description = {
+            "features": kinds,
+            "rows": len(problem.features),
+            "linguistic_features": len(problem.features.columns) - len(problem.conditions),
+            "conditions": ", ".join(problem.conditions),
+        }
         rows.append(problem.labels | description)
     return pd.DataFrame(rows)
 
 
 @dataclass(frozen=True)
 class Contest:
-    """A problem, with the further features of the same rows that our predictor uses.
+    """A problem, with the further features that our predictor uses.
 
     They are those of the `text`, those of the experiment's `setting`, and the `places` from which
-    the layout is inferred. A row with no targets only holds its place in the text.
+    the layout is inferred. These tables may have more rows than the problem: a word that is not
+    predicted still holds its place in the text.
     """
 
     problem: Problem
@@ -88,9 +99,14 @@ class Contest:
     setting: pd.DataFrame
     places: pd.DataFrame | None
 
-    def fold_of_row(self, folds: Folds) -> np.ndarray:
-        """The fold in which each row is held out, or -1 for a row with no targets."""
-        has_target = self.problem.targets.notna().any(axis="columns").to_numpy()
-        fold = np.full(len(has_target), -1)
-        fold[has_target] = folds.assign(self.problem.sentences[has_target])
-        return fold
+    @property
+    def targets(self) -> pd.DataFrame:
+        """The problem's targets, with a row for every word of the text."""
+        return self.problem.targets.reindex(self.text.index)
+
+    def fold_of_row(self, folds: Folds) -> pd.Series:
+        """The fold in which each word of the text is held out, or -1 for a word with no targets."""
+        has_target = self.problem.targets.notna().any(axis="columns")
+        sentences = self.problem.sentences[has_target]
+        fold = pd.Series(folds.assign(sentences), sentences.index)
+        return fold.reindex(self.text.index, fill_value=-1)

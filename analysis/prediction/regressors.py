@@ -19,7 +19,19 @@ BASELINE = "mean"
 AUTHORS: dict[str, tuple[type, dict[str, Any]]] = {
     "brr": (BayesianRidge, {"max_iter": 300}),
     "elast": (ElasticNet, {"alpha": 1.0, "l1_ratio": 0.5, "selection": "cyclic"}),
-    "gbdt": (CatBoostRegressor, {"iterations": 1000}),
+    # The authors ran CatBoost with its defaults on a GPU. These are those defaults at the size of
+    # their data, written out because the defaults on a CPU differ.
+    "gbdt": (
+        CatBoostRegressor,
+        {
+            "iterations": 1000,
+            "depth": 6,
+            "learning_rate": 0.051,
+            "boosting_type": "Ordered",
+            "bootstrap_type": "Bayesian",
+            "border_count": 128,
+        },
+    ),
     "lgb": (
         LGBMRegressor,
         {"objective": "regression", "num_leaves": 31, "learning_rate": 0.05, "n_estimators": 20},
@@ -49,11 +61,11 @@ ALL_NINE = tuple(AUTHORS)
 FAST: dict[str, dict[str, Any]] = {
     "elast": {"precompute": True},
     "gbdt": {
-        "iterations": 250,
-        "depth": 7,
-        "learning_rate": 0.15,
-        "border_count": 64,
+        "iterations": 200,
+        "learning_rate": 0.12,
+        "boosting_type": "Plain",
         "bootstrap_type": "No",
+        "border_count": 32,
     },
     "mlp": {"batch_size": 800, "learning_rate_init": 0.004},
 }
@@ -91,22 +103,21 @@ REPEATABLE: dict[str, dict[str, Any]] = {
 }
 
 
-def make_regressor(name: str, exact: bool, rows: int, columns: int) -> Any:
-    """An unfitted regressor for a matrix of that size. `mean` predicts the training mean.
+def configure(name: str, exact: bool, rows: int, columns: int) -> tuple[type, dict[str, Any]]:
+    """A regressor's class, and its settings for a matrix of that size.
 
-    It has the authors' settings if `exact`, and otherwise the fast ones.
+    The settings are the authors' if `exact`, and otherwise the fast ones. The regressor `mean`
+    predicts the training mean.
     """
     if name == BASELINE:
-        return DummyRegressor()
+        return DummyRegressor, {}
     estimator, settings = AUTHORS[name]
     settings = settings | REPEATABLE.get(name, {})
     if not exact and (name != "mlp" or rows >= FEWEST_ROWS_FOR_LARGE_BATCHES):
         settings |= FAST.get(name, {}) | (FAST_IF_WIDE.get(name, {}) if columns > WIDE else {})
-    if name == "plsr":
-        settings["n_components"] = min(settings["n_components"], columns)
     if name in COLUMN_SAMPLING and not exact and columns > 5:
         settings[COLUMN_SAMPLING[name]] = min(SHARE_SAMPLED, MOST_SAMPLED / columns)
-    return estimator(**settings)
+    return estimator, settings
 
 
 def settings_name(exact: bool) -> str:

@@ -115,10 +115,10 @@ def compare_regressors(
     )
 
     trials = [
-        Trial(problem, measure, regressor, Folds(split, folds, seed), interactions)
+        Trial(problem, measure, regressor, Folds(split, folds, seed), interactions, exact=exact)
         for measure, regressor in product(measures, regressors)
     ]
-    predictions = run_trials(trials, exact, "regressors")
+    predictions = run_trials(trials, "regressors")
     rows = []
     for trial, predicted in zip(trials, predictions, strict=True):
         labels = {"measure": trial.measure, "regressor": trial.regressor, "n": len(predicted)}

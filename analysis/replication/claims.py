@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from analysis.labels import in_words, listed
+from analysis.labels import count_label, in_words, listed
 from analysis.replication.published import CLOSE_SHARE, UNKNOWN_CAUSE
 from analysis.stats.frames import ALPHA
 
@@ -19,21 +19,20 @@ NO_MARKS = "_no_marks"
 MOST_NAMES = 6
 MEANINGS = {
     "holds": (
-        "A stricter analysis shows it in most of the comparisons that it covers, "
-        "and the opposite in none."
+        "The stricter test supports the claim in most of its comparisons, and contradicts it in "
+        "none."
     ),
     "confounded": (
-        "The stricter analysis decides it, for or against, on all words, but not without the words "
-        "beside a punctuation mark. It may come from how the text was divided into areas. "
-        "It is not refuted."
+        "The stricter test supports or contradicts the claim on all words, but not without the "
+        "words next to punctuation. The result may come from how the text was divided into "
+        "interest areas. The claim is not refuted."
     ),
     "fails": (
-        "A stricter analysis shows the opposite in most of the comparisons, and the claim in none."
+        "The stricter test contradicts the claim in most of its comparisons, and supports it in "
+        "none."
     ),
-    "inconclusive": (
-        "A stricter analysis shows neither the claim nor its opposite. It is not refuted."
-    ),
-    "not tested": "No stricter analysis was run, for the reason given.",
+    "inconclusive": "The stricter test gives no clear result. The claim is not refuted.",
+    "not tested": "We ran no stricter test, for the reason given.",
 }
 
 
@@ -61,11 +60,11 @@ class BuiltTables(dict[str, pd.DataFrame]):
 class Claim:
     """A claim covers one or more comparisons, such as one for each task and measure.
 
-    `check` says of each whether it comes out so by the paper's own method, and `cause` what is
-    known of why one may not. `retest` grades each by the stricter analysis that `stricter`
-    describes: 1 if shown, -1 if the opposite is shown, 0 if neither. `aside` adds what else a
-    fair reader should know. `item` is the paper's table or figure behind the claim, and `topic`
-    names it in the summary.
+    `check` says whether the paper's own method gives each comparison as stated, and `cause` gives
+    the reason if it does not. `retest` grades each comparison by the test that the sentence
+    `stricter` describes: 1 if it supports the claim, -1 if it contradicts it, and otherwise 0.
+    `aside` adds what else a fair reader should know. `item` is the paper's table or figure behind
+    the claim, and `topic` names the claim in the summary.
     """
 
     section: str
@@ -74,21 +73,23 @@ class Claim:
     check: Test
     retest: Test
     stricter: str = ""
-    cause: str = UNKNOWN_CAUSE
+    cause: Callable[[Tables], str] = lambda _: UNKNOWN_CAUSE
     aside: Callable[[Tables], str] | None = None
     topic: str = ""
 
     def reproduction(self, tables: BuiltTables) -> dict[str, str]:
-        """By the paper's method: how many checks are `rebuilt`, the `verdict` and a `note`."""
+        """By the paper's method: what was `rebuilt`, the `verdict` and a `note`."""
         try:
             checks = self.check(tables)
         except NotRun as reason:
             return {"rebuilt": "", "verdict": "not run", "note": str(reason)}
-        rebuilt = f"{checks.sum()} of {len(checks)} checks"
         if checks.all():
-            return {"rebuilt": rebuilt, "verdict": "exact", "note": ""}
+            return {"rebuilt": "as stated", "verdict": "exact", "note": ""}
+        if not checks.any():
+            return {"rebuilt": "not as stated", "verdict": "differs", "note": self.cause(tables)}
+        rebuilt = f"as stated in {checks.sum()} of {len(checks)} comparisons"
         verdict = "close" if checks.mean() >= CLOSE_SHARE else "differs"
-        note = f"Not so for {_names(checks[~checks])}. {self.cause}"
+        note = f"The result is not as stated for {_names(checks[~checks])}. {self.cause(tables)}"
         return {"rebuilt": rebuilt, "verdict": verdict, "note": note}
 
     def robustness(self, tables: BuiltTables) -> dict[str, str]:
@@ -102,9 +103,9 @@ class Claim:
         if verdict != "inconclusive" and verdict_on(away_from_marks) != verdict:
             verdict = "confounded"
 
-        sentences = [f"{self.stricter}: {_tally(grades)}."]
+        sentences = [self.stricter, f"The result {_support(grades)}."]
         if not away_from_marks.equals(grades):
-            sentences.append(f"Without the words beside punctuation: {_tally(away_from_marks)}.")
+            sentences.append(f"Without the words next to punctuation, it {_support(away_from_marks)}.")
         if self.aside:
             sentences.append(self.aside(tables))
         return {"robustness": verdict, "evidence": " ".join(sentences).strip()}
@@ -170,13 +171,19 @@ def beyond_noise(rows: pd.DataFrame) -> pd.Series:
     return side_of_zero(intervals)
 
 
-def _tally(grades: pd.Series) -> str:
-    noun = "comparison" if len(grades) == 1 else "comparisons"
-    shown = grades[grades > 0]
+def _support(grades: pd.Series) -> str:
+    """
+    >>> _support(pd.Series({"ffd": 1, "sfd": 0, "tfd": -1}))
+    'supports the claim in 1 of 3 comparisons, and contradicts it in 1 (TFD)'
+    """
+    if len(grades) == 1:
+        verbs = {1: "supports", 0: "neither supports nor contradicts", -1: "contradicts"}
+        return f"{verbs[grades.iloc[0]]} the claim"
+    supporting = count_label((grades > 0).sum())
+    text = f"supports the claim in {supporting} of {len(grades)} comparisons"
     opposite = grades[grades < 0]
-    text = f"shown in {len(shown)} of {len(grades)} {noun}"
     if len(opposite):
-        text += f", and the opposite in {len(opposite)} ({_names(opposite)})"
+        text += f", and contradicts it in {len(opposite)} ({_names(opposite)})"
     return text
 
 

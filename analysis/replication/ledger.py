@@ -4,12 +4,13 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.labels import in_words, model_label
+from analysis.labels import in_words, listed, model_label
 from analysis.replication import li2023
 from analysis.replication.claims import BuiltTables, Tables
 from analysis.replication.published import (
     CLOSE_SHARE,
     RULES,
+    UNKNOWN_CAUSE,
     VERDICTS,
     Item,
     Paper,
@@ -18,6 +19,7 @@ from analysis.replication.published import (
 )
 
 CLAIMS_BY_PAPER = {"li2023": li2023.CLAIMS}
+REASONS_BY_PAPER = {"li2023": li2023.REASONS}
 QUANTITIES = {
     "exact": "setting",
     "increase": "usefulness",
@@ -47,7 +49,11 @@ def build_ledger(paper: Paper, tables: Tables) -> pd.DataFrame:
     for item in paper.items:
         if item.keys:
             compared = paper.compare(item, tables.get(item.output))
-            entries += [_value_entry(item, cell) for cell in compared.to_dict("records")]
+            explain = REASONS_BY_PAPER[paper.name].get(item.output)
+            for cell in compared.to_dict("records"):
+                if explain and cell["note"] == UNKNOWN_CAUSE:
+                    cell["note"] = explain(cell, paper.printed(item), tables)
+                entries.append(_value_entry(item, cell))
     built = BuiltTables(tables)
     for claim in CLAIMS_BY_PAPER[paper.name]:
         entry = {"item": CLAIM, "cell": f"{claim.text} ({claim.section})", "published": "stated"}
@@ -83,8 +89,10 @@ def judge_items(
 ) -> pd.DataFrame:
     """A row for each of the paper's tables, and then for each figure.
 
-    Returns the `item` with its `title`, a plain `verdict`, the `evidence`, and what that is
-    `given`. A figure with no printed values goes by the claims that describe it.
+    Returns the `item` with its `title`, a plain `verdict`, the `evidence`, and the inferred step
+    that the verdict is `given`. The item has a number of printed `values`, of which some were
+    `rebuilt`, and of those some are `differing`. A figure with no printed values goes by the claims
+    that describe it.
     """
     tables_first = sorted(paper.items, key=lambda item: (item.item.startswith("Figure"), item.item))
     rows = []
@@ -93,12 +101,16 @@ def judge_items(
             verdict, evidence = _judge_by_values(paper, item, tables, ledger)
         else:
             verdict, evidence = _judge_by_claims(item, claims)
+        verdicts = ledger.loc[ledger["item"] == item.item, "verdict"]
         row = {
             "item": item.item,
             "title": item.title,
             "verdict": verdict,
             "evidence": evidence,
             "given": item.given if verdict in (EXACTLY, CLOSELY) else "",
+            "values": len(verdicts),
+            "rebuilt": (verdicts != NOT_RUN).sum(),
+            "differing": (verdicts == DIFFERS).sum(),
         }
         rows.append(row)
     return pd.DataFrame(rows)
@@ -126,7 +138,7 @@ def rules() -> pd.DataFrame:
     for_others = [
         "Names of models: if only the use of interactions differs. "
         "Other labels and settings: never.",
-        "Claims: if three in four of their checks come out as stated, and exact if all do.",
+        "Claims: if three in four of their comparisons are as stated, and exact if all are.",
     ]
     return pd.DataFrame({"when_close": for_numbers + for_others})
 
@@ -142,7 +154,7 @@ def _judge_by_values(
     compared = paper.compare(item, tables[item.output])
     overall, without_leader = rank_agreements(item, compared).itertuples()
     evidence += (
-        f" The ranks correlate {overall.rho:.2f}, "
+        f" Our ranking correlates {overall.rho:.2f} with the paper's, "
         f"and {without_leader.rho:.2f} {without_leader.values}."
     )
     return _item_verdict(entries["verdict"], agreement=overall.rho), evidence
@@ -156,7 +168,7 @@ def _judge_by_claims(item: Item, claims: pd.DataFrame) -> tuple[str, str]:
         return NOT_RUN, item.not_run
     verdicts = verdicts.replace("exact", "close")  # Only printed values can be matched exactly.
     reproduced = (verdicts == "close").sum()
-    evidence = f"{reproduced} of the {len(verdicts)} claims that the paper tests with it come out."
+    evidence = f"The figure prints no values. Of the {len(verdicts)} claims that rest on it, {reproduced} reproduce."
     return _item_verdict(verdicts), evidence
 
 
@@ -173,20 +185,18 @@ def _item_verdict(verdicts: pd.Series, agreement: float = 1.0) -> str:
 
 
 def _count_values(entries: pd.DataFrame) -> str:
-    counts = entries["verdict"].value_counts().reindex(VERDICTS, fill_value=0)
-    ran = len(entries) - counts[NOT_RUN]
-    sentences = []
-    if ran:
-        named = {"exact": counts["exact"], "close": counts["close"], "different": counts["differs"]}
-        tally = ", ".join(f"{count} {name}" for name, count in named.items() if count)
-        sentences.append(f"Of {ran} values, {tally}.")
-    if entries["note"].str.contains("fast settings").any():
-        sentences.append("Ours are from the fast settings.")
-    if counts[NOT_RUN] and ran:
-        sentences.append(f"{counts[NOT_RUN]} more were not run.")
-    elif counts[NOT_RUN]:
-        sentences.append(entries["note"].iloc[0])
-    return " ".join(sentences)
+    ran = entries[entries["verdict"] != NOT_RUN]
+    if ran.empty:
+        return entries["note"].iloc[0]
+    counts = ran["verdict"].value_counts()
+    names = {"exact": "exact", "close": "close", DIFFERS: "different"}
+    tally = listed(
+        f"{counts[verdict]} {'is' if counts[verdict] == 1 else 'are'} {name}"
+        for verdict, name in names.items()
+        if verdict in counts
+    )
+    share = "all" if len(ran) == len(entries) else f"{len(ran)} of its"
+    return f"We rebuilt {share} {len(entries)} values: {tally}."
 
 
 def _value_entry(item: Item, cell: dict[str, Any]) -> dict[str, str]:

@@ -16,8 +16,7 @@ Row = Mapping[str, Any]
 VERDICTS = ["exact", "close", "differs", "not run"]
 CLOSE_SHARE = 0.75
 RANDOMISED = ("gbdt", "rf", "mlp")
-UNKNOWN_CAUSE = "The cause is unknown."
-FAST = "Ours is from the fast settings, not the authors'."
+UNKNOWN_CAUSE = "The reason is unknown."
 RANKS_DISAGREE = (
     "The two sets of values do not agree in rank beyond chance, so none counts as reproduced."
 )
@@ -87,6 +86,7 @@ class Item(BaseModel):
     title: str
     remark: str = ""
     given: str = ""
+    needs: str = ""
     keys: list[str] = []
     rules: dict[str, str] = {}
     only: dict[str, list[str]] = {}
@@ -101,6 +101,7 @@ class Paper(BaseModel):
     name: str
     citation: str
     confounds: str
+    terms: str
     items: list[Item]
 
     def item(self, output: str) -> Item | None:
@@ -208,7 +209,7 @@ def _compare_row(item: Item, printed: Row, ours: Row) -> list[dict[str, Any]]:
             "published": printed[column],
             "rebuilt": ours.get(column),
             "verdict": verdict,
-            "note": _note(item, keys, verdict, ours),
+            "note": _note(item, keys, verdict),
         }
         cells.append(cell)
     return cells
@@ -219,13 +220,10 @@ def _ranks_agree(item: Item, compared: pd.DataFrame) -> bool:
     return without_leader["p"] < ALPHA
 
 
-def _note(item: Item, keys: Row, verdict: str, ours: Row) -> str:
+def _note(item: Item, keys: Row, verdict: str) -> str:
     if verdict == "not run":
-        return item.not_run
-    notes = []
-    if verdict != "exact":
-        causes = [cause.note for cause in item.causes if _matches(keys, cause.where)]
-        notes.append(causes[0] if causes else UNKNOWN_CAUSE)
-    if ours.get("settings") == "fast":
-        notes.append(FAST)
-    return " ".join(notes)
+        return f"It needs {item.needs}, which this study does not load." if item.needs else item.not_run
+    if verdict != "differs":
+        return ""
+    causes = [cause.note for cause in item.causes if _matches(keys, cause.where)]
+    return causes[0] if causes else UNKNOWN_CAUSE

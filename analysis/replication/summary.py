@@ -1,60 +1,160 @@
-"""The answer in a minute: what reproduces, what holds and what does not."""
+"""The answer in a minute: what reproduces, what holds, and what we did not run."""
+
+from collections.abc import Iterable
 
 import pandas as pd
 
-from analysis.labels import capitalised, listed
+from analysis.labels import capitalised, count_label, listed
 from analysis.replication.claims import MEANINGS
 from analysis.replication.ledger import CLAIM, CLOSELY, DIFFERS, EXACTLY, NOT_RUN, PARTLY
+from analysis.replication.published import UNKNOWN_CAUSE, Paper
 
 
-def answer(items: pd.DataFrame, claims: pd.DataFrame, not_run: pd.DataFrame) -> dict[str, str]:
-    """Three short paragraphs under their headings."""
+def answer(paper: Paper, items: pd.DataFrame, claims: pd.DataFrame) -> dict[str, str]:
+    """Short paragraphs under their headings. A heading with nothing to say is left out."""
     topics = _topics_by_verdict(claims)
-    return {
-        "What reproduces": _what_reproduces(items, not_run["values"].sum()),
-        "What holds": _what_holds(topics),
-        "What does not": _what_does_not(topics),
+    paragraphs = {
+        "What reproduces": _what_reproduces(items),
+        "What does not reproduce": _what_does_not_reproduce(items, claims),
+        "What holds under stricter tests": _what_holds(topics, claims),
+        "What is in doubt": _what_is_in_doubt(topics),
+        "What we did not run": _what_was_not_run(paper, items),
     }
+    return {heading: " ".join(sentences) for heading, sentences in paragraphs.items() if sentences}
+
+
+def what_differs(ledger: pd.DataFrame) -> str:
+    """How many of the rebuilt values differ, where they are, and how many have a known reason."""
+    values = ledger[(ledger["item"] != CLAIM) & (ledger["verdict"] != NOT_RUN)]
+    differing = values[values["verdict"] == DIFFERS]
+    if differing.empty:
+        return f"We rebuilt {len(values)} of the paper's values, and none of them differs."
+    places = listed(f"{len(rows)} in {item}" for item, rows in differing.groupby("item", sort=False))
+    known = count_label((~differing["note"].str.contains(UNKNOWN_CAUSE, regex=False)).sum())
+    return (
+        f"We rebuilt {len(values)} of the paper's values. Our value differs for {len(differing)}: "
+        f"{places}. We found a reason for {known} of these differences."
+    )
 
 
 def claim_counts(claims: pd.DataFrame) -> str:
     """How many claims get each verdict, by the paper's methods and by stricter ones."""
-    reproduced = claims["reproduces"].isin(["exact", "close"]).sum()
-    differing = (claims["reproduces"] == "differs").sum()
-    not_run = (claims["reproduces"] == NOT_RUN).sum()
+    own = claims["reproduces"].replace("exact", "close").value_counts()
     stricter = claims["robustness"].value_counts()
-    verdicts = ", ".join(f"{name} {stricter.get(name, 0)}" for name in MEANINGS)
+    by_own_method = {"close": "reproduce", DIFFERS: "do not reproduce", NOT_RUN: "were not run"}
+    by_stricter_test = {
+        "holds": "hold",
+        "confounded": "are confounded with punctuation",
+        "fails": "fail",
+        "inconclusive": "are inconclusive",
+        "not tested": "were not tested",
+    }
     return (
-        f"We count {len(claims)} claims. By the paper's methods {reproduced} come out again, "
-        f"{differing} do not, and {not_run} were not run. "
-        f"The verdicts on the same {len(claims)} under a stricter analysis: {verdicts}."
+        f"We count {len(claims)} claims in the paper. "
+        f"By the paper's own method, {_counted(own, by_own_method)}. "
+        f"Under stricter tests, {_counted(stricter, by_stricter_test)}."
     )
-
-
-def what_differs(ledger: pd.DataFrame) -> list[str]:
-    """For each item with values that differ: how many, and what is known of why."""
-    values = ledger[(ledger["item"] != CLAIM) & (ledger["verdict"] != NOT_RUN)]
-    if values.empty:
-        return ["No printed value was rebuilt."]
-    sentences = []
-    for item, entries in values.groupby("item", sort=False):
-        differing = entries[entries["verdict"] == "differs"]
-        if differing.empty:
-            continue
-        verb = "differs" if len(differing) == 1 else "differ"
-        causes = _each_sentence_once(differing["note"])
-        sentences.append(f"{item}: {len(differing)} of {len(entries)} values {verb}. {causes}")
-    return sentences or ["No printed value that was rebuilt differs."]
 
 
 def ranks(agreement: pd.DataFrame) -> str:
     """The table of `rank_agreements` in words."""
     overall, without_leader = agreement.itertuples()
     return (
-        f"Within a target, our ranking of the features correlates {overall.rho:.2f} with the "
-        f"paper's, and {without_leader.rho:.2f} {without_leader.values}. "
+        f"Our ranking of the features in Figure 4 correlates {overall.rho:.2f} with the paper's, "
+        f"and {without_leader.rho:.2f} {without_leader.values}. "
         "Giving every cell the same value would score 0."
     )
+
+
+def _what_reproduces(items: pd.DataFrame) -> list[str]:
+    reproduced = items[items["verdict"].isin([EXACTLY, CLOSELY])]
+    if reproduced.empty:
+        return ["No table or figure reproduces."]
+    is_partial = _is_half_run(reproduced)
+    subjects = []
+    if not is_partial.all():
+        subjects.append(_listed_by_kind(reproduced.loc[~is_partial, "item"]))
+    if is_partial.any():
+        subjects.append(f"the parts of {_listed_by_kind(reproduced.loc[is_partial, 'item'])} that we ran")
+    sentences = [f"We reproduce {', and '.join(subjects)}."]
+
+    if rebuilt := items["rebuilt"].sum():
+        matching = rebuilt - items["differing"].sum()
+        sentences.append(f"Of the {rebuilt} values that we rebuilt, {matching} are exact or close.")
+    steps = [
+        f"{step} ({_listed_by_kind(rows['item'])})"
+        for step, rows in reproduced[reproduced["given"] != ""].groupby("given", sort=False)
+    ]
+    if steps:
+        sentences.append(f"We had to infer steps that the paper does not mention: {listed(steps)}.")
+    return sentences
+
+
+def _what_does_not_reproduce(items: pd.DataFrame, claims: pd.DataFrame) -> list[str]:
+    sentences = []
+    for verdict, opening in {PARTLY: "We reproduce only part of", DIFFERS: "We do not reproduce"}.items():
+        names = items.loc[items["verdict"] == verdict, "item"]
+        if len(names):
+            sentences.append(f"{opening} {_listed_by_kind(names)}.")
+
+    checked = claims[claims["reproduces"] != NOT_RUN]
+    failing = checked[checked["reproduces"] == DIFFERS]
+    if len(failing):
+        titles = items.set_index("item")["title"]
+        subjects = listed(
+            f"{count} on {titles[item][0].lower()}{titles[item][1:]} ({item})"
+            for item, count in failing["item"].value_counts().items()
+        )
+        in_abstract = count_label(failing["section"].str.contains("Abstract").sum())
+        sentences.append(
+            f"The paper's own method does not give {len(failing)} of the {len(checked)} claims "
+            f"that we checked: {subjects}. The abstract makes {in_abstract} of them."
+        )
+    return sentences
+
+
+def _what_holds(topics: dict[str, list[str]], claims: pd.DataFrame) -> list[str]:
+    tested = claims[claims["robustness"] != "not tested"]
+    holding = count_label((tested["robustness"] == "holds").sum())
+    count = f"These tests confirm {holding} of the {len(tested)} claims that we could test."
+    return [count, *(f"{capitalised(topic)}." for topic in topics["holds"])]
+
+
+def _what_is_in_doubt(topics: dict[str, list[str]]) -> list[str]:
+    sentences = []
+    if topics["confounded"]:
+        sentences.append(
+            f"The findings that {_joined(topics['confounded'])} are confounded with punctuation. "
+            "Without the words next to punctuation, the tests no longer confirm them."
+        )
+    if topics["fails"]:
+        refuted = listed(f"that {topic}" for topic in topics["fails"])
+        sentences.append(f"The tests contradict the findings {refuted}.")
+    if topics["inconclusive"]:
+        undecided = listed(f"whether {topic}" for topic in topics["inconclusive"])
+        sentences.append(f"The tests leave open {undecided}.")
+    return sentences
+
+
+def _what_was_not_run(paper: Paper, items: pd.DataFrame) -> list[str]:
+    sentences = []
+    is_run = items["verdict"] != NOT_RUN
+    if not is_run.all():
+        sentences.append(f"We did not rebuild {_listed_by_kind(items.loc[~is_run, 'item'])}.")
+    partial = items[is_run & _is_half_run(items)]
+    needs = partial["item"].map({item.item: item.needs for item in paper.items})
+    for need, rows in partial.groupby(needs):
+        missing = (rows["values"] - rows["rebuilt"]).sum()
+        sentences.append(
+            f"We did not run {missing} of the {rows['values'].sum()} values in "
+            f"{_listed_by_kind(rows['item'])}{f', which need {need}' if need else ''}."
+        )
+    return sentences
+
+
+def _is_half_run(items: pd.DataFrame) -> pd.Series:
+    """Whether half or more of the item's printed values were not run."""
+    return (items["values"] > 0) & (items["rebuilt"] <= items["values"] / 2)
 
 
 def _topics_by_verdict(claims: pd.DataFrame) -> dict[str, list[str]]:
@@ -67,59 +167,14 @@ def _topics_by_verdict(claims: pd.DataFrame) -> dict[str, list[str]]:
     return topics
 
 
-def _what_reproduces(items: pd.DataFrame, values_not_run: int) -> str:
-    has_condition = items["given"] != ""
-    sentences = [
-        _items_with_verdict(items[~has_condition], EXACTLY, "exactly"),
-        _items_with_verdict(items[~has_condition], CLOSELY, "closely"),
-        *(f"{row.item} {row.given}." for row in items[has_condition].itertuples()),
-        _items_with_verdict(items, PARTLY, "only in part"),
-        _items_with_verdict(items, DIFFERS, "not"),
-    ]
-    fast = items.loc[items["evidence"].str.contains("fast settings"), "item"]
-    if len(fast):
-        sentences.append(f"We ran {_listed_by_kind(fast)} with fast settings.")
-    missing = list(items.loc[items["verdict"] == NOT_RUN, "item"])
-    if values_not_run:
-        missing.append(f"{values_not_run} printed values")
-    if missing:
-        sentences.append(f"Not run: {listed(missing)}.")
-    return " ".join(sentence for sentence in sentences if sentence)
+def _counted(counts: pd.Series, phrases: dict[str, str]) -> str:
+    return listed(f"{counts[name]} {phrase}" for name, phrase in phrases.items() if name in counts)
 
 
-def _what_holds(topics: dict[str, list[str]]) -> str:
-    sentences = [f"{capitalised(topic)}." for topic in topics["holds"]]
-    return " ".join(sentences) or "None of the main claims was shown to."
-
-
-def _what_does_not(topics: dict[str, list[str]]) -> str:
-    sentences = []
-    if topics["confounded"]:
-        confounded = _joined(topics["confounded"])
-        sentences.append(f"The findings that {confounded} are confounded with punctuation.")
-        sentences.append("Away from marks they are neither confirmed nor refuted.")
-    if topics["fails"]:
-        refuted = listed(f"that {topic}" for topic in topics["fails"])
-        sentences.append(f"It is not so {refuted}.")
-    if topics["inconclusive"]:
-        undecided = listed(f"whether {topic}" for topic in topics["inconclusive"])
-        sentences.append(f"It is inconclusive {undecided}.")
-    if topics["not tested"]:
-        sentences.append(f"Main claims that were not tested: {len(topics['not tested'])}.")
-    return " ".join(sentences) or "None of the main claims was put in doubt."
-
-
-def _items_with_verdict(items: pd.DataFrame, verdict: str, phrase: str) -> str:
-    names = items.loc[items["verdict"] == verdict, "item"]
-    if names.empty:
-        return ""
-    return f"{_listed_by_kind(names)} {phrase}."
-
-
-def _listed_by_kind(names: pd.Series) -> str:
+def _listed_by_kind(names: Iterable[str]) -> str:
     """Tables and figures, with each of those two words said once.
 
-    >>> _listed_by_kind(pd.Series(["Table 1", "Table 2", "Figure 3"]))
+    >>> _listed_by_kind(["Table 1", "Table 2", "Figure 3"])
     'Tables 1 and 2 and Figure 3'
     """
     numbers_by_kind: dict[str, list[str]] = {}
@@ -131,13 +186,6 @@ def _listed_by_kind(names: pd.Series) -> str:
         noun = f"{kind}s" if len(numbers) > 1 else kind
         parts.append(f"{noun} {listed(numbers)}")
     return " and ".join(parts)
-
-
-def _each_sentence_once(notes: pd.Series) -> str:
-    sentences = []
-    for note in notes:
-        sentences += note.removesuffix(".").split(". ")
-    return ". ".join(dict.fromkeys(sentences)) + "."
 
 
 def _joined(clauses: list[str]) -> str:

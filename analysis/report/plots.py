@@ -21,7 +21,7 @@ UNIT = "[unit]"  # In an axis label, this stands for the unit of each panel.
 SIGNIFICANT = "p < .05"
 NOT_SIGNIFICANT = "p ≥ .05"
 ALL_WORDS = "All words"
-AWAY_FROM_MARKS = "Without words beside punctuation"
+AWAY_FROM_MARKS = "Without words next to punctuation"
 # A series of one of these names has the same colour and marker in every figure.
 LOOKS = {
     SIGNIFICANT: (ORANGE, "D"),

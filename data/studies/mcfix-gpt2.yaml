@@ -14,17 +14,17 @@ factors:
 by: [task]
 measures: [ffd, sfd, tfd]
 covariates: [frequency, pos, length]
-trim: true                 # The paper does not mention it, but its Table 3 comes out only so.
+trim: true                 # The paper does not mention it, but we get its Table 3 only with it.
 excerpt: {texts: 2, first_word: 13, words: 7}   # The words of the paper's Table 1.
 
 prediction:
-  data:                    # The authors' script read these earlier files, and kept every row.
+  data:                    # The authors' script read these earlier files.
     corpus: mcfix-features
     note: >-
-      This page uses the authors' earlier files, of February 2023, as their prediction experiment did. These have
-      a few more rows than the May release behind Tables 2 and 3, and often show a Cantonese punctuation mark with
-      the word after it.
+      This page uses the authors' earlier files, of February 2023, as their prediction experiment did. These files
+      differ a little from the May release behind Tables 2 and 3, and often show Cantonese punctuation with the next word.
     unfixated: zero
+    drop_zero_length: true # Inferred: the script keeps these rows, but the printed values fit better without them.
     languages: {Mandarin: cmn, Cantonese: yue}
   split: rows              # As in the paper, although each word has a twin in the other task.
   surprisal:

@@ -32,7 +32,7 @@ def page_of_text(seed=0, columns=22):
 
 def test_scrambling_held_out_targets_changes_no_prediction(write_study, tmp_path):
     contest = contests(Experiment(write_study(tmp_path / "s.yaml", prediction={"layout": True})))[0]
-    targets, held_out = contest.problem.targets, contest.fold_of_row(Folds()) == 0
+    targets, held_out = contest.targets, contest.fold_of_row(Folds()).to_numpy() == 0
     scrambled = targets.copy()
     scrambled[held_out] = 10 * np.random.default_rng(0).permutation(targets[held_out])
     first, second = (

@@ -1,7 +1,7 @@
 """The claims of sections 3 and 4: how the two varieties differ.
 
 Every contrast is Cantonese minus Mandarin. A function gives, for each comparison, either whether
-it comes out as claimed or a grade: 1 if shown, -1 if the opposite is shown, 0 if neither.
+it is as claimed or a grade: 1 if shown, -1 if the opposite is shown, 0 if neither.
 """
 
 from collections.abc import Callable
@@ -28,12 +28,12 @@ STARRED = [("TSR", "ffd"), ("TSR", "tfd"), ("NR", "ffd")]  # The significant cel
 NEGLIGIBLE = 0.03
 EDGES = "_edges"  # Ends the name of a table that was made again with line edges held equal.
 
-ADJUSTED = "With length and frequency held equal and errors clustered by sentence"
-ALSO_EDGES = f"{ADJUSTED}, both with and without line edges"
-MIXED = "In a mixed model of sentences and words"
-COUNTED = "Counted in these translations, which needs no test"
+ADJUSTED = "We adjusted for length and frequency, and clustered the errors by sentence."
+ALSO_EDGES = f"{ADJUSTED} A result counts only if it stays when we also adjust for line edges."
+MIXED = "We fitted a mixed model with random intercepts for sentences and words."
+COUNTED = "This is a direct count in the two translations, so it needs no test."
 A_GUESS = impossible("The paper offers this as a guess, and does not test it.")
-NO_READERS = impossible("The files hold nothing on readers. Each mean is over 14 or 15 of them.")
+NO_READERS = impossible("The files do not describe the readers. Each mean is over 14 or 15.")
 
 
 def cells(tables: Tables, name: str, query: str = "") -> pd.DataFrame:
@@ -246,7 +246,7 @@ def table_3_clustered(tables: Tables, task: str) -> str:
     if longer.empty:
         return ""
     results = listed(estimate_labels(longer, CELL, "estimate", "p"))
-    return f"The paper's own model survives errors clustered by sentence: {results}."
+    return f"With errors clustered by sentence, the paper's model stays significant for {results}."
 
 
 def overall_away_from_marks(tables: Tables, task: str) -> str:
@@ -258,7 +258,10 @@ def overall_away_from_marks(tables: Tables, task: str) -> str:
     if longer.empty:
         return ""
     results = listed(estimate_labels(longer, CELL, "estimate_no_marks", "p_no_marks"))
-    return f"Away from punctuation, with clustered errors, it goes the paper's way: {results}."
+    return (
+        "Without the words next to punctuation, a linear model with clustered errors supports the "
+        f"claim for {results}."
+    )
 
 
 def other_classes(tables: Tables) -> str:
@@ -270,12 +273,12 @@ def other_classes(tables: Tables) -> str:
     for pos, rows in others.groupby("test"):
         significant = (rows["p_no_marks"] < ALPHA).sum()
         if significant > len(rows) / 2:
-            results.append(f"{class_label(pos)} ({significant} of {len(rows)})")
+            results.append(f"{class_label(pos)} ({significant} of {len(rows)} comparisons)")
     if not results:
         return ""
     return (
-        "Away from punctuation the varieties do differ in a class that the paper does not name: "
-        f"{listed(results)}."
+        f"Without those words, the varieties do differ on {listed(results)}, which the paper does "
+        "not name."
     )
 
 
@@ -285,8 +288,8 @@ def length_shift_away_from_marks(tables: Tables) -> str:
         return ""
     shifts = side_of_zero(cells(tables, f"length_shift{NO_MARKS}", "pos == 'NOUN'")) < 0
     return (
-        "Taken alone, length moves the noun estimate the paper's way without those words, "
-        f"in {shifts.sum()} of {len(shifts)}."
+        "Without those words, adjusting for length still moves the estimate for nouns in the "
+        f"paper's direction in {shifts.sum()} of {len(shifts)} comparisons."
     )
 
 
@@ -299,8 +302,8 @@ def ends_with_edges(tables: Tables) -> str:
     if not falls_further.any():
         return ""
     return (
-        "A real difference is not ruled out: away from punctuation and with line edges held "
-        f"equal, Cantonese falls further in {falls_further.sum()} of {len(falls_further)}."
+        "A real difference is not ruled out. Without those words and adjusted for line edges, "
+        f"Cantonese falls further in {falls_further.sum()} of {len(falls_further)} comparisons."
     )
 
 
@@ -310,8 +313,8 @@ def cantonese_alone(tables: Tables) -> str:
         return ""
     falls = side_of_zero(final_quarter(tables, "Cantonese", NO_MARKS)) < 0
     return (
-        "Taken alone, the Cantonese curve still falls without those words, "
-        f"in {falls.sum()} of {len(falls)}. {ends_with_edges(tables)}"
+        "Without those words, the Cantonese curve itself still falls in "
+        f"{falls.sum()} of {len(falls)} comparisons. {ends_with_edges(tables)}"
     )
 
 
@@ -359,7 +362,7 @@ CLAIMS = [
         check=lambda tables: longer_in_table_3(tables).loc[["TSR"]],
         retest=lambda tables: longer_in_mixed_model(tables).loc[["TSR"]],
         stricter=MIXED,
-        cause="The paper's own table has p = .056 for SFD.",
+        cause=lambda _: "The paper's own table has p = .056 for SFD.",
         aside=for_the_paper("TSR"),
         topic="Cantonese fixations are longer overall",
     ),
@@ -379,7 +382,7 @@ CLAIMS = [
         text="The shorter words of Cantonese lower its fixation times against Mandarin's.",
         check=length_raises_estimate,
         retest=lambda tables: -side_of_zero(cells(tables, "length_shift", "pos == 'all'")),
-        stricter="With and without length in one model, and errors clustered by sentence",
+        stricter="We compared the estimates with and without length, with clustered errors.",
         topic="shorter words lower Cantonese fixation times",
     ),
     Claim(
@@ -388,7 +391,7 @@ CLAIMS = [
         text="Leaving out syllables removes the significance.",
         check=significance_removed,
         retest=significance_removed_in_mixed_model,
-        stricter=f"{MIXED}, where it needs a significant difference to remove",
+        stricter=f"{MIXED} The claim needs a difference that is significant with length.",
     ),
     Claim(
         section="4.1",
@@ -397,10 +400,10 @@ CLAIMS = [
         check=lambda tables: side_of_zero(cells(tables, "raw_means")) == 0,
         retest=raw_means_alike,
         stricter=(
-            f"Tested as lying within {NEGLIGIBLE:.0%} of each other, "
-            "with errors clustered by sentence"
+            f"We tested whether the means lie within {NEGLIGIBLE:.0%} of each other, "
+            "with errors clustered by sentence."
         ),
-        cause="The paper names no test. Ours clusters errors by sentence.",
+        cause=lambda _: "The paper names no test. Our test clusters the errors by sentence.",
     ),
     Claim(
         section="4.2",
@@ -425,7 +428,7 @@ CLAIMS = [
         text="Word length contributes to the noun difference.",
         check=A_GUESS,
         retest=length_adds_to_nouns,
-        stricter="Tested as a significant noun difference that shrinks when length is held equal",
+        stricter="We tested whether nouns differ, and differ less when we adjust for length.",
         aside=length_shift_away_from_marks,
     ),
     Claim(
@@ -435,8 +438,8 @@ CLAIMS = [
         check=A_GUESS,
         retest=length_explains_nouns,
         stricter=(
-            f"Tested as a significant noun difference that falls below {NEGLIGIBLE:.0%} "
-            "when length is held equal"
+            f"We tested whether nouns differ, and differ by less than {NEGLIGIBLE:.0%} "
+            "when we adjust for length."
         ),
     ),
     Claim(
@@ -474,8 +477,6 @@ CLAIMS = [
         check=lambda tables: cubic_change(tables, "Mandarin").drop(("TSR", "ffd")) > 0,
         retest=mandarin_rises,
         stricter=ALSO_EDGES,
-        cause=(
-            "The paper says “almost the opposite” of the Cantonese fall, which we read as a rise."
-        ),
+        cause=lambda _: "The paper says “almost the opposite” of a fall, which we read as a rise.",
     ),
 ]

@@ -1,7 +1,4 @@
-"""The claims of section 6: which regressors and features predict best.
-
-Only fits with the authors' settings count.
-"""
+"""The claims of section 6: which regressors and features predict best."""
 
 from collections.abc import Callable
 
@@ -18,6 +15,7 @@ from analysis.replication.claims import (
     impossible,
     side_of_zero,
 )
+from analysis.replication.published import UNKNOWN_CAUSE
 
 MEANS = ["ffd", "sfd", "tfd"]
 TARGET = ["group", "measure"]
@@ -35,26 +33,22 @@ PAPERS_MODELS = ["clue", "jed351"]
 NEEDS_EMBEDDINGS = (
     "It needs embeddings from the paper's two GPT-2 models, which this study does not load."
 )
-NEEDS_EXACT = (
-    "It needs the whole grid of regressors with the authors' settings, "
-    "which the option --exact runs."
+UNSEEN = "We held out whole sentences, and resampled sentences for the intervals."
+WITHIN_NOISE = (
+    "The 95% interval of our difference includes zero, so chance in the fits can explain the "
+    "disagreement."
 )
-OTHER_FITS = "The authors' CatBoost ran on a GPU, on folds that were not recorded."
-UNSEEN = "On unseen sentences, with the authors' settings"
-A_SCORE = impossible("It reports scores, which are checked, and makes no comparison to test.")
+A_SCORE = impossible("The claim reports scores, and makes no comparison to test.")
 
 
-def with_authors_settings(tables: Tables, name: str, index: list[str]) -> pd.DataFrame:
-    """That table by `index`. It counts as not run if any of it has other settings."""
-    table = tables[name]
-    if "settings" not in table or (table["settings"] != "exact").any():
-        raise NotRun(NEEDS_EXACT)
-    return table.set_index(index).sort_index()
+def by_target(table: pd.DataFrame, *further: str) -> pd.DataFrame:
+    """The table indexed by group, measure and any further columns."""
+    return table.set_index([*TARGET, *further]).sort_index()
 
 
 def best_plain(tables: Tables) -> pd.DataFrame:
     """Each target's best model without embeddings."""
-    best = with_authors_settings(tables, "best_models", TARGET)
+    best = by_target(tables["best_models"])
     return best[best["embedding"] == "none"]
 
 
@@ -62,7 +56,7 @@ def best_embedded(tables: Tables) -> pd.DataFrame:
     """Each target's best model with embeddings from one of the paper's language models."""
     if not tables["best_models"]["embedding"].isin(PAPERS_MODELS).any():
         raise NotRun(NEEDS_EMBEDDINGS)
-    best = with_authors_settings(tables, "best_models", TARGET)
+    best = by_target(tables["best_models"])
     return best[best["embedding"].isin(PAPERS_MODELS)]
 
 
@@ -73,7 +67,7 @@ def for_most_targets(is_so: pd.Series) -> pd.Series:
 
 def catboost_unseen(tables: Tables) -> pd.DataFrame:
     """CatBoost's scores for each target on unseen sentences."""
-    splits = with_authors_settings(tables, "splits", TARGET)
+    splits = by_target(tables["splits"])
     return splits.query("split == 'sentences' and regressor == 'gbdt'")
 
 
@@ -143,7 +137,7 @@ def about_embeddings(text: str, check: Test) -> Claim:
         return A_SCORE(tables)
 
     return Claim(
-        section="6.1", item="Table 7", text=text, check=check, retest=retest, cause=OTHER_FITS
+        section="6.1", item="Table 7", text=text, check=check, retest=retest
     )
 
 
@@ -157,11 +151,15 @@ def about_ablation(
     """
 
     def contrasts_in(tables: Tables, name: str) -> pd.DataFrame:
-        ablation = with_authors_settings(tables, name, [*TARGET, "feature"])
+        ablation = by_target(tables[name], "feature")
         return contrasts(ablation.rename(columns={"increase": "value"}))
 
     def check(tables: Tables) -> pd.Series:
         return weakest_part(contrasts_in(tables, "ablation")["value"] > 0)
+
+    def cause(tables: Tables) -> str:
+        failing = contrasts_in(tables, "ablation").query("value <= 0")
+        return UNKNOWN_CAUSE if beyond_noise(failing).any() else WITHIN_NOISE
 
     def retest(tables: Tables) -> pd.Series:
         return weakest_part(beyond_noise(contrasts_in(tables, "ablation_sentences")))
@@ -173,10 +171,7 @@ def about_ablation(
         check=check,
         retest=retest,
         stricter=UNSEEN,
-        cause=(
-            "Each value is the difference between two fits, and moves with the folds and the "
-            f"seed. {OTHER_FITS}"
-        ),
+        cause=cause,
         topic="the features rank as the paper says",
     )
 
@@ -262,21 +257,19 @@ CLAIMS = [
     Claim(
         section="6.1",
         item="Table 7",
-        text="CatBoost is the best regressor for most targets.",
+        text="CatBoost is the best regressor for most targets (checked without embeddings).",
         check=lambda tables: for_most_targets(best_plain(tables)["regressor"] == "gbdt"),
         retest=catboost_beats_linear,
-        stricter=f"{UNSEEN}, against linear regression",
-        cause=OTHER_FITS,
+        stricter=f"{UNSEEN} We compared CatBoost with linear regression.",
         topic="CatBoost predicts best",
     ),
     Claim(
         section="6.1",
         item="Table 7",
-        text="FFD is the measure that is predicted best.",
+        text="FFD is the measure that is predicted best (checked without embeddings).",
         check=ffd_is_predicted_best,
         retest=ffd_leads_unseen,
         stricter=UNSEEN,
-        cause=f"Checked without embeddings. {OTHER_FITS}",
     ),
     about_embeddings(
         "R² for FFD reaches 44% in Mandarin and 41% in Cantonese.",
@@ -295,10 +288,9 @@ CLAIMS = [
     Claim(
         section="6.1",
         item="Table 7",
-        text="Most targets are predicted with a correlation of at least .4.",
+        text="Most targets have a correlation of at least .4 (checked without embeddings).",
         check=lambda tables: for_most_targets(best_plain(tables)["pearson"] >= 0.4),
         retest=A_SCORE,
-        cause=f"Checked without embeddings. {OTHER_FITS}",
     ),
     about_ablation(
         "Abstract, 6.2",

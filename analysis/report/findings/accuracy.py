@@ -9,17 +9,20 @@ from analysis.prediction.problem import Folds
 from analysis.schema import FEATURES
 
 TARGET = ["group", "measure"]
+FOREST_MAE = "Forest's MAE (ms)"
+CATBOOST_R2 = "CatBoost's R²"
 
 
 def design(folds: Folds, exact: bool) -> str:
     """Which settings the regressors have, and how they are cross-validated."""
-    if exact:
-        settings = "the settings of Li et al. (2023)"
-    else:
-        settings = "our fast settings; the option --exact runs those of Li et al. (2023)"
+    settings = "The regressors have the settings of Li et al. (2023)."
+    if not exact:
+        settings = (
+            "The regressors have our fast settings, which we tuned to give nearly the same errors "
+            "as the settings of Li et al. (2023). The option --exact runs the authors' settings."
+        )
     text = (
-        f"The regressors have {settings}. "
-        f"Each of {folds.count} folds holds out {HELD_OUT[folds.split]}, which a model "
+        f"{settings} Each of {folds.count} folds holds out {HELD_OUT[folds.split]}, which a model "
         "fitted to the rest must predict."
     )
     if folds.split == "rows":
@@ -45,6 +48,48 @@ def best_models(best: pd.DataFrame, measures: Sequence[str], folds: Folds) -> li
         sentences.append(
             f"With {HELD_OUT[folds.split]} held out, the {settings} settings and {embedded}, "
             f"{_most_wins(rows)}. R² for word means is {r2}, and highest for {best_predicted}."
+        )
+    return sentences
+
+
+def set_ups_beside_published(
+    scores: pd.DataFrame, table_6: pd.DataFrame, table_7: pd.DataFrame
+) -> pd.DataFrame:
+    """The forest's MAE and CatBoost's R² for each target: as `Published`, and in each set-up.
+
+    Table 7 prints CatBoost's R² only for the targets that CatBoost predicts best.
+    """
+
+    def beside(printed: pd.DataFrame, regressor: str, score: str) -> pd.DataFrame:
+        fits = scores[scores["regressor"] == regressor]
+        ours = fits.pivot_table(score, TARGET, "set_up", sort=False)
+        ours.insert(0, "Published", printed.set_index(TARGET)[score].astype(float))
+        return ours.dropna()
+
+    forest = table_6.query("regressor == 'rf' and embedding == 'none'")
+    catboost = table_7[~table_7["with_embedding"] & table_7["model"].str.startswith("gbdt")]
+    tables = {FOREST_MAE: beside(forest, "rf", "mae"), CATBOOST_R2: beside(catboost, "gbdt", "r2")}
+    return pd.concat(tables, names=["score"]).rename_axis(columns=None).reset_index()
+
+
+def set_ups(table: pd.DataFrame) -> list[str]:
+    """For each other set-up, how far it and the first set-up lie from the published values."""
+    values = table.set_index(["score", *TARGET])
+    gaps = values.drop(columns="Published").sub(values["Published"], axis="index").abs()
+    first, *others = gaps
+    sentences = []
+    for other in others:
+        changed = gaps[gaps[other] != gaps[first]]
+        if changed.empty:
+            continue
+        closer = (changed[first] < changed[other]).sum()
+        mean_gaps = changed.groupby("score").mean().reindex([FOREST_MAE, CATBOOST_R2])
+        forest, catboost = mean_gaps.to_dict("records")
+        sentences.append(
+            f"{other}, {len(changed)} values change, and {closer} of them move away from the "
+            f"published value. Their mean distance from it goes from {forest[first]:.2f} to "
+            f"{forest[other]:.2f} ms for the forest's MAE, and from {catboost[first]:.3f} to "
+            f"{catboost[other]:.3f} for CatBoost's R²."
         )
     return sentences
 

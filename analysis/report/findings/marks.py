@@ -1,4 +1,4 @@
-"""What becomes of the differences between groups without the words beside punctuation."""
+"""What becomes of the differences between groups without the words next to punctuation."""
 
 from collections.abc import Sequence
 
@@ -19,8 +19,8 @@ from analysis.stats.adjusted import FINAL_QUARTER, OVERALL
 from analysis.stats.frames import ALPHA
 from analysis.stats.punctuation import AFTER, BEFORE, FIRST, LAST, NO_MARK
 
-INNER_PLACES = {NO_MARK: "with no mark beside", BEFORE: "before a mark", AFTER: "after one"}
-OUTER_PLACES = {NO_MARK: "with no mark beside", LAST: "at a sentence's end", FIRST: "at its start"}
+INNER_PLACES = {NO_MARK: "away from punctuation", BEFORE: "before it", AFTER: "after it"}
+OUTER_PLACES = {NO_MARK: "away from punctuation", LAST: "at a sentence's end", FIRST: "at its start"}
 
 
 def notable(tests: pd.DataFrame) -> pd.DataFrame:
@@ -33,13 +33,13 @@ def notable(tests: pd.DataFrame) -> pd.DataFrame:
 
 
 def unchecked_classes(classes: pd.DataFrame, tests: pd.DataFrame) -> str:
-    """The word classes that differ, but are too rare away from marks to be tested there."""
+    """The word classes that differ, but are too rare away from punctuation to be tested there."""
     differing = classes.loc[classes["p"] < ALPHA, "pos"]
     unchecked = sorted(set(differing) - set(tests["test"]))
     if not unchecked:
         return ""
     names = listed(class_label(name) for name in unchecked)
-    return f"The difference for {names} cannot be checked: too few stand away from marks."
+    return f"The difference for {names} cannot be checked: too few stand away from punctuation."
 
 
 def around_marks(means: pd.DataFrame, by: Sequence[str]) -> str:
@@ -62,7 +62,7 @@ def around_marks(means: pd.DataFrame, by: Sequence[str]) -> str:
 
 
 def with_and_without(tests: pd.DataFrame, by: Sequence[str]) -> list[str]:
-    """For each test, whether its difference is there with all words, and away from marks."""
+    """For each test, whether its difference is there with all words, and away from punctuation."""
     sentences = []
     for (test, contrast), rows in tests.groupby(["test", "contrast"], sort=False):
         name = value_label("test", test)
@@ -76,7 +76,7 @@ def with_and_without(tests: pd.DataFrame, by: Sequence[str]) -> list[str]:
 
 
 def curves(tests: pd.DataFrame) -> str:
-    """How often the groups' curves differ in shape, with all words and away from marks."""
+    """How often the groups' curves differ in shape, with all words and away from punctuation."""
     if tests.empty:
         return ""
     with_all_words = (tests["p"] < ALPHA).sum()
@@ -84,7 +84,7 @@ def curves(tests: pd.DataFrame) -> str:
     smallest_p = p_label(tests["p_no_marks"].min())
     return (
         f"The curves over word position differ in shape in {with_all_words} of {len(tests)} "
-        f"comparisons with all words, and in {away_from_marks} away from marks, "
+        f"comparisons with all words, and in {away_from_marks} away from punctuation, "
         f"where the smallest has {smallest_p}."
     )
 
@@ -94,29 +94,29 @@ def line_edges(changes: pd.DataFrame, away: pd.DataFrame) -> str:
     if changes.empty or away.empty:
         return ""
     return (
-        f"Over the final quarter, with line edges held equal: {_changes_by_group(changes)}. "
-        f"Away from marks: {_changes_by_group(away)}."
+        f"Over the final quarter, adjusted for line edges: {_changes_by_group(changes)}. "
+        f"Away from punctuation: {_changes_by_group(away)}."
     )
 
 
 def _fate(rows: pd.DataFrame) -> str:
-    """What becomes of most of the significant differences without the words beside a mark."""
+    """What becomes of most of the significant differences without the words next to punctuation."""
     differs = rows["p"] < ALPHA
     differs_away = rows["p_no_marks"] < ALPHA
     if not differs.any():
         if differs_away.any():
-            return "a difference shows only away from marks"
+            return "a difference shows only away from punctuation"
         return "no significant difference shows either way"
     has_same_sign = rows["estimate"] * rows["estimate_no_marks"] > 0
     survives = differs & differs_away & has_same_sign
     if survives.sum() > differs.sum() / 2:
-        return "the difference survives away from marks"
+        return "the difference survives away from punctuation"
     if (differs & differs_away & ~has_same_sign).sum() > differs.sum() / 2:
-        return "the difference reverses away from marks"
+        return "the difference reverses away from punctuation"
     changes = differs & (rows["p_change"] < ALPHA)
     if changes.sum() > differs.sum() / 2:
-        return "the difference depends on the words beside a mark"
-    return "the difference is not confirmed away from marks, perhaps for want of words"
+        return "the difference depends on the words next to punctuation"
+    return "the difference is not confirmed away from punctuation, perhaps for want of words"
 
 
 def _with_all_words(rows: pd.DataFrame) -> str:
@@ -129,7 +129,7 @@ def _away_from_marks(rows: pd.DataFrame, by: Sequence[str]) -> str:
     """The significant comparisons are named if none was significant with all words."""
     estimates = span(rows["estimate_no_marks"], ".3f", sign="+")
     significant = rows[rows["p_no_marks"] < ALPHA]
-    text = f"{estimates} away from marks, significant in {count_label(len(significant))}"
+    text = f"{estimates} away from punctuation, significant in {count_label(len(significant))}"
     differs_with_all_words = (rows["p"] < ALPHA).any()
     if len(significant) and not differs_with_all_words:
         results = estimate_labels(significant, [*by, "measure"], "estimate_no_marks", "p_no_marks")
