@@ -5,12 +5,13 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, wraps
 from hashlib import sha256
 from importlib.metadata import version
 from importlib.util import find_spec
+from inspect import signature
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 from uuid import uuid4
 
 import joblib
@@ -22,6 +23,7 @@ from analysis.fingerprint import fingerprint
 from analysis.paths import cache_folder
 from analysis.progress import Progress
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 LIBRARIES = [
@@ -51,6 +53,16 @@ def cached(function: Callable[..., T], /, **arguments: Any) -> T:
         with FileLock(path.with_suffix(".lock")):
             results = _load([path]) or {path: _store(path, function(**arguments))}
     return results[path]
+
+
+def stored(function: Callable[P, T]) -> Callable[P, T]:
+    """Make every call of the function `cached`. It suits a table that sums up many cached fits."""
+
+    @wraps(function)
+    def call(*arguments: P.args, **named: P.kwargs) -> T:
+        return cached(function, **signature(function).bind(*arguments, **named).arguments)
+
+    return call
 
 
 def map_cached(

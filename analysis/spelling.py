@@ -15,6 +15,8 @@ ABBREVIATION = rf"\W*({TITLES}|\p{{Lu}}|\p{{L}}(\.\p{{L}})+)\."
 DOT_ORDINALS = ("cs", "da", "de", "fi", "hu", "is", "lv", "nb", "pl", "sh", "sk", "sl", "tr")
 TURKIC = ("tr", "az", "kk")
 INVISIBLE = "[\u00ad\u200b\u200e\u200f\u2060\ufeff]"
+OUTER_MARKS = regex.compile(rf"^{MARK}+|{MARK}+$")
+NO_WIDTH = regex.compile(r"[\p{Cf}\p{Mn}]")
 
 
 def bare(word: str) -> str:
@@ -23,7 +25,7 @@ def bare(word: str) -> str:
     >>> bare("「唔該⋯⋯"), bare('"don\\'t,"')
     ('唔該', "don't")
     """
-    return regex.sub(rf"^{MARK}+|{MARK}+$", "", word)
+    return OUTER_MARKS.sub("", word)
 
 
 def word_type(word: str, language: str = "") -> str:
@@ -43,7 +45,7 @@ def lower_case(word: str, language: str = "") -> str:
 
 def visible(word: str) -> str:
     """The characters that take up room on a line."""
-    return regex.sub(r"[\p{Cf}\p{Mn}]", "", word)
+    return NO_WIDTH.sub("", word)
 
 
 def chinese_characters(text: str) -> list[str]:

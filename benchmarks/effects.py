@@ -28,9 +28,9 @@ def run(folder: Path) -> None:
         print(f"effects, {readers * items * 10:,} readings, {factors}: {cost}", flush=True)
 
 
-def readings(readers: int, items: int) -> pd.DataFrame:
+def readings(readers: int, items: int, words: int = 10) -> pd.DataFrame:
     """A 2 × 2 Latin square, with each duration drawn afresh."""
-    sizes = {"readers": readers, "items": items, "words": 10}
+    sizes = {"readers": readers, "items": items, "words": words}
     rows = simulate(latin_square, 0, **sizes)
     for seed, measure in enumerate(DURATIONS):
         log_durations = simulate(latin_square, seed, **sizes)["y"]

@@ -15,10 +15,11 @@ import psutil
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    cpu_seconds: float
     peak_bytes: int
 
     def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.peak_bytes / 1e9:.2f} GB"
+        return f"{self.seconds:.1f} s, {self.cpu_seconds:.1f} CPU s, {self.peak_bytes / 1e9:.2f} GB"
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
@@ -29,15 +30,17 @@ def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
 
 
 def command(*arguments: Any) -> Cost:
-    """The wall time of the command, and the peak memory of all its processes together."""
+    """The command's wall time, and the CPU time and peak memory of all its processes."""
     program = Path(sys.executable).with_name("gaze-analysis")
     started = time.perf_counter()
     process = psutil.Popen([program, *arguments], stdout=subprocess.DEVNULL)
     peak = 0
+    cpu_by_process = {}
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
+            cpu_by_process |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
         time.sleep(0.05)
     assert process.returncode == 0
-    return Cost(time.perf_counter() - started, peak)
+    return Cost(time.perf_counter() - started, sum(cpu_by_process.values()), peak)

@@ -289,8 +289,8 @@ if len(around):
             zero=False,
         ),
         "around_marks",
-        "Each group's mean next to punctuation within a sentence and at its ends, adjusted for length "
-        "and frequency, with 95% intervals.",
+        "Each group's mean next to punctuation within a sentence and at its ends, adjusted for "
+        "length and frequency, with 95% intervals.",
         alt="Each group's mean away from punctuation, before it and after it.",
     )
     caption = "Each group's mean next to punctuation, adjusted for length and frequency."
@@ -325,7 +325,7 @@ if report.has(len(both_ways), need):
         "punctuation",
         "Differences between the groups with and without the words next to punctuation, with 95% "
         "intervals. “Final quarter” is the difference in the change at a sentence's end.",
-        alt="Pairs of points with intervals: each difference with all words, and away from punctuation.",
+        alt="Pairs of points with intervals: each difference with all words and with fewer.",
     )
     results = ["estimate", "p", "estimate_no_marks", "p_no_marks", "p_change"]
     shown = ["test", *cells, "contrast", *results]
@@ -354,7 +354,9 @@ if len(both_ways):
         unit="log",
         folded=True,
     )
-    report.download(curves_away.tests, "curve_tests_no_marks", "Away from punctuation, the joint tests")
+    report.download(
+        curves_away.tests, "curve_tests_no_marks", "Away from punctuation, the joint tests"
+    )
     report.download(curves_away.band, "curve_difference_no_marks", "The curves' difference")
 
     mixed_away = stats.mixed_effect(

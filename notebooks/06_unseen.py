@@ -35,7 +35,6 @@ words = experiment.words
 measures = study.graded_measures
 problems = prediction.plain_problems(experiment)
 folds = prediction.prediction_folds(study, split="sentences")
-regressors = study.prediction.regressors
 
 report.say(findings.design(folds, report.exact))
 report.say(study.data.note)
@@ -48,12 +47,18 @@ report.say(study.data.note)
 # paired gain over linear regression is the test.
 
 # %%
-exact = regressors if report.exact else []
-if study.published and not exact:
-    exact = ["gbdt"]
-    report.say("In this section CatBoost has the authors' settings, because a verdict rests on it.")
+if study.published and not report.exact:
+    report.say(
+        "On unseen sentences CatBoost has the authors' settings, because our verdict on the paper "
+        "rests on those fits."
+    )
 splits = prediction.compare_splits(
-    problems, measures=measures, regressors=regressors, folds=folds, exact=exact
+    problems,
+    measures=measures,
+    regressors=study.prediction.regressors,
+    folds=folds,
+    exact=report.exact,
+    exact_unseen=["gbdt"] if study.published else [],
 )
 catboost = findings.with_percent_gain(splits.query("regressor == 'gbdt'"))
 report.finding(findings.leak(catboost))

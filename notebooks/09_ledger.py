@@ -22,7 +22,7 @@ settings = "fast"
 
 # %%
 import analysis
-from analysis.building.runner import tables_before
+from analysis.building.earlier import tables_before
 from analysis.labels import value_label
 from analysis.replication import ledger, summary
 from analysis.replication.claims import MEANINGS

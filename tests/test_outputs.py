@@ -11,7 +11,7 @@ import papermill
 import pytest
 
 from analysis import GazeError, Study
-from analysis.building.kernel import execute
+from analysis.building.kernel import Kernels
 from analysis.building.manifest import new_manifest, write_manifest
 from analysis.building.publishing import LOCK, folder_aside, publish
 from analysis.cli import main
@@ -131,8 +131,10 @@ def test_a_killed_builds_folder_is_cleared_and_a_living_ones_is_not():
 
 
 def test_a_misspelt_parameter_fails():
-    with pytest.raises(
-        GazeError, match=r"no parameter 'setings'\. Did you mean 'settings'"
-    ) as error:
-        execute(bundled("notebooks", "01_data.ipynb"), {"study": "example", "setings": "exact"})
+    notebook = bundled("notebooks", "01_data.ipynb")
+    message = r"no parameter 'setings'\. Did you mean 'settings'"
+    with Kernels() as kernels, pytest.raises(GazeError, match=message) as error:
+        kernels.prepare(1)
+        kernels.run(notebook, {"study": "example"})  # A kernel that was used must notice too.
+        kernels.run(notebook, {"study": "example", "setings": "exact"})
     assert isinstance(error.value.__cause__, papermill.PapermillExecutionError)

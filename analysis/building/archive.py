@@ -91,6 +91,7 @@ def _without_paths(value: Any, folders: dict[str, str]) -> Any:
         return {key: _without_paths(item, folders) for key, item in value.items()}
     if isinstance(value, str):
         for folder, name in folders.items():
-            # A path starts a word, which it never does inside an image's base 64.
-            value = re.sub(rf"(?<![\w+/]){re.escape(folder)}(?![\w-])", name, value)
+            if folder in value:
+                # A path starts a word, which it never does inside an image's base 64.
+                value = re.sub(rf"(?<![\w+/]){re.escape(folder)}(?![\w-])", name, value)
     return value

@@ -1,19 +1,20 @@
-"""Run one notebook with papermill, in this very interpreter."""
+"""Run notebooks with papermill, in kernels of this very interpreter."""
 
 import logging
 import os
 import re
+import signal
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from queue import SimpleQueue
 from tempfile import TemporaryDirectory
-from threading import Event
 from typing import Any
 
 import jupytext
 import papermill
-from jupyter_client import AsyncKernelManager
+from jupyter_client import AsyncKernelClient, KernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from nbclient.exceptions import DeadKernelError
 from nbconvert.filters import strip_ansi
@@ -25,19 +26,128 @@ from analysis.paths import bundled, cache_folder, downloads_folder, mirror_folde
 # The working folder is searched last, so that a notebook called analysis.py does not import itself.
 KERNEL_OPTIONS = [
     "--IPKernelApp.log_level=CRITICAL",
+    "--HistoryManager.hist_file=:memory:",
     "--IPKernelApp.ignore_cwd=True",
     "--IPKernelApp.exec_lines=__import__('sys').path.append('')",
     # Imports and figures make many lasting objects, and Python would keep searching them.
     "--IPKernelApp.exec_lines=__import__('gc').set_threshold(100_000)",
 ]
 CHINESE_FONT = "__import__('pkgutil').resolve_name('analysis.report.style:use_chinese_font')()"
+# A kernel runs this while the build still reads the data. Our pages have only small matrices, on
+# which BLAS's threads would compete with the workers.
+PREPARE = "from analysis import Report; __import__('threadpoolctl').threadpool_limits(1, 'blas')"
+# The next notebook must find no variable, figure or style of the one before it.
+FORGET = """
+import matplotlib.pyplot
+from matplotlib_inline.config import InlineBackend
+
+matplotlib.pyplot.close("all")
+matplotlib.rc_file_defaults()
+matplotlib.rcParams.update(InlineBackend.instance().rc)
+get_ipython().reset()
+"""
 
 
-class ThisInterpreter(AsyncKernelManager):
+class ThisInterpreter(KernelManager):
     """With no folders to search, `python3` is this interpreter, whatever kernels the user has."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+        self.client_factory = AsyncKernelClient
+
+
+class Kernel(ThisInterpreter):
+    """A running kernel, in an empty folder unless one is given."""
+
+    def __init__(self, first_line: str, folder: Path | None = None) -> None:
+        super().__init__()
+        self.is_used = False
+        self.scratch = TemporaryDirectory()
+        self.start_kernel(
+            extra_arguments=[*KERNEL_OPTIONS, f"--IPKernelApp.exec_lines={first_line}"],
+            cwd=str(folder or self.scratch.name),
+            env=_variables(Path(self.scratch.name)),
+        )
+
+    def run(self, path: Path, parameters: Mapping[str, Any]) -> NotebookNode:
+        """The executed notebook."""
+        logging.getLogger("papermill").setLevel(logging.CRITICAL)
+        self.connection = super().client()
+        try:
+            return papermill.execute_notebook(
+                read_notebook(path),
+                None,
+                parameters=dict(parameters),
+                progress_bar=False,
+                stderr_file=sys.stderr,
+                km=self,
+                on_notebook_start=self._forget,
+            )
+        except papermill.PapermillExecutionError as error:
+            raise GazeError(f"{path.stem} failed {_where_and_why(error)}") from error
+        except DeadKernelError as error:
+            message = f"{path.stem} failed: its kernel died, perhaps for lack of memory."
+            raise GazeError(message) from error
+        finally:
+            self.connection.stop_channels()
+
+    def client(self, **_: Any) -> Any:
+        """Papermill would leave a connection of its own open, so it gets that of `run`."""
+        return self.connection
+
+    def kill(self) -> None:
+        """Make any running notebook fail. Another thread may call this."""
+        if self.has_kernel:
+            self.signal_kernel(getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    def close(self) -> None:
+        """End the kernel and its workers."""
+        if self.has_kernel:
+            self.shutdown_kernel(now=True)
+        self.scratch.cleanup()
+
+    def _forget(self, **_: Any) -> None:
+        if self.is_used:
+            self.connection.execute(FORGET, silent=True)
+        self.is_used = True
+
+
+class Kernels(ExitStack):
+    """Runs notebooks for several threads at once, until it is stopped or closed.
+
+    Starting a kernel and importing the libraries takes longer than most pages do, so our notebooks
+    share kernels. A user's notebook gets a new kernel, in its own folder.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.started: list[Kernel] = []
+        self.idle: SimpleQueue[Kernel] = SimpleQueue()
+
+    def prepare(self, count: int) -> None:
+        """Start kernels for our notebooks, until that many are idle."""
+        while self.idle.qsize() < count:
+            self.idle.put(self.enter_context(self._start(PREPARE)))
+
+    def run(self, path: Path, parameters: Mapping[str, Any]) -> NotebookNode:
+        """The executed notebook. One of ours waits for a kernel that was prepared."""
+        if is_users(path):
+            with self._start(CHINESE_FONT, path.parent) as kernel:
+                return kernel.run(path, parameters)
+        kernel = self.idle.get()
+        try:
+            return kernel.run(path, parameters)
+        finally:
+            self.idle.put(kernel)
+
+    def stop(self) -> None:
+        """Make the running notebooks fail."""
+        for kernel in self.started:
+            kernel.kill()
+
+    def _start(self, first_line: str, folder: Path | None = None) -> closing[Kernel]:
+        self.started.append(kernel := Kernel(first_line, folder))
+        return closing(kernel)
 
 
 def read_notebook(path: Path) -> NotebookNode:
@@ -51,35 +161,6 @@ def read_notebook(path: Path) -> NotebookNode:
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook.metadata["kernelspec"] = kernel
     return notebook
-
-
-def execute(path: Path, parameters: Mapping[str, Any], stop: Event | None = None) -> NotebookNode:
-    """The executed notebook. The user's own runs in its folder, and ours in an empty one.
-
-    Several threads may call this at once. Setting `stop` kills the kernel.
-    """
-    logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    options = list(KERNEL_OPTIONS)
-    if is_users(path):
-        options.append(f"--IPKernelApp.exec_lines={CHINESE_FONT}")
-    with TemporaryDirectory() as empty:
-        folder = path.parent if is_users(path) else Path(empty)
-        try:
-            return papermill.execute_notebook(
-                read_notebook(path),
-                None,
-                parameters=dict(parameters),
-                progress_bar=False,
-                stderr_file=sys.stderr,
-                kernel_manager_class=_kernel_in(folder, _variables(Path(empty)), stop or Event()),
-                shutdown_kernel="immediate",
-                extra_arguments=options,
-            )
-        except papermill.PapermillExecutionError as error:
-            raise GazeError(f"{path.stem} failed {_where_and_why(error)}") from error
-        except DeadKernelError as error:
-            message = f"{path.stem} failed: its kernel died, perhaps for lack of memory."
-            raise GazeError(message) from error
 
 
 def is_users(notebook: Path) -> bool:
@@ -106,22 +187,6 @@ def _where_and_why(error: papermill.PapermillExecutionError) -> str:
         place += f", at `{failing_line[1]}`"
     cause = error.evalue if error.ename == "GazeError" else f"{error.ename}: {error.evalue}"
     return f"{place}: {cause}"
-
-
-def _kernel_in(folder: Path, variables: dict[str, str], stop: Event) -> type[ThisInterpreter]:
-    """Papermill's own way to set the folder would change it for every thread."""
-
-    class Kernel(ThisInterpreter):
-        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-            await super().start_kernel(**options | {"cwd": str(folder), "env": variables})
-
-        async def is_alive(self) -> bool:  # type: ignore[override]
-            """This is asked every second."""
-            if stop.is_set() and self.provisioner and await super().is_alive():
-                await self.provisioner.kill()
-            return await super().is_alive()
-
-    return Kernel
 
 
 def _variables(scratch: Path) -> dict[str, str]:

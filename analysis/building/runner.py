@@ -5,15 +5,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from threading import Event
 
-import pandas as pd
 from nbformat import NotebookNode
 
 from analysis.building.archive import for_publication
 from analysis.building.blocks import title_of
-from analysis.building.kernel import execute, read_notebook
+from analysis.building.kernel import Kernels, read_notebook
 from analysis.building.manifest import (
     Page,
     edited_files,
@@ -27,8 +24,8 @@ from analysis.building.manifest import (
 from analysis.building.manuscript import WORD_FILE
 from analysis.building.pages import Site, list_studies
 from analysis.building.provenance import provenance_of
-from analysis.building.publishing import folder_aside, is_aside, publish
-from analysis.building.schedule import run_pages
+from analysis.building.publishing import folder_aside, publish
+from analysis.building.schedule import pages_at_once, run_pages
 from analysis.errors import GazeError, did_you_mean
 from analysis.progress import tell
 from analysis.report.fonts import write_web_font
@@ -62,12 +59,18 @@ def build(
     >>> (index.parent / "tables" / "descriptives.csv").exists()
     True
     """
-    study = load_study(study)
+    with Kernels() as kernels:
+        return build_with(kernels, load_study(study), Path(out), only, exact)
+
+
+def build_with(kernels: Kernels, study: Study, out: Path, only: Sequence[str], exact: bool) -> Path:
+    """`build`, with kernels that several builds may share."""
     folder = Path(out, study.name)
     wanted = _wanted_pages(study, [only] if isinstance(only, str) else only)
     manifest = new_manifest(study, folder)
     refuse_other_study(folder, manifest)
     refuse_to_overwrite(folder, [f"{name}.html" for name in ["index", *wanted]] + [WORD_FILE])
+    kernels.prepare(pages_at_once(study, wanted))
     titles = {name: title_of(read_notebook(path)) or name for name, path in study.pages.items()}
     provenance = provenance_of(study, exact)
     inputs = {name: provenance.key(notebook) for name, notebook in study.pages.items()}
@@ -81,8 +84,8 @@ def build(
         for name, page in pages.items():
             _copy([f"{name}.html", *page.files], folder, aside)
         site = Site(study, aside, titles, provenance)
-        run = partial(_run_notebook, study=study, folder=aside, exact=exact)
-        with closing(run_pages(study, wanted, run)) as finished:
+        run = partial(run_page, study=study, folder=aside, kernels=kernels, exact=exact)
+        with closing(run_pages(study, wanted, run, kernels)) as finished:
             for name, notebook, seconds in finished:
                 outputs = site.write_page(name, notebook)
                 pages[name] = Page(inputs=inputs[name], exact=exact, outputs=outputs)
@@ -96,22 +99,11 @@ def build(
     return folder / "index.html"
 
 
-def tables_before(page: str, study: Study, out: str, exact: bool) -> dict[str, pd.DataFrame]:
-    """The tables of the study's pages before this one: the build's own, or else made again."""
-    earlier = list(study.pages)
-    if page in earlier:
-        earlier = earlier[: earlier.index(page)]
-    with TemporaryDirectory() as temporary:
-        folders = [Path(out), Path(temporary)] if out and is_aside(Path(out)) else [Path(temporary)]
-        for name in earlier:
-            if not (folders[0] / f"{name}.html").exists():
-                tell(f"Running {name} for its tables.")
-                _run_notebook(name, Event(), study, Path(temporary), exact)
-        return {
-            path.stem: pd.read_csv(path, keep_default_na=False, na_values="")
-            for folder in folders
-            for path in sorted(folder.glob("tables/*.csv"))
-        }
+def run_page(name: str, study: Study, folder: Path, kernels: Kernels, exact: bool) -> NotebookNode:
+    """Run one of the study's notebooks, which saves its tables and figures in the folder."""
+    settings = "exact" if exact else "fast"
+    parameters = {"study": study.as_parameter(), "out": str(folder.resolve()), "settings": settings}
+    return for_publication(kernels.run(study.pages[name], parameters), study, folder, settings)
 
 
 def _wanted_pages(study: Study, only: Sequence[str]) -> list[str]:
@@ -146,12 +138,6 @@ def _page_named(name: str, study: Study) -> str:
         if Path(name).stem in (page, *page.split("_", 1)):
             return page
     raise GazeError(f"{study.name} has no notebook {name!r}. {did_you_mean(name, study.pages)}")
-
-
-def _run_notebook(name: str, stop: Event, study: Study, folder: Path, exact: bool) -> NotebookNode:
-    settings = "exact" if exact else "fast"
-    parameters = {"study": study.as_parameter(), "out": str(folder.resolve()), "settings": settings}
-    return for_publication(execute(study.pages[name], parameters, stop), study, folder, settings)
 
 
 def _copy(files: Sequence[str], source: Path, target: Path) -> None:

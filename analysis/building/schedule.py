@@ -4,11 +4,10 @@ import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
-from threading import Event
 
 from nbformat import NotebookNode
 
-from analysis.building.kernel import is_users
+from analysis.building.kernel import Kernels, is_users
 from analysis.cache import local_jobs
 from analysis.progress import tell
 from analysis.study import Study
@@ -20,24 +19,31 @@ PAGES_AT_ONCE = 2
 Finished = tuple[str, NotebookNode, float]  # A page's name, its notebook, and the seconds it took.
 
 
+def pages_at_once(study: Study, names: Sequence[str]) -> int:
+    """The most of those pages that run at the same time."""
+    widest_stage = max(map(len, _stages(study, names)))
+    return min(PAGES_AT_ONCE, local_jobs(), widest_stage)
+
+
 def run_pages(
-    study: Study, names: Sequence[str], run: Callable[[str, Event], NotebookNode]
+    study: Study, names: Sequence[str], run: Callable[[str], NotebookNode], kernels: Kernels
 ) -> Generator[Finished, None, None]:
-    """The pages as they finish. If one fails, or this is closed, `run` is told to stop."""
-    stop = Event()
+    """The pages as they finish. If one fails, or this is closed, the kernels are told to stop."""
 
     def timed_run(name: str) -> Finished:
         tell(f"{study.name}: {name} ({names.index(name) + 1} of {len(names)})")
         started = time.monotonic()
-        return name, run(name, stop), time.monotonic() - started
+        return name, run(name), time.monotonic() - started
 
-    threads = ThreadPoolExecutor(min(PAGES_AT_ONCE, local_jobs()))
+    threads = ThreadPoolExecutor(pages_at_once(study, names))
     try:
         for stage in _stages(study, names):
             for page in as_completed([threads.submit(timed_run, name) for name in stage]):
                 yield page.result()
+    except BaseException:
+        kernels.stop()
+        raise
     finally:
-        stop.set()
         threads.shutdown(cancel_futures=True)
 
 

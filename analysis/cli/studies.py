@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from analysis.building import verification
-from analysis.building.kernel import environment
-from analysis.building.runner import build
+from analysis.building.kernel import Kernels, environment
+from analysis.building.runner import build_with
 from analysis.cache import workers
 from analysis.errors import DataUnavailable, GazeError
 from analysis.replication.ledger import count_verdicts
@@ -25,10 +25,10 @@ def run(arguments: Namespace) -> int:
         raise GazeError("Two of the studies have the same name, and would share a folder.")
 
     skipped = []
-    with _machine(arguments):
+    with _machine(arguments), Kernels() as kernels:
         for name, study in studies.items():
             try:
-                index = build(study, arguments.out, arguments.only, arguments.exact)
+                index = build_with(kernels, study, arguments.out, arguments.only, arguments.exact)
                 print(f"Built {index}", flush=True)
             except DataUnavailable as reason:
                 if name in arguments.studies:

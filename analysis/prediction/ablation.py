@@ -1,21 +1,23 @@
 """How much each feature lowers the prediction error."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from analysis.cache import stored
 from analysis.prediction.bootstrap import over_sentences
 from analysis.prediction.evaluation import Trial, run_trials
 from analysis.prediction.problem import Folds, Problem
 from analysis.prediction.regressors import settings_name
 
 
+@stored
 def ablate(
     problems: Sequence[Problem],
-    features: Iterable[str],
+    features: Collection[str],
     measures: Sequence[str],
     folds: Folds,
     exact: bool = False,

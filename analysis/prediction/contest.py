@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.cache import map_cached
+from analysis.cache import map_cached, stored
 from analysis.prediction.evaluation import Trial, fitting_arguments
 from analysis.prediction.fitting import held_out_predictions
 from analysis.prediction.holdout import predict_held_out
@@ -46,6 +46,7 @@ FoldsOfRows = dict[tuple[int, Split], pd.Series]
 Predictions = dict[Entry, np.ndarray]
 
 
+@stored
 def compare_models(
     contests: Sequence[Contest], measures: Sequence[str], folds: Folds, exact: bool = False
 ) -> pd.DataFrame:

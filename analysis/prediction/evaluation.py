@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import scale
 
-from analysis.cache import cached, map_cached
+from analysis.cache import cached, map_cached, stored
 from analysis.prediction.fitting import encode, held_out_predictions, most_columns
 from analysis.prediction.problem import Folds, Problem
 from analysis.prediction.regressors import AUTHORS, configure, settings_name
@@ -91,6 +91,7 @@ def run_trials(trials: Sequence[Trial], label: str) -> list[np.ndarray]:
     return map_cached(held_out_predictions, [fitting_arguments(trial) for trial in trials], label)
 
 
+@stored
 def score_regressors(
     problems: Sequence[Problem], regressors: Sequence[str], folds: Folds, exact: bool = False
 ) -> pd.DataFrame:
@@ -106,6 +107,7 @@ def score_regressors(
     return _scored(trials)
 
 
+@stored
 def compare_set_ups(
     set_ups: Mapping[str, Sequence[Problem]], measures: Sequence[str], folds: Folds, exact: bool
 ) -> pd.DataFrame:

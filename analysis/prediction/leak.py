@@ -6,6 +6,7 @@ from itertools import product
 
 import pandas as pd
 
+from analysis.cache import stored
 from analysis.prediction.evaluation import Trial, run_trials
 from analysis.prediction.problem import Folds, Problem, Split
 from analysis.prediction.regressors import BASELINE, settings_name
@@ -15,22 +16,28 @@ REFERENCE = "lr"
 SPLITS: tuple[Split, ...] = ("rows", "sentences")
 
 
+@stored
 def compare_splits(
     problems: Sequence[Problem],
     measures: Sequence[str],
     regressors: Sequence[str],
     folds: Folds,
-    exact: Collection[str] = (),
+    exact: bool = False,
+    exact_unseen: Collection[str] = (),
 ) -> pd.DataFrame:
     """Each regressor and the training mean, without interactions, on both kinds of fold.
 
-    The regressors named in `exact` have the authors' settings.
+    The regressors named in `exact_unseen` have the authors' settings on held-out sentences, even if
+    the others are not `exact`.
 
     Returns `group`, `measure`, `split`, `regressor`, the columns of `assess`, and the `settings`
     that ran. The `gain` is over linear regression on the same folds.
     """
     regressors = list(dict.fromkeys([BASELINE, REFERENCE, *regressors]))
     trials = _on_both_splits(problems, measures, regressors, folds, exact)
+    for number, trial in enumerate(trials):
+        if trial.regressor in exact_unseen and trial.folds.split == "sentences":
+            trials[number] = replace(trial, exact=True)
     references = [replace(trial, regressor=REFERENCE) for trial in trials]
     predictions = run_trials(trials, "regressors")
     # The references are among the trials, so these come from the cache.
@@ -57,7 +64,7 @@ def embedding_gains(
     model has interactions.
     """
     embedded = [problem for problem in problems if problem.embeddings is not None]
-    trials = _on_both_splits(embedded, measures, regressors, folds, regressors if exact else ())
+    trials = _on_both_splits(embedded, measures, regressors, folds, exact)
     references = [_without_embeddings(trial) for trial in trials]
     predictions = run_trials(trials, "with embeddings")
     reference_predictions = run_trials(references, "without")
@@ -70,10 +77,14 @@ def embedding_gains(
 
 
 def _on_both_splits(
-    problems: Sequence[Problem], measures: Sequence[str], regressors: Sequence[str], folds: Folds, exact: Collection[str]
+    problems: Sequence[Problem],
+    measures: Sequence[str],
+    regressors: Sequence[str],
+    folds: Folds,
+    exact: bool,
 ) -> list[Trial]:
     return [
-        Trial(problem, measure, regressor, replace(folds, split=split), exact=regressor in exact)
+        Trial(problem, measure, regressor, replace(folds, split=split), exact=exact)
         for problem, measure, split, regressor in product(problems, measures, SPLITS, regressors)
     ]
 

@@ -14,10 +14,11 @@ from analysis.prediction.regressors import REPEATABLE
 
 # One CatBoost for all targets, on their square roots. They share its trees, and steady each other.
 JOINT = {
-    "iterations": 300,
-    "learning_rate": 0.08,
+    "iterations": 150,
+    "learning_rate": 0.14,
     "depth": 5,
-    "rsm": 0.25,
+    "rsm": 0.15,
+    "random_strength": 0,
     "border_count": 32,
     "bootstrap_type": "No",
 }

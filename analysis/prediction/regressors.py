@@ -66,28 +66,24 @@ FAST: dict[str, dict[str, Any]] = {
         "boosting_type": "Plain",
         "bootstrap_type": "No",
         "border_count": 32,
+        "rsm": 0.6,
     },
-    "mlp": {"batch_size": 800, "learning_rate_init": 0.004},
+    "mlp": {"batch_size": 1600, "learning_rate_init": 0.04, "shuffle": False},
 }
 # What they also change with more than WIDE columns, as interactions and embeddings give.
 FAST_IF_WIDE: dict[str, dict[str, Any]] = {
-    "gbdt": {"border_count": 32},
-    "mlp": {
-        "batch_size": 1600,
-        "learning_rate_init": 0.02,
-        "shuffle": False,
-        "n_iter_no_change": 6,
-    },
+    "gbdt": {"feature_border_type": "Median"},
+    "mlp": {"batch_size": 400, "learning_rate_init": 0.01, "n_iter_no_change": 6, "tol": 0.002},
+    "rf": {"n_estimators": 7},  # Sampling the columns lowers the error, and this makes up for it.
 }
 WIDE = 100
+# With that many columns, a tree chooses each split among a sample. These parameters set its share.
+COLUMN_SAMPLING = {"gbdt": "rsm", "rf": "max_features"}
+SAMPLED_COLUMNS = 16
+# With fewer columns, CatBoost considers them all.
+FEWEST_COLUMNS_TO_SAMPLE = 6
 # With fewer rows, the perceptron keeps the authors' settings.
 FEWEST_ROWS_FOR_LARGE_BATCHES = 4000
-
-# In the fast settings a tree chooses each split among a sample of the columns. These parameters
-# set the sample's size: a share of the columns, up to a greatest number.
-COLUMN_SAMPLING = {"gbdt": "rsm", "rf": "max_features"}
-SHARE_SAMPLED = 0.6
-MOST_SAMPLED = 24
 
 # Seeded, silent and on one thread; none of these changes the method.
 REPEATABLE: dict[str, dict[str, Any]] = {
@@ -113,10 +109,15 @@ def configure(name: str, exact: bool, rows: int, columns: int) -> tuple[type, di
         return DummyRegressor, {}
     estimator, settings = AUTHORS[name]
     settings = settings | REPEATABLE.get(name, {})
-    if not exact and (name != "mlp" or rows >= FEWEST_ROWS_FOR_LARGE_BATCHES):
-        settings |= FAST.get(name, {}) | (FAST_IF_WIDE.get(name, {}) if columns > WIDE else {})
-    if name in COLUMN_SAMPLING and not exact and columns > 5:
-        settings[COLUMN_SAMPLING[name]] = min(SHARE_SAMPLED, MOST_SAMPLED / columns)
+    if exact or (name == "mlp" and rows < FEWEST_ROWS_FOR_LARGE_BATCHES):
+        return estimator, settings
+    settings |= FAST.get(name, {})
+    if columns < FEWEST_COLUMNS_TO_SAMPLE:
+        settings.pop("rsm", None)
+    if columns > WIDE:
+        settings |= FAST_IF_WIDE.get(name, {})
+        if name in COLUMN_SAMPLING:
+            settings[COLUMN_SAMPLING[name]] = SAMPLED_COLUMNS / columns
     return estimator, settings
 
 
@@ -135,11 +136,9 @@ def regressor_settings(names: Sequence[str]) -> pd.DataFrame:
     for name in names:
         estimator, exact = AUTHORS[name]
         fast = exact | FAST.get(name, {})
-        if name in COLUMN_SAMPLING:
-            fast[COLUMN_SAMPLING[name]] = SHARE_SAMPLED
         wide = fast | FAST_IF_WIDE.get(name, {})
         if name in COLUMN_SAMPLING:
-            wide[COLUMN_SAMPLING[name]] = f"{MOST_SAMPLED} columns"
+            wide[COLUMN_SAMPLING[name]] = f"{SAMPLED_COLUMNS} columns"
         for parameter in wide:
             values = [str(settings.get(parameter, "default")) for settings in (exact, fast, wide)]
             rows.append([name, estimator.__name__, parameter, *values])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
+from scipy.special import ndtri
 
 from analysis.labels import count_label, in_words, listed
 from analysis.replication.published import CLOSE_SHARE, UNKNOWN_CAUSE
@@ -17,6 +17,9 @@ Test = Callable[[Tables], pd.Series]
 # Ends the name of a table that was made again without the words beside punctuation.
 NO_MARKS = "_no_marks"
 MOST_NAMES = 6
+WITHIN_NOISE = (
+    "Our difference is too small to tell from noise, so other regressor settings can reverse it."
+)
 MEANINGS = {
     "holds": (
         "The stricter test supports the claim in most of its comparisons, and contradicts it in "
@@ -105,7 +108,9 @@ class Claim:
 
         sentences = [self.stricter, f"The result {_support(grades)}."]
         if not away_from_marks.equals(grades):
-            sentences.append(f"Without the words next to punctuation, it {_support(away_from_marks)}.")
+            sentences.append(
+                f"Without the words next to punctuation, it {_support(away_from_marks)}."
+            )
         if self.aside:
             sentences.append(self.aside(tables))
         return {"robustness": verdict, "evidence": " ".join(sentences).strip()}
@@ -166,7 +171,7 @@ def beyond_noise(rows: pd.DataFrame) -> pd.Series:
     A value that was picked from a `family` of several is corrected for their number.
     """
     family = rows.get("family", 1)
-    margin = norm.isf(ALPHA / 2 / family) * rows["se"]
+    margin = -ndtri(ALPHA / 2 / family) * rows["se"]
     intervals = pd.DataFrame({"low": rows["value"] - margin, "high": rows["value"] + margin})
     return side_of_zero(intervals)
 

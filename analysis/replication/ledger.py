@@ -168,7 +168,10 @@ def _judge_by_claims(item: Item, claims: pd.DataFrame) -> tuple[str, str]:
         return NOT_RUN, item.not_run
     verdicts = verdicts.replace("exact", "close")  # Only printed values can be matched exactly.
     reproduced = (verdicts == "close").sum()
-    evidence = f"The figure prints no values. Of the {len(verdicts)} claims that rest on it, {reproduced} reproduce."
+    evidence = (
+        "The figure prints no values. "
+        f"We reproduce {reproduced} of the {len(verdicts)} claims that rest on it."
+    )
     return _item_verdict(verdicts), evidence
 
 
@@ -195,8 +198,10 @@ def _count_values(entries: pd.DataFrame) -> str:
         for verdict, name in names.items()
         if verdict in counts
     )
-    share = "all" if len(ran) == len(entries) else f"{len(ran)} of its"
-    return f"We rebuilt {share} {len(entries)} values: {tally}."
+    if len(counts) == 1:
+        tally = f"all are {names[counts.index[0]]}"
+    share = "its" if len(ran) == len(entries) else f"{len(ran)} of its"
+    return f"We rebuilt {share} {len(entries)} values, of which {tally}."
 
 
 def _value_entry(item: Item, cell: dict[str, Any]) -> dict[str, str]:

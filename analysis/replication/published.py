@@ -222,7 +222,11 @@ def _ranks_agree(item: Item, compared: pd.DataFrame) -> bool:
 
 def _note(item: Item, keys: Row, verdict: str) -> str:
     if verdict == "not run":
-        return f"It needs {item.needs}, which this study does not load." if item.needs else item.not_run
+        return (
+            f"It needs {item.needs}, which this study does not load."
+            if item.needs
+            else item.not_run
+        )
     if verdict != "differs":
         return ""
     causes = [cause.note for cause in item.causes if _matches(keys, cause.where)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from analysis.labels import capitalised, count_label, listed
-from analysis.replication.claims import MEANINGS
+from analysis.replication.claims import MEANINGS, WITHIN_NOISE
 from analysis.replication.ledger import CLAIM, CLOSELY, DIFFERS, EXACTLY, NOT_RUN, PARTLY
 from analysis.replication.published import UNKNOWN_CAUSE, Paper
 
@@ -29,7 +29,9 @@ def what_differs(ledger: pd.DataFrame) -> str:
     differing = values[values["verdict"] == DIFFERS]
     if differing.empty:
         return f"We rebuilt {len(values)} of the paper's values, and none of them differs."
-    places = listed(f"{len(rows)} in {item}" for item, rows in differing.groupby("item", sort=False))
+    places = listed(
+        f"{len(rows)} in {item}" for item, rows in differing.groupby("item", sort=False)
+    )
     known = count_label((~differing["note"].str.contains(UNKNOWN_CAUSE, regex=False)).sum())
     return (
         f"We rebuilt {len(values)} of the paper's values. Our value differs for {len(differing)}: "
@@ -75,7 +77,9 @@ def _what_reproduces(items: pd.DataFrame) -> list[str]:
     if not is_partial.all():
         subjects.append(_listed_by_kind(reproduced.loc[~is_partial, "item"]))
     if is_partial.any():
-        subjects.append(f"the parts of {_listed_by_kind(reproduced.loc[is_partial, 'item'])} that we ran")
+        subjects.append(
+            f"the parts of {_listed_by_kind(reproduced.loc[is_partial, 'item'])} that we ran"
+        )
     sentences = [f"We reproduce {', and '.join(subjects)}."]
 
     if rebuilt := items["rebuilt"].sum():
@@ -92,7 +96,10 @@ def _what_reproduces(items: pd.DataFrame) -> list[str]:
 
 def _what_does_not_reproduce(items: pd.DataFrame, claims: pd.DataFrame) -> list[str]:
     sentences = []
-    for verdict, opening in {PARTLY: "We reproduce only part of", DIFFERS: "We do not reproduce"}.items():
+    for verdict, opening in {
+        PARTLY: "We reproduce only part of",
+        DIFFERS: "We do not reproduce",
+    }.items():
         names = items.loc[items["verdict"] == verdict, "item"]
         if len(names):
             sentences.append(f"{opening} {_listed_by_kind(names)}.")
@@ -107,9 +114,11 @@ def _what_does_not_reproduce(items: pd.DataFrame, claims: pd.DataFrame) -> list[
         )
         in_abstract = count_label(failing["section"].str.contains("Abstract").sum())
         sentences.append(
-            f"The paper's own method does not give {len(failing)} of the {len(checked)} claims "
-            f"that we checked: {subjects}. The abstract makes {in_abstract} of them."
+            f"We checked {len(checked)} claims by the paper's own method, and do not get "
+            f"{len(failing)} of them: {subjects}. The abstract makes {in_abstract} of these claims."
         )
+    if noisy := failing["note"].str.contains(WITHIN_NOISE, regex=False).sum():
+        sentences.append(f"For {noisy}, the result is within the noise of the fits.")
     return sentences
 
 

@@ -13,7 +13,9 @@ import pandas as pd
 from IPython.display import display
 from markupsafe import Markup
 from matplotlib import pyplot
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 from PIL import Image
 
 from analysis.errors import GazeError
@@ -29,6 +31,7 @@ from analysis.report.templating import METADATA_KEY, render
 from analysis.study import AnyStudy, load_study
 
 DOTS_PER_INCH = 150
+MARGIN = 0.1  # In inches.
 PIXELS_PER_INCH = 100  # On a page, where 8-point text is then 11 pixels high.
 
 
@@ -150,13 +153,15 @@ class Report:
     ) -> None:
         """Save and display a figure. A `leading` one also opens the index of a paper's study."""
         image = BytesIO()
-        figure.savefig(image, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
+        box = _lay_out_once(figure)
+        figure.savefig(
+            image, format="png", dpi=DOTS_PER_INCH, bbox_inches=box, metadata={"Software": None}
+        )
         files = [f"figures/{name}.png", f"figures/{name}.pdf"]
         if self.folder:
             (self.folder / "figures").mkdir(exist_ok=True, parents=True)
             (self.folder / files[0]).write_bytes(image.getvalue())
-            figure.set_layout_engine("none")  # It is laid out already, which took half the time.
-            figure.savefig(self.folder / files[1], metadata={"CreationDate": None})
+            figure.savefig(self.folder / files[1], bbox_inches=box, metadata={"CreationDate": None})
         pyplot.close(figure)
 
         about = self._about(name, caption, files, "Figure")
@@ -239,6 +244,16 @@ class Report:
         if item and item.item.startswith(noun):
             about |= {"item": item.item, "remark": item.remark}
         return about
+
+
+def _lay_out_once(figure: Figure) -> Bbox:
+    """Fix the figure's layout, and return its bounds. Otherwise each save would do both again."""
+    figure.set_dpi(DOTS_PER_INCH)
+    FigureCanvasAgg(figure)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+    return figure.get_tightbbox().padded(MARGIN)
 
 
 def _paragraph(text: str, style: str) -> Markup:

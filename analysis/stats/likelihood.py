@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
+from scipy import stats
 
 FOLDS = 10
 FLIPS = 9999
@@ -34,7 +34,7 @@ def held_out_log_likelihood(
         if np.abs(residuals[held_out]).max() > WILDEST * np.ptp(y):
             return np.full(y.shape, np.nan)
         sd = residuals[~held_out].std(axis=0)
-        density[held_out] = norm.logpdf(residuals[held_out], scale=sd)
+        density[held_out] = stats.norm.logpdf(residuals[held_out], scale=sd)
     return density
 
 

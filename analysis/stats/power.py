@@ -8,7 +8,6 @@ from scipy import stats
 
 from analysis.cache import map_cached
 from analysis.stats.frames import ALPHA, stack
-from analysis.stats.mixed import fit_mixed
 
 READER_LEVEL = "reader-level mixed"
 WORD_LEVEL = "word-level"
@@ -71,6 +70,18 @@ def power_to_find(experiments: pd.DataFrame, effects: Sequence[float]) -> pd.Dat
     return stack(parts)
 
 
+def difference_between_groups(y: np.ndarray, model: str) -> list[float]:
+    """The estimate, SE and df of the model. The axes of `y` are group, reader and word.
+
+    Both models reduce to a t-test. The word-level model compares the word means. When every reader
+    reads every word, the mixed model with intercepts for readers and words compares the readers'
+    means, as long as it does not estimate the readers' variance at zero.
+    """
+    first, second = y.mean(axis=1 if model == WORD_LEVEL else 2)
+    se = np.sqrt((first.var(ddof=1) + second.var(ddof=1)) / len(first))
+    return [second.mean() - first.mean(), se, 2 * len(first) - 2]
+
+
 def _is_significant(experiments: pd.DataFrame, effect: float) -> pd.Series:
     margin = stats.t.ppf(1 - ALPHA / 2, experiments["df"]) * experiments["se"]
     return (experiments["estimate"] + effect).abs() > margin
@@ -80,33 +91,10 @@ def _experiments(
     model: str, readers: int, words: int, sds: dict[str, float], repeats: int, seed: int
 ) -> pd.DataFrame:
     rng = np.random.default_rng([seed, readers, words])
-    test = _test_word_means if model == WORD_LEVEL else _test_readings
     results = []
     for _ in range(repeats):
         reader_part = rng.normal(0, sds["reader"], (2, readers, 1))
         word_part = rng.normal(0, sds["word"], words)
         residual = rng.normal(0, sds["residual"], (2, readers, words))
-        results.append(test(reader_part + word_part + residual))
+        results.append(difference_between_groups(reader_part + word_part + residual, model))
     return pd.DataFrame(results, columns=["estimate", "se", "df"])
-
-
-def _test_word_means(y: np.ndarray) -> list[float]:
-    """The estimate, SE and df of the linear model with no covariate, which is a t-test.
-
-    The axes of `y` are group, reader and word.
-    """
-    first, second = y.mean(axis=1)
-    test = stats.ttest_ind(first, second)
-    difference = y[0].mean() - y[1].mean()
-    return [difference, difference / test.statistic, test.df]
-
-
-def _test_readings(y: np.ndarray) -> list[float]:
-    """The estimate, SE and df of the mixed model. The axes of `y` are group, reader and word."""
-    _, readers, words = y.shape
-    reader, word = np.indices((2 * readers, words)).reshape(2, -1)
-    readings = pd.DataFrame(
-        {"y": y.ravel(), "group": reader // readers, "reader": reader, "word": word}
-    )
-    fit = fit_mixed(readings, "y ~ group + (1 | reader) + (1 | word)")
-    return fit.coefficients.set_index("term").loc["group", ["estimate", "se", "df"]].tolist()

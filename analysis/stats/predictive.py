@@ -13,6 +13,7 @@ from scipy.stats import spearmanr
 from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 from statsmodels.regression.linear_model import OLS
 
+from analysis.cache import stored
 from analysis.checks import as_list
 from analysis.labels import ONLY_GROUP
 from analysis.schema import surprisal_columns
@@ -42,6 +43,7 @@ class _Cell:
         return {"group": self.group, "measure": self.measure}
 
 
+@stored
 def predictive_power(
     words: pd.DataFrame,
     measures: Columns,
@@ -128,6 +130,7 @@ def unevenness(
     return stack(summaries), stack(profiles)
 
 
+@stored
 def shape(
     words: pd.DataFrame,
     measures: Columns,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.cache import cached, map_cached
+from analysis.cache import map_cached, stored
 from analysis.checks import as_list
 from analysis.stats.clustered import FEWEST_SENTENCES
 from analysis.stats.frames import (
@@ -87,15 +87,7 @@ def specification_curve(
     names = as_list(covariates)
     has_zeros = (words[as_list(measures)] == 0).any(axis=None)
     specifications = _all_specifications(names, has_zeros, as_list(logged), length)
-    # Even to look up so many fits takes seconds.
-    table = cached(
-        _fit_all,
-        words=words.dropna(subset=names),
-        measures=measures,
-        by=by,
-        group=group,
-        specifications=specifications,
-    )
+    table = _fit_all(words.dropna(subset=names), measures, by, group, specifications)
     results = ["contrast", "n", "estimate", "se", "low", "high", "p", "status"]
     return table.filter([*as_list(by), "measure", *CHOICES, *results])
 
@@ -202,6 +194,7 @@ def _all_specifications(
     return specifications
 
 
+@stored
 def _fit_all(
     words: pd.DataFrame,
     measures: Columns,

@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from pingouin import compute_effsize
+from scipy import stats
 from scipy.integrate import IntegrationWarning
-from scipy.stats import studentized_range
 
 from analysis.cache import cached
 from analysis.stats.frames import ALPHA, Columns, checked, levels, per_measure
@@ -88,7 +88,7 @@ def _comparisons(rows: pd.DataFrame, y: pd.Series, within: str, group: str) -> p
     if df < 2 or len(cells) < 2:
         return pd.DataFrame()
     pooled_variance = ((y - by_cell.transform("mean")) ** 2).sum() / df
-    critical_range = studentized_range.ppf(1 - ALPHA, len(cells), df)
+    critical_range = stats.studentized_range.ppf(1 - ALPHA, len(cells), df)
 
     comparisons = []
     for word_class in levels(rows[within]):
@@ -106,7 +106,7 @@ def _comparisons(rows: pd.DataFrame, y: pd.Series, within: str, group: str) -> p
                     "difference": difference,
                     "low": difference - critical_range * scale,
                     "high": difference + critical_range * scale,
-                    "p": studentized_range.sf(abs(difference) / scale, len(cells), df),
+                    "p": stats.studentized_range.sf(abs(difference) / scale, len(cells), df),
                     "hedges_g": _hedges_g(later, earlier),
                     "cells": len(cells),
                 }

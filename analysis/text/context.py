@@ -8,7 +8,7 @@ import regex
 from analysis.spelling import MARK, sentence_numbers, visible, word_length, word_type
 
 OF_NEIGHBOURS = ["frequency", "length", "strokes", "surprisal"]
-VISIBLE_MARK = r"[\p{P}\p{S}]"
+VISIBLE_MARK = regex.compile(r"[\p{P}\p{S}]")
 
 
 def add_sentences(
@@ -29,8 +29,8 @@ def add_marks(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
     counts as one.
     """
     shown = words["word"].map(visible)
-    opens = shown.map(lambda word: bool(regex.match(VISIBLE_MARK, word)))
-    closes = shown.map(lambda word: bool(regex.match(VISIBLE_MARK, word[-1:])))
+    opens = shown.map(lambda word: bool(VISIBLE_MARK.match(word)))
+    closes = shown.map(lambda word: bool(VISIBLE_MARK.match(word[-1:])))
     copy = [words[name] for name in conditions] if conditions else pd.Series(0, words.index)
     previous_closes = closes.groupby(copy, observed=True).shift(1, fill_value=True)
     next_opens = opens.groupby(copy, observed=True).shift(-1, fill_value=True)

@@ -1,6 +1,7 @@
 """Features of a word and the words around it, for our predictor. They need the text alone."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -86,6 +87,7 @@ def _of_the_word(words: pd.DataFrame) -> pd.DataFrame:
     return features.astype(float)
 
 
+@cache
 def _matched_length(pattern: str, word: str) -> int:
     match = regex.search(pattern, word)
     return len(match.group()) if match else 0

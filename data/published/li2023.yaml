@@ -47,8 +47,8 @@ items:
     causes:
       - where: {task: [NR], measure: [ffd]}
         note: >-
-          The estimate looks misprinted. We get its printed p-value exactly, and the estimate that the paper prints for
-          the model with length is the one that our model without length gives.
+          The estimate looks misprinted, because we get its printed p-value exactly. The printed +0.009 is our estimate
+          for the model without length.
       - note: We get the printed values only if log durations beyond the box plot's fences are trimmed.
   - item: Figure 3
     output: cubic

@@ -8,7 +8,14 @@ from statsmodels.stats.power import TTestIndPower
 
 from analysis.stats.adjusted import class_differences, compare_curves, shift_by_length
 from analysis.stats.linear import group_effect
-from analysis.stats.power import false_positives, power_to_find, simulate_null
+from analysis.stats.mixed import fit_mixed
+from analysis.stats.power import (
+    READER_LEVEL,
+    difference_between_groups,
+    false_positives,
+    power_to_find,
+    simulate_null,
+)
 from analysis.stats.specifications import count_support, specification_curve
 
 
@@ -125,3 +132,15 @@ def test_only_the_reader_level_model_keeps_to_five_per_cent_and_its_power_is_the
     sd_of_reader_means = np.sqrt(0.135**2 + 0.35**2 / 20)
     expected = TTestIndPower().power(0.15 / sd_of_reader_means, 15, 0.05)
     assert power_to_find(experiments, [0.15])["power"].item() == pytest.approx(expected, abs=0.07)
+
+
+def test_the_simulated_t_test_is_the_mixed_models_test():
+    rng = np.random.default_rng(0)
+    y = rng.normal(0, 0.2, (2, 6, 1)) + rng.normal(0, 0.1, 20) + rng.normal(0, 0.3, (2, 6, 20))
+    group, reader, word = np.indices(y.shape).reshape(3, -1)
+    rows = pd.DataFrame(
+        {"y": y.ravel(), "group": group, "reader": 6 * group + reader, "word": word}
+    )
+    fit = fit_mixed(rows, "y ~ group + (1 | reader) + (1 | word)")
+    expected = fit.coefficients.set_index("term").loc["group", ["estimate", "se", "df"]].tolist()
+    assert difference_between_groups(y, READER_LEVEL) == pytest.approx(expected, rel=1e-3)

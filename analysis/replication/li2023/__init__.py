@@ -3,4 +3,4 @@
 from analysis.replication.li2023 import reasons, section4, section6
 
 CLAIMS = [*section4.CLAIMS, *section6.CLAIMS]
-REASONS = {"best_models": reasons.table_7, "ablation": reasons.figure_4}
+REASONS = {"best_models": reasons.table_7}

@@ -1,9 +1,5 @@
-"""Why one of our values differs from the printed one. A reason is given only if a check passes.
+"""Why one of our values differs from the printed one. A reason is given only if a check passes."""
 
-Each function takes the differing cell, the item's printed values, and our tables.
-"""
-
-import numpy as np
 import pandas as pd
 
 from analysis.labels import model_label
@@ -32,8 +28,8 @@ def table_7(cell: Row, printed: pd.DataFrame, tables: Tables) -> str:
     column = cell["column"]
     if column == "model" and same_model["mae"] <= (1 + NEARLY_TIED) * best["mae"]:
         return (
-            f"The two models are nearly tied. Our MAE is {best['mae']:.2f} ms for "
-            f"{model_label(best['model'])}, and {same_model['mae']:.2f} ms for {model_label(theirs)}."
+            f"The two models are nearly tied. Our MAE is {best['mae']:.2f} ms for our best model, "
+            f"and {same_model['mae']:.2f} ms for the paper's."
         )
     if column in RULE_OF_SCORE:
         value = same_model[column]
@@ -43,19 +39,6 @@ def table_7(cell: Row, printed: pd.DataFrame, tables: Tables) -> str:
                 f"{model_label(theirs)}. With the paper's model we get {value:.2f}, which is close."
             )
     return UNKNOWN_CAUSE
-
-
-def figure_4(cell: Row, printed: pd.DataFrame, tables: Tables) -> str:
-    """Check whether chance can explain the difference, given that both values come from a fit."""
-    ours = _rows_like(cell, tables["ablation"], ["group", "measure", "feature"]).iloc[0]
-    margin = np.sqrt(2) * (ours["high"] - ours["low"]) / 2
-    gap = abs(ours["increase"] - float(cell["published"]))
-    if gap > margin:
-        return UNKNOWN_CAUSE
-    return (
-        f"Chance can explain the gap of {gap:.2f} ms. If the published value is as noisy as ours, "
-        f"the 95% limit for the gap is {margin:.2f} ms."
-    )
 
 
 def _rows_like(cell: Row, table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.replication.claims import (
+    WITHIN_NOISE,
     Claim,
     NotRun,
     Tables,
@@ -34,10 +35,6 @@ NEEDS_EMBEDDINGS = (
     "It needs embeddings from the paper's two GPT-2 models, which this study does not load."
 )
 UNSEEN = "We held out whole sentences, and resampled sentences for the intervals."
-WITHIN_NOISE = (
-    "The 95% interval of our difference includes zero, so chance in the fits can explain the "
-    "disagreement."
-)
 A_SCORE = impossible("The claim reports scores, and makes no comparison to test.")
 
 
@@ -86,9 +83,12 @@ def ffd_leads(r2: pd.Series, se: pd.Series | float) -> pd.DataFrame:
 
 
 def ffd_is_predicted_best(tables: Tables) -> pd.Series:
-    """Whether FFD has the highest R² in each variety."""
-    leads = ffd_leads(best_plain(tables)["r2"], se=0)
-    return (leads["value"] > 0).groupby("group").all()
+    """Whether no measure has a higher R² than FFD in each variety, at the printed two decimals.
+
+    A tie counts, because the paper's own table has one for Cantonese without embeddings.
+    """
+    leads = ffd_leads(best_plain(tables)["r2"].round(2), se=0)
+    return (leads["value"] >= 0).groupby("group").all()
 
 
 def ffd_leads_unseen(tables: Tables) -> pd.Series:
@@ -136,9 +136,7 @@ def about_embeddings(text: str, check: Test) -> Claim:
         best_embedded(tables)  # If embeddings are lacking, that is the reason to give.
         return A_SCORE(tables)
 
-    return Claim(
-        section="6.1", item="Table 7", text=text, check=check, retest=retest
-    )
+    return Claim(section="6.1", item="Table 7", text=text, check=check, retest=retest)
 
 
 def about_ablation(
@@ -266,7 +264,7 @@ CLAIMS = [
     Claim(
         section="6.1",
         item="Table 7",
-        text="FFD is the measure that is predicted best (checked without embeddings).",
+        text="FFD is predicted best (checked without embeddings; a tie at two decimals counts).",
         check=ffd_is_predicted_best,
         retest=ffd_leads_unseen,
         stricter=UNSEEN,

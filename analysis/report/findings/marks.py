@@ -20,7 +20,11 @@ from analysis.stats.frames import ALPHA
 from analysis.stats.punctuation import AFTER, BEFORE, FIRST, LAST, NO_MARK
 
 INNER_PLACES = {NO_MARK: "away from punctuation", BEFORE: "before it", AFTER: "after it"}
-OUTER_PLACES = {NO_MARK: "away from punctuation", LAST: "at a sentence's end", FIRST: "at its start"}
+OUTER_PLACES = {
+    NO_MARK: "away from punctuation",
+    LAST: "at a sentence's end",
+    FIRST: "at its start",
+}
 
 
 def notable(tests: pd.DataFrame) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from analysis.stats.mixed.design import refuse_beyond_memory
 from analysis.stats.mixed.nesting import arranged
 from analysis.stats.mixed.units import Unit
 
-PANEL_HEIGHT = 512
+PANEL_HEIGHT = 256
 
 
 @dataclass(frozen=True)
