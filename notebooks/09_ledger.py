@@ -59,7 +59,9 @@ report.table(
 #
 # By default, Tables 6 and 7 and Figure 4 come from our *fast settings* for the regressors. We tuned
 # those settings to give nearly the same errors as the authors' settings in much less time. We did
-# not tune them to a published value. The option `--exact` runs the authors' settings.
+# not tune them to a published value. Figure 4's small values are noisy with either settings, and
+# the correlation of its ranks with the paper's moves by 0.1 or more between similar settings. The
+# option `--exact` runs the authors' settings.
 
 # %%
 claims = ledger.judge_claims(paper, tables)
@@ -70,7 +72,7 @@ report.table(
     "items",
     "The verdict on each table and figure.",
     show=["item", "title", "verdict", "evidence", "given"],
-    headings={"given": "A step that we inferred"},
+    headings={"given": "We had to infer"},
 )
 caption = "The number of values and claims with each verdict."
 report.table(ledger.count_verdicts(entries), "verdicts", caption)

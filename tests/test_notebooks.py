@@ -50,10 +50,22 @@ def test_the_papers_pages_meet_the_published_values(mcfix, tmp_path, page_faults
 
     comparison = (index.parent / "02_comparison.html").read_text(encoding="utf-8")
     assert "Mandarin readers fixate longer on nouns" in comparison
+    assert "is confounded with punctuation" not in comparison  # No stricter test ran.
     assert "Mandarin − Cantonese" not in comparison
     story = (index.parent / "00_paper.html").read_text(encoding="utf-8")
-    assert "Nouns: significant in 6 of 6, and 0 away from marks." in story
+    assert "Nouns: 6 of 6 tests are significant, and 0 away from punctuation." in story
+    assert '<a href="09_ledger.html">The ledger</a>' in story
+    assert "05_robustness" not in story  # This study has no such page to link to.
     assert story.count("<img") == 3
+
+
+def test_a_page_does_not_depend_on_what_its_kernel_ran_before(mcfix, tmp_path):
+    def story(*pages):
+        study = analysis.load_study("mcfix").model_copy(update={"notebooks": list(pages)})
+        index = analysis.build(study, tmp_path / pages[0])
+        return (index.parent / "notebooks" / "00_paper.ipynb").read_bytes()
+
+    assert story("00_paper") == story("01_data", "07_embeddings", "00_paper")
 
 
 def test_our_model_and_the_companion_pages_find_what_was_planted(write_study, tmp_path):

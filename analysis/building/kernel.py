@@ -197,4 +197,8 @@ def _variables(scratch: Path) -> dict[str, str]:
         "GAZE_ANALYSIS_DATA": str(downloads_folder()),
         "IPYTHONDIR": str(scratch / ".ipython"),
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        # On Linux, keep freed arrays' memory for reuse. A mixed model spends a quarter of its time
+        # on asking for that memory again.
+        "MALLOC_MMAP_THRESHOLD_": str(2**25),
+        "MALLOC_TRIM_THRESHOLD_": str(2**28),
     }

@@ -56,17 +56,20 @@ AUTHORS: dict[str, tuple[type, dict[str, Any]]] = {
 }
 ALL_NINE = tuple(AUTHORS)
 
-# What the fast settings change. They are tuned to the error of the settings above, never to a
+# What the fast settings change. They are tuned to the results of the settings above, never to a
 # published value. docs/performance.md has the measurements.
 FAST: dict[str, dict[str, Any]] = {
     "elast": {"precompute": True},
     "gbdt": {
-        "iterations": 200,
-        "learning_rate": 0.12,
+        "iterations": 120,
+        "learning_rate": 0.17,
         "boosting_type": "Plain",
         "bootstrap_type": "No",
         "border_count": 32,
         "rsm": 0.6,
+        "random_strength": 0,
+        "score_function": "L2",
+        "l2_leaf_reg": 8,
     },
     "mlp": {"batch_size": 1600, "learning_rate_init": 0.04, "shuffle": False},
 }

@@ -10,7 +10,6 @@ from analysis.replication.claims import BuiltTables, Tables
 from analysis.replication.published import (
     CLOSE_SHARE,
     RULES,
-    UNKNOWN_CAUSE,
     VERDICTS,
     Item,
     Paper,
@@ -19,7 +18,6 @@ from analysis.replication.published import (
 )
 
 CLAIMS_BY_PAPER = {"li2023": li2023.CLAIMS}
-REASONS_BY_PAPER = {"li2023": li2023.REASONS}
 QUANTITIES = {
     "exact": "setting",
     "increase": "usefulness",
@@ -49,11 +47,7 @@ def build_ledger(paper: Paper, tables: Tables) -> pd.DataFrame:
     for item in paper.items:
         if item.keys:
             compared = paper.compare(item, tables.get(item.output))
-            explain = REASONS_BY_PAPER[paper.name].get(item.output)
-            for cell in compared.to_dict("records"):
-                if explain and cell["note"] == UNKNOWN_CAUSE:
-                    cell["note"] = explain(cell, paper.printed(item), tables)
-                entries.append(_value_entry(item, cell))
+            entries += [_value_entry(item, cell) for cell in compared.to_dict("records")]
     built = BuiltTables(tables)
     for claim in CLAIMS_BY_PAPER[paper.name]:
         entry = {"item": CLAIM, "cell": f"{claim.text} ({claim.section})", "published": "stated"}
@@ -89,7 +83,7 @@ def judge_items(
 ) -> pd.DataFrame:
     """A row for each of the paper's tables, and then for each figure.
 
-    Returns the `item` with its `title`, a plain `verdict`, the `evidence`, and the inferred step
+    Returns the `item` with its `title`, a plain `verdict`, the `evidence`, and the inferred steps
     that the verdict is `given`. The item has a number of printed `values`, of which some were
     `rebuilt`, and of those some are `differing`. A figure with no printed values goes by the claims
     that describe it.
@@ -149,6 +143,8 @@ def _judge_by_values(
     """The verdict and its evidence. A ranked item does no better than its rank correlation."""
     entries = ledger[ledger["item"] == item.item]
     evidence = _count_values(entries)
+    if "fast" in set(tables.get(item.output, pd.DataFrame()).get("settings", [])):
+        evidence += " Our regressors had faster settings than the authors'."
     if not item.ranked or item.output not in tables:
         return _item_verdict(entries["verdict"]), evidence
     compared = paper.compare(item, tables[item.output])
@@ -200,8 +196,8 @@ def _count_values(entries: pd.DataFrame) -> str:
     )
     if len(counts) == 1:
         tally = f"all are {names[counts.index[0]]}"
-    share = "its" if len(ran) == len(entries) else f"{len(ran)} of its"
-    return f"We rebuilt {share} {len(entries)} values, of which {tally}."
+    share = "all" if len(ran) == len(entries) else f"{len(ran)} of its"
+    return f"We rebuilt {share} {len(entries)} values: {tally}."
 
 
 def _value_entry(item: Item, cell: dict[str, Any]) -> dict[str, str]:

@@ -85,12 +85,8 @@ def _what_reproduces(items: pd.DataFrame) -> list[str]:
     if rebuilt := items["rebuilt"].sum():
         matching = rebuilt - items["differing"].sum()
         sentences.append(f"Of the {rebuilt} values that we rebuilt, {matching} are exact or close.")
-    steps = [
-        f"{step} ({_listed_by_kind(rows['item'])})"
-        for step, rows in reproduced[reproduced["given"] != ""].groupby("given", sort=False)
-    ]
-    if steps:
-        sentences.append(f"We had to infer steps that the paper does not mention: {listed(steps)}.")
+    for steps, rows in reproduced[reproduced["given"] != ""].groupby("given", sort=False):
+        sentences.append(f"For {_listed_by_kind(rows['item'])}, we had to infer {steps}.")
     return sentences
 
 
@@ -118,14 +114,14 @@ def _what_does_not_reproduce(items: pd.DataFrame, claims: pd.DataFrame) -> list[
             f"{len(failing)} of them: {subjects}. The abstract makes {in_abstract} of these claims."
         )
     if noisy := failing["note"].str.contains(WITHIN_NOISE, regex=False).sum():
-        sentences.append(f"For {noisy}, the result is within the noise of the fits.")
+        sentences.append(f"For {noisy} of the {len(failing)}, our result could be chance.")
     return sentences
 
 
 def _what_holds(topics: dict[str, list[str]], claims: pd.DataFrame) -> list[str]:
     tested = claims[claims["robustness"] != "not tested"]
     holding = count_label((tested["robustness"] == "holds").sum())
-    count = f"These tests confirm {holding} of the {len(tested)} claims that we could test."
+    count = f"We could test {len(tested)} claims, and confirm {holding}."
     return [count, *(f"{capitalised(topic)}." for topic in topics["holds"])]
 
 

@@ -2,7 +2,7 @@
 # li2023_<output>.csv, where `keys` identify a row and `rules` say how each other column is judged.
 # A cell that differs gets the first of the `causes` whose `where` fits it. List only causes that were checked.
 # `only` limits the rebuilt rows that are compared. `ranked` names the key whose order must agree with the paper's.
-# `given` is a step that we had to infer. `needs` is what the values that were not run would need.
+# `given` is what we had to infer of the method. `needs` is what the values that were not run would need.
 citation: >-
   Junlin Li, Bo Peng, Yu-Yin Hsu and Emmanuele Chersoni (2023). Comparing and Predicting Eye-tracking Data in
   Mandarin and Cantonese. Data: github.com/CN-Eyetk/MCFIX.
@@ -41,7 +41,7 @@ items:
       The paper does not mention trimming. We inferred the step, by trying rules until we got the printed values.
       Its two estimates for NR FFD look misprinted. Its caption speaks of random effects, but its models are plain
       linear ones, as here.
-    given: trimming outliers
+    given: that the authors trimmed outliers
     keys: [task, measure, with_length]
     rules: {estimate: estimate, p: p}
     causes:
@@ -78,7 +78,7 @@ items:
     keys: [group, measure, embedding, regressor]
     rules: {mae: mae}
     remark: *terms
-    given: &task using the reading task as a feature
+    given: &task that the task was a feature and that words with no syllables were left out
     needs: *embeddings
   - item: Table 7
     output: best_models

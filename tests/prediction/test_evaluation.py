@@ -9,11 +9,13 @@ from sklearn.metrics import make_scorer
 from sklearn.model_selection import GroupKFold, KFold, cross_validate
 
 from analysis.errors import GazeError
+from analysis.experiment import Experiment
 from analysis.prediction.ablation import ablate
 from analysis.prediction.bootstrap import over_sentences
 from analysis.prediction.evaluation import score_regressors
 from analysis.prediction.fitting import encode
 from analysis.prediction.leak import compare_splits
+from analysis.prediction.preparation import plain_problems
 from analysis.prediction.problem import Folds, Problem
 from analysis.prediction.selection import compare_regressors
 from analysis.settings import REGRESSORS
@@ -219,3 +221,12 @@ def test_bad_input_is_explained(words, changes, message):
     arguments = {"measures": "gaze", "features": "size", "sentence": "item"}
     with pytest.raises(GazeError, match=message):
         compare_regressors(words, **arguments | changes)
+
+
+def test_a_studys_conditions_are_features():
+    """The example plants shorter fixations in one task, which no feature of a word can predict."""
+    problem = plain_problems(Experiment("example"))[0]
+    assert problem.conditions == ["task"]
+    grid = score_regressors([problem, problem.without_conditions()], ["lr"], Folds())
+    with_task, without_task = grid.query("measure == 'tfd' and not interactions")["mae"]
+    assert with_task < 0.99 * without_task

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.replication.claims import BuiltTables, NotRun
-from analysis.replication.ledger import build_ledger, judge_claims, judge_items, not_run
+from analysis.replication.claims import WITHIN_NOISE, BuiltTables, NotRun
+from analysis.replication.ledger import build_ledger, judge_claims, judge_items
 from analysis.replication.li2023 import CLAIMS
 from analysis.replication.li2023.section4 import CONTRAST
 from analysis.replication.li2023.section6 import TRADITIONAL
@@ -91,34 +91,32 @@ def comparisons(size, margin=0.01, nouns_with_length=-0.2, overall_without_lengt
     )
 
 
-def figure_4(size, se, settings, boost):
+def figure_4(size, se, boost):
     ablation = PAPER.printed(PAPER.item("ablation")).astype({"increase": float})
     ablation.loc[ablation["feature"] == "surprisal", "increase"] += 0.004
     is_boosted = ablation["feature"].isin(TRADITIONAL) & (ablation["measure"] != "sfd")
     ablation.loc[is_boosted, "increase"] += boost
     increase = size * ablation["increase"]
-    return ablation.assign(
-        increase=increase, se=se, settings=settings, low=increase - 2 * se, high=increase + 2 * se
-    )
+    return ablation.assign(increase=increase, se=se, low=increase - 2 * se, high=increase + 2 * se)
 
 
-def table_7(size, settings):
+def table_7(size):
     best = PAPER.printed(PAPER.item("best_models")).fillna({"embedding": "none"})
     best = best.astype(dict.fromkeys(["mae", "r2", "pearson", "spearman"], float))
     best.loc[best["measure"] == "ffd", "r2"] += 0.004
-    best = best.assign(r2=size * best["r2"], pearson=size * best["pearson"], settings=settings)
+    best = best.assign(r2=size * best["r2"], pearson=size * best["pearson"])
     best["regressor"] = best["model"].str[:-1] if size > 0 else "lr"
     return best
 
 
-def predictions(size, se=1e-4, settings="exact", boost=0):
+def predictions(size, se=1e-4, boost=0):
     """The paper's Figure 4 and Table 7 times `size`, with two printed ties broken its way.
 
     `boost` lifts the traditional features for FFD and TFD, of which the paper itself has a few
     below zero.
     """
-    ablation = figure_4(size, se, settings, boost)
-    best = table_7(size, settings)
+    ablation = figure_4(size, se, boost)
+    best = table_7(size)
     plain_means = best[~best["with_embedding"] & best["measure"].isin(CELL["measure"])]
     splits = plain_means.assign(
         split="sentences", regressor="gbdt", r2_se=se, gain_low=size - se, gain_high=size + se
@@ -176,7 +174,7 @@ def answer_in(tables):
     printed = {name: tables[name] for name in ("ablation", "best_models")}
     ledger = build_ledger(PAPER, printed)
     items = judge_items(PAPER, printed, ledger, claims)
-    return answer(items, claims, not_run(ledger))
+    return answer(PAPER, items, claims)
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.text[:50])
@@ -216,10 +214,14 @@ def test_a_fall_that_line_edges_explain_does_not_refute_the_rise():
     assert robustness(claim, WRONG | edges) == "inconclusive"
 
 
-def test_the_fast_settings_give_no_verdict():
-    claims = claims_on_prediction(predictions(1, settings="fast"))
-    assert len(claims) == 17
-    assert set(claims["reproduces"]) | set(claims["robustness"]) == {"not run", "not tested"}
+def test_a_claim_that_differs_is_put_down_to_noise_only_if_it_is_within_noise():
+    def notes(se):
+        claims = claims_on_prediction(predictions(-1, se=se))
+        return claims.query("item == 'Figure 4' and reproduces == 'differs'")["note"]
+
+    assert notes(se=5).str.endswith(WITHIN_NOISE).all()
+    assert notes(se=1e-4).str.endswith("unknown.").all()
+    assert len(notes(se=5)) == len(notes(se=1e-4)) >= 8
 
 
 def test_the_papers_own_values_bear_out_its_claims_on_prediction():
@@ -229,8 +231,17 @@ def test_the_papers_own_values_bear_out_its_claims_on_prediction():
 
 def test_the_answer_follows_the_verdicts():
     right = answer_in(RIGHT)
-    assert "nouns" in right["What holds"]
-    assert "Table 7 and Figure 4 exactly" in right["What reproduces"]
+    assert "differ on nouns" in right["What holds under stricter tests"]
+    assert "Figures 2, 3, 4 and 5" in right["What reproduces"]
+    assert "What does not reproduce" not in right
     wrong = answer_in(WRONG)
-    assert "nouns" not in wrong["What holds"]
-    assert wrong["What does not"].startswith("It is not so that")
+    assert "differ on nouns" not in wrong["What holds under stricter tests"]
+    assert wrong["What is in doubt"].startswith("The tests contradict")
+    assert "The abstract makes 4 of these claims" in wrong["What does not reproduce"]
+
+
+def test_the_answer_does_not_hide_the_values_that_were_not_run():
+    no_embeddings = {"best_models": RIGHT["best_models"].query("not with_embedding")}
+    partial = answer_in(RIGHT | no_embeddings)
+    assert "the parts of Table 7 that we ran" in partial["What reproduces"]
+    assert "72 of the 132 values in Table 7, which need" in partial["What we did not run"]

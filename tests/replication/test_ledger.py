@@ -6,7 +6,7 @@ import pytest
 
 from analysis.prediction.regressors import regressor_settings
 from analysis.replication.claims import verdict_on
-from analysis.replication.ledger import build_ledger
+from analysis.replication.ledger import build_ledger, judge_claims, judge_items
 from analysis.replication.published import judge, load_paper
 from analysis.report.tables import lay_out
 from analysis.settings import REGRESSORS
@@ -74,7 +74,10 @@ def test_other_embeddings_are_not_graded_and_the_fast_settings_say_so():
     compared = PAPER.compare(PAPER.item("best_models"), ours)
     graded = compared.query("verdict != 'not run'")
     assert graded[["with_embedding", "verdict"]].to_numpy().tolist() == [[False, "exact"]]
-    assert "fast settings" in graded["note"].item()
+    ledger = build_ledger(PAPER, {})
+    items = judge_items(PAPER, {"best_models": ours}, ledger, judge_claims(PAPER, {}))
+    items = items.set_index("item")
+    assert "faster settings than the authors'" in items.loc["Table 7", "evidence"]
     shown = lay_out(ours, ["mae"], compared=compared)
     assert [row[0].published for row in shown.rows[:2]] == ["34.37", ""]
 

@@ -297,9 +297,9 @@ def test_the_means_around_marks_go_with_their_group_and_place(words, slower):
     sentence = marks.around_marks(means_around_marks(words, measures=["ffd"]), by=[])
     ms = {slower: 200 * np.exp(EFFECT), OTHER[slower]: 200}
     both = "# ms in young and # ms in old"
-    assert numbers(f"{both} with no mark beside", sentence) == roughly(200, 200)
-    assert numbers(f"{both} before a mark", sentence) == roughly(ms["young"], ms["old"])
-    assert numbers(f"{both} after one", sentence) == roughly(ms["old"], ms["young"])
+    assert numbers(f"{both} away from punctuation", sentence) == roughly(200, 200)
+    assert numbers(f"{both} before it", sentence) == roughly(ms["young"], ms["old"])
+    assert numbers(f"{both} after it", sentence) == roughly(ms["old"], ms["young"])
 
 
 def overall_with_and_without_marks(words):
@@ -307,14 +307,14 @@ def overall_with_and_without_marks(words):
     tests = with_and_without_marks(words.drop(columns="pos"), measures=["ffd"])
     sentence = marks.with_and_without(marks.notable(tests), by=[])[0]
     with_all_words = numbers("old − young is # with all words", sentence)
-    away_from_marks = numbers("and # away from marks", sentence)
+    away_from_marks = numbers("and # away from punctuation", sentence)
     return sentence, with_all_words + away_from_marks
 
 
 @each_group_slower
 def test_a_difference_in_every_word_survives_away_from_marks(words, slower):
     sentence, estimates = overall_with_and_without_marks(slowed(words, slower))
-    assert sentence.startswith("Overall: the difference survives away from marks.")
+    assert sentence.startswith("Overall: the difference survives away from punctuation.")
     assert estimates == roughly(SIGN[slower] * EFFECT, SIGN[slower] * EFFECT)
 
 
@@ -322,7 +322,7 @@ def test_a_difference_in_every_word_survives_away_from_marks(words, slower):
 def test_a_difference_beside_marks_is_said_to_lie_there(words, slower):
     is_beside = is_beside_mark(words)
     sentence, estimates = overall_with_and_without_marks(slowed(words, slower, where=is_beside))
-    assert sentence.startswith("Overall: the difference depends on the words beside a mark.")
+    assert sentence.startswith("Overall: the difference depends on the words next to punctuation.")
     assert estimates == roughly(SIGN[slower] * EFFECT * is_beside.mean(), 0)
 
 
@@ -340,7 +340,7 @@ def test_a_difference_that_marks_hide_shows_only_away_from_them(words, slower):
     shift = np.where(is_beside_mark(words), -0.4, 0.1)
     words = with_ffd(words, np.where(words["group"] == slower, shift, 0))
     sentence, _ = overall_with_and_without_marks(words)
-    assert sentence.startswith("Overall: a difference shows only away from marks.")
+    assert sentence.startswith("Overall: a difference shows only away from punctuation.")
     assert numbers("significant in 1: FFD (#,", sentence) == roughly(SIGN[slower] * 0.1)
 
 
@@ -349,7 +349,7 @@ def test_the_final_quarter_rises_or_falls_in_the_group_that_changes(words, group
     rising = compare_curves(with_changing_end(words, group, sign=1), measures=["ffd"])
     falling = compare_curves(with_changing_end(words, group, sign=-1), measures=["ffd"])
     sentence = marks.line_edges(rising.changes, away=falling.changes)
-    with_all_words, away_from_marks = sentence.split("Away from marks")
+    with_all_words, away_from_marks = sentence.split("Away from punctuation")
     assert re.search(f"[:;] {group} rises significantly in 1 of 1", with_all_words)
     assert re.search(f"[:;] {group} falls significantly in 1 of 1", away_from_marks)
     assert f"{OTHER[group]} shows no significant change" in with_all_words

@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+import pytest
 
 from analysis.paths import bundled
 
@@ -56,3 +57,12 @@ def test_without_javascript_every_claim_and_its_verdict_is_in_view_on_a_phone(br
         assert verdicts.all_text_contents() == list(claims["robustness"])
         box = verdicts.first.bounding_box()
         assert box["x"] + box["width"] <= PHONE["width"]
+
+
+@pytest.mark.parametrize("index", ["index.html", "mcfix/index.html"])
+def test_the_verdicts_on_the_paper_fit_on_the_first_screen(browser, index):
+    with browser() as chromium:
+        page = chromium.new_page(viewport={"width": 1280, "height": 800})
+        page.goto(bundled("reports", index).as_uri())
+        last = page.locator("p", has_text="What we did not run").bounding_box()
+        assert last["y"] + last["height"] <= 800

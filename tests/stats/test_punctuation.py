@@ -63,7 +63,7 @@ def test_the_artefact_passes_for_word_class_and_position_and_goes_away_from_mark
     assert np.sign(tests["estimate"]).tolist() == [-1, 1, -1]
     assert tests[["p", "p_change"]].max(axis=None) < 0.001
     assert tests["p_no_marks"].min() > 0.05
-    assert all(fate.endswith("depends on the words beside a mark") for fate in fates(tests))
+    assert all(fate.endswith("depends on the words next to punctuation") for fate in fates(tests))
 
 
 def test_a_real_effect_survives_beside_the_artefact():
@@ -75,8 +75,8 @@ def test_a_real_effect_survives_beside_the_artefact():
     tests = with_and_without_marks(words, "tfd").set_index("test").loc[["NOUN", "PRON"]]
     assert tests.loc["NOUN", "low_no_marks"] < -0.2 < tests.loc["NOUN", "high_no_marks"] < 0
     assert fates(tests) == [
-        "Nouns: the difference survives away from marks",
-        "Pronouns: the difference depends on the words beside a mark",
+        "Nouns: the difference survives away from punctuation",
+        "Pronouns: the difference depends on the words next to punctuation",
     ]
 
 

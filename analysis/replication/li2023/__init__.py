@@ -1,6 +1,5 @@
 """The empirical claims of Li et al. (2023), in our words, each with its checks."""
 
-from analysis.replication.li2023 import reasons, section4, section6
+from analysis.replication.li2023 import section4, section6
 
 CLAIMS = [*section4.CLAIMS, *section6.CLAIMS]
-REASONS = {"best_models": reasons.table_7}

@@ -421,6 +421,7 @@ CLAIMS = [
         check=lambda tables: more_disyllabic_nouns(tables) > 0,
         retest=more_disyllabic_nouns,
         stricter=COUNTED,
+        topic="Mandarin nouns more often have two syllables than one",
     ),
     Claim(
         section="4.2",

@@ -9,7 +9,7 @@ from analysis.prediction.problem import Folds
 from analysis.schema import FEATURES
 
 TARGET = ["group", "measure"]
-FOREST_MAE = "Forest's MAE (ms)"
+FOREST_MAE = "the forest's MAE (ms)"
 CATBOOST_R2 = "CatBoost's R²"
 
 
@@ -83,13 +83,13 @@ def set_ups(table: pd.DataFrame) -> list[str]:
         if changed.empty:
             continue
         closer = (changed[first] < changed[other]).sum()
-        mean_gaps = changed.groupby("score").mean().reindex([FOREST_MAE, CATBOOST_R2])
-        forest, catboost = mean_gaps.to_dict("records")
+        changes = listed(
+            f"from {means[first]:.2g} to {means[other]:.2g} for {score}"
+            for score, means in changed.groupby("score", sort=False).mean().iterrows()
+        )
         sentences.append(
             f"{other}, {len(changed)} values change, and {closer} of them move away from the "
-            f"published value. Their mean distance from it goes from {forest[first]:.2f} to "
-            f"{forest[other]:.2f} ms for the forest's MAE, and from {catboost[first]:.3f} to "
-            f"{catboost[other]:.3f} for CatBoost's R²."
+            f"published value. Their mean distance from it goes {changes}."
         )
     return sentences
 

@@ -102,7 +102,7 @@ class Factorisation:
     def _bk(self) -> list[np.ndarray]:
         """BK, in the panels of B."""
         return [
-            (_stacked(b) @ self._k[np.ix_(panel.columns, panel.columns)]).reshape(b.shape)
+            (_stacked(b) @ self._k[panel.columns].take(panel.columns, axis=1)).reshape(b.shape)
             for panel, b in self.panels
         ]
 
@@ -120,7 +120,9 @@ class Factorisation:
         units = self.z.units[1:]
         parts = zip(self.others, by_unit(matrix, units), by_unit(product, units), strict=True)
         for factor, rows, result in parts:
-            np.matmul(factor.T if transposed else factor, rows, out=result)
+            # For a single effect, a plain product is several times as fast.
+            multiply = np.multiply if len(factor) == 1 else np.matmul
+            multiply(factor.T if transposed else factor, rows, out=result)
         return product
 
 

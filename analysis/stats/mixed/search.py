@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 from scipy import optimize
@@ -81,9 +82,13 @@ def minimise(
     """
     progress = Progress("steps of a mixed model")
 
-    def at(x: np.ndarray) -> Point:
+    @lru_cache(maxsize=1)  # The descent's last point is asked for again.
+    def at_values(*x: float) -> Point:
         progress.advance()
-        return model_at(x)
+        return model_at(np.array(x))
+
+    def at(x: np.ndarray) -> Point:
+        return at_values(*x)
 
     def criterion(x: np.ndarray) -> tuple[float, np.ndarray]:
         point = at(x)

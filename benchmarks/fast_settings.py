@@ -1,0 +1,64 @@
+"""The fast regressor settings against the authors', on MCFIX. This takes about half an hour.
+
+Usage: python -m benchmarks.fast_settings
+"""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from analysis import Experiment, load_study, prediction
+from analysis.replication.claims import BuiltTables
+from analysis.replication.li2023 import CLAIMS
+from analysis.replication.published import load_paper, rank_agreements
+from analysis.schema import FEATURES
+
+STUDY = load_study("mcfix")
+MEASURES = STUDY.graded_measures
+REGRESSORS = STUDY.prediction.regressors
+
+
+def tables(exact: bool) -> BuiltTables:
+    """The tables of the prediction pages. The grid has only the means and the first surprisal."""
+    earlier = prediction.plain_problems(Experiment(STUDY, data=STUDY.prediction.data))
+    release = prediction.plain_problems(Experiment(STUDY))
+    means = [replace(problem, targets=problem.targets[MEASURES]) for problem in earlier]
+    rows = prediction.prediction_folds(STUDY, "rows")
+    sentences = prediction.prediction_folds(STUDY, "sentences")
+    return BuiltTables(
+        splits=prediction.compare_splits(release, MEASURES, REGRESSORS, sentences, exact),
+        ablation=prediction.ablate(earlier, FEATURES, MEASURES, rows, exact),
+        ablation_sentences=prediction.ablate(release, FEATURES, MEASURES, sentences, exact),
+        regressor_grid=prediction.score_regressors(means, REGRESSORS, rows, exact),
+    )
+
+
+def compare_errors(fast: pd.DataFrame, exact: pd.DataFrame, by: list[str]) -> None:
+    """Print the lowest and highest percentage by which the fast MAE exceeds the exact one."""
+    percent = 100 * (fast["mae"] / exact["mae"] - 1)
+    print(percent.groupby([exact[name] for name in by]).agg(["min", "max"]).round(1), "\n")
+
+
+def describe_figure_4(name: str, tables: BuiltTables) -> None:
+    paper = load_paper("li2023")
+    item = paper.item("ablation")
+    compared = paper.compare(item, tables["ablation"])
+    print(name, compared["verdict"].value_counts().to_dict())
+    print(rank_agreements(item, compared).round(2), "\n")
+
+
+if __name__ == "__main__":
+    fast = tables(exact=False)
+    exact = tables(exact=True)
+    compare_errors(fast["regressor_grid"], exact["regressor_grid"], ["regressor", "interactions"])
+    compare_errors(fast["splits"], exact["splits"], ["regressor", "split"])
+
+    gaps = (fast["ablation"]["increase"] - exact["ablation"]["increase"]).abs()
+    print(f"Figure 4's values differ by {gaps.mean():.2f} ms on average, at most {gaps.max():.2f}")
+    describe_figure_4("fast", fast)
+    describe_figure_4("exact", exact)
+    for claim in CLAIMS:
+        if claim.item == "Figure 4":
+            own = [claim.reproduction(side)["verdict"] for side in (fast, exact)]
+            stricter = [claim.robustness(side)["robustness"] for side in (fast, exact)]
+            print(claim.text, own, stricter)

@@ -1,0 +1,42 @@
+"""The prediction experiment on MCFIX, against the values that Li et al. (2023) print."""
+
+from dataclasses import replace
+
+import pytest
+
+from analysis import Experiment, load_study, prediction
+from analysis.prediction.evaluation import Trial, run_trials
+from analysis.prediction.scores import score
+
+
+@pytest.fixture(scope="module")
+def mandarin(mcfix):
+    study = load_study("mcfix")
+    problem = prediction.plain_problems(Experiment(study, data=study.prediction.data))[0]
+    return problem, prediction.prediction_folds(study)
+
+
+def test_a_cell_of_table_6_is_exact(mandarin):
+    problem, folds = mandarin
+    sfd = replace(problem, targets=problem.targets[["sfd"]])
+    grid = prediction.score_regressors([sfd], ["lgb"], folds)
+    assert round(grid.set_index("interactions").loc[False, "mae"], 2) == 25.22
+    assert prediction.best_per_regressor(grid, ["sfd"])["mae"].item() == pytest.approx(25.22, 0.005)
+
+
+def test_the_forest_meets_table_6_only_with_the_task(mandarin):
+    problem, folds = mandarin
+    trials = [Trial(one, "tfd", "rf", folds) for one in (problem, problem.without_conditions())]
+    with_task, without_task = (
+        score(trial.target, predicted, trial.fold_of_row)["mae"]
+        for trial, predicted in zip(trials, run_trials(trials, "forests"), strict=True)
+    )
+    assert with_task == pytest.approx(77.35, rel=0.02)
+    assert without_task < 0.96 * 77.35
+
+
+def test_the_rows_are_in_the_order_of_the_files(mandarin):
+    """The file for natural reading starts at sentence 155, and the other file at sentence 1."""
+    problem, _ = mandarin
+    assert problem.features["task"].is_monotonic_increasing
+    assert problem.sentences.iloc[0] == 154
