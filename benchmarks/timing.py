@@ -41,6 +41,7 @@ def command(*arguments: Any) -> Cost:
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
             cpu_by_process |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
-        time.sleep(0.05)
+        with suppress(psutil.TimeoutExpired):
+            process.wait(0.2)  # To look more often would slow the command down.
     assert process.returncode == 0
     return Cost(time.perf_counter() - started, sum(cpu_by_process.values()), peak)

@@ -113,14 +113,16 @@ def compare_set_ups(
 ) -> pd.DataFrame:
     """The forest and CatBoost, without interactions, on several versions of the same problems.
 
+    The forest predicts the `measures`, and CatBoost every target.
+
     Returns the name of the `set_up`, and the columns of `score_regressors`.
     """
     tables = []
     for name, problems in set_ups.items():
-        trials = [
-            Trial(problem, measure, regressor, folds, exact=exact)
-            for problem, measure, regressor in product(problems, measures, ["rf", "gbdt"])
-        ]
+        trials = []
+        for problem in problems:
+            trials += [Trial(problem, one, "rf", folds, exact=exact) for one in measures]
+            trials += [Trial(problem, one, "gbdt", folds, exact=exact) for one in problem.targets]
         tables.append(_scored(trials).assign(set_up=name))
     return pd.concat(tables, ignore_index=True)
 
