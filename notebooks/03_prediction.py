@@ -91,7 +91,7 @@ report.table(
 )
 
 # %% [markdown]
-# ## Two steps that we inferred
+# ## What we inferred of the paper's set-up
 #
 # The paper does not list the task among its features, and a slip in the authors' published script
 # makes that column constant. The script also keeps the words that have no syllables, which the
@@ -119,5 +119,9 @@ if report.has(study.published, "published values, named by “published” in th
     )
     for sentence in findings.set_ups(evidence):
         report.finding(sentence)
-    caption = "The published values, beside ours in each set-up. Our models have no interactions."
+    caption = (
+        "The published values, beside ours in each set-up. We show the forest, whose error depends "
+        "most on the task, and each R² that Table 7 prints for CatBoost. These fits have no "
+        "interactions, so they can differ from the best fits in the tables above."
+    )
     report.table(evidence, "set_ups", caption)

@@ -9,9 +9,9 @@
 # %% [markdown]
 # # Which features help
 #
-# CatBoost is refitted without each feature in turn, with no interactions or embeddings. The rise in
-# its error is that feature's usefulness. Features that stand in for each other all look useless by
-# this measure.
+# CatBoost is refitted without each linguistic feature in turn, with no interactions or embeddings.
+# The rise in its error is that feature's usefulness. Features that can replace each other all look
+# useless by this measure. Punctuation and the conditions, such as the task, stay in every model.
 
 # %% tags=["parameters"]
 study = "mcfix"
@@ -35,7 +35,7 @@ experiment = analysis.Experiment(study, data=study.prediction.data, all_columns=
 folds = prediction.prediction_folds(study)
 
 report.say(findings.design(folds, report.exact))
-report.say(experiment.data.note)
+report.say(" ".join([experiment.data.note, *map(str, experiment.log.exclusions)]).strip())
 
 # %%
 ablation = prediction.ablate(
@@ -82,5 +82,5 @@ report.table(
 )
 
 # %% [markdown]
-# Each value is the difference between two fits that have chance in them, so the small ones change
-# with the folds and the settings. The CSV gives an interval for each.
+# Each value is the difference between two fits with random steps. The small values, and their
+# order, therefore change with the folds and the settings. The CSV gives an interval for each value.

@@ -17,9 +17,9 @@
 # - **reference on square roots**: the reference itself, fitted to the square root of its target.
 # - **text only**: our model, with the width, strokes, frequency, surprisal and punctuation of two
 #   words each side, the distances to the edges of the clause and the sentence, and how long ago the
-#   word last came. *This is what carries over to a new text*, if that is annotated as this one is.
+#   word last came. It is not told the condition. It can be used on any text with this annotation.
 # - **text, task and place**: with the condition, the place in the text and the number of
-#   repetitions. These can tell which readers read a passage, which is of no use on a new one.
+#   repetitions. The place can tell which readers read a passage, which is of no use on a new one.
 # - **ours**: with the layout as well, if the study asks for it. Words at the edge of a line are
 #   fixated far less. A hidden Markov model infers where lines and pages broke from the training
 #   sentences' eye movements, and carries that into a held-out sentence by counting characters; the
@@ -48,26 +48,27 @@ report.say(study.data.note)
 # %% [markdown]
 # ## Unseen sentences, and unseen passages
 #
-# Holding out whole sentences leaves each of them among training sentences. Holding out passages
-# takes one long contiguous stretch at a time, which is nearer to a new text. Nothing is fitted,
-# scaled or inferred from a held-out sentence's eye movements. The design and its fixed settings
-# were chosen on these data, with other folds, so the errors are a little optimistic. The gains are
-# paired, with intervals over sentences.
+# A held-out sentence has training sentences before and after it. A held-out passage is one long
+# stretch of the text, which is more like a new text. Nothing is fitted, scaled or inferred from a
+# held-out sentence's eye movements. We chose our model's design and settings on the MCFIX corpus,
+# with other folds, so its errors on that corpus are a little optimistic. The gains are paired, with
+# intervals over sentences.
 
 # %%
+# The fast settings are known to be a fair reference only on the data of the paper.
+exact = report.exact or not study.published
+contests = prediction.contests(experiment)
 best = prediction.compare_models(
-    prediction.contests(experiment),
-    measures=measures,
-    folds=prediction.prediction_folds(study),
-    exact=report.exact,
+    contests, measures=measures, folds=prediction.prediction_folds(study), exact=exact
 )
 unseen = findings.with_percent_gain(best.query("split != 'rows'"))
-for sentence in findings.our_model(unseen):
+conditions = contests[0].problem.conditions
+for sentence in findings.our_model(unseen, conditions, study.prediction.layout):
     report.finding(sentence)
-if not report.exact:
+if not exact:
     report.say(
         "The reference has the authors' settings on unseen sentences. Its other fits, including "
-        "those on square roots, have our fast settings, which give nearly the same errors. The "
+        "those on square roots, have our fast settings, whose errors here are within about 1%. The "
         "option --exact uses the authors' settings for all."
     )
 

@@ -124,7 +124,7 @@ if "punctuation" in tables:
         f"Differences between the varieties in {MEASURES[measure].label} "
         f"({MEASURES[measure].abbreviation}), with all words and without the words next to "
         "punctuation. NR is natural reading, and TSR is reading to search for information. "
-        "Lines are 95% intervals, which are simultaneous for the word classes.",
+        "“Final quarter” is the end of the sentence. Lines are 95% intervals.",
         alt="Each difference between the varieties with all words, and away from punctuation.",
         leading=True,
     )

@@ -200,5 +200,5 @@ def _variables(scratch: Path) -> dict[str, str]:
         # On Linux, keep freed arrays' memory for reuse. A mixed model spends a quarter of its time
         # on asking for that memory again.
         "MALLOC_MMAP_THRESHOLD_": str(2**25),
-        "MALLOC_TRIM_THRESHOLD_": str(2**28),
+        "MALLOC_TRIM_THRESHOLD_": str(2**26),
     }

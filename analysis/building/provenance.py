@@ -40,7 +40,7 @@ def provenance_of(study: Study, exact: bool) -> Provenance:
     checksums = checked_data(study)
     experiment = Experiment(study, all_columns=False)
     readers = experiment.modelled_readers
-    unfixated = "are as the data's own means have them"
+    unfixated = "are counted as in the word means of the data"
     if readers or "unfixated" in study.data.model_fields_set:
         unfixated = UNFIXATED[study.data.unfixated]
     versions = {"gaze-analysis": version("gaze-analysis"), "Python": platform.python_version()}
@@ -55,7 +55,8 @@ def provenance_of(study: Study, exact: bool) -> Provenance:
         "Versions": ", ".join(f"{name} {number}" for name, number in versions.items()),
     }
     if exclusions := experiment.log.exclusions:
-        facts = {"Left out": " ".join(map(str, exclusions))} | facts
+        heading = "Left out of the main data" if study.prediction.data else "Left out"
+        facts = {heading: " ".join(map(str, exclusions))} | facts
     return Provenance(facts, study.as_yaml(), checksums, _caution(readers), model_versions(study))
 
 

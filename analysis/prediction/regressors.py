@@ -83,6 +83,11 @@ WIDE = 100
 # With that many columns, a tree chooses each split among a sample. These parameters set its share.
 COLUMN_SAMPLING = {"gbdt": "rsm", "rf": "max_features"}
 SAMPLED_COLUMNS = 16
+# Embeddings add hundreds of noisy columns, among which CatBoost needs more and smaller steps.
+FAST_IF_VERY_WIDE: dict[str, dict[str, Any]] = {
+    "gbdt": {"iterations": 300, "learning_rate": 0.08, "rsm": 0.15}
+}
+VERY_WIDE = 500
 # With fewer columns, CatBoost considers them all.
 FEWEST_COLUMNS_TO_SAMPLE = 6
 # With fewer rows, the perceptron keeps the authors' settings.
@@ -121,6 +126,8 @@ def configure(name: str, exact: bool, rows: int, columns: int) -> tuple[type, di
         settings |= FAST_IF_WIDE.get(name, {})
         if name in COLUMN_SAMPLING:
             settings[COLUMN_SAMPLING[name]] = SAMPLED_COLUMNS / columns
+    if columns > VERY_WIDE:
+        settings |= FAST_IF_VERY_WIDE.get(name, {})
     return estimator, settings
 
 
@@ -132,8 +139,8 @@ def settings_name(exact: bool) -> str:
 def regressor_settings(names: Sequence[str]) -> pd.DataFrame:
     """A row for each parameter that the authors or the fast settings set.
 
-    Returns `regressor`, `estimator`, `parameter`, and its value as text: `exact`, `fast` and
-    `fast_with_many_columns`.
+    Returns `regressor`, `estimator`, `parameter`, and its value as text: `exact`, `fast`,
+    `fast_with_many_columns` and `fast_with_embeddings`.
     """
     rows = []
     for name in names:
@@ -142,8 +149,9 @@ def regressor_settings(names: Sequence[str]) -> pd.DataFrame:
         wide = fast | FAST_IF_WIDE.get(name, {})
         if name in COLUMN_SAMPLING:
             wide[COLUMN_SAMPLING[name]] = f"{SAMPLED_COLUMNS} columns"
+        versions = (exact, fast, wide, wide | FAST_IF_VERY_WIDE.get(name, {}))
         for parameter in wide:
-            values = [str(settings.get(parameter, "default")) for settings in (exact, fast, wide)]
+            values = [str(settings.get(parameter, "default")) for settings in versions]
             rows.append([name, estimator.__name__, parameter, *values])
-    columns = ["regressor", "estimator", "parameter", "exact", "fast", "fast_with_many_columns"]
-    return pd.DataFrame(rows, columns=columns)
+    kinds = ["exact", "fast", "fast_with_many_columns", "fast_with_embeddings"]
+    return pd.DataFrame(rows, columns=["regressor", "estimator", "parameter", *kinds])

@@ -101,7 +101,7 @@ def judge_items(
             "title": item.title,
             "verdict": verdict,
             "evidence": evidence,
-            "given": item.given if verdict in (EXACTLY, CLOSELY) else "",
+            "given": "" if verdict in (DIFFERS, NOT_RUN) else item.given,
             "values": len(verdicts),
             "rebuilt": (verdicts != NOT_RUN).sum(),
             "differing": (verdicts == DIFFERS).sum(),

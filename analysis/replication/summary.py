@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from analysis.labels import capitalised, count_label, listed
-from analysis.replication.claims import MEANINGS, WITHIN_NOISE
+from analysis.replication.claims import MEANINGS
 from analysis.replication.ledger import CLAIM, CLOSELY, DIFFERS, EXACTLY, NOT_RUN, PARTLY
 from analysis.replication.published import UNKNOWN_CAUSE, Paper
 
@@ -18,7 +18,7 @@ def answer(paper: Paper, items: pd.DataFrame, claims: pd.DataFrame) -> dict[str,
         "What does not reproduce": _what_does_not_reproduce(items, claims),
         "What holds under stricter tests": _what_holds(topics, claims),
         "What is in doubt": _what_is_in_doubt(topics),
-        "What we did not run": _what_was_not_run(paper, items),
+        "What we did not run": _what_was_not_run(paper, items, claims),
     }
     return {heading: " ".join(sentences) for heading, sentences in paragraphs.items() if sentences}
 
@@ -85,7 +85,7 @@ def _what_reproduces(items: pd.DataFrame) -> list[str]:
     if rebuilt := items["rebuilt"].sum():
         matching = rebuilt - items["differing"].sum()
         sentences.append(f"Of the {rebuilt} values that we rebuilt, {matching} are exact or close.")
-    for steps, rows in reproduced[reproduced["given"] != ""].groupby("given", sort=False):
+    for steps, rows in items[items["given"] != ""].groupby("given", sort=False):
         sentences.append(f"For {_listed_by_kind(rows['item'])}, we had to infer {steps}.")
     return sentences
 
@@ -100,28 +100,22 @@ def _what_does_not_reproduce(items: pd.DataFrame, claims: pd.DataFrame) -> list[
         if len(names):
             sentences.append(f"{opening} {_listed_by_kind(names)}.")
 
-    checked = claims[claims["reproduces"] != NOT_RUN]
-    failing = checked[checked["reproduces"] == DIFFERS]
+    failing = claims[claims["reproduces"] == DIFFERS]
     if len(failing):
-        titles = items.set_index("item")["title"]
-        subjects = listed(
-            f"{count} on {titles[item][0].lower()}{titles[item][1:]} ({item})"
-            for item, count in failing["item"].value_counts().items()
-        )
-        in_abstract = count_label(failing["section"].str.contains("Abstract").sum())
         sentences.append(
-            f"We checked {len(checked)} claims by the paper's own method, and do not get "
-            f"{len(failing)} of them: {subjects}. The abstract makes {in_abstract} of these claims."
+            f"The paper's own method does not give {len(failing)} of its {len(claims)} claims."
         )
-    if noisy := failing["note"].str.contains(WITHIN_NOISE, regex=False).sum():
-        sentences.append(f"For {noisy} of the {len(failing)}, our result could be chance.")
+    in_abstract = failing.loc[failing["section"].str.contains("Abstract"), "claim"]
+    if len(in_abstract):
+        quoted = listed(f"“{claim.removesuffix('.')}”" for claim in in_abstract)
+        sentences.append(f"The abstract makes {len(in_abstract)} of them: {quoted}.")
     return sentences
 
 
 def _what_holds(topics: dict[str, list[str]], claims: pd.DataFrame) -> list[str]:
-    tested = claims[claims["robustness"] != "not tested"]
-    holding = count_label((tested["robustness"] == "holds").sum())
-    count = f"We could test {len(tested)} claims, and confirm {holding}."
+    holding = count_label((claims["robustness"] == "holds").sum())
+    failing = count_label((claims["robustness"] == "fails").sum())
+    count = f"Of the {len(claims)} claims, these tests confirm {holding} and refute {failing}."
     return [count, *(f"{capitalised(topic)}." for topic in topics["holds"])]
 
 
@@ -130,18 +124,19 @@ def _what_is_in_doubt(topics: dict[str, list[str]]) -> list[str]:
     if topics["confounded"]:
         sentences.append(
             f"The findings that {_joined(topics['confounded'])} are confounded with punctuation. "
-            "Without the words next to punctuation, the tests no longer confirm them."
+            "Without the words next to punctuation, the tests no longer confirm them, "
+            "but a real difference is not ruled out."
         )
     if topics["fails"]:
         refuted = listed(f"that {topic}" for topic in topics["fails"])
         sentences.append(f"The tests contradict the findings {refuted}.")
     if topics["inconclusive"]:
         undecided = listed(f"whether {topic}" for topic in topics["inconclusive"])
-        sentences.append(f"The tests leave open {undecided}.")
+        sentences.append(f"The tests cannot decide {undecided}.")
     return sentences
 
 
-def _what_was_not_run(paper: Paper, items: pd.DataFrame) -> list[str]:
+def _what_was_not_run(paper: Paper, items: pd.DataFrame, claims: pd.DataFrame) -> list[str]:
     sentences = []
     is_run = items["verdict"] != NOT_RUN
     if not is_run.all():
@@ -154,6 +149,8 @@ def _what_was_not_run(paper: Paper, items: pd.DataFrame) -> list[str]:
             f"We did not run {missing} of the {rows['values'].sum()} values in "
             f"{_listed_by_kind(rows['item'])}{f', which need {need}' if need else ''}."
         )
+    if unchecked := (claims["reproduces"] == NOT_RUN).sum():
+        sentences.append(f"We could not check {unchecked} claims by the paper's own method.")
     return sentences
 
 

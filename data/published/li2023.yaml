@@ -63,7 +63,9 @@ items:
   - item: Table 5
     output: regressor_settings
     title: Regressor settings
-    remark: The exact settings follow the authors' script where their printed table departs from it.
+    remark: >-
+      The authors' settings follow their script where their printed table departs from it. For CatBoost the script sets
+      nothing, so we list what we take to be its defaults on a GPU.
     keys: [regressor, parameter]
     rules: {exact: label}
     not_run: Table 5 prints a setting that the authors' script does not make.
@@ -78,7 +80,7 @@ items:
     keys: [group, measure, embedding, regressor]
     rules: {mae: mae}
     remark: *terms
-    given: &task that the task was a feature and that words with no syllables were left out
+    given: &task that the task was a predictor and that rows without syllables were left out
     needs: *embeddings
   - item: Table 7
     output: best_models
@@ -95,6 +97,7 @@ items:
     keys: [group, measure, feature]
     rules: {increase: noisy}
     ranked: feature
+    remark: Most values are small and noisy, so a verdict on the rank of a feature can change with the regressor settings.
     given: *task
   - item: Figure 5
     output: tukey

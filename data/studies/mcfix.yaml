@@ -1,7 +1,7 @@
 format: 1
 title: Mandarin and Cantonese reading (Li et al., 2023), rebuilt
 description: >-
-  The paper compares how Mandarin and Cantonese readers read The Little Prince, and predicts their reading times.
+  The paper compares readers of two varieties of Chinese in two reading tasks, and predicts their reading times.
   We rebuilt it from the authors' data.
 
 data:

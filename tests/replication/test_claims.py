@@ -237,7 +237,7 @@ def test_the_answer_follows_the_verdicts():
     wrong = answer_in(WRONG)
     assert "differ on nouns" not in wrong["What holds under stricter tests"]
     assert wrong["What is in doubt"].startswith("The tests contradict")
-    assert "The abstract makes 4 of these claims" in wrong["What does not reproduce"]
+    assert "The abstract makes 4 of them" in wrong["What does not reproduce"]
 
 
 def test_the_answer_does_not_hide_the_values_that_were_not_run():

@@ -533,13 +533,17 @@ def test_each_variant_of_our_model_has_its_own_gain(sign, way, clearly_better):
     models = ["text only", "ours", "text, task and place", "loss only"]
     variants = grid(split=["sentences", "passages"], model=models)
     scores = with_errors(variants, mae=50 - sign * np.arange(1, 9))
-    from_text, from_everything = accuracy.our_model(scores)
+    from_text, from_everything, from_roots = accuracy.our_model(scores, ["font"], has_layout=True)
     assert f"2.0% {way} on unseen sentences, and 10.0% {way} on unseen passages" in from_text
-    assert f"neighbouring sentences, it is 4.0% {way} on unseen sentences" in from_everything
-    assert f"12.0% {way} on unseen passages" in from_everything
-    assert f"Without that gaze it is 6.0% {way}" in from_everything
-    assert f"fitted to square roots as ours is, is 8.0% {way}" in from_everything
-    assert f"clearly better for {clearly_better} of 1" in from_everything
+    assert "The reference also knows the font" in from_text
+    assert f"4.0% {way} on unseen sentences, and 12.0% {way} on unseen passages" in from_everything
+    assert f"a new text does not have, its error is 6.0% {way}" in from_everything
+    assert f"clearly better for {clearly_better or 'none'} of 1" in from_everything
+    assert f"its own error is 8.0% {way}" in from_roots
+
+    plain = " ".join(accuracy.our_model(scores, [], has_layout=False))
+    assert "eye movements" not in plain
+    assert "reference also knows" not in plain
 
 
 @pytest.mark.parametrize(
@@ -585,7 +589,8 @@ def test_a_feature_is_useful_if_the_error_rises_without_it(increase, useful):
     ablation["increase"] = increase
     ablation["low"] = ablation["increase"] - 1
     ablation["high"] = ablation["increase"] + 1
-    assert f"most useful feature is {useful} for 1 of 1" in accuracy.useful_features(ablation)
+    sentence = accuracy.useful_features(ablation)
+    assert f"most useful linguistic feature is {useful} for 1 of 1" in sentence
     assert f"raises the error in 1 of 2 cases: {useful} (1)." in accuracy.features_beyond_noise(
         ablation
     )

@@ -383,7 +383,7 @@ CLAIMS = [
         check=length_raises_estimate,
         retest=lambda tables: -side_of_zero(cells(tables, "length_shift", "pos == 'all'")),
         stricter="We compared the estimates with and without length, with clustered errors.",
-        topic="shorter words lower Cantonese fixation times",
+        topic="the shorter words of Cantonese reduce its fixation times",
     ),
     Claim(
         section="4.1",

@@ -259,7 +259,7 @@ CLAIMS = [
         check=lambda tables: for_most_targets(best_plain(tables)["regressor"] == "gbdt"),
         retest=catboost_beats_linear,
         stricter=f"{UNSEEN} We compared CatBoost with linear regression.",
-        topic="CatBoost predicts best",
+        topic="the CatBoost model predicts best",
     ),
     Claim(
         section="6.1",
@@ -297,7 +297,7 @@ CLAIMS = [
     ),
     about_ablation(
         "Abstract, 6.2",
-        "Distance to the root (LDR) ranks third for Mandarin SFD, after syllables and surprisal.",
+        "Distance to the syntactic root is the third best predictor of Mandarin second fixations.",
         lambda ablation: ranks_next(
             ablation, "sfd", "root_distance", above=["length", "surprisal"]
         ),
@@ -309,7 +309,7 @@ CLAIMS = [
     ),
     about_ablation(
         "Abstract, 6.2",
-        "Part of speech helps more in Cantonese.",
+        "Part of speech helps prediction more in Cantonese.",
         lambda ablation: more_useful_to(ablation, "Cantonese", "pos"),
     ),
     about_ablation(

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import HELD_OUT, ONLY_GROUP, in_words, listed, span, target_labels
+from analysis.labels import (
+    HELD_OUT,
+    ONLY_GROUP,
+    count_label,
+    display_name,
+    in_words,
+    listed,
+    span,
+    target_labels,
+)
 from analysis.prediction.problem import Folds
 from analysis.schema import FEATURES
 
@@ -18,8 +27,8 @@ def design(folds: Folds, exact: bool) -> str:
     settings = "The regressors have the settings of Li et al. (2023)."
     if not exact:
         settings = (
-            "The regressors have our fast settings, which we tuned to give nearly the same errors "
-            "as the settings of Li et al. (2023). The option --exact runs the authors' settings."
+            "The regressors have our fast settings. On the data of Li et al. (2023), these give "
+            "nearly the same errors as the authors' settings, which the option --exact runs."
         )
     text = (
         f"{settings} Each of {folds.count} folds holds out {HELD_OUT[folds.split]}, which a model "
@@ -28,7 +37,7 @@ def design(folds: Folds, exact: bool) -> str:
     if folds.split == "rows":
         text += (
             " A word read in several conditions can then be in training and test at once, "
-            "which flatters trees."
+            "which makes the tree models look better than they are on new text."
         )
     return text
 
@@ -110,7 +119,7 @@ def useful_features(ablation: pd.DataFrame) -> str:
     leaders = listed(
         f"{FEATURES[name]} for {count} of {targets} targets" for name, count in wins.items()
     )
-    return f"The most useful feature is {leaders}."
+    return f"The most useful linguistic feature is {leaders}."
 
 
 def leak(catboost: pd.DataFrame) -> str:
@@ -161,26 +170,40 @@ def embeddings(gains: pd.DataFrame) -> list[str]:
     ]
 
 
-def our_model(unseen: pd.DataFrame) -> list[str]:
-    """What our model gains over the reference: from the text alone, and with all its inputs."""
+def our_model(unseen: pd.DataFrame, conditions: Sequence[str], has_layout: bool) -> list[str]:
+    """What each step of our model gains over the reference."""
     gains = unseen.groupby(["split", "model"])["percent_gain"].agg(_change_in_error)
     on_sentences = gains["sentences"]
     on_passages = gains["passages"]
     ours = unseen[(unseen["model"] == "ours") & (unseen["split"] == "sentences")]
-    clearly_better = (ours["gain_low"] > 0).sum()
+    clearly_better = count_label((ours["gain_low"] > 0).sum())
+    known = [f"the {display_name(name)}" for name in conditions]
+
     from_text = (
-        "Against the reference CatBoost, our model's error from the text alone is "
+        "Compared with the reference CatBoost, our model's error from the text alone is "
         f"{on_sentences['text only']} on unseen sentences, and {on_passages['text only']} on "
-        "unseen passages. Only this carries over to a new text."
+        "unseen passages."
     )
+    if known:
+        from_text += f" The reference also knows {listed(known)}, which this version does not."
+    known.append("the place in the text")
+    if has_layout:
+        known.append("the eye movements on the neighbouring sentences")
     from_everything = (
-        "Given also the task, the place and any gaze on the neighbouring sentences, it is "
-        f"{on_sentences['ours']} on unseen sentences, clearly better for {clearly_better} of "
-        f"{len(ours)} targets, and {on_passages['ours']} on unseen passages. Without that gaze it "
-        f"is {on_sentences['text, task and place']} on unseen sentences. The reference's own "
-        f"error, if it is merely fitted to square roots as ours is, is {on_sentences['loss only']}."
+        f"When our model also knows {listed(known)}, its error is {on_sentences['ours']} on unseen "
+        f"sentences, and {on_passages['ours']} on unseen passages. On sentences it is clearly "
+        f"better for {clearly_better} of {len(ours)} targets."
     )
-    return [from_text, from_everything]
+    if has_layout:
+        from_everything += (
+            f" Without those eye movements, which a new text does not have, its error is "
+            f"{on_sentences['text, task and place']} on unseen sentences."
+        )
+    from_roots = (
+        "When the reference is fitted to square roots, as our model is, its own error is "
+        f"{on_sentences['loss only']}."
+    )
+    return [from_text, from_everything, from_roots]
 
 
 def beside_ceiling(unseen: pd.DataFrame, ceilings: pd.DataFrame) -> pd.DataFrame:
