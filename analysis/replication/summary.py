@@ -107,8 +107,8 @@ def _what_does_not_reproduce(items: pd.DataFrame, claims: pd.DataFrame) -> list[
         )
     in_abstract = failing.loc[failing["section"].str.contains("Abstract"), "claim"]
     if len(in_abstract):
-        quoted = listed(f"“{claim.removesuffix('.')}”" for claim in in_abstract)
-        sentences.append(f"The abstract makes {len(in_abstract)} of them: {quoted}.")
+        named = listed(f"that {claim[0].lower()}{claim[1:-1]}" for claim in in_abstract)
+        sentences.append(f"The abstract makes {len(in_abstract)} of them: {named}.")
     return sentences
 
 

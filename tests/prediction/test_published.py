@@ -16,7 +16,7 @@ def mandarin(mcfix):
     return problem, prediction.prediction_folds(study)
 
 
-def test_a_cell_of_table_6_is_exact(mandarin):
+def test_lightgbm_meets_table_6_for_mandarin_sfd(mandarin):
     problem, folds = mandarin
     sfd = replace(problem, targets=problem.targets[["sfd"]])
     grid = prediction.score_regressors([sfd], ["lgb"], folds)
