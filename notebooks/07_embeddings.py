@@ -53,6 +53,11 @@ gains = prediction.embedding_gains(
 gains = findings.with_percent_gain(gains)
 for sentence in findings.embeddings(gains):
     report.finding(sentence)
+if not report.exact:
+    report.finding(
+        "With our fast settings, CatBoost grows more trees with embeddings than without. A gain or "
+        "loss of up to about 2% can come from the settings alone."
+    )
 
 # %%
 report.figure(
