@@ -59,13 +59,17 @@ def test_the_papers_pages_meet_the_published_values(mcfix, tmp_path, page_faults
     assert story.count("<img") == 3
 
 
-def test_a_page_does_not_depend_on_what_its_kernel_ran_before(mcfix, tmp_path):
-    def story(*pages):
+@pytest.mark.parametrize(
+    ("earlier", "page"),
+    [(["01_data", "07_embeddings"], "00_paper"), (["00_paper"], "20_surprisal_power")],
+)
+def test_a_page_does_not_depend_on_what_its_kernel_ran_before(mcfix, tmp_path, earlier, page):
+    def last_notebook(*pages):
         study = analysis.load_study("mcfix").model_copy(update={"notebooks": list(pages)})
         index = analysis.build(study, tmp_path / pages[0])
-        return (index.parent / "notebooks" / "00_paper.ipynb").read_bytes()
+        return (index.parent / "notebooks" / f"{page}.ipynb").read_bytes()
 
-    assert story("00_paper") == story("01_data", "07_embeddings", "00_paper")
+    assert last_notebook(page) == last_notebook(*earlier, page)
 
 
 def test_our_model_and_the_companion_pages_find_what_was_planted(write_study, tmp_path):

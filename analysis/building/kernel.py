@@ -39,11 +39,13 @@ PREPARE = "from analysis import Report; __import__('threadpoolctl').threadpool_l
 # The next notebook must find no variable, figure or style of the one before it.
 FORGET = """
 import matplotlib.pyplot
+import seaborn
 from matplotlib_inline.config import InlineBackend
 
 matplotlib.pyplot.close("all")
 matplotlib.rc_file_defaults()
 matplotlib.rcParams.update(InlineBackend.instance().rc)
+seaborn.set_color_codes("reset")
 get_ipython().reset()
 """
 
