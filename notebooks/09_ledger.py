@@ -111,15 +111,17 @@ if "punctuation" in tables:
     tests["finding"] = (
         tests["test"].map(lambda test: value_label("test", test)) + ", " + tests["task"]
     )
+    figure = plots.intervals(
+        plots.one_row_each_way(tests),
+        x="estimate",
+        y="finding",
+        hue="words",
+        panels=["measure"],
+        axis=plots.contrast_axis(tests),
+    )
+    figure.set_figwidth(5.2)  # It stands beside the overview's text.
     report.figure(
-        plots.intervals(
-            plots.one_row_each_way(tests),
-            x="estimate",
-            y="finding",
-            hue="words",
-            panels=["measure"],
-            axis=plots.contrast_axis(tests),
-        ),
+        figure,
         "summary",
         f"Differences between the varieties in {MEASURES[measure].label} "
         f"({MEASURES[measure].abbreviation}), with all words and without the words next to "

@@ -53,7 +53,7 @@ def test_without_javascript_every_claim_and_its_verdict_is_in_view_on_a_phone(br
     with browser() as chromium:
         page = chromium.new_page(java_script_enabled=False, viewport=PHONE)
         page.goto(LEDGER)
-        verdicts = page.locator("#table-claims td[data-heading=Robustness]:visible")
+        verdicts = page.locator("#table-claims td[data-heading='By a stricter test']:visible")
         assert verdicts.all_text_contents() == list(claims["robustness"])
         box = verdicts.first.bounding_box()
         assert box["x"] + box["width"] <= PHONE["width"]
