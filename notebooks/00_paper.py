@@ -46,7 +46,7 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     for column in table:
         name = column if isinstance(column, str) else column[-1]
         if name.partition("_")[0] == "p":
-            table[column] = [f"{p:.3f}" if p >= 0.001 else "< 0.001" for p in table[column]]
+            table[column] = ["< 0.001" if p < 0.001 else f"{p:.3f}" for p in table[column]]
     table = table.round(3).rename(index=NAMES, columns=NAMES)
     return table.set_axis(table.index.map(" ".join))
 

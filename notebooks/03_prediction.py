@@ -33,7 +33,8 @@ folds = prediction.prediction_folds(study)
 regressors = study.prediction.regressors
 
 report.say(findings.design(folds, report.exact))
-report.say(" ".join([experiment.data.note, *map(str, experiment.log.exclusions)]).strip())
+report.say(experiment.data.note)
+report.say(" ".join(map(str, experiment.log.exclusions)))
 
 # %% [markdown]
 # ## Features and regressors
@@ -108,7 +109,7 @@ if report.has(study.published, "published values, named by “published” in th
     set_ups = {
         "Our set-up": rebuilt,
         "Without the task": [problem.without_conditions() for problem in rebuilt],
-        "With the words of no syllables": prediction.plain_problems(
+        "With the rows without syllables": prediction.plain_problems(
             analysis.Experiment(study, data=all_rows, all_columns=False)
         ),
     }
@@ -120,8 +121,8 @@ if report.has(study.published, "published values, named by “published” in th
     for sentence in findings.set_ups(evidence):
         report.finding(sentence)
     caption = (
-        "The published values, beside ours in each set-up. We show the forest, whose error depends "
-        "most on the task, and each R² that Table 7 prints for CatBoost. These fits have no "
+        "The published values, beside ours in each set-up. We show the forest's errors from "
+        "Table 6, and each R² that Table 7 prints for CatBoost. These fits have no "
         "interactions, so they can differ from the best fits in the tables above."
     )
     report.table(evidence, "set_ups", caption)

@@ -35,7 +35,8 @@ experiment = analysis.Experiment(study, data=study.prediction.data, all_columns=
 folds = prediction.prediction_folds(study)
 
 report.say(findings.design(folds, report.exact))
-report.say(" ".join([experiment.data.note, *map(str, experiment.log.exclusions)]).strip())
+report.say(experiment.data.note)
+report.say(" ".join(map(str, experiment.log.exclusions)))
 
 # %%
 ablation = prediction.ablate(

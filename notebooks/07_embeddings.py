@@ -34,6 +34,7 @@ report.require(study.prediction.embeddings, "a model under “prediction.embeddi
 
 experiment = analysis.Experiment(study, data=study.prediction.data, all_columns=False)
 report.say(experiment.data.note)
+report.say(" ".join(map(str, experiment.log.exclusions)))
 
 # %% [markdown]
 # ## The gain on each kind of fold
@@ -55,8 +56,8 @@ for sentence in findings.embeddings(gains):
     report.finding(sentence)
 if not report.exact:
     report.finding(
-        "With our fast settings, CatBoost grows more trees with embeddings than without. A gain or "
-        "loss of up to about 2% can come from the settings alone."
+        "With our fast settings, CatBoost can grow more trees with embeddings than without. A gain "
+        "or loss of up to about 2% can come from the settings alone."
     )
 
 # %%

@@ -68,8 +68,8 @@ for sentence in findings.our_model(unseen, conditions, study.prediction.layout):
 if not exact:
     report.say(
         "The reference has the authors' settings on unseen sentences. Its other fits, including "
-        "those on square roots, have our fast settings, whose errors here are within about 1%. The "
-        "option --exact uses the authors' settings for all."
+        "those on square roots, have our fast settings, so a small difference between them can "
+        "come from the settings. The option --exact uses the authors' settings for all."
     )
 
 # %%

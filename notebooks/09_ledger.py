@@ -60,8 +60,8 @@ report.table(
 # By default, Tables 6 and 7 and Figure 4 come from our *fast settings* for the regressors. We tuned
 # those settings to give nearly the same errors as the authors' settings in much less time. We did
 # not tune them to a published value. Figure 4's small values are noisy with either settings, and
-# the correlation of its ranks with the paper's moves by 0.1 or more between similar settings. The
-# option `--exact` runs the authors' settings.
+# its ranking of the features changes with the settings. The option `--exact` runs the authors'
+# settings.
 
 # %%
 claims = ledger.judge_claims(paper, tables)

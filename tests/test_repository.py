@@ -80,6 +80,10 @@ def test_the_committed_reports_are_fit_to_publish():
     for manifest in bundled("reports").glob("*/manifest.json"):
         assert not manifest.with_name(ROWS_FILE).exists()
 
+    index = bundled("reports", "mcfix", "index.html").read_text(encoding="utf-8")
+    opening = index[index.index("<h1>") : index.index("<h2")]
+    assert opening.count("<img") == 1
+
 
 def test_the_wheel_builds_reports_outside_the_checkout(tmp_path, monkeypatch):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]

@@ -78,8 +78,9 @@ def difference_between_groups(y: np.ndarray, model: str) -> list[float]:
     means, as long as it does not estimate the readers' variance at zero.
     """
     first, second = y.mean(axis=1 if model == WORD_LEVEL else 2)
-    se = np.sqrt((first.var(ddof=1) + second.var(ddof=1)) / len(first))
-    return [second.mean() - first.mean(), se, 2 * len(first) - 2]
+    test = stats.ttest_ind(second, first)
+    difference = second.mean() - first.mean()
+    return [difference, difference / test.statistic, test.df]
 
 
 def _is_significant(experiments: pd.DataFrame, effect: float) -> pd.Series:

@@ -600,3 +600,12 @@ def test_a_class_that_occurs_only_beside_marks_is_not_passed_over():
     classes = pd.DataFrame({"pos": ["NOUN", "PRON", "VERB"], "p": [0.01, 0.01, 0.5]})
     sentence = marks.unchecked_classes(classes, pd.DataFrame({"test": ["NOUN"]}))
     assert sentence.startswith("The difference for pronouns cannot be checked")
+
+
+def test_a_set_up_is_said_to_move_away_from_the_published_value_or_towards_it():
+    table = grid(score=["MAE"], group=["young"], measure=["ffd", "sfd", "tfd"]).assign(
+        Published=[30, 20, 70], First=[31, 22, 71], Other=[31.001, 21, 65], Same=[31, 22, 71]
+    )
+    (sentence,) = accuracy.set_ups(table)
+    assert "moves away from the published one in 1 of 3 rows, and towards it in 1." in sentence
+    assert "young TFD, from 71.00 to 65.00. The paper prints 70.00." in sentence

@@ -82,23 +82,28 @@ def set_ups_beside_published(
 
 
 def set_ups(table: pd.DataFrame) -> list[str]:
-    """For each other set-up, how far it and the first set-up lie from the published values."""
-    values = table.set_index(["score", *TARGET])
-    gaps = values.drop(columns="Published").sub(values["Published"], axis="index").abs()
-    first, *others = gaps
+    """For each other set-up, how its values move from those of the first set-up.
+
+    The values are compared at the two decimals that the table shows.
+    """
+    values = table.set_index(["score", *TARGET]).round(2)
+    published = values.pop("Published")
+    first, *others = values
+    gaps = values.sub(published, axis="index").abs().round(2)
     sentences = []
     for other in others:
-        changed = gaps[gaps[other] != gaps[first]]
-        if changed.empty:
+        growth = gaps[other] - gaps[first]
+        if not growth.any():
             continue
-        closer = (changed[first] < changed[other]).sum()
-        changes = listed(
-            f"from {means[first]:.2g} to {means[other]:.2g} for {score}"
-            for score, means in changed.groupby("score", sort=False).mean().iterrows()
-        )
+        largest = (values[other] - values[first]).abs().idxmax()
+        score, group, measure = largest
         sentences.append(
-            f"{other}, {len(changed)} values change, and {closer} of them move away from the "
-            f"published value. Their mean distance from it goes {changes}."
+            f"{other}, our value moves away from the published one in "
+            f"{count_label((growth > 0).sum())} of {len(values)} rows, and towards it in "
+            f"{count_label((growth < 0).sum())}. "
+            f"The largest move is in {score} for {group} {in_words(measure)}, from "
+            f"{values.loc[largest, first]:.2f} to {values.loc[largest, other]:.2f}. "
+            f"The paper prints {published[largest]:.2f}."
         )
     return sentences
 
