@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+DEV_READY := .venv/dev-ready
+COMPILE := uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
 BUILDS := tests/test_notebooks.py tests/test_runner.py tests/report/test_in_a_browser.py tests/report/test_manuscript.py \
 	tests/report/test_refit.py tests/test_publishing.py
 
@@ -9,13 +11,13 @@ BUILDS := tests/test_notebooks.py tests/test_runner.py tests/report/test_in_a_br
 reports: $(READY)
 	$(BIN)/gaze-analysis run
 
-test: $(READY)
+test: $(DEV_READY)
 	$(BIN)/pytest -n 2 --dist loadgroup $(addprefix --ignore ,$(BUILDS))
 
-test-notebooks: $(READY)
+test-notebooks: $(DEV_READY)
 	$(BIN)/pytest -n 2 --dist loadgroup $(BUILDS)
 
-lint: $(READY)
+lint: $(DEV_READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -34,7 +36,8 @@ oldest:
 	.venv-oldest/bin/pytest -n 2 --dist loadgroup
 
 lock:
-	uv pip compile -q pyproject.toml --extra dev --extra ko --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
+	$(COMPILE) --extra dev --extra ko -o requirements-dev.lock
+	$(COMPILE) -c requirements-dev.lock -o requirements.lock
 
 $(READY): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
@@ -43,4 +46,9 @@ $(READY): requirements.lock pyproject.toml
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps -r requirements.lock -e .
 	@$(BIN)/python -c 'import lightgbm' 2>/dev/null || \
 		{ echo "LightGBM needs an OpenMP runtime. Debian: apt install libgomp1. macOS: brew install libomp"; exit 1; }
+	touch $@
+
+# The tests also need a browser driver, the linters and a Korean dictionary.
+$(DEV_READY): $(READY) requirements-dev.lock
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps -r requirements-dev.lock
 	touch $@

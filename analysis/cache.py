@@ -1,4 +1,9 @@
-"""Slow calls, run in parallel and stored under a hash of their arguments, code and libraries."""
+"""Slow calls, run in parallel and stored on disk.
+
+A result is stored under a hash of the call's arguments, the source files that the function can
+use, and the versions of the libraries. Files that the function opens are not part of that hash, so
+pass their content as an argument.
+"""
 
 import os
 import pickle
@@ -7,10 +12,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, wraps
 from hashlib import sha256
-from importlib.metadata import version
+from importlib import import_module
+from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from inspect import signature
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar
 from uuid import uuid4
 
@@ -18,10 +25,9 @@ import joblib
 from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
-from analysis.errors import GazeError
-from analysis.fingerprint import fingerprint
-from analysis.paths import cache_folder
-from analysis.progress import Progress
+from analysis.core.errors import GazeError
+from analysis.core.log import Progress
+from analysis.paths import PACKAGE, cache_folder
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -39,6 +45,8 @@ LIBRARIES = [
     "textblob",
     "wordfreq",
 ]
+# Each of these imports only `core` and this module, so a change elsewhere leaves its results valid.
+STAGES = ["effects", "prediction", "robustness", "text"]
 SECONDS_TO_CONNECT = 10
 CHECKSUM_BYTES = 32
 
@@ -85,8 +93,24 @@ def map_cached(
 
 
 def code_key(function: Callable[..., Any]) -> str:
-    """A hash of the function, all that it needs, and the versions of Python and the libraries."""
-    return joblib.hash((fingerprint(function), sys.version_info[:2], library_versions()))
+    """A hash of the function's name, the source files that it can use, and library versions."""
+    package, stage, *_ = [*function.__module__.split("."), ""]
+    if "<" in function.__qualname__ or package == "__main__":
+        raise GazeError(f"To cache {function.__name__}, define it at the top level of a module.")
+    if package == "analysis" and stage in STAGES:
+        sources = [_OWN_SOURCES["core"], _OWN_SOURCES[stage]]
+    else:
+        sources = [_OWN_SOURCES["."], package_hash(package)]
+    name = f"{function.__module__}.{function.__qualname__}"
+    return _hash([name, sources, sys.version_info[:2], library_versions()])
+
+
+@cache
+def package_hash(name: str) -> str:
+    """A hash of the source files of a package, or of a module that is in no package."""
+    module = import_module(name)
+    places = getattr(module, "__path__", None) or [str(module.__file__)]
+    return _hash([_source_hash(Path(place)) for place in places])
 
 
 @contextmanager
@@ -118,7 +142,12 @@ def local_jobs() -> int:
 
 @cache
 def library_versions() -> dict[str, str]:
-    return {name: version(name) for name in LIBRARIES}
+    """The version of each of the LIBRARIES that is installed."""
+    versions = {}
+    for name in LIBRARIES:
+        with suppress(PackageNotFoundError):
+            versions[name] = version(name)
+    return versions
 
 
 def _on_one_thread(
@@ -130,9 +159,23 @@ def _on_one_thread(
 
 
 def _paths_of(function: Callable[..., Any], calls: Sequence[Mapping[str, Any]]) -> list[Path]:
-    folder = cache_folder() / getattr(function, "__name__", "function").strip("_<>")
+    folder = cache_folder() / function.__name__.strip("_")
     code = code_key(function)
-    return [folder / f"{fingerprint([code, sorted(call.items())])}.pickle" for call in calls]
+    return [folder / f"{_hash([code, sorted(call.items())])}.pickle" for call in calls]
+
+
+def _hash(value: Any) -> str:
+    """`joblib.hash` would ignore the order of a dict, which can decide the order of a result."""
+    digest = sha256()
+    pickler = pickle.Pickler(SimpleNamespace(write=digest.update), protocol=4)
+    pickler.fast = True  # Equal values then give the same bytes, whether or not they are shared.
+    pickler.dump(value)
+    return digest.hexdigest()[:32]
+
+
+def _source_hash(path: Path) -> str:
+    files = sorted(path.rglob("*.py")) if path.is_dir() else [path]
+    return _hash([file.read_bytes() for file in files])
 
 
 def _load(paths: Sequence[Path]) -> dict[Path, Any]:
@@ -156,3 +199,7 @@ def _store(path: Path, result: T) -> T:
     unfinished.write_bytes(sha256(pickled).digest() + pickled)
     unfinished.replace(path)
     return pickle.loads(pickled)
+
+
+# The files are read on import. If they are edited later, a running notebook still has the old code.
+_OWN_SOURCES = {folder: _source_hash(PACKAGE / folder) for folder in [".", "core", *STAGES]}

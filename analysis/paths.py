@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 PACKAGE = Path(__file__).resolve().parent
 IN_CHECKOUT = not (PACKAGE / "bundled").is_dir()
 
@@ -16,13 +14,13 @@ def bundled(*parts: str) -> Path:
 
 def downloads_folder() -> Path:
     """Where public data is kept once it is fetched."""
-    default = bundled("data", "raw") if IN_CHECKOUT else user_cache_path("gaze-analysis") / "data"
+    default = bundled("data", "raw") if IN_CHECKOUT else _users_cache() / "data"
     return Path(os.environ.get("GAZE_ANALYSIS_DATA") or default).resolve()
 
 
 def cache_folder() -> Path:
     """Where fits and trained models are kept."""
-    default = bundled(".cache") if IN_CHECKOUT else user_cache_path("gaze-analysis") / "results"
+    default = bundled(".cache") if IN_CHECKOUT else _users_cache() / "results"
     return Path(os.environ.get("GAZE_ANALYSIS_CACHE") or default).resolve()
 
 
@@ -36,3 +34,9 @@ def mirror_folder() -> Path:
     """A folder that may hold public data already."""
     default = (bundled() if IN_CHECKOUT else Path.cwd()).parent / "shared" / "data"
     return Path(os.environ.get("GAZE_ANALYSIS_MIRROR") or default).resolve()
+
+
+def _users_cache() -> Path:
+    from pooch import os_cache  # This import is slow, and a checkout does not need it.
+
+    return os_cache("gaze-analysis")

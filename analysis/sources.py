@@ -7,15 +7,16 @@ from urllib.parse import quote
 
 import pooch
 
-from analysis.errors import DataUnavailable, GazeError, did_you_mean
+from analysis.core.errors import DataUnavailable, GazeError, did_you_mean, listed
 from analysis.paths import bundled, downloads_folder, mirror_folder
 
+PUBLIC = "public:"
 GITHUB = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 20
 
 
 @dataclass(frozen=True)
-class Source:
+class PublicFile:
     """A file by its path in a mirror, and where it comes from."""
 
     file: str
@@ -23,14 +24,21 @@ class Source:
     sha256: str
 
 
-def source(file: str) -> Source:
+def locate(name: str, folder: Path) -> Path:
+    """The path that a study file means. `public:NAME` is a public file or folder."""
+    if name.startswith(PUBLIC):
+        return _public(name.removeprefix(PUBLIC))
+    return folder / Path(name).expanduser()
+
+
+def source(file: str) -> PublicFile:
     """The entry of `data/sources.csv` for a file, named by its path in a mirror."""
     rows = _registry()
     if file not in rows:
         raise GazeError(f"{file!r} is not a registered data file. {did_you_mean(file, rows)}")
     row = rows[file]
     url = f"{GITHUB}/{row['repository']}/{row['commit']}/{quote(row['path'])}"
-    return Source(file, url, row["sha256"])
+    return PublicFile(file, url, row["sha256"])
 
 
 def fetch_folder(folder: str) -> dict[str, Path]:
@@ -44,7 +52,7 @@ def fetch_folder(folder: str) -> dict[str, Path]:
     return {file: paths[file] for file in files}
 
 
-def fetch(wanted: Source) -> Path:
+def fetch(wanted: PublicFile) -> Path:
     """A local copy of the file whose SHA-256 is the registered one."""
     path = _local_copy(wanted.file)
     if path is None:
@@ -57,6 +65,16 @@ def fetch(wanted: Source) -> Path:
     return path
 
 
+def _public(name: str) -> Path:
+    files = fetch_folder(name)
+    if not files:
+        return fetch(source(name))
+    folders = {path.parent for path in files.values()}
+    if len(folders) > 1:
+        raise GazeError(f"The files of {name} are divided between {listed(sorted(folders))}.")
+    return folders.pop()
+
+
 def _local_copy(file: str) -> Path | None:
     places = [downloads_folder() / file, mirror_folder() / file]
     return next(filter(Path.is_file, places), None)
@@ -67,7 +85,7 @@ def _registry() -> dict[str, dict[str, str]]:
         return {row["file"]: row for row in csv.DictReader(registry)}
 
 
-def _download(wanted: Source) -> Path:
+def _download(wanted: PublicFile) -> Path:
     path = downloads_folder() / wanted.file
     downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
     pooch.get_logger().setLevel("WARNING")

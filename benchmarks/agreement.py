@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from analysis.experiment import Experiment
-from analysis.log import Log
-from analysis.settings import Annotate
-from analysis.spelling import bare
-from analysis.text.annotation import add_predictors
+from analysis.core.log import Log
+from analysis.study.annotation import load_tools
+from analysis.study.experiment import Experiment
+from analysis.study.sections import Annotate
+from analysis.text.predictors import add_predictors
 from analysis.text.segmenting import segment
+from analysis.text.spelling import bare
 
 
 def spans(words: list[str]) -> set[tuple[int, int]]:
@@ -33,7 +34,7 @@ def compare_mcfix(theirs: pd.DataFrame, language: str) -> None:
     """Print the agreement on one of MCFIX's two languages."""
     log = Log()
     unannotated = theirs[["task", "text", "position", "sentence", "word"]]
-    ours = add_predictors(unannotated, ["task"], language, Annotate(), log)
+    ours = add_predictors(unannotated, ["task"], load_tools(language, Annotate(), log), log)
     agreement = {
         "frequency": np.isclose(ours["frequency"], theirs["frequency"], atol=1e-3).mean(),
         "length": np.isclose(ours["length"], theirs["length"], atol=1e-3).mean(),
@@ -48,7 +49,9 @@ def compare_mcfix(theirs: pd.DataFrame, language: str) -> None:
 def compare_onestop(theirs: pd.DataFrame) -> None:
     """Print the agreement on English tags."""
     log = Log()
-    ours = add_predictors(theirs[["text", "position", "word"]], [], "en", Annotate(), log)
+    ours = add_predictors(
+        theirs[["text", "position", "word"]], [], load_tools("en", Annotate(), log), log
+    )
     show("en", {"pos": (ours["pos"] == theirs["pos"]).mean()}, log)
 
 

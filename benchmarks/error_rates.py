@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from analysis.settings import Model
-from analysis.stats.effects.families import adjusted_p
-from analysis.stats.effects.plan import make_plan
-from analysis.stats.effects.single import RESPONSE, model_effects
-from analysis.stats.frames import ALPHA
+from analysis.core.frames import ALPHA
+from analysis.effects.model import RESPONSE, model_effects
+from analysis.effects.plan import make_plan
+from analysis.effects.results import adjusted_p
+from analysis.study.sections import Model
 from benchmarks import designs
 from benchmarks.designs import SKIPPING
 

@@ -6,12 +6,15 @@ Usage: python -m benchmarks.fast_settings
 from dataclasses import replace
 
 import pandas as pd
-
-from analysis import Experiment, load_study, prediction
-from analysis.replication.claims import BuiltTables
 from analysis.replication.li2023 import CLAIMS
-from analysis.replication.published import load_paper, rank_agreements
-from analysis.schema import FEATURES
+
+from analysis import Experiment, load_study
+from analysis.core.schema import FEATURES
+from analysis.prediction.comparisons import ablate, compare_splits
+from analysis.prediction.cross_validation import score_regressors
+from analysis.study.features import plain_problems, prediction_folds
+from replications.li2023.claims import BuiltTables
+from replications.li2023.paper import load_paper, rank_agreements
 
 STUDY = load_study("mcfix")
 MEASURES = STUDY.graded_measures
@@ -20,16 +23,16 @@ REGRESSORS = STUDY.prediction.regressors
 
 def tables(exact: bool) -> BuiltTables:
     """The tables of the prediction pages. The grid has only the means and the first surprisal."""
-    earlier = prediction.plain_problems(Experiment(STUDY, data=STUDY.prediction.data))
-    release = prediction.plain_problems(Experiment(STUDY))
+    earlier = plain_problems(Experiment(STUDY, data=STUDY.prediction.data))
+    release = plain_problems(Experiment(STUDY))
     means = [replace(problem, targets=problem.targets[MEASURES]) for problem in earlier]
-    rows = prediction.prediction_folds(STUDY, "rows")
-    sentences = prediction.prediction_folds(STUDY, "sentences")
+    rows = prediction_folds(STUDY, "rows")
+    sentences = prediction_folds(STUDY, "sentences")
     return BuiltTables(
-        splits=prediction.compare_splits(release, MEASURES, REGRESSORS, sentences, exact),
-        ablation=prediction.ablate(earlier, FEATURES, MEASURES, rows, exact),
-        ablation_sentences=prediction.ablate(release, FEATURES, MEASURES, sentences, exact),
-        regressor_grid=prediction.score_regressors(means, REGRESSORS, rows, exact),
+        splits=compare_splits(release, MEASURES, REGRESSORS, sentences, exact),
+        ablation=ablate(earlier, FEATURES, MEASURES, rows, exact),
+        ablation_sentences=ablate(release, FEATURES, MEASURES, sentences, exact),
+        regressor_grid=score_regressors(means, REGRESSORS, rows, exact),
     )
 
 
@@ -40,7 +43,7 @@ def compare_errors(fast: pd.DataFrame, exact: pd.DataFrame, by: list[str]) -> No
 
 
 def describe_figure_4(name: str, tables: BuiltTables) -> None:
-    paper = load_paper("li2023")
+    paper = load_paper()
     item = paper.item("ablation")
     compared = paper.compare(item, tables["ablation"])
     print(name, compared["verdict"].value_counts().to_dict())

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from nltk import Tree
 
-from analysis.io.folders import locate
-from analysis.log import Log
+from analysis.core.log import Log
+from analysis.sources import locate
+from analysis.study.annotation import read_sources
 from analysis.text.grammars.chart import word_probabilities
 from analysis.text.grammars.grammar import Grammar
-from analysis.text.grammars.induction import induce
-from analysis.text.grammars.scoring import read_sources, trees_in
-from analysis.text.grammars.tokens import tokens_of, unknown_class
+from analysis.text.grammars.induction import induce, tokens_of, unknown_class
+from analysis.text.grammars.scoring import trees_in
 from benchmarks.timing import timed
 
 TREES = 160  # The peer is too slow for the whole treebank's grammar.
@@ -24,7 +24,7 @@ def run(folder: Path) -> None:
     if not find_spec("genlm"):
         print("grammar: skipped, since genlm-grammar is not installed")
         return
-    trees = trees_in(read_sources(*locate(["public:gum"], folder), Log()))
+    trees = trees_in(read_sources(locate("public:gum", folder), Log()))
     grammar = induce(trees[:TREES])
     usual = [tree for tree in trees[:TREES] if 10 <= len(tree.leaves()) <= 25]
     sentences = [tokens_in(tree, grammar) for tree in usual[:SENTENCES]]

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from analysis import Experiment, load_study
-from analysis.prediction.evaluation import score_regressors
-from analysis.prediction.fitting import encode
-from analysis.prediction.preparation import plain_problems, prediction_folds
+from analysis.prediction.cross_validation import encode, score_regressors
 from analysis.prediction.problem import Problem
 from analysis.prediction.regressors import AUTHORS, REPEATABLE
 from analysis.prediction.scores import score
+from analysis.study.features import plain_problems, prediction_folds
 from benchmarks.timing import timed
 
 THREAD_SETTINGS = ("thread_count", "n_jobs")

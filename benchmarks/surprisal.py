@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from analysis import Experiment
-from analysis.text.spacing import passages
 from analysis.text.surprisal import load_causal, score
+from analysis.text.transformer import passages
 from benchmarks.timing import timed
 
 MODEL = "openai-community/gpt2"

@@ -22,10 +22,10 @@ settings = "fast"
 import seaborn as sns
 
 import analysis
-from analysis import stats
-from analysis.labels import units_of
+from analysis.core.describe import data_checks, length_by_pos, share_of_shortest
 from analysis.report import plots, screens
 from analysis.report.findings import comparison as findings
+from analysis.report.labels import units_of
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -35,7 +35,7 @@ words = experiment.words
 measures = study.graded_measures
 conditions = [*study.splits, *study.groups]
 
-checks = stats.data_checks(words, measures=measures, by=conditions)
+checks = data_checks(words, measures=measures, by=conditions)
 report.say(" ".join([findings.corpus_size(checks), *experiment.log.sentences]))
 report.table(
     checks, "data_checks", "The size of the data, and the share of word means that are zero."
@@ -84,11 +84,11 @@ report.table(example, "annotation", "A few words with their annotation.", headin
 
 # %%
 if report.has("pos" in words, "parts of speech, in a column “pos”"):
-    shortest = stats.share_of_shortest(words, by=study.groups)
+    shortest = share_of_shortest(words, by=study.groups)
     report.say(findings.shortest_words(shortest, by=study.groups))
     report.table(shortest, "shortest_words", "The share of words of length 1.")
 
-    counts = stats.length_by_pos(words, by=study.groups, longest=4)
+    counts = length_by_pos(words, by=study.groups, longest=4)
     counts["lengths"] = counts["length"].map("{:g}".format).replace("4", "4 or more")
     bars = counts.assign(size="Length " + counts["lengths"])
     sizes = sorted(bars["size"].unique())

@@ -23,11 +23,12 @@ settings = "fast"
 import seaborn as sns
 
 import analysis
-from analysis import stats
-from analysis.labels import display_name, listed
+from analysis.cache import stored
+from analysis.core.errors import listed
+from analysis.core.polynomial import where_bands_part
 from analysis.report import plots
 from analysis.report.findings import comparison as findings
-from analysis.report.headings import heading
+from analysis.report.labels import display_name, heading
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -84,7 +85,9 @@ else:
 # %%
 contrasts = []
 if "pos" in words:
-    contrasts = analysis.tukey_within(words, measures=measures, group=group, within="pos", by=by)
+    contrasts = stored(analysis.tukey_within)(
+        words, measures=measures, group=group, within="pos", by=by
+    )
 if report.has(len(contrasts), "parts of speech that both groups use, in a column “pos”"):
     report.finding(findings.word_classes(contrasts, by))
     # The scale is set by the classes whose intervals are at most three times as wide as is usual.
@@ -118,7 +121,7 @@ curves = analysis.cubic_fits(
     words, measures=measures, group=group, position="relative_position", by=by
 )
 if report.has(len(curves), "sentences of five words or more"):
-    apart = stats.where_bands_part(curves, group=group, by=by)
+    apart = where_bands_part(curves, group=group, by=by)
     report.finding(findings.bands(apart, curves, by))
 
     keys = [*by, "measure"]

@@ -20,16 +20,20 @@ settings = "fast"
 
 # %%
 import analysis
-from analysis import prediction
-from analysis.labels import units_of
+from analysis.prediction.cross_validation import best_models, best_per_regressor, score_regressors
+from analysis.prediction.problem import feature_sets
+from analysis.prediction.regressors import regressor_settings
 from analysis.report.findings import accuracy as findings
+from analysis.report.labels import units_of
+from analysis.study.features import plain_problems, prediction_folds, prediction_problems
+from replications.li2023.set_ups import compare_set_ups, describe_set_ups, set_ups_beside_published
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
 report.require(study.graded_measures, "a duration or a count among the measures")
 experiment = analysis.Experiment(study, data=study.prediction.data, all_columns=False)
-problems = prediction.prediction_problems(experiment)
-folds = prediction.prediction_folds(study)
+problems = prediction_problems(experiment)
+folds = prediction_folds(study)
 regressors = study.prediction.regressors
 
 report.say(findings.design(folds, report.exact))
@@ -45,9 +49,9 @@ report.say(" ".join(map(str, experiment.log.exclusions)))
 # group, such as its tasks, share one model, and the condition is a feature too.
 
 # %%
-report.table(prediction.feature_sets(problems), "feature_sets", "The sets of features.")
+report.table(feature_sets(problems), "feature_sets", "The sets of features.")
 report.table(
-    prediction.regressor_settings(regressors),
+    regressor_settings(regressors),
     "regressor_settings",
     "The regressors' settings.",
     headings={"exact": "Authors' setting", "fast": "Our fast setting"},
@@ -60,8 +64,8 @@ report.table(
 # held-out folds, so the errors are slightly optimistic.
 
 # %%
-grid = prediction.score_regressors(problems, regressors=regressors, folds=folds, exact=report.exact)
-errors = prediction.best_per_regressor(grid, measures=study.graded_measures)
+grid = score_regressors(problems, regressors=regressors, folds=folds, exact=report.exact)
+errors = best_per_regressor(grid, measures=study.graded_measures)
 report.table(
     errors,
     "regressors",
@@ -79,7 +83,7 @@ report.download(grid, "regressor_grid", "Every fit")
 # the name says less than the error.
 
 # %%
-best = prediction.best_models(grid)
+best = best_models(grid)
 for sentence in findings.best_models(best, study.graded_measures, folds):
     report.finding(sentence)
 scores = ["mae", "mse", "r2", "pearson", "spearman"]
@@ -104,21 +108,21 @@ report.table(
 
 # %%
 if report.has(study.published, "published values, named by “published” in the study file"):
-    rebuilt = prediction.plain_problems(experiment)
+    rebuilt = plain_problems(experiment)
     all_rows = experiment.data.model_copy(update={"drop_zero_length": False})
     set_ups = {
         "Our set-up": rebuilt,
         "Without the task": [problem.without_conditions() for problem in rebuilt],
-        "With the rows without syllables": prediction.plain_problems(
+        "With the rows without syllables": plain_problems(
             analysis.Experiment(study, data=all_rows, all_columns=False)
         ),
     }
-    evidence = findings.set_ups_beside_published(
-        prediction.compare_set_ups(set_ups, study.graded_measures, folds, report.exact),
+    evidence = set_ups_beside_published(
+        compare_set_ups(set_ups, study.graded_measures, folds, report.exact),
         table_6=report.printed("regressors"),
         table_7=report.printed("best_models"),
     )
-    for sentence in findings.set_ups(evidence):
+    for sentence in describe_set_ups(evidence):
         report.finding(sentence)
     caption = (
         "The published values, beside ours in each set-up. We show the forest's errors from "

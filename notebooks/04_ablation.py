@@ -22,25 +22,26 @@ settings = "fast"
 import seaborn as sns
 
 import analysis
-from analysis import prediction
-from analysis.labels import target_labels, units_of
+from analysis.core.schema import FEATURES
+from analysis.prediction.comparisons import ablate
 from analysis.report import plots
 from analysis.report.findings import accuracy as findings
-from analysis.schema import FEATURES
+from analysis.report.labels import target_labels, units_of
+from analysis.study.features import plain_problems, prediction_folds
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
 report.require(study.graded_measures, "a duration or a count among the measures")
 experiment = analysis.Experiment(study, data=study.prediction.data, all_columns=False)
-folds = prediction.prediction_folds(study)
+folds = prediction_folds(study)
 
 report.say(findings.design(folds, report.exact))
 report.say(experiment.data.note)
 report.say(" ".join(map(str, experiment.log.exclusions)))
 
 # %%
-ablation = prediction.ablate(
-    prediction.plain_problems(experiment),
+ablation = ablate(
+    plain_problems(experiment),
     features=FEATURES,
     measures=study.graded_measures,
     folds=folds,

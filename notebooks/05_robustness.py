@@ -24,14 +24,23 @@ import pandas as pd
 import seaborn as sns
 
 import analysis
-from analysis import prediction, stats
-from analysis.labels import adjusted_for, units_of, value_label
-from analysis.reading.covariates import frequency_rates
+from analysis.core.frames import with_logs
 from analysis.report import plots
 from analysis.report.findings import comparison, marks, readers
 from analysis.report.findings import robustness as findings
-from analysis.report.headings import heading
-from analysis.stats.frames import with_logs
+from analysis.report.labels import adjusted_for, heading, units_of, value_label
+from analysis.robustness.adjusted import class_differences, compare_curves, shift_by_length
+from analysis.robustness.false_positives import false_positives, power_to_find, simulate_null
+from analysis.robustness.punctuation import can_be_checked, is_beside_mark
+from analysis.robustness.specifications import (
+    along_text,
+    count_support,
+    mixed_effect,
+    raw_differences,
+    specification_curve,
+)
+from analysis.study.covariates import frequency_rates
+from replications.li2023.contest import line_edges
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -61,14 +70,14 @@ published = report.printed("linear")
 
 # %%
 report.say(readers.scales(logged))
-mixed = stats.mixed_effect(words, measures=measures, group=group, covariates=covariates, by=by)
+mixed = mixed_effect(words, measures=measures, group=group, covariates=covariates, by=by)
 report.finding(findings.mixed_effects(mixed, by, published, covariates))
 shown = [*cells, "contrast", "estimate", "se", "df", "low", "high", "p", "status"]
 caption = "The difference in the mixed model, with no trimming."
 report.table(mixed, "mixed", caption, show=shown, unit="log")
 
 if study.trim:
-    trimmed = stats.mixed_effect(
+    trimmed = mixed_effect(
         words, measures=measures, group=group, covariates=covariates, by=by, trim=True
     )
     report.say(
@@ -77,7 +86,7 @@ if study.trim:
     caption = "The difference in the mixed model, without values beyond the box plot's fences."
     report.table(trimmed, "mixed_trimmed", caption, show=shown, unit="log")
 
-raw = stats.raw_differences(words, measures=measures, group=group, by=by)
+raw = raw_differences(words, measures=measures, group=group, by=by)
 caption = "The plain difference in means, with errors clustered by sentence."
 report.table(raw, "raw_means", caption, folded=True, unit=units_of(raw))
 
@@ -90,7 +99,7 @@ report.table(raw, "raw_means", caption, folded=True, unit=units_of(raw))
 # description and no test.
 
 # %%
-curve = stats.specification_curve(
+curve = specification_curve(
     unlogged,
     measures=measures,
     group=group,
@@ -99,8 +108,8 @@ curve = stats.specification_curve(
     logged=logged,
     length=experiment.length,
 )
-support = stats.count_support(curve, per=cells)
-by_errors = stats.count_support(curve, per="errors")
+support = count_support(curve, per=cells)
+by_errors = count_support(curve, per="errors")
 report.finding(" ".join([*findings.support(by_errors), findings.flips(support, by)]).strip())
 caption = "How many models find a significant difference each way, and the range of estimates."
 report.table(by_errors, "support_by_errors", caption, unit="log")
@@ -163,14 +172,12 @@ report.table(curve, "specifications", "Every model, with its choices.", folded=T
 # the linear model, in which the covariates are not logged.
 
 # %%
-halves = stats.along_text(
-    unlogged, measures=measures, group=group, covariates=covariates, by=by, parts=2
-)
+halves = along_text(unlogged, measures=measures, group=group, covariates=covariates, by=by, parts=2)
 report.finding(findings.adjusted(findings.reversals(halves, by), covariates))
 caption = "The linear model in each half of the text, with errors clustered by sentence."
 report.table(halves, "halves", caption, unit="log", headings={"part": "Half"})
 
-tenths = stats.along_text(
+tenths = along_text(
     unlogged, measures=measures, group=group, covariates=covariates, by=by, parts=10
 )
 if len(tenths):
@@ -200,11 +207,9 @@ if len(tenths):
 # %%
 classes = []
 if "pos" in words:
-    classes = stats.class_differences(
-        words, measures=measures, group=group, covariates=lexical, by=by
-    )
+    classes = class_differences(words, measures=measures, group=group, covariates=lexical, by=by)
 if report.has(len(classes), "parts of speech that occur in ten sentences of each group"):
-    shifts = stats.shift_by_length(words, measures=measures, group=group, covariates=lexical, by=by)
+    shifts = shift_by_length(words, measures=measures, group=group, covariates=lexical, by=by)
     adjusted = classes.query("with_length")
     method = f"the test on all words {adjusted_for(lexical)}".strip()
     report.finding(comparison.word_classes(adjusted, by, method))
@@ -235,7 +240,7 @@ if report.has(len(classes), "parts of speech that occur in ten sentences of each
 # of the difference at once, and the F test asks whether the two curves are parallel.
 
 # %%
-curves = stats.compare_curves(words, measures=measures, group=group, covariates=lexical, by=by)
+curves = compare_curves(words, measures=measures, group=group, covariates=lexical, by=by)
 of_changes = [*cells, "group", "change", "low", "high", "p"]
 if report.has(len(curves.band), "ten sentences of five words or more"):
     report.finding(findings.adjusted(findings.curves(curves.tests, by), lexical))
@@ -272,7 +277,7 @@ if report.has(len(curves.band), "ten sentences of five words or more"):
 # %%
 need = "words shown with punctuation, and words without, in ten sentences"
 around = []
-if stats.can_be_checked(words):
+if can_be_checked(words):
     around = analysis.means_around_marks(
         words, measures=measures, group=group, covariates=lexical, by=by, logged=[]
     )
@@ -303,7 +308,7 @@ if len(around):
 
 # %%
 both_ways = []
-if stats.can_be_checked(words):
+if can_be_checked(words):
     both_ways = analysis.with_and_without_marks(
         words, measures=measures, group=group, covariates=lexical, by=by, logged=[]
     )
@@ -335,10 +340,8 @@ if report.has(len(both_ways), need):
 
 # %%
 if len(both_ways):
-    away = words[~stats.is_beside_mark(words)]
-    curves_away = stats.compare_curves(
-        away, measures=measures, group=group, covariates=lexical, by=by
-    )
+    away = words[~is_beside_mark(words)]
+    curves_away = compare_curves(away, measures=measures, group=group, covariates=lexical, by=by)
     if len(curves_away.tests):
         keys = [*cells, "contrast"]
         tests = curves.tests.merge(curves_away.tests, on=keys, suffixes=("", "_no_marks"))
@@ -359,15 +362,13 @@ if len(both_ways):
     )
     report.download(curves_away.band, "curve_difference_no_marks", "The curves' difference")
 
-    mixed_away = stats.mixed_effect(
-        away, measures=measures, group=group, covariates=covariates, by=by
-    )
+    mixed_away = mixed_effect(away, measures=measures, group=group, covariates=covariates, by=by)
     report.download(mixed_away, "mixed_no_marks", "The mixed model")
     if "pos" in words:
-        classes_away = stats.class_differences(
+        classes_away = class_differences(
             away, measures=measures, group=group, covariates=lexical, by=by
         )
-        shifts_away = stats.shift_by_length(
+        shifts_away = shift_by_length(
             away, measures=measures, group=group, covariates=lexical, by=by
         )
         report.download(classes_away, "pos_adjusted_no_marks", "The parts of speech")
@@ -383,14 +384,14 @@ if len(both_ways):
 
 # %%
 if report.has(study.prediction.layout, "“prediction.layout” in the study file"):
-    edges = prediction.line_edges(experiment)
+    edges = line_edges(experiment)
     placed = pd.concat([words, edges], axis="columns")
-    unmarked = placed[~stats.is_beside_mark(placed)]
+    unmarked = placed[~is_beside_mark(placed)]
     with_edges = [*lexical, *edges]
-    everywhere = stats.compare_curves(
+    everywhere = compare_curves(
         placed, measures=measures, group=group, covariates=with_edges, by=by
     )
-    elsewhere = stats.compare_curves(
+    elsewhere = compare_curves(
         unmarked, measures=measures, group=group, covariates=with_edges, by=by
     )
 
@@ -418,7 +419,7 @@ if report.has(study.prediction.layout, "“prediction.layout” in the study fil
 design = study.power
 our_words = int(words.groupby(study.conditions).size().min())
 our_readers = words["n_readers"].median() if "n_readers" in words else design.readers[0]
-experiments = stats.simulate_null(
+experiments = simulate_null(
     readers=design.readers,
     words=design.words,
     more_words=our_words,
@@ -426,8 +427,8 @@ experiments = stats.simulate_null(
     repeats=design.repeats,
     seed=study.seed,
 )
-rates = stats.false_positives(experiments)
-powers = stats.power_to_find(experiments, effects=design.effects)
+rates = false_positives(experiments)
+powers = power_to_find(experiments, effects=design.effects)
 report.say(findings.simulation(design.sds, design.repeats))
 report.finding(findings.false_positives(rates, our_readers, our_words))
 report.say(findings.readers_needed(powers))

@@ -21,11 +21,13 @@ settings = "fast"
 
 # %%
 import analysis
-from analysis import prediction, stats
-from analysis.labels import HELD_OUT, units_of
+from analysis.core.describe import noise_ceiling
+from analysis.core.schema import FEATURES
+from analysis.prediction.comparisons import ablate, compare_splits
 from analysis.report import plots
 from analysis.report.findings import accuracy as findings
-from analysis.schema import FEATURES
+from analysis.report.labels import HELD_OUT, units_of
+from analysis.study.features import plain_problems, prediction_folds
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -33,8 +35,8 @@ report.require(study.graded_measures, "a duration or a count among the measures"
 experiment = analysis.Experiment(study, all_columns=False)
 words = experiment.words
 measures = study.graded_measures
-problems = prediction.plain_problems(experiment)
-folds = prediction.prediction_folds(study, split="sentences")
+problems = plain_problems(experiment)
+folds = prediction_folds(study, split="sentences")
 
 report.say(findings.design(folds, report.exact))
 report.say(study.data.note)
@@ -52,7 +54,7 @@ if study.published and not report.exact:
         "On unseen sentences CatBoost has the authors' settings, because our verdict on the paper "
         "rests on those fits."
     )
-splits = prediction.compare_splits(
+splits = compare_splits(
     problems,
     measures=measures,
     regressors=study.prediction.regressors,
@@ -98,7 +100,7 @@ report.table(
 
 # %%
 if report.has({"n_readers", f"{measures[0]}_sd"} <= set(words), "each mean's SD and readers"):
-    ceilings = stats.noise_ceiling(words, measures=measures, by=study.groups)
+    ceilings = noise_ceiling(words, measures=measures, by=study.groups)
     ceilings = findings.beside_best(ceilings, splits)
     report.finding(findings.ceiling(ceilings))
     report.table(
@@ -112,9 +114,7 @@ if report.has({"n_readers", f"{measures[0]}_sd"} <= set(words), "each mean's SD 
 # models fixed and are not corrected for their number, so they understate the noise if anything.
 
 # %%
-ablation = prediction.ablate(
-    problems, features=FEATURES, measures=measures, folds=folds, exact=report.exact
-)
+ablation = ablate(problems, features=FEATURES, measures=measures, folds=folds, exact=report.exact)
 report.finding(findings.features_beyond_noise(ablation))
 report.figure(
     plots.intervals(

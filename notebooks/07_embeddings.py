@@ -22,10 +22,11 @@ settings = "fast"
 
 # %%
 import analysis
-from analysis import prediction
-from analysis.labels import HELD_OUT, units_of
+from analysis.prediction.comparisons import embedding_gains
 from analysis.report import plots
 from analysis.report.findings import accuracy as findings
+from analysis.report.labels import HELD_OUT, units_of
+from analysis.study.features import prediction_folds, prediction_problems
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -44,11 +45,11 @@ report.say(" ".join(map(str, experiment.log.exclusions)))
 # fitted models fixed.
 
 # %%
-gains = prediction.embedding_gains(
-    prediction.prediction_problems(experiment),
+gains = embedding_gains(
+    prediction_problems(experiment),
     measures=study.graded_measures,
     regressors=["gbdt", "brr"],
-    folds=prediction.prediction_folds(study),
+    folds=prediction_folds(study),
     exact=report.exact,
 )
 gains = findings.with_percent_gain(gains)

@@ -32,10 +32,13 @@ settings = "fast"
 
 # %%
 import analysis
-from analysis import prediction, stats
-from analysis.labels import HELD_OUT, units_of
+from analysis.core.describe import noise_ceiling
 from analysis.report import plots
-from analysis.report.findings import accuracy as findings
+from analysis.report.findings.accuracy import with_percent_gain
+from analysis.report.labels import HELD_OUT, units_of
+from analysis.study.features import prediction_folds
+from replications.li2023 import findings
+from replications.li2023.contest import compare_models, contests_of
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -57,11 +60,9 @@ report.say(study.data.note)
 # %%
 # The fast settings are known to be a fair reference only on the data of the paper.
 exact = report.exact or not study.published
-contests = prediction.contests(experiment)
-best = prediction.compare_models(
-    contests, measures=measures, folds=prediction.prediction_folds(study), exact=exact
-)
-unseen = findings.with_percent_gain(best.query("split != 'rows'"))
+contests = contests_of(experiment)
+best = compare_models(contests, measures=measures, folds=prediction_folds(study), exact=exact)
+unseen = with_percent_gain(best.query("split != 'rows'"))
 conditions = contests[0].problem.conditions
 for sentence in findings.our_model(unseen, conditions, study.prediction.layout):
     report.finding(sentence)
@@ -100,7 +101,7 @@ report.table(best, "best", caption, show=[*target, "mae"], across="model", unit=
 
 # %%
 if report.has({"n_readers", f"{measures[0]}_sd"} <= set(words), "each mean's SD and readers"):
-    ceilings = stats.noise_ceiling(words, measures=measures, by=study.groups)
+    ceilings = noise_ceiling(words, measures=measures, by=study.groups)
     beside = findings.beside_ceiling(unseen, ceilings)
     caption = "R² beside the most that any model could reach."
     report.table(beside, "best_r2", caption, headings={"paper": "Reference, refitted"})

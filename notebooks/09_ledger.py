@@ -22,20 +22,20 @@ settings = "fast"
 
 # %%
 import analysis
-from analysis.building.earlier import tables_before
-from analysis.labels import value_label
-from analysis.replication import ledger, summary
-from analysis.replication.claims import MEANINGS
-from analysis.replication.published import rank_agreements
+from analysis.core.schema import MEASURES
 from analysis.report import plots
+from analysis.report.building.earlier import tables_before
 from analysis.report.findings import marks
-from analysis.schema import MEASURES
+from analysis.report.labels import value_label
+from replications.li2023 import ledger, summary
+from replications.li2023.claims import MEANINGS
+from replications.li2023.paper import load_paper, rank_agreements
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
 report.require(study.published, "published values, named by “published” in the study file")
 
-paper = report.paper
+paper = load_paper()
 # Outside a build, this first runs the study's other notebooks, which is slow until they are cached.
 tables = tables_before("09_ledger", study, out, report.exact)
 entries = ledger.build_ledger(paper, tables)
@@ -64,7 +64,7 @@ report.table(
 # settings.
 
 # %%
-claims = ledger.judge_claims(paper, tables)
+claims = ledger.judge_claims(tables)
 items = ledger.judge_items(paper, tables, entries, claims)
 report.say(paper.terms)
 report.table(
@@ -102,7 +102,7 @@ report.table(
         "robustness": "By a stricter test",
     },
 )
-report.overview(answer=summary.answer(paper, items, claims), items=items, claims=claims)
+summary.show_on_index(report, study, paper, items, claims)
 
 # %%
 if "punctuation" in tables:

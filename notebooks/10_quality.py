@@ -24,11 +24,11 @@ import seaborn as sns
 from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 
 import analysis
-from analysis import stats
-from analysis.labels import units_of
+from analysis.effects.quality import extremes, once_per_trial, per_reader, split_half
+from analysis.effects.suspects import find_suspects
 from analysis.report import plots, screens
 from analysis.report.findings import readers as findings
-from analysis.report.headings import heading
+from analysis.report.labels import heading, measure_name, units_of
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -77,11 +77,13 @@ report.table(
 # data has a few of each.
 
 # %%
-readings = stats.once_per_trial(readings, experiment.sample.of_trials)
-readers = stats.per_reader(readings, measures=measures)
+readings = once_per_trial(readings, experiment.sample.of_trials)
+readers = per_reader(readings, measures=measures)
 answers = experiment.answers.readers.reindex(readers["participant"].astype(str))
 readers = readers.join(answers.reset_index(drop=True))
-suspects = stats.find_suspects(readings, measures=measures, answers=experiment.answers)
+suspects = find_suspects(
+    readings, measures=measures, answers=experiment.answers, label=measure_name
+)
 
 report.finding(suspects.warning, leading=True)
 report.finding(findings.readers(readers, experiment.modelled_readers))
@@ -119,9 +121,9 @@ if report.has(measures, "a duration or a count among the measures"):
         "The values above zero of each measure.",
         alt="A histogram of each measure on a logarithmic axis.",
     )
-    extremes = stats.extremes(readings, measures=measures)
+    ranges = extremes(readings, measures=measures)
     caption = "The range of each measure, and its outliers."
-    report.table(extremes, "outliers", caption, unit=units_of(extremes, study.outcomes))
+    report.table(ranges, "outliers", caption, unit=units_of(ranges, study.outcomes))
     caption = "How many of those outliers each trial has."
     by_trial = suspects.outliers.drop(columns=hidden, errors="ignore")
     report.table(by_trial, "outliers_by_trial", caption, folded=True, optional=True)
@@ -134,7 +136,7 @@ if report.has(measures, "a duration or a count among the measures"):
 # empty if there are too few.
 
 # %%
-reliability = stats.split_half(readings, measures=[*measures, "skipped"], seed=study.seed)
+reliability = split_half(readings, measures=[*measures, "skipped"], seed=study.seed)
 report.finding(findings.reliability(reliability))
 report.table(reliability, "reliability", "Split-half reliability, as a correlation.")
 
@@ -145,7 +147,7 @@ report.table(reliability, "reliability", "Split-half reliability, as a correlati
 # `excerpt` in the study file chooses the reader and the trial.
 
 # %%
-path = experiment.scanpath()
+path = screens.excerpt_scanpath(experiment)
 if report.has(path, "fixations with x and y, and interest areas with their four edges"):
     report.figure(
         screens.scanpath(path),

@@ -24,18 +24,12 @@ import pandas as pd
 import seaborn as sns
 
 import analysis
-from analysis import stats
-from analysis.labels import (
-    adjusted_for,
-    condition_labels,
-    display_name,
-    listed,
-    measure_name,
-    row_label,
-)
+from analysis.core.errors import listed
+from analysis.core.log import condition_labels
+from analysis.effects.averages import cell_means
 from analysis.report import plots, refit
 from analysis.report.findings import prose, readers
-from analysis.report.headings import heading
+from analysis.report.labels import adjusted_for, display_name, heading, measure_name, row_label
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -56,7 +50,7 @@ report.say(" ".join(map(str, experiment.log.exclusions)))
 # do.
 
 # %%
-means = stats.cell_means(readings, study.modelled, by=by, factors=factors, outcomes=study.outcomes)
+means = cell_means(readings, study.modelled, by=by, factors=factors, outcomes=study.outcomes)
 report.require(len(means), "values of its measures in the regions")
 shown = means.assign(condition=condition_labels(means, factors))
 in_unit = means["unit"].map({"ms": " (ms)", "share": " (share)"}).fillna("")

@@ -20,7 +20,7 @@ settings = "fast"
 
 # %%
 import analysis
-from analysis.building.earlier import tables_before
+from analysis.report.building.earlier import tables_before
 from analysis.report.methods import methods_paragraph
 
 study = analysis.load_study(study)

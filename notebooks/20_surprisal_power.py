@@ -25,11 +25,17 @@ import seaborn as sns
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 
 import analysis
-from analysis import stats
-from analysis.labels import measure_label
+from analysis.core.schema import surprisal_columns
 from analysis.report import plots
-from analysis.report.findings import companions as findings
-from analysis.schema import surprisal_columns
+from analysis.report.labels import measure_label
+from replications.kuribayashi2021 import findings
+from replications.kuribayashi2021.predictive_power import (
+    in_sample_gain,
+    perplexity_against_power,
+    predictive_power,
+    unevenness,
+)
+from replications.other_studies import show_other_studies
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -59,11 +65,11 @@ for group, columns in study.prediction.surprisal.items():
 # linger there whatever it is.
 
 # %%
-power = stats.predictive_power(
+power = predictive_power(
     words, measures=measures, group=study.groups, conditions=study.splits, seed=study.seed
 )
 if report.has(len(power), "at least 100 words in 10 sentences"):
-    ranks = stats.perplexity_against_power(power)
+    ranks = perplexity_against_power(power)
     report.finding(findings.predictive_power(power, ranks))
 
     first = power[power["measure"] == power["measure"].iloc[0]]
@@ -107,7 +113,7 @@ if report.has(len(power), "at least 100 words in 10 sentences"):
 # Such a gain is never negative.
 
 # %%
-gains = stats.in_sample_gain(words, measures=measures, group=study.groups)
+gains = in_sample_gain(words, measures=measures, group=study.groups)
 caption = "The log-likelihood of the baseline, and what the word's own surprisal adds to it."
 headings = {"baseline": "Baseline's log-likelihood", "gain": "Gain in log-likelihood"}
 report.table(gains, "in_sample_gain", caption, folded=len(gains) > 40, headings=headings)
@@ -120,7 +126,7 @@ report.table(gains, "in_sample_gain", caption, folded=len(gains) > 40, headings=
 
 # %%
 measure = measures[0]
-spread, profile = stats.unevenness(words, measure=measure, group=study.groups)
+spread, profile = unevenness(words, measure=measure, group=study.groups)
 report.finding(findings.unevenness(spread, measure))
 
 models = [name for name in profile["variable"].unique() if name != measure]
@@ -155,4 +161,4 @@ report.table(spread, "unevenness", caption, folded=len(spread) > 20)
 # ## Published figures, as context only
 
 # %%
-report.context("power")
+show_other_studies(report, "power")

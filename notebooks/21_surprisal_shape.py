@@ -23,11 +23,12 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 import analysis
-from analysis import stats
-from analysis.labels import measure_label, units_of
+from analysis.core.schema import surprisal_columns
 from analysis.report import plots
-from analysis.report.findings import companions as findings
-from analysis.schema import surprisal_columns
+from analysis.report.labels import measure_label, units_of
+from replications.levy2011 import findings
+from replications.levy2011.shape import shape
+from replications.other_studies import show_other_studies
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -76,7 +77,7 @@ def draw_shapes(curves: pd.DataFrame) -> Figure:
     return panels.finish(x="Surprisal (bits)", y=f"Effect on {measure} ({plots.UNIT})")
 
 
-tests, curves = stats.shape(
+tests, curves = shape(
     words, measures=measures, group=study.groups, conditions=study.splits, seed=study.seed
 )
 if report.has(len(tests), "at least 100 words in 10 sentences"):
@@ -100,7 +101,7 @@ if report.has(len(tests), "at least 100 words in 10 sentences"):
 # %%
 tests = []
 if experiment.readings is not None:
-    tests, curves = stats.shape(
+    tests, curves = shape(
         experiment.readings,
         measures=measures[0],
         group="participant",
@@ -129,4 +130,4 @@ if report.has(len(tests), "each reader's own rows, with 100 fixated words in 10 
 # ## Published figures, as context only
 
 # %%
-report.context("shape")
+show_other_studies(report, "shape")

@@ -24,16 +24,26 @@ import pandas as pd
 import seaborn as sns
 
 import analysis
-from analysis import prediction, stats
 from analysis.report import plots
-from analysis.report.findings import companions as findings
-from analysis.report.headings import heading
-from analysis.text.documents import GAZE_GROUPS, TEXT_GROUPS
+from analysis.report.labels import heading
+from replications.mathias2018 import findings
+from replications.mathias2018.agreement import gwet_ac2
+from replications.mathias2018.features import GAZE_GROUPS, TEXT_GROUPS
+from replications.mathias2018.loading import ratings_of
+from replications.mathias2018.ratings import (
+    ablate_groups,
+    by_comprehension,
+    gaze_beyond_text,
+    importances,
+    predict_ratings,
+    score_ratings,
+)
+from replications.other_studies import show_other_studies
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
 experiment = analysis.Experiment(study, all_columns=False)
-ratings = prediction.ratings_of(experiment)
+ratings = ratings_of(experiment)
 report.require(ratings, "a column of ratings, named under “ratings” in the study file")
 report.say(" ".join(map(str, experiment.log.exclusions)))
 
@@ -46,8 +56,8 @@ report.say(" ".join(map(str, experiment.log.exclusions)))
 # and texts being samples, and so is wide if either are few.
 
 # %%
-held_out = prediction.predict_ratings(ratings)
-scores = prediction.score_ratings(held_out)
+held_out = predict_ratings(ratings)
+scores = score_ratings(held_out)
 report.say(findings.missing_features(ratings.feature_sets["both"], TEXT_GROUPS | GAZE_GROUPS))
 for sentence in findings.ratings(scores):
     report.finding(sentence)
@@ -65,8 +75,8 @@ if ratings.benchmark is not None:
 # in accuracy.
 
 # %%
-classified = prediction.predict_ratings(ratings, classify=True)
-accuracies = prediction.score_ratings(classified).drop(columns="rmse")
+classified = predict_ratings(ratings, classify=True)
+accuracies = score_ratings(classified).drop(columns="rmse")
 report.finding(findings.classes(accuracies))
 report.table(accuracies, "classes", "Scores on held-out ratings, as classes.", unit="share")
 
@@ -81,8 +91,8 @@ report.table(accuracies, "classes", "Scores on held-out ratings, as classes.", u
 # %%
 added = pd.concat(
     [
-        prediction.gaze_beyond_text(held_out).assign(task="regression", unit="points²"),
-        prediction.gaze_beyond_text(classified).assign(task="classification", unit="share"),
+        gaze_beyond_text(held_out).assign(task="regression", unit="points²"),
+        gaze_beyond_text(classified).assign(task="classification", unit="share"),
     ],
     ignore_index=True,
 )
@@ -102,7 +112,7 @@ report.table(
 # importance, and none means much unless the forest beats the mean.
 
 # %%
-importance = prediction.importances(ratings)
+importance = importances(ratings)
 bars = importance.sort_values("importance", ascending=False)
 figure = plots.new_figure(height=0.22 * len(bars) + 1, width=7)
 axes = sns.barplot(
@@ -123,7 +133,7 @@ report.figure(
     alt="A bar for each feature, with gaze features in orange and text features in grey.",
 )
 report.download(importance, "importance", "The values of the figure")
-without_groups = prediction.ablate_groups(ratings)
+without_groups = ablate_groups(ratings)
 report.table(
     without_groups, "group_ablation", "The change in score without each group of features."
 )
@@ -139,7 +149,7 @@ if report.has("comprehension" in ratings.table, "a column under “ratings.compr
     report.say(f"Comprehension counts as full from a score of {threshold:g}.")
     if unscored := ratings.table["comprehension"].isna().sum():
         report.say(f"Ratings without that score are in neither group: {unscored:,}.")
-    apart = prediction.by_comprehension(held_out, threshold=threshold)
+    apart = by_comprehension(held_out, threshold=threshold)
     shown = ["comprehension", "features", "model", "accuracy", "qwk", "rmse", "n"]
     report.table(apart, "by_comprehension", "Scores by comprehension.", show=shown)
 
@@ -156,7 +166,7 @@ if "comprehension" in ratings.table:
     raters["full"] = ratings.table.query("comprehension >= @threshold")
     raters["partial"] = ratings.table.query("comprehension < @threshold")
 parts = [
-    stats.gwet_ac2(rows, scale=ratings.table["rating"]).assign(n=len(rows), comprehension=level)
+    gwet_ac2(rows, scale=ratings.table["rating"]).assign(n=len(rows), comprehension=level)
     for level, rows in raters.items()
 ]
 agreement = pd.concat(parts, ignore_index=True)
@@ -173,4 +183,4 @@ report.table(
 # ## Published figures, as context only
 
 # %%
-report.context("ratings")
+show_other_studies(report, "ratings")

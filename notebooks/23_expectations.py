@@ -35,18 +35,20 @@ import seaborn as sns
 from nltk import CFG, ChartParser
 
 import analysis
-from analysis import stats
-from analysis.io.folders import locate
-from analysis.labels import listed, measure_label, p_label, span
-from analysis.log import Log
+from analysis.core.errors import listed
+from analysis.core.log import Log
+from analysis.core.schema import surprisal_columns
 from analysis.report import plots
-from analysis.schema import surprisal_columns
+from analysis.report.labels import measure_label, p_label, span
+from analysis.sources import locate
+from analysis.study.annotation import read_sources
 from analysis.text.grammars.chart import prefix_probability, string_probability
 from analysis.text.grammars.grammar import Grammar
 from analysis.text.grammars.induction import induce, refined
-from analysis.text.grammars.noise import NoisyReader, error_signal
-from analysis.text.grammars.particles import run_particles
-from analysis.text.grammars.scoring import read_sources, score_sentence, trees_in
+from analysis.text.grammars.scoring import score_sentence, trees_in
+from replications.kuribayashi2021.predictive_power import predictive_power
+from replications.levy2011.noisy_channel import NoisyReader, error_signal
+from replications.levy2011.particles import run_particles
 
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
@@ -179,13 +181,13 @@ report.table(readings, "ambiguity", "The trees of sentence (7), by their subject
 
 # %%
 source = study.annotate.grammar if study.annotate else None
-trees = trees_in(read_sources(*locate([source], study.folder), Log())) if source else []
+trees = trees_in(read_sources(locate(source, study.folder), Log())) if source else []
 report.require(trees, "English Penn trees, under “annotate.grammar” in the study file")
 experiment = analysis.Experiment(study, all_columns=False)
 words = experiment.words.rename(columns={"psg_pos": "surprisal_psg_pos"})
 report.say(f"The treebank has {len(trees):,} trees. " + " ".join(experiment.log.sentences))
 
-power = stats.predictive_power(
+power = predictive_power(
     words,
     measures=study.graded_measures,
     group=study.groups,

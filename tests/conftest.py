@@ -10,10 +10,10 @@ import pytest
 import yaml
 from hypothesis import settings
 
-from analysis.errors import DataUnavailable
-from analysis.experiment import Experiment
+from analysis.core.errors import DataUnavailable
 from analysis.paths import bundled, mirror_folder
 from analysis.sources import fetch, source
+from analysis.study.experiment import Experiment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

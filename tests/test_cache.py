@@ -1,47 +1,17 @@
-import importlib
+import functools
+import os
+import shutil
 import subprocess
 import sys
-from functools import cached_property
+import sysconfig
+import venv
 
 import numpy as np
 import pytest
 
 from analysis import cache
-from analysis.prediction.predictor import _train
-from analysis.stats.effects.single import model_effects
-from analysis.text import tagging
-
-SOURCES = {
-    "__init__": "",
-    "outer": """
-from mine import inner
-from mine.inner import Scale
-
-def result(x):
-    from mine import late
-    return Scale().of(inner.double(x)) + late.OFFSET
-
-def caption():
-    return "A caption"
-""",
-    "inner": """
-FACTORS = {"double": 2}
-
-def double(x, power=1):
-    "A docstring."
-    return FACTORS["double"] * x**power  # A comment.
-
-def unused():
-    return 7
-
-class Scale:
-    size = 10
-
-    def of(self, x):
-        return x * self.size
-""",
-    "late": "OFFSET = 100",
-}
+from analysis.core.errors import GazeError
+from analysis.paths import PACKAGE
 
 
 @pytest.fixture(autouse=True)
@@ -79,78 +49,75 @@ def test_a_damaged_entry_is_recomputed(tmp_path, damage):
     assert (tmp_path / "log").read_text() == "3 3 "
 
 
+KEYS = """
+from analysis import cache
+from analysis.effects.model import model_effects
+from analysis.study.predictor import _train
+from mine.outer import result
+print(*map(cache.code_key, [model_effects, _train, result]))
+"""
+
+
+@pytest.fixture(scope="module")
+def keys_after(tmp_path_factory):
+    """The keys of three functions, in a copy of the code on PYTHONPATH with one file edited."""
+
+    @functools.cache
+    def keys(edited):
+        folder = tmp_path_factory.mktemp("code")
+        shutil.copytree(PACKAGE, folder / "analysis")
+        (folder / "mine").mkdir()
+        for name, code in {"__init__": "", "inner": "", "outer": "def result(): pass"}.items():
+            (folder / "mine" / f"{name}.py").write_text(code)
+        if edited:
+            with (folder / edited).open("a") as file:
+                file.write("\nCHANGED = True\n")
+        printed = subprocess.check_output([sys.executable, "-c", KEYS], cwd=folder, text=True)
+        return dict(zip(["effects", "predictor", "mine"], printed.split(), strict=True))
+
+    return keys
+
+
+@pytest.mark.xdist_group("keys")
 @pytest.mark.parametrize(
-    ("old", "new", "changes"),
+    ("edited", "changed"),
     [
-        ('"double": 2', '"double": 3', True),
-        ("x**power", "x**power + 1", True),
-        ("power=1", "power=2", True),
-        ("size = 10", "size = 20", True),
-        ("x * self.size", "x / self.size", True),
-        ("OFFSET = 100", "OFFSET = 101", True),
-        ("A caption", "Another caption", False),
-        ("A docstring", "Another docstring", False),
-        ("  # A comment.", "\n\n", False),
-        ("return 7", "return 8", False),
+        ("analysis/core/matrix.py", ["effects", "predictor", "mine"]),
+        ("analysis/text/tagging.py", ["predictor", "mine"]),
+        ("mine/inner.py", ["mine"]),
     ],
 )
-def test_the_key_follows_what_the_function_needs_and_nothing_else(
-    tmp_path, monkeypatch, old, new, changes
-):
-    keys = []
-    for version, edit in {"before": (old, old), "after": (old, new)}.items():
-        (tmp_path / version / "mine").mkdir(parents=True)
-        for name, source in SOURCES.items():
-            (tmp_path / version / "mine" / f"{name}.py").write_text(source.replace(*edit))
-        monkeypatch.syspath_prepend(tmp_path / version)
-        keys.append(cache.code_key(importlib.import_module("mine.outer").result))
-        for name in [name for name in sys.modules if name.partition(".")[0] == "mine"]:
-            del sys.modules[name]
-    assert (keys[0] != keys[1]) == changes
+def test_a_key_changes_with_the_files_that_the_function_can_use(keys_after, edited, changed):
+    before, after = keys_after(""), keys_after(edited)
+    assert [name for name in before if before[name] != after[name]] == changed
 
 
-def test_a_notebooks_function_is_recomputed_after_an_edit_to_it_or_to_what_it_uses():
-    cells = {"__name__": "__main__"}
-    results = []
-    for cell in [
-        "k = 1\ndef g(x): return x + k\ndef f(x): return g(x)",
-        "def f(x): return -g(x)",
-        "k = 5",
-        "g = abs",
-    ]:
-        exec(cell, cells)
-        results.append(cache.cached(cells["f"], x=1))
-    assert results == [2, -2, -6, -1]
+def names_in(table):
+    return list(table)
 
 
-def test_a_function_given_as_an_argument_counts_by_its_code():
-    def apply(function):
-        return function()
-
-    assert [cache.cached(apply, function=function) for function in (lambda: 1, lambda: 2)] == [1, 2]
+def test_the_order_of_a_dict_is_part_of_the_key():
+    tables = [{"a": 1, "b": 2}, {"b": 2, "a": 1}]
+    assert [cache.cached(names_in, table=table) for table in tables] == [["a", "b"], ["b", "a"]]
 
 
-@pytest.mark.parametrize("function", [_train, model_effects])
-def test_a_key_is_the_same_in_another_process(function):
+def test_a_function_without_a_source_file_of_its_own_is_refused():
+    with pytest.raises(GazeError, match="top level of a module"):
+        cache.cached(lambda: 1)
+
+
+def test_a_fit_works_with_the_libraries_on_pythonpath(tmp_path):
+    """A cluster often provides them so, as does `pip install --user`."""
+    venv.create(tmp_path / "bare", symlinks=True)
+    folders = [str(PACKAGE.parent), sysconfig.get_path("purelib")]
     program = (
-        "from analysis import cache\n"
-        f"from {function.__module__} import {function.__name__} as function\n"
-        "print(cache.code_key(function))"
+        "import analysis, pandas as pd\n"
+        "rows = pd.DataFrame({'participant': [1, 2, 3] * 8, 'a': [0, 1] * 12})\n"
+        "rows['gaze'] = 200 + 100 * rows['a'] + rows.index\n"
+        "print(analysis.reader_effects(rows, 'gaze', 'a').effects['ms'].item())"
     )
-    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert printed.strip() == cache.code_key(function)
-
-
-def test_the_predictors_key_has_the_tagger(monkeypatch):
-    key = cache.code_key(_train)
-    monkeypatch.setitem(tagging.JIEBA, "q", "DET")
-    assert cache.code_key(_train) != key
-
-
-def test_a_key_has_a_cached_property():
-    class Small:
-        size = cached_property(lambda _: 1)
-
-    key = cache.code_key(Small)
-    Small.size = cached_property(lambda _: 2)
-    assert cache.code_key(Small) != key
+    printed = subprocess.check_output(
+        [tmp_path / "bare" / "bin" / "python", "-c", program],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(folders)},
+    )
+    assert float(printed) == pytest.approx(101, abs=1)

@@ -1,3 +1,4 @@
+import logging
 import os
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 
 from analysis.cache import map_cached
 from analysis.cli import main
-from analysis.prediction.evaluation import score_regressors
+from analysis.prediction.cross_validation import score_regressors
 from analysis.prediction.problem import Folds, Problem
 
 distributed = pytest.importorskip("distributed", reason="The extra dask is not installed.")
@@ -24,7 +25,8 @@ def test_a_local_cluster_gives_identical_results(tmp_path, monkeypatch):
     ) as cluster:
         monkeypatch.setenv("GAZE_ANALYSIS_SCHEDULER", cluster.scheduler_address)
         there = score_regressors([problem], ["lr", "gbdt", "rf"], Folds())
-        assert map_cached(os.getpid, [{}], "test") != [os.getpid()]
+        (record,) = map_cached(logging.makeLogRecord, [{"dict": {}}], "test")
+        assert record.process != os.getpid()
         address = cluster.scheduler_address
     pd.testing.assert_frame_equal(here, there, check_exact=True)
     monkeypatch.setattr("analysis.cache.SECONDS_TO_CONNECT", 1)

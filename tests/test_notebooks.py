@@ -10,8 +10,8 @@ import papermill
 import pytest
 
 import analysis
-from analysis.building.kernel import ThisInterpreter
 from analysis.paths import bundled
+from analysis.report.building.kernel import ThisInterpreter
 
 MINE = """
 # %%

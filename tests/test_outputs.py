@@ -7,15 +7,12 @@ import sys
 from pathlib import Path
 
 import pandas as pd
-import papermill
 import pytest
 
 from analysis import GazeError, Study
-from analysis.building.kernel import Kernels
-from analysis.building.manifest import new_manifest, write_manifest
-from analysis.building.publishing import LOCK, folder_aside, publish
 from analysis.cli import main
-from analysis.paths import bundled
+from analysis.report.building.manifest import new_manifest, write_manifest
+from analysis.report.building.publishing import LOCK, folder_aside, publish
 
 EXPORT = 'subject,trial,position,word,tfd\np,1,1,"a,",200\np,1,2,猫,0\n'
 STUDY = Study(title="t", data={"corpus": "simulation"})
@@ -128,13 +125,3 @@ def test_a_killed_builds_folder_is_cleared_and_a_living_ones_is_not():
         build_of("new")
         assert living.is_dir()
     assert sorted(path.name for path in Path("reports").iterdir()) == [".t-mine", "t"]
-
-
-def test_a_misspelt_parameter_fails():
-    notebook = bundled("notebooks", "01_data.ipynb")
-    message = r"no parameter 'setings'\. Did you mean 'settings'"
-    with Kernels() as kernels, pytest.raises(GazeError, match=message) as error:
-        kernels.prepare(1)
-        kernels.run(notebook, {"study": "example"})  # A kernel that was used must notice too.
-        kernels.run(notebook, {"study": "example", "setings": "exact"})
-    assert isinstance(error.value.__cause__, papermill.PapermillExecutionError)

@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 
 from analysis.cli import main
-from analysis.errors import GazeError
-from analysis.experiment import Experiment
-from analysis.reading.loading import read_exports
-from analysis.study import load_study
+from analysis.core.errors import GazeError
+from analysis.reading.exports import read_exports
+from analysis.report.screens import excerpt_scanpath
+from analysis.study.experiment import Experiment
+from analysis.study.study_file import load_study
 from benchmarks.designs import latin_square, simulate
 
 
@@ -150,4 +151,4 @@ def test_onestop_has_the_known_means_and_a_scanpath(public_file):
     experiment = Experiment("onestop")
     means = [as_exported.fillna(0).mean(), as_exported.mean(), experiment.readings["ffd"].mean()]
     assert np.round(means).tolist() == [137, 196, 209]
-    assert len(experiment.scanpath().words) == 50
+    assert len(excerpt_scanpath(experiment).words) == 50

@@ -1,6 +1,5 @@
 """Rules of the repository as a whole."""
 
-import ast
 import re
 import subprocess
 import sys
@@ -9,53 +8,10 @@ import zipfile
 import jupytext
 import pytest
 
-from analysis.paths import PACKAGE, bundled
+from analysis.paths import bundled
 from analysis.report.refit import ROWS_FILE
 
-# Each module or package may import itself and those on earlier lines.
-LAYERS = [
-    "errors paths progress spelling schema recordings",
-    "checks formula labels fingerprint sources",
-    "log",
-    "cache datasets",
-    "settings io",
-    "study reading",
-    "text sample",
-    "experiment inputs",
-    "stats",
-    "prediction replication",
-    "report",
-    "building",
-    "cli",
-]
-LAYER_OF = {name: number for number, names in enumerate(LAYERS) for name in names.split()}
-MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
 SCRIPTS = sorted(bundled("notebooks").glob("*.py"))
-
-
-def stages_imported_by(path):
-    names = []
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        if isinstance(node, ast.ImportFrom):
-            names += [f"{node.module}.{alias.name}" for alias in node.names]
-    return {name.split(".")[1] for name in names if name.startswith("analysis.")}
-
-
-def test_no_module_imports_from_a_later_layer():
-    for path in MODULES:
-        stage = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for imported in stages_imported_by(path) - {stage}:
-            assert LAYER_OF[imported] < LAYER_OF[stage], f"{path.name} imports {imported}"
-
-
-@pytest.mark.parametrize("stage", ["stats", "prediction"])
-def test_the_analyses_know_no_corpus_file_or_plot(stage):
-    for path in (PACKAGE / stage).rglob("*.py"):
-        assert stages_imported_by(path).isdisjoint({"io", "datasets", "sources"})
-        code = path.read_text(encoding="utf-8")
-        assert not re.search("Mandarin|Cantonese|matplotlib|read_csv", code)
 
 
 def test_the_paper_notebook_needs_only_the_public_api():

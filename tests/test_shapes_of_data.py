@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from analysis.cli import main
-from analysis.experiment import Experiment
-from analysis.study import load_study
+from analysis.study.experiment import Experiment
+from analysis.study.study_file import load_study
 
 EXPORT = "RECORDING_SESSION_LABEL,TRIAL_INDEX,"
 AREAS = EXPORT + "IA_ID,IA_LABEL,text / p,1,1,The,A / p,1,2,cat,A"

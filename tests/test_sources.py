@@ -4,8 +4,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from analysis.errors import DataUnavailable, GazeError
-from analysis.sources import Source, fetch, source
+from analysis.core.errors import DataUnavailable, GazeError
+from analysis.sources import PublicFile, fetch, source
 
 CONTENT = b"word\tffd\n" * 500
 CHECKSUM = hashlib.sha256(CONTENT).hexdigest()
@@ -29,7 +29,7 @@ def served(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield lambda path: Source(
+        yield lambda path: PublicFile(
             "corpus/a.csv", f"http://127.0.0.1:{server.server_port}/{path}", CHECKSUM
         )
         server.shutdown()

@@ -1,8 +1,8 @@
 import pytest
 
-from analysis.errors import GazeError
-from analysis.experiment import Experiment
-from analysis.study import bundled_studies, load_study
+from analysis.core.errors import GazeError
+from analysis.study.experiment import Experiment
+from analysis.study.study_file import bundled_studies, load_study
 
 
 @pytest.mark.parametrize("name", bundled_studies())

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from io import TextIOWrapper
 from pkgutil import resolve_name
 
-from analysis.cli.options import parser
-from analysis.errors import GazeError
+from analysis.cli.arguments import parser
+from analysis.core.errors import GazeError
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -4,23 +4,24 @@ Each imports its slow libraries as it runs, so that the others start quickly.
 """
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.cli.outputs import check_page, check_study_file, check_table, replace_table
-from analysis.errors import GazeError
-from analysis.io.columns import BOUNDS, USUAL_FACTORS, free_name
-from analysis.io.folders import table_files
-from analysis.io.identities import refuse_twins
-from analysis.log import Log
-from analysis.reading import normalization
-from analysis.reading.cleaning import NO_FIRST_PASS, ready_for_analysis
-from analysis.reading.gathering import Wanted, read_recordings
-from analysis.schema import MEASURES, TRIAL
-from analysis.settings import Annotate, Data
+from analysis.core import normalize as normalization
+from analysis.core.errors import GazeError
+from analysis.core.log import Log
+from analysis.core.schema import MEASURES, TRIAL
+from analysis.reading.columns import BOUNDS, USUAL_FACTORS, free_name
+from analysis.reading.files import table_files
+from analysis.reading.loader import NO_FIRST_PASS, load, ready_for_analysis
+from analysis.reading.naming import Wanted
+from analysis.reading.strings import refuse_twins
+from analysis.study.sections import Annotate, Data
 
 if TYPE_CHECKING:
-    from analysis.text.material import Material
+    from analysis.text.predictors import Material
 
 
 def init(arguments: Namespace) -> int:
@@ -40,17 +41,17 @@ def measures(arguments: Namespace) -> int:
     """Write a row per reader and word."""
     log = Log(echo=True)
     check_table(arguments.output, "measures", _exports(arguments))
-    recordings = read_recordings(_data(arguments), Path(), log, Wanted(others="experimenter's"))
-    readings = recordings.readings
-    if readings is None:
+    recording = load(_data(arguments), Wanted(others="experimenter's"), log)
+    readings = recording.all_columns
+    if not recording.has_readers:
         raise GazeError(
             "These are word means, not single readers' rows. "
             "If they are, name --column participant=COLUMN."
         )
     if "skipped" not in readings:
         log.note(NO_FIRST_PASS)
-    if recordings.skipping_doubt:
-        log.note(recordings.skipping_doubt)
+    if recording.skipping_doubt:
+        log.note(recording.skipping_doubt)
     replace_table(readings, arguments.output)
     print(f"Wrote {len(readings):,} readings to {arguments.output}")
     return 0
@@ -63,18 +64,18 @@ def normalize(arguments: Namespace) -> int:
     data = _data(arguments)
     factors: dict[str, list[str]] = {name: [] for name in _factors(arguments)}
     wanted = Wanted(factors, others="experimenter's", drop_strays=True)
-    recordings = read_recordings(data, Path(), log, wanted)
-    if recordings.readings is None:
+    recording = load(data, wanted, log)
+    if not recording.has_readers:
         raise GazeError(
             "These are word means already. If they are not, name --column participant=COLUMN."
         )
-    readings = ready_for_analysis(recordings, data, log)
+    readings = ready_for_analysis(replace(recording, table=recording.all_columns), data, log)
     usual = readings.filter(USUAL_FACTORS).dropna(axis="columns", how="all")
     conditions = list(dict.fromkeys([*usual, *factors]))
     for name in conditions:
         refuse_twins(readings[name], "give them more different names")
     words = normalization.normalize(readings, conditions, arguments.unfixated)
-    if recordings.skipping_doubt:
+    if recording.skipping_doubt:
         words["skip_rate"] = float("nan")
     pooled = readings.columns.difference([*words, *MEASURES, *TRIAL, *BOUNDS])
     if len(pooled):
@@ -86,13 +87,16 @@ def normalize(arguments: Namespace) -> int:
 
 def annotate(arguments: Namespace) -> int:
     """Write a text's words with their predictors."""
-    from analysis.text.material import annotate_material
+    from analysis.study.annotation import load_tools
+    from analysis.text.predictors import annotate_material
 
     log = Log(echo=True)
     check_table(arguments.output, "annotate", _paths(arguments.file, arguments.lexicon))
     settings = Annotate(**{name: getattr(arguments, name) for name in Annotate.model_fields})
     material = _material(arguments, log)
-    words = annotate_material(material, arguments.language, settings, arguments.embeddings, log)
+    words = annotate_material(
+        material, load_tools(arguments.language, settings, log), arguments.embeddings, log
+    )
     replace_table(words, arguments.output)
     print(f"Wrote {len(words):,} words to {arguments.output}")
     return 0
@@ -100,10 +104,11 @@ def annotate(arguments: Namespace) -> int:
 
 def predict(arguments: Namespace) -> int:
     """Write a text's words with their predicted reading times."""
-    from analysis.inputs import input_files
-    from analysis.prediction.predictor import load_predictor
-    from analysis.study import load_study
-    from analysis.text.material import as_seen, beside_own_columns
+    from analysis.cli.material import as_seen
+    from analysis.study.inputs import input_files
+    from analysis.study.predictor import load_predictor
+    from analysis.study.study_file import load_study
+    from analysis.text.predictors import beside_own_columns
 
     log = Log(echo=True)
     study = load_study(arguments.study)
@@ -160,7 +165,7 @@ def _data(arguments: Namespace) -> Data:
 
 
 def _material(arguments: Namespace, log: Log) -> "Material":
-    from analysis.text.material import read_material
+    from analysis.cli.material import read_material
 
     return read_material(
         Path(arguments.file),

@@ -6,13 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.errors import GazeError
-from analysis.io.files import sheets_of
-from analysis.io.folders import is_our_page
-from analysis.io.formats.interface import Request
-from analysis.io.writing import WRITERS, write_table
-from analysis.labels import listed
-from analysis.schema import MEASURES
+from analysis.core.errors import GazeError, listed
+from analysis.core.schema import MEASURES
+from analysis.reading.files import is_our_page, sheets_of
+from analysis.reading.formats import Request
+from analysis.report.writing import WRITERS, write_table
 
 # The header by which each command knows its own table.
 HEADERS = {

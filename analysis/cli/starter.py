@@ -1,4 +1,7 @@
-"""A first study file, written from what the user's files hold."""
+"""Write a first study file from what the user's files contain.
+
+Each guess is written into the study file, where the user can check it.
+"""
 
 import json
 import os
@@ -8,19 +11,26 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.cli.layouts import with_layout
-from analysis.errors import GazeError
-from analysis.io.cells import EMPTY
-from analysis.io.columns import ALIASES, USUAL_FACTORS, Kind
-from analysis.io.exports import Instructions, read_files
-from analysis.io.files import log_unread, sheets_of
-from analysis.io.folders import files_at, table_files
-from analysis.io.identities import NO_VALUE, twins
-from analysis.log import Log
-from analysis.reading.gathering import Wanted, read_recordings
+from analysis.core.errors import GazeError
+from analysis.core.log import Log
+from analysis.core.schema import BINARY, MEASURES, TRIAL, WORD_KEY
+from analysis.reading.cells import EMPTY, Cells
+from analysis.reading.columns import (
+    ALIASES,
+    USUAL_FACTORS,
+    Kind,
+    find_column,
+    find_columns,
+    is_data_viewers,
+)
+from analysis.reading.conventions import has_single_as_second
+from analysis.reading.files import files_at, log_unread, read_sheet, sheets_of, table_files
+from analysis.reading.loader import load
+from analysis.reading.naming import FileReader, Wanted
+from analysis.reading.options import Long, Source
+from analysis.reading.strings import NO_VALUE, twins
 from analysis.report.templating import render
-from analysis.schema import BINARY, MEASURES, TRIAL, WORD_KEY
-from analysis.settings import Data
+from analysis.study.sections import Data
 
 USUAL_MEASURES = ["ffd", "gaze", "go_past", "tfd"]
 USUAL_CONDITIONS = ["group", "condition", "cond"]
@@ -30,21 +40,25 @@ UNITS = {"readers": ["participant"], "texts": ["text"], "trials": TRIAL}
 # A column that could be a factor: its levels, and what it varies between.
 Candidate = tuple[list[str], str]
 
+VALUE_NAMES = ["value", "values", "time", "ms"]
+TIME_NAMES = ["rt", "rt_ms", "reading_time", "response_time", "reaction_time"]
+MOST_MEASURES = 30
+
 
 def draft_study(data: Data, target: Path, factors: Sequence[str], log: Log) -> str:
     """The text of a study file at `target`. Paths in `data` start from the working folder."""
     data = _sort_files(data, log)
     data, outcomes = with_layout(data)
     wanted = Wanted({name: [] for name in factors}, outcomes, others="experimenter's")
-    recordings = read_recordings(data, Path(), log, wanted)
-    table = recordings.table
-    has_readers = recordings.readings is not None
+    recording = load(data, wanted, log)
+    table = recording.all_columns
+    has_readers = recording.has_readers
     candidates = _candidates(table, has_readers)
     chosen = list(factors) or [name for name in USUAL_CONDITIONS if name in candidates]
     if not has_readers:
         chosen = _with_what_repeats_words(table, chosen, list(candidates))
     by = ["task"] if "task" in candidates and "task" not in chosen else []
-    has_words = "word" not in recordings.made_up
+    has_words = "word" not in recording.made_up
     covariates = []
     if has_words and not chosen:
         covariates = ["length", *table.filter(["frequency", "surprisal"])]
@@ -56,7 +70,7 @@ def draft_study(data: Data, target: Path, factors: Sequence[str], log: Log) -> s
         path=lambda name: Path(os.path.relpath(name, target.resolve().parent)).as_posix(),
         quoted=lambda value: json.dumps(value, ensure_ascii=False),
         has_readers=has_readers,
-        has_fixations=recordings.fixations is not None,
+        has_fixations=recording.fixations is not None,
         keys=[name for name in ("text", "item") if name not in data.columns],
         factors={name: _levels(table[name]) for name in chosen},
         doubts={name: _doubt(table[name]) for name in chosen},
@@ -72,17 +86,42 @@ def draft_study(data: Data, target: Path, factors: Sequence[str], log: Log) -> s
     return f"{text}\n"
 
 
+def with_layout(data: Data) -> tuple[Data, list[str]]:
+    """The data with any long form and further columns; and outcomes, if it has no measure."""
+    cells, found = _first_table(data)
+    if "participant" not in found or "duration" in found:
+        return data, []
+    if found.keys().isdisjoint(MEASURES) and (long := _long_form(cells)):
+        data = data.model_copy(update={"long": long})
+        cells, found = _first_table(data)
+
+    columns = dict(data.columns)
+    times = {
+        name: cells.numbers(found[name][0]) for name in ("sfd", "ffd", "gaze") if name in found
+    }
+    if has_single_as_second(pd.DataFrame(times)):
+        columns["single_fixation"] = found["sfd"]
+    if found.keys().isdisjoint(["trial", "text", "item"]) and (item := _item(cells.table, found)):
+        columns["item"] = [item]
+    outcomes = []
+    if found.keys().isdisjoint(MEASURES):
+        outcomes = [find_column(cells.source, list(cells.table), name) for name in TIME_NAMES]
+    return data.model_copy(update={"columns": columns}), list(filter(None, outcomes))
+
+
 def _sort_files(data: Data, log: Log) -> Data:
     """Fixation reports take the other files as areas, unless those have measures of more trials."""
-    instructions = Instructions(data.columns, encoding=data.encoding)
+    reader = FileReader(Source(columns=data.columns, encoding=data.encoding))
     paths = [Path(name) for name in data.files]
     files_of: dict[Kind | None, list[str]] = defaultdict(list)
+    has_areas = bool(data.areas or data.texts)
     for file in table_files(paths):
-        if sheets := sheets_of(file, instructions.request):
-            files_of[instructions.kind_of(max(sheets, key=instructions.fitness))].append(str(file))
+        if sheets := sheets_of(file, reader.request):
+            files_of[reader.kind_of(max(sheets, key=reader.fitness))].append(str(file))
+            has_areas |= any(sheet.role == "areas" for sheet in sheets)
     fixations = files_of["fixations"]
     others = files_of["readings"] or files_of["words"]
-    if fixations and not others and not data.areas and not data.texts:
+    if fixations and not others and not has_areas:
         raise GazeError(
             "Fixation reports need their interest-area reports too, which list the unfixated "
             "words; or give the texts with --texts."
@@ -92,8 +131,7 @@ def _sort_files(data: Data, log: Log) -> Data:
 
     _log_other_files(paths, [*fixations, *others], log)
     of_fixations, of_others = (
-        read_files([Path(name) for name in names], instructions, Log()).table
-        for names in (fixations, others)
+        reader.read_files(names)["data"].table for names in (fixations, others)
     )
     measured = of_others[of_others["tfd"] > 0] if "tfd" in of_others else of_others.head(0)
     if _trials(measured) > _trials(of_fixations) and not data.segmentation:
@@ -166,3 +204,39 @@ def _measures(table: pd.DataFrame, has_readers: bool) -> list[str]:
         raise GazeError("The data has no reading measure. Name one, such as --column tfd=COLUMN.")
     usual = [name for name in USUAL_MEASURES if name in present]
     return usual if has_readers and usual else present
+
+
+def _first_table(data: Data) -> tuple[Cells, dict[str, list[str]]]:
+    """The likeliest table, and its columns for our names; nothing if Data Viewer wrote it."""
+    reader = FileReader(data)
+    request = reader.request
+    files = table_files(map(Path, data.files))
+    sheets = [sheet for file in files for sheet in sheets_of(file, request)]
+    sheet = max(sheets, key=lambda one: request.header_rank(one.names), default=None)
+    if sheet is None or any(map(is_data_viewers, sheet.names)):
+        return Cells(pd.DataFrame(), ""), {}
+    found = find_columns(str(sheet), sheet.names, reader.mapped)
+    return Cells(read_sheet(sheet), str(sheet)), found
+
+
+def _long_form(cells: Cells) -> Long | None:
+    """One column names measures that we know, and another is called something like `value`."""
+    table = cells.table
+    values = next(filter(None, (find_column("", list(table), name) for name in VALUE_NAMES)), None)
+    for name in table.columns[table.nunique() <= MOST_MEASURES]:
+        labels = list(table[name].unique())
+        if values and len(find_columns(cells.source, labels, {}).keys() & MEASURES) >= 2:
+            return Long(names=name, values=values)
+    return None
+
+
+def _item(table: pd.DataFrame, found: dict[str, list[str]]) -> str | None:
+    """The only column of which each reader has each value once, and which readers share."""
+    key = [*found["participant"], *found.get("position", [])]
+    used = [name for names in found.values() for name in names]
+    items = [
+        name
+        for name in table.columns.difference(used)
+        if not table.duplicated([*key, name]).any() and 2 * table[name].nunique() <= len(table)
+    ]
+    return items[0] if len(items) == 1 else None

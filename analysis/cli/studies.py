@@ -4,13 +4,13 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from analysis.building import verification
-from analysis.building.kernel import Kernels, environment
-from analysis.building.runner import build_with
 from analysis.cache import workers
-from analysis.errors import DataUnavailable, GazeError
-from analysis.replication.ledger import count_verdicts
-from analysis.study import bundled_studies, load_study
+from analysis.core.errors import DataUnavailable, GazeError
+from analysis.report.building import verification
+from analysis.report.building.kernel import Kernels, environment
+from analysis.report.building.runner import build_with
+from analysis.study.study_file import bundled_studies, load_study
+from replications.li2023.ledger import count_verdicts
 
 DEFAULT_STUDIES = ["mcfix", "example"]
 
@@ -43,8 +43,8 @@ def verify(arguments: Namespace) -> int:
     """Rebuild a study aside. The status is 1 if a table differs."""
     with _machine(arguments):
         result = verification.verify(load_study(arguments.study), arguments.out, arguments.cold)
-    if result.ledger is not None:
-        print(count_verdicts(result.ledger).to_string(index=False))
+    if "ledger" in result.rebuilt:
+        print(count_verdicts(result.rebuilt["ledger"]).to_string(index=False))
     for line in result.differences:
         print(line)
     print(

@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import GroupKFold, KFold
 
-from analysis.errors import GazeError
+from analysis.core.errors import GazeError
+from analysis.core.schema import FEATURES
 
 Split = Literal["rows", "sentences", "passages"]
+
+PUNCTUATION = ["punctuation_before", "punctuation_after"]
 
 
 @dataclass(frozen=True)
@@ -85,28 +88,30 @@ def feature_sets(problems: Sequence[Problem]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-@dataclass(frozen=True)
-class Contest:
-    """A problem, with the further features that our predictor uses.
+def predictor_table(words: pd.DataFrame, surprisal: str = "surprisal") -> pd.DataFrame:
+    """Those of the features that the table has, with the named column as `surprisal`.
 
-    They are those of the `text`, those of the experiment's `setting`, and the `places` from which
-    the layout is inferred. These tables may have more rows than the problem: a word that is not
-    predicted still holds its place in the text.
+    Frequency becomes log(1 + f). The previous word's becomes log(2 + f), which leaves 0 for "no
+    previous word". Any other empty value becomes its column's median.
     """
+    table = words.assign(surprisal=words.get(surprisal)).filter([*FEATURES, *PUNCTUATION])
+    table = table.dropna(axis="columns", how="all")
+    if "frequency" in table:
+        table["frequency"] = np.log1p(table["frequency"])
+    elif "log_frequency" in words:
+        table["frequency"] = words["log_frequency"]
+    if "previous_frequency" in table:
+        table["previous_frequency"] = np.log(2 + table["previous_frequency"])
+    table = table.fillna({"previous_frequency": 0, "previous_length": 0})
+    return table.fillna(table.median(numeric_only=True))
 
-    problem: Problem
-    text: pd.DataFrame
-    setting: pd.DataFrame
-    places: pd.DataFrame | None
 
-    @property
-    def targets(self) -> pd.DataFrame:
-        """The problem's targets, with a row for every word of the text."""
-        return self.problem.targets.reindex(self.text.index)
-
-    def fold_of_row(self, folds: Folds) -> pd.Series:
-        """The fold in which each word of the text is held out, or -1 for a word with no targets."""
-        has_target = self.problem.targets.notna().any(axis="columns")
-        sentences = self.problem.sentences[has_target]
-        fold = pd.Series(folds.assign(sentences), sentences.index)
-        return fold.reindex(self.text.index, fill_value=-1)
+def condition_table(conditions: pd.DataFrame) -> pd.DataFrame:
+    """Each condition that varies: as 0 or 1 if it has two levels, and otherwise as text."""
+    columns = {}
+    for name, levels in conditions.astype(str).items():
+        if levels.nunique() == 2:
+            columns[name] = levels == levels.max()
+        elif levels.nunique() > 2:
+            columns[name] = levels
+    return pd.DataFrame(columns, index=conditions.index)

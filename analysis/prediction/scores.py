@@ -2,12 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+from scipy.stats import bootstrap, rankdata
 from sklearn.metrics import r2_score
 
-from analysis.prediction.bootstrap import over_sentences
-
 SCORES = ["mae", "mse", "r2", "pearson", "spearman"]
+
+DRAWS = 2000
+BATCH = 100  # Draws at a time, to save memory.
+SEED = 0
 
 
 def score(target: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> dict[str, float]:
@@ -42,6 +44,30 @@ def assess(
         "gain_low": gain_limits["low"],
         "gain_high": gain_limits["high"],
     }
+
+
+def over_sentences(
+    values: np.ndarray, sentences: pd.Series, per: np.ndarray | None = None
+) -> dict[str, float]:
+    """The `se` and 95% percentile limits `low` and `high` of a mean, resampling whole sentences.
+
+    With `per`, they are those of `sum(values) / sum(per)` instead. The fitted models are held
+    fixed, so chance in training is not included.
+    """
+    sentence_of_row = pd.factorize(sentences)[0]
+    totals = np.bincount(sentence_of_row, weights=values)
+    sizes = np.bincount(sentence_of_row, weights=per)
+
+    result = bootstrap(
+        (np.arange(len(sizes)),),
+        lambda drawn, axis: totals[drawn].sum(axis) / sizes[drawn].sum(axis),
+        n_resamples=DRAWS,
+        batch=BATCH,
+        method="percentile",
+        random_state=np.random.default_rng(SEED),
+    )
+    low, high = result.confidence_interval
+    return {"se": result.standard_error, "low": low, "high": high}
 
 
 def _score_fold(target: np.ndarray, predicted: np.ndarray) -> list[float]:

@@ -1,12 +1,154 @@
-"""Tables whose empty cells or absent rows could be read in two ways."""
+"""Check the table of readers and words, and tidy measures that another program computed."""
 
+from hashlib import sha256
+
+import numpy as np
 import pandas as pd
 
-from analysis.errors import GazeError
-from analysis.reading.measures import is_fixated
-from analysis.schema import BINARY, trial_ids
+from analysis.core.errors import GazeError, name_row
+from analysis.core.log import Log
+from analysis.core.schema import (
+    BINARY,
+    COUNTS,
+    DURATIONS,
+    MEASURES,
+    NEVER_ZERO,
+    TRIAL,
+    is_fixated,
+    trial_ids,
+)
+from analysis.reading.areas import refuse_disorder
+from analysis.reading.columns import HELPING
+from analysis.reading.measures import add_first_pass
+
+FIRST_COLUMNS = [*TRIAL, "text", "position", "word", "sentence", "item", "group", "task"]
+SMALL_TABLE = 30  # So few words may all be fixated by chance.
+NO_FIXATION = "no fixation on any word, which is missing data"
+ALL_FIXATED = "Every word that is analysed was fixated, so how often words are skipped is unknown."
+BLANKS = (
+    "Some trials have none of the measures that were read, and may be skipped words or lost data, "
+    "so skipping is unknown. To analyse it, give an unfixated word 0 ms, or add a column `skipped`."
+)
 
 FEWEST_HOLES = 5  # Fewer may well be lost values.
+
+
+def tidy_measures(rows: pd.DataFrame, log: Log) -> tuple[pd.DataFrame, str]:
+    """Measures that another program computed, by our conventions; and any doubt about skipping."""
+    recorded = rows.filter([*DURATIONS, *COUNTS, "skipped"])
+    if recorded.columns.empty:
+        raise GazeError(
+            "The table has no reading measure. Name one, such as --column tfd=COLUMN, or list "
+            "your own under `outcomes` in a study file."
+        )
+    is_blank = recorded.isna().all(axis="columns")
+    marks_skipping = "skipped" in rows or (~is_fixated(rows) & ~is_blank).any()
+    refuse_flags_without_zeros(rows)
+    refuse_two_conventions(rows, is_blank, marks_skipping)
+    if marks_skipping:
+        rows = log.drop(rows, is_blank, "nothing recorded, which is missing data")
+    rows = without_lost_trials(_by_our_conventions(rows.copy()), log)
+
+    is_unfixated = ~is_fixated(rows)
+    is_in_blank_trial = is_unfixated.groupby(trial_ids(rows)).transform("all")
+    if not marks_skipping and is_in_blank_trial.any():
+        return rows.assign(**rows.filter(["skipped"]).mask(is_in_blank_trial, axis="index")), BLANKS
+    if not is_unfixated.any() and (len(rows) > SMALL_TABLE or has_gaps(rows)):
+        return rows, ALL_FIXATED
+    return rows, ""
+
+
+def without_lost_trials(rows: pd.DataFrame, log: Log) -> pd.DataFrame:
+    """Leave out trials with no fixation on any word.
+
+    Where only a few words from the middle of a text are listed, such a trial is a reader who
+    skipped them, unless Data Viewer's count of the trial's fixations is 0.
+    """
+    trial_id = trial_ids(rows)
+    positions = rows["position"].groupby(trial_id)
+    size = positions.transform("size")
+    is_whole_text = (size > 3) | ((size > 1) & (positions.transform("min") <= 1))
+    has_fixation = is_fixated(rows).groupby(trial_id).transform("any")
+    is_lost = ~has_fixation & (is_whole_text | (rows.get("trial_fixations", 1) == 0))
+    if is_lost.all():
+        raise GazeError("No word was fixated in any trial.")
+    return log.drop(rows, is_lost, NO_FIXATION)
+
+
+def finish_readings(rows: pd.DataFrame, is_whole: bool = True) -> pd.DataFrame:
+    """Sort, refuse repeats, and name each text. Only a whole trial shows which text it is."""
+    rows = with_natural_ids(rows)
+    trial_id = trial_ids(rows).to_numpy()
+    order = np.lexsort([rows["position"].to_numpy(), trial_id])
+    rows = rows.iloc[order]
+    opens_trial = np.diff(trial_id[order], prepend=-1) != 0
+
+    repeated = rows[~opens_trial & (rows["position"].diff() == 0)]
+    if len(repeated):
+        place = name_row(repeated, ["file", *TRIAL, "task", "position", "word"])
+        raise GazeError(
+            f"A reading occurs twice: {place}. Remove the copy, or name what sets the two apart, "
+            "as in --column position=COLUMN for words or regions, trial=SESSION+TRIAL, or for two "
+            "readers participant=GROUP+SUBJECT."
+        )
+    refuse_disorder(rows, pd.Series(trial_id[order], rows.index))
+    if "text" not in rows:
+        rows["text"] = _name_texts(rows, opens_trial) if is_whole else ""
+
+    others = rows.columns.drop([*FIRST_COLUMNS, *MEASURES, *HELPING, "file"], errors="ignore")
+    rows = rows.filter([*FIRST_COLUMNS, *others, *MEASURES])
+    return rows.astype(dict.fromkeys(rows.filter([*BINARY, *COUNTS]), float))
+
+
+def has_gaps(rows: pd.DataFrame) -> bool:
+    """Whether some trial lacks a word between its first and its last."""
+    spans = rows["position"].groupby(trial_ids(rows)).agg(["min", "max", "size"])
+    return bool((spans["max"] - spans["min"] >= spans["size"]).any())
+
+
+def has_single_as_second(rows: pd.DataFrame) -> bool:
+    """Whether `sfd` holds single fixation durations, as SFD does in most papers."""
+    if "sfd" not in rows or (rows["sfd"] > 0).sum() <= 2:
+        return False
+    single = rows[rows["sfd"] > 0]
+    gaps = single.filter(["ffd", "gaze"]).sub(single["sfd"], axis="index")
+    return bool((gaps.abs().max() == 0).any())
+
+
+def with_places(rows: pd.DataFrame, factors: list[str], regions: list[str]) -> pd.DataFrame:
+    """Give a table of trials or regions a trial, position and word, where it has none.
+
+    `regions` are the columns that tell a trial's rows apart.
+    """
+    if "trial" not in rows:
+        if "text" not in rows and "item" not in rows:
+            raise GazeError(
+                "The table needs a column for trial, text or item. Name it with --column "
+                "item=COLUMN, or under data.columns in the study file."
+            )
+        # Without positions, a row in another condition is another trial.
+        key = ["task", "text", "item", *([] if "position" in rows else factors)]
+        rows = rows.assign(trial=_numbered(rows, key))
+    if "position" not in rows:
+        rows = rows.assign(position=_numbered(rows, regions))
+    return rows if "word" in rows else rows.assign(word="")
+
+
+def with_natural_ids(rows: pd.DataFrame) -> pd.DataFrame:
+    """Ids that are all plain whole numbers become numbers, so that 10 sorts after 9."""
+    numbered = {}
+    for name in rows.filter([*TRIAL, "text", "item", "sentence"]).select_dtypes("category"):
+        ids = rows[name].cat.remove_unused_categories().cat
+        are_numbers = ids.categories.astype(str).str.fullmatch(r"0|-?[1-9]\d{0,17}").all()
+        if are_numbers and rows[name].notna().all():
+            numbered[name] = ids.categories.astype("int64").to_numpy()[ids.codes]
+    return rows.assign(**numbered)
+
+
+def with_plain_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Turn categories into strings. They only kept the table small, unless they are ordered."""
+    small = [name for name in table.select_dtypes("category") if not table[name].cat.ordered]
+    return table.astype(dict.fromkeys(small, str))
 
 
 def refuse_flags_without_zeros(rows: pd.DataFrame) -> None:
@@ -46,3 +188,56 @@ def refuse_two_conventions(rows: pd.DataFrame, is_blank: pd.Series, marks_skippi
             "none, but empty or missing rows. Give every reader's unfixated words a row with 0 ms, "
             "and delete the rows of lost data."
         )
+
+
+def _by_our_conventions(rows: pd.DataFrame) -> pd.DataFrame:
+    """An unfixated word has no durations and is skipped, and a skipped one has no first pass."""
+    # Where 0 stands for no first pass, an empty gaze duration is a lost value.
+    is_gaze_lost = "gaze" in rows and (rows["gaze"] == 0).any() and rows["gaze"].isna()
+    for name in rows.filter(NEVER_ZERO):
+        rows[name] = rows[name].mask(rows[name] == 0)
+    unfixated = ~is_fixated(rows) | (rows.get("fixation_count", np.nan) == 0)
+    for name in rows.filter(MEASURES):
+        rows[name] = rows[name].mask(unfixated, MEASURES[name].if_unfixated)
+    _refuse_single_as_second(rows)
+
+    if {"rereading", "tfd", "gaze"} <= set(rows):  # Some programs leave it empty for none.
+        rows["rereading"] = rows["rereading"].mask(rows["tfd"] == rows["gaze"], 0)
+    if "progressive" in rows:
+        if "skipped" not in rows:
+            rows["skipped"] = 1 - rows["progressive"]
+        rows["skipped"] = rows["skipped"].mask(rows["progressive"] == 0, 1)
+    if "skipped" not in rows and "gaze" in rows:
+        rows["skipped"] = np.where(is_gaze_lost, np.nan, rows["gaze"].isna())
+    if "skipped" not in rows:
+        return rows
+    return add_first_pass(rows.assign(skipped=rows["skipped"].mask(unfixated, 1)))
+
+
+def _refuse_single_as_second(rows: pd.DataFrame) -> None:
+    if has_single_as_second(rows):
+        raise GazeError(
+            "The column read as sfd, the second fixation, always equals the first or the gaze "
+            "duration. If it is single fixation duration, say so with --column "
+            "single_fixation=COLUMN, or under data.columns in the study file."
+        )
+
+
+def _name_texts(rows: pd.DataFrame, opens_trial: np.ndarray) -> pd.Categorical:
+    """A name that depends on the trial's item and words alone, and so is the same in every file."""
+    words = rows["word"].astype("category").cat
+    hashes = [sha256(word.encode()).digest()[:8] for word in words.categories.tolist()]
+    first_rows = np.flatnonzero(opens_trial)
+    sequences = np.split(np.array(hashes, dtype="S8")[words.codes], first_rows[1:])
+    items = rows["item"].iloc[first_rows] if "item" in rows else [""] * len(first_rows)
+    names = []
+    for item, sequence in zip(items, sequences, strict=True):
+        content = str(item).encode() + sequence.tobytes()
+        names.append(f"text-{sha256(content).hexdigest()[:12]}")
+    return pd.Categorical(names)[np.cumsum(opens_trial) - 1]
+
+
+def _numbered(rows: pd.DataFrame, names: list[str]) -> pd.Series | int:
+    """From 1, for each combination of those of the columns that the rows have."""
+    key = [name for name in dict.fromkeys(names) if name in rows]
+    return rows.groupby(key, observed=True, dropna=False).ngroup() + 1 if key else 1

@@ -1,85 +1,100 @@
-"""Each reading measure as one function. docs/measures.md has the same definitions for readers.
+"""Each reading measure as one function. docs/measures.md has the same definitions for users.
 
-A measure `from_fixations` takes the hits: a row for each word that a fixation lies on, in order of
-time. `word` numbers the words of all trials in reading order. `nth` counts the fixations on that
-word, and `run` its unbroken series of them. A fixation on two words counts for the durations of
-both, but the order of reading follows the one that is `listed_first`.
+A function that is marked `from_fixations` gets the *hits* of all trials, and returns a Series with
+a value for each fixated `word`. A hit is one fixation on one word. The hits are in time order, and
+have these columns:
+
+word : a number for each word of each trial, which rises in reading order.
+duration : the fixation's duration in ms.
+fixation : a running number. Fixations that lie on no word leave gaps in it.
+nth, run : the number of this fixation on its word, and of its unbroken series of fixations there.
+listed_first : false for the second word of a fixation that lies on two. That fixation counts for
+    the durations of both words, but the order of reading follows the first.
+
+A function also gets the OPTIONAL columns that it names, as in `@from_fixations("x", "left")`. It is
+computed only if the data has those columns.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from analysis.errors import GazeError
-from analysis.labels import listed
-from analysis.schema import COUNTS, DECLARED, DURATIONS, MEASURES
+from analysis.core.errors import GazeError, listed
+from analysis.core.schema import COUNTS, DECLARED, MEASURES, READING_KEY
+from analysis.reading.columns import BOUNDS
 
 Definition = Callable[[pd.DataFrame], pd.Series]
 
-FROM_FIXATIONS: list[Definition] = []
+BASIC = ["word", "duration", "fixation", "nth", "run", "listed_first"]
+OPTIONAL = ["x", "y", "start", "pupil", *BOUNDS]
+
+# Each definition, and the columns that it needs.
+FROM_FIXATIONS: dict[Definition, tuple[str, ...]] = {}
 FROM_MEASURES: dict[Definition, tuple[str, ...]] = {}
 
 
-def from_fixations(definition: Definition) -> Definition:
-    """Register a function of the hits that gives a value for each `word`."""
-    FROM_FIXATIONS.append(definition)
-    return definition
+def from_fixations(*needed: str) -> Callable[[Definition], Definition]:
+    """Register a function of the hits, for data that has the needed OPTIONAL columns."""
+    return partial(_register, FROM_FIXATIONS, needed)
 
 
 def from_measures(*needed: str) -> Callable[[Definition], Definition]:
-    """Register a function of the readings table, for tables that have the needed measures."""
-
-    def register(definition: Definition) -> Definition:
-        FROM_MEASURES[definition] = needed
-        return definition
-
-    return register
+    """Register a function of the table of measures, for tables that have the needed measures."""
+    return partial(_register, FROM_MEASURES, needed)
 
 
-@from_fixations
+def _register(
+    registry: dict[Definition, tuple[str, ...]], needed: tuple[str, ...], definition: Definition
+) -> Definition:
+    registry[definition] = needed
+    return definition
+
+
+@from_fixations()
 def ffd(hits: pd.DataFrame) -> pd.Series:
     """The first fixation on the word, even if a regression reached it."""
     return _total(hits[hits["nth"] == 1])
 
 
-@from_fixations
+@from_fixations()
 def sfd(hits: pd.DataFrame) -> pd.Series:
     """The second fixation on the word, in whichever run."""
     return _total(hits[hits["nth"] == 2])
 
 
-@from_fixations
+@from_fixations()
 def last_fixation(hits: pd.DataFrame) -> pd.Series:
     """The last fixation on the word."""
     return hits.groupby("word")["duration"].last()
 
 
-@from_fixations
+@from_fixations()
 def tfd(hits: pd.DataFrame) -> pd.Series:
     """All fixations on the word."""
     return _total(hits)
 
 
-@from_fixations
+@from_fixations()
 def fixation_count(hits: pd.DataFrame) -> pd.Series:
     """The number of fixations on the word."""
     return hits.groupby("word").size()
 
 
-@from_fixations
+@from_fixations()
 def first_run(hits: pd.DataFrame) -> pd.Series:
     """The first unbroken series of fixations on the word, even if not in first pass."""
     return _total(hits[hits["run"] == 1])
 
 
-@from_fixations
+@from_fixations()
 def second_run(hits: pd.DataFrame) -> pd.Series:
     """The second unbroken series of fixations on the word."""
     return _total(hits[hits["run"] == 2])
 
 
-@from_fixations
+@from_fixations()
 def regression_path(hits: pd.DataFrame) -> pd.Series:
     """From the word's first fixation until a later word is entered."""
     path = hits[hits["listed_first"]]
@@ -89,21 +104,21 @@ def regression_path(hits: pd.DataFrame) -> pd.Series:
     return pd.Series(elapsed[passed] - elapsed[entered], words).round(4)
 
 
-@from_fixations
+@from_fixations()
 def skipped(hits: pd.DataFrame) -> pd.Series:
     """A later word was fixated first."""
     visits = _visits(hits)
     return (visits.cummax() > visits).groupby(visits).first()
 
 
-@from_fixations
+@from_fixations()
 def regression_in(hits: pd.DataFrame) -> pd.Series:
     """The word was at some time entered straight from a later one."""
     moves = _moves(hits)
     return (moves["origin"] > moves["word"]).groupby(moves["word"]).any()
 
 
-@from_fixations
+@from_fixations()
 def regression_out(hits: pd.DataFrame) -> pd.Series:
     """The word was left straight for an earlier one, before any later word was fixated."""
     moves = _moves(hits)
@@ -135,24 +150,35 @@ def rereading(readings: pd.DataFrame) -> pd.Series:
     return readings["tfd"] - readings["gaze"].fillna(0)
 
 
-def measures_from_hits(hits: pd.DataFrame, words: int) -> pd.DataFrame:
-    """Every measure of the words numbered 0 to `words` - 1.
+def measures_from_hits(
+    hits: pd.DataFrame, words: pd.DataFrame, own: Mapping[str, Definition] = {}
+) -> pd.DataFrame:
+    """Every measure of the `words`, whose index has their numbers and whose columns any edges.
 
-    Besides `word`, `duration` and `listed_first`, the hits need `fixation`: a running number, in
-    which fixations outside every area leave gaps. Some may be marked as `removed` by cleaning.
+    The hits need `word`, `duration`, `fixation` and `listed_first`. Cleaning may have marked some
+    hits as `removed`.
     """
     if "removed" in hits and hits["removed"].any():
-        return _without_removed(hits, words)
-    hits = hits[["word", "fixation", "duration", "listed_first"]]
+        return _without_removed(hits, words, own)
     on_word = hits.groupby("word")
     opens_run = on_word["fixation"].diff() != 1
     hits = hits.assign(nth=on_word.cumcount() + 1, run=opens_run.groupby(hits["word"]).cumsum())
+    hits = hits.join(words.filter(BOUNDS).filter(optional_columns(own)), on="word")
 
-    table = pd.DataFrame(index=range(words))
-    for definition in FROM_FIXATIONS:
-        table[definition.__name__] = definition(hits).astype(float)
-    never_fixated = dict.fromkeys(COUNTS, 0) | {"skipped": 1}
-    return add_first_pass(table.fillna(never_fixated))
+    table = pd.DataFrame(index=words.index)
+    for definition, needed in FROM_FIXATIONS.items():
+        if set(needed) <= set(hits):
+            table[definition.__name__] = definition(hits[[*BASIC, *needed]]).astype(float)
+    table = add_first_pass(table.fillna({one.name: one.if_unfixated for one in DECLARED}))
+    for name, definition in own.items():
+        table[name] = _own_measure(name, definition, hits.filter([*BASIC, *OPTIONAL]))
+    return table
+
+
+def optional_columns(own: Mapping[str, Definition] = {}) -> list[str]:
+    """The OPTIONAL columns that some measure uses. A user's own measure may use any of them."""
+    used = {name for needed in FROM_FIXATIONS.values() for name in needed}
+    return [name for name in OPTIONAL if own or name in used]
 
 
 def add_first_pass(readings: pd.DataFrame) -> pd.DataFrame:
@@ -165,33 +191,28 @@ def add_first_pass(readings: pd.DataFrame) -> pd.DataFrame:
 
 
 def require_measures(readings: pd.DataFrame, names: list[str]) -> None:
-    """Refuse a measure that the readings lack, and name the columns that would give it."""
+    """Refuse a measure that the table lacks, and name the columns that would give it."""
     for name in names:
         if name not in readings:
-            exported = listed(dict.fromkeys(_columns_lacking(readings, name)))
+            lacking = listed(dict.fromkeys(_columns_lacking(readings, name)))
             raise GazeError(
-                f"The data does not give {name}: it lacks {exported}. Export that too, or name "
+                f"The data does not give {name}: it lacks {lacking}. Export that too, or name "
                 f"your own column for {name} under data.columns."
             )
 
 
-def is_fixated(readings: pd.DataFrame) -> pd.Series:
-    """Whether any measure shows a fixation on the word."""
-    fixated = (readings.filter([*DURATIONS, *COUNTS]) > 0).any(axis="columns")
-    if "skipped" in readings:
-        return fixated | (readings["skipped"] == 0)
-    return fixated
-
-
-def _without_removed(hits: pd.DataFrame, words: int) -> pd.DataFrame:
+def _without_removed(
+    hits: pd.DataFrame, words: pd.DataFrame, own: Mapping[str, Definition]
+) -> pd.DataFrame:
     """A word that lost its whole first pass was not skipped, though it has no first-pass times."""
     removed_so_far = (hits["removed"] & hits["listed_first"]).cumsum()
     left = hits.assign(fixation=hits["fixation"] - removed_so_far)[~hits["removed"]]
-    table = measures_from_hits(left, words)
+    table = measures_from_hits(left, words, own)
     is_lost = table["skipped"].eq(1) & ~skipped(hits).reindex(table.index, fill_value=True)
     table.loc[is_lost, "skipped"] = 0
-    table.loc[is_lost, ["ffd", "first_run", "regression_path"]] = np.nan
-    table.loc[is_lost & table["tfd"].isna(), COUNTS] = np.nan
+    first_visit = table.filter([measure.name for measure in DECLARED if measure.of_first_visit])
+    table.loc[is_lost, list(first_visit)] = np.nan
+    table.loc[is_lost & table["tfd"].isna(), list(table.filter(COUNTS))] = np.nan
     return table
 
 
@@ -199,10 +220,34 @@ def _columns_lacking(readings: pd.DataFrame, name: str) -> list[str]:
     """Data Viewer's columns that the measure follows from, and that the readings lack."""
     sources = {definition.__name__: needed for definition, needed in FROM_MEASURES.items()}
     if name not in sources:
-        return [] if name in readings else list(MEASURES[name].other_names[:1])
+        return [] if name in readings else [MEASURES[name].data_viewer or _fixations_for(name)]
     lacking = [column for source in sources[name] for column in _columns_lacking(readings, source)]
     # With all else at hand, only first pass can be unknown.
-    return lacking or list(MEASURES["skipped"].other_names)
+    return lacking or [MEASURES["skipped"].data_viewer]
+
+
+def _fixations_for(name: str) -> str:
+    """What a measure needs if Data Viewer does not compute it."""
+    needs = {definition.__name__: needed for definition, needed in FROM_FIXATIONS.items()}
+    return f"fixation reports with {listed(needs[name])}" if needs.get(name) else "fixation reports"
+
+
+def _own_measure(name: str, definition: Definition, hits: pd.DataFrame) -> pd.Series:
+    if name in [*MEASURES, *READING_KEY, "word"]:
+        raise GazeError(
+            f"We already have a column called {name!r}. Give your measure another name."
+        )
+    values = definition(hits)
+    if (
+        not isinstance(values, pd.Series)
+        or values.index.name != "word"
+        or not values.index.is_unique
+    ):
+        raise GazeError(
+            f"The function for {name!r} must return a Series with one value for each `word`. "
+            'End it with a call such as .groupby("word")["duration"].max().'
+        )
+    return values.astype(float)
 
 
 def _without_skipped(readings: pd.DataFrame) -> pd.DataFrame:

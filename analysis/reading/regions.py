@@ -1,18 +1,32 @@
-"""The readings of named target and spill-over regions."""
+"""Select target and spill-over regions, and measure adjacent words of a region as one unit."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
-from analysis.checks import as_list, require_frame
-from analysis.errors import GazeError, require
-from analysis.io.identities import plain
-from analysis.log import Log
-from analysis.reading.spans import Spanning
-from analysis.schema import READING_KEY, TRIAL, trial_ids
-from analysis.settings import Region
+from analysis.core.errors import GazeError, listed, require
+from analysis.core.frames import as_list, require_frame
+from analysis.core.log import Log
+from analysis.core.normalize import EMPTIED
+from analysis.core.schema import (
+    DECLARED,
+    MEASURES,
+    NEVER_ZERO,
+    READING_KEY,
+    TRIAL,
+    is_fixated,
+    surprisal_columns,
+    trial_ids,
+)
+from analysis.reading.columns import EDGES
+from analysis.reading.measures import measures_from_hits
+from analysis.reading.options import Region
+from analysis.reading.selection import LEFT_OUT
+from analysis.reading.strings import plain
 
 ALL_WORDS = "all words"
 LACKS_REGION = "no word of the trial lies in it"
@@ -134,6 +148,113 @@ def spread_levels(
     return readings.assign(**{factor: own.groupby(trial_id).ffill().groupby(trial_id).bfill()})
 
 
+@dataclass(frozen=True)
+class Spanning:
+    """How words are put together.
+
+    A span ends where one of the `conditions` changes. `measures` are those that are wanted, and
+    the user's own times and counts are `summed`.
+    `hits` are those of `measures_from_hits`, with each word's reader, trial and position. If the
+    table `lacks_unfixated` words, a missing row is a skip, and otherwise lost data.
+    """
+
+    conditions: Sequence[str] = ()
+    measures: Sequence[str] = tuple(MEASURES)
+    summed: Sequence[str] = ()
+    covariates: Sequence[str] = ()
+    logged: Sequence[str] = ()
+    hits: pd.DataFrame | None = None
+    lacks_unfixated: bool = False
+    position: str = "position"
+
+    def rows_of(
+        self, name: str, readings: pd.DataFrame, places: pd.DataFrame, inside: pd.Series, log: Log
+    ) -> pd.DataFrame:
+        """A row for each span of the words `inside` a region. `places` has our key columns."""
+        places = places.assign(trial_id=trial_ids(places)).sort_values(["trial_id", "position"])
+        inside = inside[places.index]
+        before, after = (self._is_beside_hole(places, inside, step) for step in (-1, 1))
+        step = places.groupby("trial_id")["position"].diff()
+        is_next = (step == 1) | (step.notna() & before & after.shift(fill_value=False))
+        continues = is_next & inside & inside.shift(fill_value=False)
+        for condition in self.conditions:
+            continues &= places[condition] == places[condition].shift()
+        if not continues.any():
+            return readings[inside[readings.index]]
+
+        unit = (~continues).cumsum().rename(None) - 1
+        words = readings.loc[places.index[inside]]
+        span = unit[inside]
+        rows = self._described(name, words, span, log)
+        rows[self.position] = places["position"][inside].groupby(span).first()
+        sums = words.filter(self.summed).groupby(span).sum(skipna=False)
+        if self.hits is not None:
+            measures = _from_fixations(self.hits, readings, places, unit).loc[rows.index]
+        else:
+            measures = _from_words(words, span)
+            _note_unknown(
+                name, words.filter(self.measures).columns.difference(measures.columns), log
+            )
+        values = measures.join(sums)
+
+        is_broken = (before | after)[inside].groupby(span).any()
+        if is_broken.any() and not self.lacks_unfixated:
+            reason = "one of its words has no row"
+            scope = f"the region {name}"
+            log.exclude(is_broken.sum(), of=len(rows), unit="reading", reason=reason, scope=scope)
+            values = values.mask(is_broken, axis="index")
+        emptied = dict.fromkeys(rows.filter(MEASURES), np.nan)
+        return rows.assign(**emptied).assign(**values)
+
+    def _is_beside_hole(self, places: pd.DataFrame, inside: pd.Series, step: int) -> pd.Series:
+        """Whether the trial lacks the neighbouring word, which is in the region for others."""
+        stimulus = list(places.filter(["item", "text"]))[:1]
+        if not stimulus:
+            return pd.Series(False, places.index)
+        moved = places.assign(position=places["position"] + step)
+
+        def is_among(table: pd.DataFrame, key: list[str]) -> np.ndarray:
+            return pd.MultiIndex.from_frame(moved[key]).isin(pd.MultiIndex.from_frame(table[key]))
+
+        is_listed = is_among(places, ["trial_id", "position"])
+        is_in_region = is_among(places[inside], [*stimulus, *self.conditions, "position"])
+        return inside & is_in_region & ~is_listed
+
+    def _described(self, name: str, words: pd.DataFrame, span: pd.Series, log: Log) -> pd.DataFrame:
+        """What a span's words have in common, and what can be made of their predictors."""
+        spans = words.groupby(span)
+        varies = spans.nunique(dropna=False) > 1
+        rows = words[~span.duplicated()].set_axis(varies.index).mask(varies)
+        rows = rows.assign(**spans[list(words.filter([LEFT_OUT]))].min())
+        if "word" in words and not is_numeric_dtype(words["word"]):
+            rows["word"] = spans["word"].agg(lambda labels: " ".join(map(str, labels)))
+        lengths = length_among(words, list(dict.fromkeys(["length", *self.covariates])))
+        added = [*lengths, *surprisal_columns(words).values()]
+        rows = rows.assign(**spans[added].sum(skipna=False))
+
+        for covariate in words.filter(self.covariates):
+            if covariate in added:
+                log.note(f"In the region {name}, {covariate} is the sum over its words.")
+            elif varies[covariate].any():
+                rows[covariate] = _mean_over_words(
+                    name, words[covariate], span, covariate in self.logged
+                )
+                log.note(f"In the region {name}, {covariate} is averaged over its words.")
+        return rows
+
+
+def length_among(words: pd.DataFrame, covariates: Sequence[str]) -> list[str]:
+    """The covariates that equal the column `length`, or each word's number of characters."""
+    numbers = words.filter(covariates).select_dtypes("number")
+    lengths = [words[name] for name in words.filter(["length"])]
+    lengths += [words[name].astype(str).str.len() for name in words.filter(["word"])]
+    return [
+        str(name)
+        for name, values in numbers.items()
+        if any((values.eq(length) | values.isna()).all() for length in lengths)
+    ]
+
+
 def _inside(
     name: str, region: Region, readings: pd.DataFrame, places: pd.DataFrame, trial_id: pd.Series
 ) -> pd.Series:
@@ -199,3 +320,50 @@ def _beside(
     members = place[is_inside]
     edges = members[~(members + np.sign(offset)).isin(members)]
     return place.isin(edges + offset)
+
+
+def _from_fixations(
+    hits: pd.DataFrame, readings: pd.DataFrame, places: pd.DataFrame, unit: pd.Series
+) -> pd.DataFrame:
+    """Every measure again, as if each span had been one interest area."""
+    known = pd.MultiIndex.from_frame(places[READING_KEY].astype(str))
+    row = known.get_indexer(pd.MultiIndex.from_frame(hits[READING_KEY].astype(str)))
+    hits = hits.assign(word=unit.to_numpy()[row], trial_id=places["trial_id"].to_numpy()[row])
+    hits = hits[row >= 0].sort_values("trial_id", kind="stable")
+    edges = {name: readings[name].groupby(unit).agg(EDGES[name]) for name in readings.filter(EDGES)}
+    spans = pd.DataFrame(edges, index=range(unit.max() + 1))
+    return measures_from_hits(hits.drop_duplicates(["fixation", "word"]), spans)
+
+
+def _from_words(words: pd.DataFrame, span: pd.Series) -> pd.DataFrame:
+    """Total time and the count add up, and a span is skipped if each of its words is."""
+    totals = words.filter([measure.name for measure in DECLARED if measure.adds_up])
+    if "skipped" not in words and set(totals) & set(words.attrs.get(EMPTIED, [])):
+        raise GazeError(
+            "A value that `clean` emptied cannot be told from an unfixated word here, and would "
+            "count as 0 in its region's total. Select the regions first, and then clean."
+        )
+    totals = totals.mask(~is_fixated(words), 0, axis="index").groupby(span).sum(skipna=False)
+    for name in totals.filter(NEVER_ZERO):
+        totals[name] = totals[name].where(totals[name] > 0)
+    return totals.join(words.filter(["skipped"]).groupby(span).min(skipna=False))
+
+
+def _note_unknown(name: str, measures: pd.Index, log: Log) -> None:
+    if len(measures):
+        log.note(
+            f"The region {name} has several words. Its total time, fixation count and skipping "
+            "follow from theirs, but its other measures need fixations, and are left out: "
+            f"{listed(MEASURES[measure].label for measure in measures)}."
+        )
+
+
+def _mean_over_words(name: str, values: pd.Series, span: pd.Series, is_logged: bool) -> pd.Series:
+    if not is_numeric_dtype(values):
+        raise GazeError(
+            f"The covariate {values.name} differs among the words of the region {name!r}. "
+            "Leave it out, or give the region `by_word: true`."
+        )
+    if is_logged:  # The models take its log, so that is what is averaged.
+        return np.expm1(np.log1p(values).groupby(span).mean(skipna=False))
+    return values.groupby(span).mean(skipna=False)

@@ -5,22 +5,22 @@ from importlib.metadata import version
 
 import pandas as pd
 
-from analysis.experiment import SUMMARIES, Experiment
-from analysis.labels import (
+from analysis.core.errors import listed
+from analysis.core.schema import TRIAL
+from analysis.effects.hypotheses import weights_label
+from analysis.reading.loader import NO_FIRST_PASS
+from analysis.report.labels import (
     capitalised,
     covariate_label,
     display_name,
     formula_label,
-    listed,
     measure_name,
     row_label,
     row_labels,
     span,
-    weights_label,
 )
-from analysis.reading.cleaning import NO_FIRST_PASS
-from analysis.schema import TRIAL
-from analysis.study import Study
+from analysis.study.experiment import SUMMARIES, Experiment
+from analysis.study.study_file import Study
 
 UNFIXATED = {
     "zero": "count as 0 ms in word means",

@@ -16,19 +16,17 @@ from matplotlib import pyplot
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
-from PIL import Image
 
-from analysis.errors import GazeError
-from analysis.io.writing import name_for_edits, write_table
-from analysis.labels import use_display_names
-from analysis.paths import bundled, private_folder
-from analysis.replication.published import load_paper
+from analysis.core.errors import GazeError
+from analysis.paths import private_folder
+from analysis.report.labels import use_display_names
 from analysis.report.latex import latex
-from analysis.report.parameters import refuse_unknown_parameters
-from analysis.report.style import use_style
+from analysis.report.plots import use_style
 from analysis.report.tables import lay_out, with_published
 from analysis.report.templating import METADATA_KEY, render
-from analysis.study import AnyStudy, load_study
+from analysis.report.writing import name_for_edits, write_table
+from analysis.study.plugins import PublishedValues, find_paper
+from analysis.study.study_file import AnyStudy, load_study
 
 DOTS_PER_INCH = 150
 MARGIN = 0.1  # In inches.
@@ -61,13 +59,12 @@ class Report:
     def __init__(
         self, study: AnyStudy | None = None, out: str | Path = "", settings: str = "fast"
     ) -> None:
-        refuse_unknown_parameters()
         if settings not in ("fast", "exact"):
             raise GazeError(f"settings must be 'fast' or 'exact', not {settings!r}.")
         self.settings = settings
         self.exact = settings == "exact"
         self.folder = Path(out) if out else None
-        self.paper = None
+        self.paper: PublishedValues | None = None
         self.conditions: list[str] = []
         use_style()
         use_display_names([], {})
@@ -76,7 +73,7 @@ class Report:
             self.conditions = study.conditions
             use_display_names(study.named, study.display_names)
             if study.published:
-                self.paper = load_paper(study.published)
+                self.paper = find_paper(study.published)
             if study.simulated:
                 _show(_paragraph("These data are simulated.", "notice"), kind="banner")
 
@@ -166,7 +163,7 @@ class Report:
 
         about = self._about(name, caption, files, "Figure")
         html = render("captioned.html", **about)
-        width = Image.open(image).width * PIXELS_PER_INCH // DOTS_PER_INCH
+        width = int(box.width * PIXELS_PER_INCH)
         _show(html, kind="figure", **about, alt=alt, width=width, leading=leading)
         metadata: dict[str, Any] = {"image/png": {"alt": alt}}
         if self.folder:
@@ -207,24 +204,25 @@ class Report:
             link = Markup('<p><a href="{}">{}</a></p>').format(file, title)
             _show(link, kind="download", files=[file])
 
-    def context(self, topic: str) -> None:
-        """Show what other studies found, on other data."""
-        results = pd.read_csv(bundled("data", "published", "context.csv"))
-        table = results[results["topic"] == topic].drop(columns="topic")
-        caption = "Results on other data, which ours cannot confirm or refute."
-        self.table(table, f"context_{topic}", caption)
-
     def printed(self, name: str) -> pd.DataFrame | None:
         """The published counterpart of a table, if there is one."""
         if self.paper and (item := self.paper.item(name)):
             return self.paper.printed(item)
         return None
 
-    def overview(self, **parts: Any) -> None:
-        """Hand the verdicts on a paper to the index, and to the pages that rebuild its items."""
-        for name, part in parts.items():
-            if isinstance(part, pd.DataFrame):
-                parts[name] = part.to_dict("records")
+    def overview(
+        self, introduction: str, answer: Mapping[str, str], details: str, notes: Mapping[str, str]
+    ) -> None:
+        """Replace the list of findings on the study's index.
+
+        Parameters
+        ----------
+        introduction, details : the HTML before and after the answer. A link to `#table-NAME` or
+            `#figure-NAME` leads to that output on any page, and a link to `#` leads to this page.
+        answer : short paragraphs by their headings. The list of studies repeats them.
+        notes : HTML to put under rebuilt tables and figures, by their label in the paper.
+        """
+        parts = {"introduction": introduction, "answer": answer, "details": details, "notes": notes}
         _show(Markup(), kind="overview", **parts)
 
     def _compared(self, frame: pd.DataFrame, name: str) -> pd.DataFrame | None:

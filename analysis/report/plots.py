@@ -1,19 +1,27 @@
-"""What several notebooks draw with: a grid of panels, and points with intervals."""
+"""The style of all figures, a grid of panels, and points with intervals."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import cycle
 from math import ceil
 from textwrap import fill
 from typing import Any
 
+import matplotlib
 import pandas as pd
+import seaborn as sns
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.labels import row_label, telling, units_of, value_label
-from analysis.report.headings import heading
-from analysis.report.style import BLUE, GREY, ORANGE, PALETTE
-from analysis.stats.frames import ALPHA, split
+from analysis.core.frames import ALPHA, split
+from analysis.report.fonts import CJK_FAMILY, CJK_FILE
+from analysis.report.labels import heading, row_label, telling, units_of, value_label
+
+# Okabe and Ito's colours, which stay apart under colour blindness.
+PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+BLUE, ORANGE = PALETTE[:2]
+GREY = "#7A828C"
 
 WIDTH = 9.5
 TITLE_WIDTH = 32  # In characters.
@@ -31,6 +39,25 @@ LOOKS = {
     AWAY_FROM_MARKS: (BLUE, "D"),
     ALL_WORDS: (GREY, "o"),
 }
+
+
+def use_style() -> None:
+    """Make ours the style of every later figure."""
+    settings = {
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        "text.parse_math": False,
+        "savefig.bbox": "tight",
+    }
+    sns.set_theme(context="paper", style="ticks", palette=PALETTE, font_scale=1.1, rc=settings)
+    use_chinese_font()
+
+
+def use_chinese_font() -> None:
+    """Draw Chinese characters in every later figure, whatever fonts the machine has."""
+    _register_font()
+    matplotlib.rcParams["font.family"] = ["DejaVu Sans", CJK_FAMILY]
 
 
 def new_figure(height: float, width: float = WIDTH) -> Figure:
@@ -186,6 +213,11 @@ def profile(
         axes.set_xticks(range(len(levels)), levels)
         axes.set_xlim(-0.5, len(levels) - 0.5)
     return grid.finish(heading(x), f"Mean ({UNIT})", hue_title)
+
+
+@cache
+def _register_font() -> None:
+    font_manager.fontManager.addfont(CJK_FILE)
 
 
 def _looks(names: Sequence[str]) -> dict[str, tuple[str, str]]:

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.labels import row_label
+from analysis.core.frames import Labels
+from analysis.effects.centring import UNITS, CentredColumn
+from analysis.effects.model import Recipe
+from analysis.effects.results import Effects
+from analysis.report.labels import row_label
 from analysis.report.templating import render
-from analysis.stats.effects import Effects
-from analysis.stats.effects.centring import UNITS, Column
-from analysis.stats.effects.single import Recipe
-from analysis.stats.frames import Labels
 
 ROWS_FILE = "refit_rows.csv"
 
@@ -56,7 +56,7 @@ def _model(labels: Labels, recipe: Recipe, results: Effects) -> dict[str, Any]:
     }
 
 
-def _centred(column: Column) -> str:
+def _centred(column: CentredColumn) -> str:
     if column.level is None:
         number = f"as.numeric({_column(column.predictor)})"
         return f"({number} - {column.centre:.12g}) / {column.scale:.12g}"

@@ -1,6 +1,7 @@
 """Figures of the text itself: shaded by its means, and under one reader's fixations."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
@@ -14,15 +15,31 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from scipy.ndimage import gaussian_filter
 
-from analysis.labels import measure_label, row_label
-from analysis.reading.scanpaths import Scanpath
-from analysis.report.plots import WIDTH, new_figure
-from analysis.report.style import BLUE, GREY, ORANGE
-from analysis.schema import MEASURES
-from analysis.stats.frames import split
+from analysis.core.errors import GazeError
+from analysis.core.frames import split
+from analysis.core.log import Log
+from analysis.core.schema import MEASURES, TRIAL
+from analysis.reading.columns import BOUNDS
+from analysis.reading.fixations import in_time_order, of_one_eye
+from analysis.reading.naming import FileReader
+from analysis.reading.options import Source
+from analysis.report.labels import measure_label, row_label
+from analysis.report.plots import BLUE, GREY, ORANGE, WIDTH, new_figure
+from analysis.study.experiment import Experiment
+from analysis.study.sections import Excerpt
 
 LINE_WIDTH = 80  # In Latin letters; a Chinese character takes two.
 POINTS_PER_INCH = 72
+
+
+@dataclass(frozen=True)
+class Scanpath:
+    """The `fixations` have `x`, `y` and `duration`, and the `words` their four edges."""
+
+    reader: str
+    trial: str
+    fixations: pd.DataFrame
+    words: pd.DataFrame
 
 
 class _Box(NamedTuple):
@@ -93,6 +110,45 @@ def scanpath(path: Scanpath) -> Figure:
         axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal", title=title)
         axes.set_axis_off()
     return figure
+
+
+def excerpt_scanpath(experiment: Experiment) -> Scanpath | None:
+    """The trial that the study's excerpt names, or None if the data has no coordinates."""
+    fixations = experiment.fixations
+    data = experiment.data.located(experiment.study.folder)
+    if data.scanpaths:
+        reader = FileReader(Source(columns=data.columns, encoding=data.encoding))
+        export = reader.read_files(data.scanpaths)["data"]
+        if export.kind != "fixations":
+            raise GazeError(f"data.scanpaths must name fixation reports, not {export.kind}.")
+        fixations = in_time_order(of_one_eye(export.table, Log()))
+    if fixations is None or experiment.readings is None:
+        return None
+    return pick_scanpath(fixations, experiment.readings, experiment.study.excerpt)
+
+
+def pick_scanpath(
+    fixations: pd.DataFrame, readings: pd.DataFrame, excerpt: Excerpt
+) -> Scanpath | None:
+    """The trial that the excerpt names, or else the first; None if there are no coordinates."""
+    if not ({"x", "y"} <= set(fixations) and set(BOUNDS) <= set(readings)):
+        return None
+    ids_as_text = dict.fromkeys(TRIAL, str)
+    fixations = fixations.dropna(subset=["x", "y"]).astype(ids_as_text)
+    words = readings.dropna(subset=BOUNDS).astype(ids_as_text)
+    trials = words[TRIAL].drop_duplicates().merge(fixations[TRIAL].drop_duplicates())
+    for name, wanted in {"participant": excerpt.reader, "trial": excerpt.trial}.items():
+        if wanted:
+            trials = trials[trials[name] == wanted]
+            if trials.empty:
+                raise GazeError(
+                    f"The excerpt names {name} {wanted!r}, which has no fixations to draw."
+                )
+    if trials.empty:
+        return None
+    first = trials.head(1)
+    reader, trial = first.iloc[0]
+    return Scanpath(reader, trial, fixations.merge(first), words.merge(first))
 
 
 def _wrap(words: pd.Series, values: pd.Series, line: float) -> list[_Box]:

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.labels import measure_label
 from analysis.report.fonts import web_font
+from analysis.report.labels import measure_label
 from analysis.report.templating import render
 
 

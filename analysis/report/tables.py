@@ -1,25 +1,90 @@
-"""A tidy frame as a table to read: its labels, its values, and any published values beside ours."""
+"""Lay out a data frame as a table to read, with any published values beside ours."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
+from math import floor, log10
 from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
-from analysis.labels import telling, value_label
-from analysis.report.entries import IDENTIFIERS, Entry, Formatter, Record, is_comparable
-from analysis.report.headings import QUANTITIES, heading
+from analysis.report.labels import QUANTITIES, decimals, heading, telling, value_label
 from analysis.report.printing import PlainTable
 from analysis.report.templating import render
+
+Record = dict[str, Any]
+
+IDENTIFIERS = ("participant", "trial", "item", "text", "position", "part")
+VERDICT_COLUMNS = ("verdict", "reproduces", "robustness")
+SIGNS = {"exact": "=", "close": "≈", "differs": "≠", "not run": ""}
 
 LEGEND = "Under each rebuilt value is the published one: = exact, ≈ close, ≠ differs."
 LONGEST_PHRASE = 40  # In characters. Anything longer is prose.
 VALUES_AS_TEXT = ("published", "rebuilt")
 NUMBER = re.compile(r"[−+<-]?[\d.,]*\d((%| ms| pp)? \(.*\))?")  # Perhaps with its limits.
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Our value as text, with any `published` one and the `verdict` on the two."""
+
+    text: str
+    is_number: bool = False
+    published: str = ""
+    verdict: str = ""
+
+    @property
+    def beneath(self) -> str:
+        """The published value, behind the sign of its verdict."""
+        return f"{SIGNS[self.verdict]}\N{NBSP}{self.published}".strip() if self.published else ""
+
+
+class Formatter:
+    """Makes the entries of one column."""
+
+    def __init__(self, column: pd.Series) -> None:
+        self.name = str(column.name)
+        is_numeric = pd.api.types.is_numeric_dtype(column)
+        self.is_number = is_numeric and not pd.api.types.is_bool_dtype(column)
+        self.places = _places(column) if self.is_number else 0
+
+    def entry(self, value: Any, printed: Record | None = None) -> Entry:
+        """`printed` is the value's row of `Paper.compare`."""
+        if pd.isna(value):
+            text = "not run" if printed else ""
+        elif self.is_number:
+            text = self._number(value, printed)
+        else:
+            text = value_label(self.name, value)
+
+        if printed and is_comparable(value, printed["verdict"]):
+            published = printed["published"]
+            published = published.replace("-", "−") if self.is_number else published
+            return Entry(text, self.is_number, published, printed["verdict"])
+        return Entry(text, self.is_number, verdict=text if self.name in VERDICT_COLUMNS else "")
+
+    def _number(self, value: float, printed: Record | None) -> str:
+        if value == float("inf"):
+            return "∞"
+        if self.name == "p" or self.name.startswith("p_"):
+            return "<0.001" if value < 0.001 else f"{value:.3f}"
+        places = self.places
+        if printed and printed["verdict"] == "differs":
+            places = max(places, decimals(printed["published"]))
+        elif printed:
+            places = decimals(printed["published"])
+        elif self.name in ("estimate", "se") and 1e-6 < abs(value) < 0.005:
+            places = 1 - floor(log10(abs(value)))  # Two digits of a slope for a small unit.
+        thousands = "" if self.name in IDENTIFIERS else ","
+        return f"{value:z{thousands}.{places}f}".replace("-", "−")
+
+
+def is_comparable(rebuilt: Any, verdict: str) -> bool:
+    """A value that was rebuilt yet not judged comes from another model than the published one."""
+    return pd.isna(rebuilt) or verdict != "not run"
 
 
 @dataclass(frozen=True)
@@ -159,6 +224,17 @@ def with_published(frame: pd.DataFrame, compared: pd.DataFrame | None) -> pd.Dat
         for record, cells in zip(records, printed, strict=True)
     ]
     return frame.assign(**pd.DataFrame(rows[: len(frame)], index=frame.index))
+
+
+def _places(column: pd.Series) -> int:
+    name = str(column.name)
+    if name.startswith("percent_"):
+        return 1
+    if (column.dropna() % 1 == 0).all():
+        return 0
+    if name in ("df", "df2") or name.split("_")[0] in ("ms", "points"):
+        return 1
+    return 2 if column.abs().max() >= 10 else 3
 
 
 def _with_unit(

@@ -20,8 +20,3 @@ _templates = Environment(
 def render(template: str, **values: Any) -> Markup:
     """The template, filled in."""
     return Markup(_templates.get_template(template).render(**values))
-
-
-def macros(template: str) -> Any:
-    """The template's macros, as functions."""
-    return _templates.get_template(template).module

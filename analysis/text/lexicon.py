@@ -1,6 +1,5 @@
 """What word lists say about a word: its frequency, its neighbours and its strokes."""
 
-import csv
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -10,15 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.errors import GazeError
-from analysis.io.cells import Cells
-from analysis.io.columns import find_column
-from analysis.io.files import read_table
-from analysis.log import Log
-from analysis.paths import bundled
-from analysis.sources import fetch, source
-from analysis.spelling import chinese_characters, lower_case
+from analysis.core.errors import GazeError
+from analysis.text.spelling import chinese_characters, lower_case
 
+STROKES = Path(__file__).with_name("unihan") / "strokes.txt"
 COMMON_WORDS = 50_000
 FIRST_CJK_CHARACTER = "\u2e80"
 
@@ -40,33 +34,6 @@ class Lexicon:
         entries = pd.Series(list(per_million), index=spellings)
         frequencies = entries.groupby(level=0).sum().to_dict()
         return cls(name, list(frequencies), lambda word: frequencies.get(word, 0.0))
-
-
-@cache
-def default_lexicon(language: str) -> Lexicon:
-    """cncorpus for Mandarin, Cifu for Cantonese, and wordfreq for other languages."""
-    if language == "cmn":
-        return _cncorpus()
-    if language == "yue":
-        return _cifu()
-    return _wordfreq(language)
-
-
-def read_lexicon(path: Path, language: str, log: Log) -> Lexicon:
-    """A table of `word` and either `frequency` per million or `count`."""
-    table = read_table(path, ["word", "frequency", "count"], log)
-    word_column = find_column(str(path), list(table), "word")
-    frequency_column = find_column(str(path), list(table), "frequency")
-    count_column = find_column(str(path), list(table), "count")
-    number_column = frequency_column or count_column
-    if not word_column or not number_column:
-        raise GazeError(
-            f"{path} needs a column word, and a column frequency (per million) or count."
-        )
-    cells = Cells(table, str(path))
-    numbers = cells.numbers(number_column, least=0, required=True)
-    per_million = numbers if frequency_column else 1e6 * numbers / numbers.sum()
-    return Lexicon.of(path.name, cells.words(word_column), per_million, language)
 
 
 def neighbourhoods(words: Iterable[str], lexicon: Lexicon) -> dict[str, int]:
@@ -101,20 +68,8 @@ def strokes(word: str) -> int:
     return sum(_stroke_counts().get(character, 0) for character in word)
 
 
-def _cncorpus() -> Lexicon:
-    path = fetch(source("lexicons/cncorpus_words.xls"))
-    table = pd.read_excel(path, engine="calamine", header=6, keep_default_na=False)
-    per_million = (table["频率（%）"] * 10_000).round(6)
-    return Lexicon.of("cncorpus", table["词语"], per_million)
-
-
-def _cifu() -> Lexicon:
-    path = fetch(source("lexicons/Cifu-v1.txt"))
-    table = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
-    return Lexicon.of("Cifu", table["Word"], table["Written (per million tokens)"])
-
-
-def _wordfreq(language: str) -> Lexicon:
+def wordfreq_lexicon(language: str) -> Lexicon:
+    """The most common words of a language, from the library wordfreq."""
     import wordfreq
 
     if language not in wordfreq.available_languages() or language in ("zh", "ja"):
@@ -141,7 +96,7 @@ def _patterns(word: str) -> set[str]:
 @cache
 def _stroke_counts() -> dict[str, int]:
     counts = {}
-    for line in bundled("data", "unihan", "strokes.txt").read_text(encoding="utf-8").splitlines():
+    for line in STROKES.read_text(encoding="utf-8").splitlines():
         count, characters = line.split()
         counts.update(dict.fromkeys(characters, int(count)))
     return counts

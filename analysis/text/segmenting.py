@@ -6,9 +6,9 @@ from itertools import groupby, pairwise
 import pandas as pd
 import regex
 
-from analysis.errors import GazeError
-from analysis.log import Log
-from analysis.spelling import CHINESE, CLOSING, MARK, chinese_characters, sentence_numbers
+from analysis.core.errors import GazeError
+from analysis.core.log import Log
+from analysis.text.spelling import CHINESE, CLOSING, MARK, chinese_characters, sentence_numbers
 
 OPENING = r"[\p{Ps}\p{Pi}$£¥€]+"
 SPACES = r"[^\S\r\n]+"

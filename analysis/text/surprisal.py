@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.cache import cached
-from analysis.errors import GazeError
+from analysis.core.errors import GazeError
 from analysis.text.transformer import (
     TOKENS_PER_BATCH,
     Offsets,

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from analysis.spelling import bare
+from analysis.text.spelling import bare
 
 LANGUAGES = ("cmn", "yue", "en")
 

@@ -8,17 +8,15 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import GroupKFold, KFold, cross_validate
 
-from analysis.errors import GazeError
-from analysis.experiment import Experiment
-from analysis.prediction.ablation import ablate
-from analysis.prediction.bootstrap import over_sentences
-from analysis.prediction.evaluation import score_regressors
-from analysis.prediction.fitting import encode
-from analysis.prediction.leak import compare_splits
-from analysis.prediction.preparation import plain_problems
+from analysis.core.errors import GazeError
+from analysis.prediction.best_regressor import compare_regressors
+from analysis.prediction.comparisons import ablate, compare_splits
+from analysis.prediction.cross_validation import encode, score_regressors
 from analysis.prediction.problem import Folds, Problem
-from analysis.prediction.selection import compare_regressors
-from analysis.settings import REGRESSORS
+from analysis.prediction.scores import over_sentences
+from analysis.study.experiment import Experiment
+from analysis.study.features import plain_problems
+from analysis.study.sections import REGRESSORS
 
 ERRORS = {"mae": "neg_mean_absolute_error", "mse": "neg_mean_squared_error", "r2": "r2"}
 CORRELATIONS = {

@@ -5,12 +5,11 @@ import pandas as pd
 import pytest
 
 from analysis.cli import main
-from analysis.experiment import Experiment
-from analysis.prediction.contest import inputs
-from analysis.prediction.holdout import layout_features, predict_held_out
-from analysis.prediction.intervals import held_out_coverage
-from analysis.prediction.preparation import contests
+from analysis.prediction.ensemble import held_out_coverage
 from analysis.prediction.problem import Folds
+from analysis.study.experiment import Experiment
+from replications.li2023.contest import contests_of, inputs
+from replications.li2023.layout_features import layout_features, predict_with_layout
 
 
 def page_of_text(seed=0, columns=22):
@@ -31,12 +30,14 @@ def page_of_text(seed=0, columns=22):
 
 
 def test_scrambling_held_out_targets_changes_no_prediction(write_study, tmp_path):
-    contest = contests(Experiment(write_study(tmp_path / "s.yaml", prediction={"layout": True})))[0]
+    contest = contests_of(
+        Experiment(write_study(tmp_path / "s.yaml", prediction={"layout": True}))
+    )[0]
     targets, held_out = contest.targets, contest.fold_of_row(Folds()).to_numpy() == 0
     scrambled = targets.copy()
     scrambled[held_out] = 10 * np.random.default_rng(0).permutation(targets[held_out])
     first, second = (
-        predict_held_out(targets=t, held_out=held_out, **inputs(contest, "ours"))
+        predict_with_layout(targets=t, held_out=held_out, **inputs(contest, "ours"))
         for t in (targets, scrambled)
     )
     pd.testing.assert_frame_equal(first, second, check_exact=True)

@@ -4,24 +4,30 @@ from dataclasses import replace
 
 import pytest
 
-from analysis import Experiment, load_study, prediction
-from analysis.prediction.evaluation import Trial, run_trials
+from analysis import Experiment, load_study
+from analysis.prediction.cross_validation import (
+    Trial,
+    best_per_regressor,
+    run_trials,
+    score_regressors,
+)
 from analysis.prediction.scores import score
+from analysis.study.features import plain_problems, prediction_folds
 
 
 @pytest.fixture(scope="module")
 def mandarin(mcfix):
     study = load_study("mcfix")
-    problem = prediction.plain_problems(Experiment(study, data=study.prediction.data))[0]
-    return problem, prediction.prediction_folds(study)
+    problem = plain_problems(Experiment(study, data=study.prediction.data))[0]
+    return problem, prediction_folds(study)
 
 
 def test_lightgbm_meets_table_6_for_mandarin_sfd(mandarin):
     problem, folds = mandarin
     sfd = replace(problem, targets=problem.targets[["sfd"]])
-    grid = prediction.score_regressors([sfd], ["lgb"], folds)
+    grid = score_regressors([sfd], ["lgb"], folds)
     assert round(grid.set_index("interactions").loc[False, "mae"], 2) == 25.22
-    assert prediction.best_per_regressor(grid, ["sfd"])["mae"].item() == pytest.approx(25.22, 0.005)
+    assert best_per_regressor(grid, ["sfd"])["mae"].item() == pytest.approx(25.22, 0.005)
 
 
 def test_the_forest_meets_table_6_only_with_the_task(mandarin):

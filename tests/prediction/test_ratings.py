@@ -3,16 +3,18 @@ import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from analysis.experiment import Experiment
-from analysis.log import Log
-from analysis.prediction import ratings as learning
-from analysis.prediction.judgements import ratings_of
-from analysis.reading.gathering import Wanted, read_recordings
-from analysis.schema import TRIAL
-from analysis.settings import Annotate, Data
-from analysis.stats.clustered import crossed_interval
-from analysis.text import documents
-from analysis.text.annotation import add_predictors
+from analysis.core.log import Log
+from analysis.core.schema import TRIAL
+from analysis.reading.loader import load
+from analysis.reading.naming import Wanted
+from analysis.study.annotation import load_tools
+from analysis.study.experiment import Experiment
+from analysis.study.sections import Annotate, Data
+from analysis.text.predictors import add_predictors
+from replications.mathias2018 import features as documents
+from replications.mathias2018 import ratings as learning
+from replications.mathias2018.loading import ratings_of
+from replications.mathias2018.ratings import crossed_interval
 
 
 def test_kappa_is_scikit_learns():
@@ -80,13 +82,13 @@ def test_gaze_features_on_onestop_equal_data_viewers_own(public_file, tmp_path):
         name: str(public_file(f"onestop/{file}.csv"))
         for name, file in [("files", "fixations"), ("areas", "ia")]
     }
-    recordings = read_recordings(Data(**files), tmp_path, Log(), Wanted())
+    recordings = load(Data(**files), Wanted(), Log())
     key, theirs = ("l37_1129", 44), pd.read_csv(files["areas"], na_values=".").head(111)
-    ours = documents.gaze_from_readings(recordings.readings).loc[key]
+    ours = documents.gaze_from_readings(recordings.table).loc[key]
     assert ours["gaze_per_document"] == pytest.approx(theirs["IA_DWELL_TIME"].sum())
     assert ours["skip_rate"] == pytest.approx(theirs["IA_SKIP"].mean())
     assert ours["regressed_words"] == pytest.approx(theirs["IA_REGRESSION_IN"].mean())
-    sizes = recordings.readings.groupby(TRIAL).size()
+    sizes = recordings.table.groupby(TRIAL).size()
     order = documents.gaze_from_fixations(recordings.fixations.astype({"trial": int}), sizes).loc[
         key
     ]
@@ -100,7 +102,9 @@ def test_text_features_by_hand():
     words = pd.DataFrame(
         {"text": 1, "word": ["The", "cat", "ate", "a", "banana.", "The", "cat", "smiled."]}
     )
-    words = add_predictors(words.assign(head=[2, 3, 0, 5, 3, 2, 3, 0]), [], "en", Annotate(), Log())
+    words = add_predictors(
+        words.assign(head=[2, 3, 0, 5, 3, 2, 3, 0]), [], load_tools("en", Annotate(), Log()), Log()
+    )
     features = documents.text_features(words, "en", embeddings=np.eye(2)[[0, 0, 0, 0, 0, 1, 1, 1]])
     expected = {
         "sentence_length": 4,

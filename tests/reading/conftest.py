@@ -1,10 +1,12 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from analysis.log import Log
-from analysis.reading.gathering import Wanted, read_recordings
-from analysis.settings import Data
+from analysis.core.log import Log
+from analysis.reading.loader import load
+from analysis.reading.naming import Wanted
+from analysis.study.sections import Data
 
 
 @pytest.fixture
@@ -20,11 +22,12 @@ def read(tmp_path, log):
         if isinstance(content, Path):
             return content
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return name
+        return tmp_path / name
 
     def run(*contents, areas=None, **settings):
         files = [save(f"data{n or ''}.csv", content) for n, content in enumerate(contents)]
         data = Data(files=files, areas=[save("areas.csv", areas)] if areas else [], **settings)
-        return read_recordings(data, tmp_path, log, Wanted(others="experimenter's"))
+        recording = load(data.located(tmp_path), Wanted(others="experimenter's"), log)
+        return replace(recording, table=recording.all_columns.reset_index(drop=True))
 
     return run

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.errors import GazeError
-from analysis.io.columns import OF_WORDS
-from analysis.log import Log
-from analysis.reading.joining import Measuring, readings_from_fixations
-from analysis.reading.timeline import in_time_order
-from analysis.schema import MEASURES
+from analysis.core.errors import GazeError
+from analysis.core.log import Log
+from analysis.core.schema import MEASURES
+from analysis.reading.assignment import Measuring, readings_from_fixations
+from analysis.reading.columns import OF_WORDS
+from analysis.reading.fixations import in_time_order
 
 DATA_VIEWER = {
     name: columns[0] for name, columns in OF_WORDS.items() if name in MEASURES and columns
@@ -41,7 +41,7 @@ def fixations(*areas, labels=None):
     ],
 )
 def test_equal_to_data_viewer(read, public_file, fixation_file, area_file, fixated, remainder):
-    ours = read(public_file(fixation_file), areas=public_file(area_file)).readings.astype(
+    ours = read(public_file(fixation_file), areas=public_file(area_file)).table.astype(
         {"participant": str}
     )
     separator = "," if area_file.endswith("csv") else "\t"
@@ -130,23 +130,23 @@ def test_equal_to_a_plain_loop_whatever_the_order_of_rows(trials, random):
 
 
 def test_a_word_reached_by_a_regression_is_skipped_and_has_no_gaze(read):
-    words = read(fixations(1, 3, 2), areas=AREAS).readings
+    words = read(fixations(1, 3, 2), areas=AREAS).table
     assert words[["skipped", "ffd", "tfd", "regression_in"]].iloc[1].tolist() == [1, 300, 300, 1]
     assert words["gaze"].fillna(0).tolist() == [100, 0, 200]
     assert words[["go_past", "regression_out"]].iloc[2].tolist() == [500, 1]
 
 
 def test_a_fixation_off_the_text_breaks_a_regression(read):
-    words = read(fixations(1, 2, "", 1, 3), areas=AREAS).readings
+    words = read(fixations(1, 2, "", 1, 3), areas=AREAS).table
     assert words[["regression_in", "regression_out"]].to_numpy().sum() == 0
 
 
 def test_an_id_with_a_decimal_comma_is_one_area(read):
-    assert read(fixations('"2,0"'), areas=AREAS).readings["fixation_count"].tolist() == [0, 1, 0]
+    assert read(fixations('"2,0"'), areas=AREAS).table["fixation_count"].tolist() == [0, 1, 0]
 
 
 def test_word_0_is_kept(read):
-    words = read(fixations(0, 2), areas=AREAS.replace(",3,c", ",0,z")).readings
+    words = read(fixations(0, 2), areas=AREAS.replace(",3,c", ",0,z")).table
     assert (words["position"].tolist(), words["tfd"].fillna(0).tolist()) == (
         [0, 1, 2],
         [100, 0, 200],
@@ -155,7 +155,7 @@ def test_word_0_is_kept(read):
 
 def test_ids_that_are_one_out_are_matched_by_their_labels(read, log):
     recordings = read(fixations(0, 1, labels="ab"), areas=AREAS)
-    assert recordings.readings["tfd"].fillna(0).tolist() == [100, 200, 0]
+    assert recordings.table["tfd"].fillna(0).tolist() == [100, 200, 0]
     assert "matched by their labels" in log.remarks[0]
 
 
@@ -176,7 +176,7 @@ def test_what_cannot_be_joined_is_refused(read, files, message):
 
 def test_a_trial_without_fixation_rows_is_missing_data(read, log):
     recordings = read(fixations(1), areas=AREAS + "p,2,1,d\n")
-    assert set(recordings.readings["trial"]) == {1}
+    assert set(recordings.table["trial"]) == {1}
     assert log.left_out[["unit", "count", "total"]].to_numpy().tolist() == [
         ["trial", 1, 2],
         ["reading", 1, 4],
@@ -186,7 +186,7 @@ def test_a_trial_without_fixation_rows_is_missing_data(read, log):
 def test_characters_are_merged_before_measures_are_computed(read, tmp_path):
     (tmp_path / "words.txt").write_text("別 的\n咖啡 好\n", encoding="utf-8")
     characters = AREAS.replace(",a\n", ",咖\n").replace(",b\n", ",啡\n").replace(",c\n", ",好\n")
-    words = read(fixations(2, '"[1, 2]"', 3), areas=characters, segmentation="words.txt").readings
+    words = read(fixations(2, '"[1, 2]"', 3), areas=characters, segmentation="words.txt").table
     assert words[["word", "gaze", "fixation_count", "skipped"]].to_numpy().tolist() == [
         ["咖啡", 300, 2, 0],
         ["好", 300, 1, 0],
@@ -197,5 +197,5 @@ def test_characters_are_merged_before_measures_are_computed(read, tmp_path):
 
 def test_short_fixations_are_removed_first_and_counted(read, log):
     recordings = read(fixations(3, 1, 2), areas=AREAS, clean={"fixations": [150, 800]})
-    assert recordings.readings["skipped"].tolist() == [0, 0, 0]
+    assert recordings.table["skipped"].tolist() == [0, 0, 0]
     assert log.sentences[0].startswith("1 of 3 fixations")

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.errors import GazeError
-from analysis.reading.normalization import normalize
+from analysis.core.errors import GazeError
+from analysis.core.normalize import normalize
 
 
 @pytest.fixture

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.datasets.simulation import PLANTED, simulate_readings
-from analysis.stats.linear import group_effect
-from analysis.stats.mixed import fit_mixed
-from analysis.stats.polynomial import cubic_fits
-from analysis.stats.tukey import tukey_within
+from analysis.core.linear import group_effect
+from analysis.core.mixed.fit import fit_mixed
+from analysis.core.polynomial import cubic_fits
+from analysis.core.tukey import tukey_within
+from replications.li2023.simulation import PLANTED, simulate_readings
 
 
 def test_the_seed_fixes_the_readings():

@@ -8,10 +8,12 @@ import pytest
 import rdata
 
 from analysis import Experiment, GazeError, Study, clean, read_exports, select_regions
-from analysis.recordings import Answers
+from analysis.core.schema import Answers
+from analysis.effects.quality import per_reader
+from analysis.effects.suspects import find_suspects
+from analysis.report.labels import measure_name
 from analysis.report.methods import methods_paragraph
-from analysis.stats import find_suspects, per_reader
-from analysis.text.documents import gaze_from_readings
+from replications.mathias2018.features import gaze_from_readings
 
 NAN = np.nan
 SENTENCE = "The old dog ran home today"
@@ -375,7 +377,9 @@ def test_suspects_are_named_with_their_reasons():
     readings.loc[1201, "tfd"] = 9000
     accuracy = pd.DataFrame({"accuracy": [0.5] + [0.9] * 8}, list("012345678"))
 
-    found = find_suspects(readings.astype({"skipped": float}), "tfd", Answers(accuracy, ""))
+    found = find_suspects(
+        readings.astype({"skipped": float}), "tfd", Answers(accuracy, ""), measure_name
+    )
     reasons = found.readers.set_index("participant")["reason"]
     assert reasons[0] == "accuracy is 50%"
     assert reasons[3].startswith("mean total fixation duration is")

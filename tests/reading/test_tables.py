@@ -5,9 +5,9 @@ from io import BytesIO, StringIO
 import pandas as pd
 import pytest
 
-from analysis.errors import GazeError
-from analysis.io import folders
-from analysis.io.writing import write_table
+from analysis.core.errors import GazeError
+from analysis.reading import files as folders
+from analysis.report.writing import write_table
 
 CLEAN = """RECORDING_SESSION_LABEL,TRIAL_INDEX,IA_ID,IA_LABEL,\
 IA_FIRST_FIXATION_DURATION,IA_DWELL_TIME,IA_SKIP
@@ -45,7 +45,7 @@ VARIANTS = {
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_variant_gives_the_clean_files_result(read, name):
-    assert read(VARIANTS[name]).readings.to_csv() == read(CLEAN).readings.to_csv()
+    assert read(VARIANTS[name]).table.to_csv() == read(CLEAN).table.to_csv()
 
 
 @pytest.mark.parametrize(
@@ -76,10 +76,10 @@ def test_a_fault_is_named(read, old, new, message):
 def test_words_stay_as_they_are_there_and_back(read, tmp_path):
     words = ['"Hello', 'world"', "null", "NA", "true", ".", "=1+1", "<b>", "007", '"yes"']
     rows = [f"p\t1\t{number}\t{word}\t200" for number, word in enumerate(words)]
-    readings = read("\n".join(["participant\ttrial\tposition\tword\ttfd", *rows])).readings
+    readings = read("\n".join(["participant\ttrial\tposition\tword\ttfd", *rows])).table
     assert readings["word"].tolist() == words
     write_table(readings, tmp_path / "out.csv")
-    assert read(tmp_path / "out.csv").readings["word"].tolist() == words
+    assert read(tmp_path / "out.csv").table["word"].tolist() == words
 
 
 def test_rows_joined_by_a_quotation_mark_are_refused(read):
@@ -94,13 +94,13 @@ def test_a_row_of_totals_is_no_word(read):
 
 def test_a_late_missing_value_leaves_the_column_numeric(read):
     rows = [f"p,1,{number},w,{'.' if number == 1001 else 200}" for number in range(1002)]
-    tfd = read("\n".join(["participant,trial,position,word,tfd", *rows])).readings["tfd"]
+    tfd = read("\n".join(["participant,trial,position,word,tfd", *rows])).table["tfd"]
     assert (tfd.sum(), tfd.isna().sum()) == (200_200, 1)
 
 
 def test_a_first_fixation_that_is_not_progressive_gives_no_gaze(read):
     header = "participant,trial,IA_ID,IA_LABEL,IA_FIRST_FIX_PROGRESSIVE,IA_FIRST_RUN_DWELL_TIME\n"
-    assert read(header + "p,1,1,a,0,200\np,1,2,b,1,300").readings["gaze"].fillna(0).tolist() == [
+    assert read(header + "p,1,1,a,0,200\np,1,2,b,1,300").table["gaze"].fillna(0).tolist() == [
         0,
         300,
     ]
@@ -112,7 +112,7 @@ def test_single_fixation_is_not_taken_for_the_second(read):
     )
     with pytest.raises(GazeError, match="single fixation"):
         read(table)
-    assert "sfd" not in read(table, columns={"single_fixation": "SFD"}).readings
+    assert "sfd" not in read(table, columns={"single_fixation": "SFD"}).table
 
 
 def test_too_much_input_and_a_file_given_twice_are_refused_unread(tmp_path):

@@ -252,7 +252,7 @@ def test_rows_with_nothing_recorded_are_missing_and_not_skipped(load):
     table.loc[table["item"] == 1, ["gaze", "skipped"]] = "NA"
     table.loc[table["item"] == 2, ["gaze", "skipped"]] = [0, 1]
     assert load(table).readings["skipped"].mean() == 1 / 5
-    assert load(table.drop(columns="skipped")).readings["skipped"].mean() == 1 / 5
+    assert load(table.drop(columns="skipped")).table["skipped"].mean() == 1 / 5
 
 
 @pytest.mark.parametrize(
@@ -293,7 +293,7 @@ def test_one_word_shows_the_encoding(tmp_path, word, encoding):
 
 def test_of_two_eyes_one_is_used_and_other_overlaps_are_refused(read, log):
     rows = "p,1,0,200,1,L\np,1,2,204,1,R\np,1,300,200,2,L\np,1,300,208,2,R\n"
-    words = read(f"participant,trial,start,duration,area,eye\n{rows}", areas=AREAS).readings
+    words = read(f"participant,trial,start,duration,area,eye\n{rows}", areas=AREAS).table
     assert words["tfd"].tolist()[:2] == [204, 208]
     assert "2 of 4 fixations were left out" in log.sentences[0]
     assert "'r' was used" in log.sentences[0]
@@ -320,7 +320,7 @@ def test_areas_must_be_numbered_in_reading_order(read, words, boxes, is_in_order
         areas += f"p,1,{number},{word},{100 * x},{100 * x + 100},{50 * y},{50 * y + 50}\n"
     fixations = "participant,trial,duration,area\np,1,200,1"
     if is_in_order:
-        assert len(read(fixations, areas=areas).readings) == len(words)
+        assert len(read(fixations, areas=areas).table) == len(words)
     else:
         with pytest.raises(GazeError, match="not numbered in reading order"):
             read(fixations, areas=areas)
@@ -331,7 +331,7 @@ def test_areas_must_be_numbered_in_reading_order(read, words, boxes, is_in_order
 )
 def test_a_duration_includes_its_last_sample(read, end, durations):
     fixations = f"participant,trial,start,end,area\np,1,0,{end},1\np,1,240,476,2"
-    assert read(fixations).readings["tfd"].tolist() == durations
+    assert read(fixations).table["tfd"].tolist() == durations
 
 
 def test_other_columns_for_the_area(read):
@@ -339,7 +339,7 @@ def test_other_columns_for_the_area(read):
     by_index = read(f"{header}CURRENT_FIX_INTEREST_AREA_INDEX\np,1,200,2", areas=AREAS)
     by_word = read(f"{header}word\np,1,200,2", areas=AREAS, columns={"areas": "word"})
     for recordings in (by_index, by_word):
-        assert recordings.readings["fixation_count"].tolist() == [0, 1, 0]
+        assert recordings.table["fixation_count"].tolist() == [0, 1, 0]
     with pytest.raises(GazeError, match="duration, CURRENT_FIX_NEAREST"):
         read(f"{header}CURRENT_FIX_NEAREST\np,1,200,2")
 
@@ -348,7 +348,7 @@ def test_an_accent_may_have_an_area_of_its_own(read, tmp_path):
     (tmp_path / "words.txt").write_text("é c", encoding="utf-8")
     areas = AREAS.replace(",a\n", ",e\n").replace(",b\n", ",\u0301\n")
     fixations = "participant,trial,duration,area\np,1,200,2"
-    words = read(fixations, areas=areas, segmentation="words.txt").readings
+    words = read(fixations, areas=areas, segmentation="words.txt").table
     assert words[["word", "fixation_count"]].to_numpy().tolist() == [["é", 1], ["c", 0]]
 
 
@@ -356,7 +356,7 @@ def test_data_viewer_does_not_escape_a_labels_quotation_marks(read):
     labels = ["Mia", '"go', 'home."', '"yes"']
     rows = [f'"p"\t1\t{number}\t"{label}"\t200' for number, label in enumerate(labels)]
     table = "\n".join(['"participant"\t"trial"\t"IA_ID"\t"IA_LABEL"\t"tfd"', *rows])
-    assert read(table).readings["word"].tolist() == labels
+    assert read(table).table["word"].tolist() == labels
 
 
 FATES = st.lists(

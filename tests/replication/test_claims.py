@@ -6,15 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.replication.claims import WITHIN_NOISE, BuiltTables, NotRun
-from analysis.replication.ledger import build_ledger, judge_claims, judge_items
-from analysis.replication.li2023 import CLAIMS
-from analysis.replication.li2023.section4 import CONTRAST
-from analysis.replication.li2023.section6 import TRADITIONAL
-from analysis.replication.published import load_paper
-from analysis.replication.summary import answer
+from replications.li2023.claims import WITHIN_NOISE, BuiltTables, NotRun
+from replications.li2023.ledger import CLAIMS, build_ledger, judge_claims, judge_items
+from replications.li2023.paper import load_paper
+from replications.li2023.section4 import CONTRAST
+from replications.li2023.section6 import TRADITIONAL
+from replications.li2023.summary import answer
 
-PAPER = load_paper("li2023")
+PAPER = load_paper()
 CELL = {"task": ["NR", "TSR"], "measure": ["ffd", "sfd", "tfd"]}
 GROUPS = ["Mandarin", "Cantonese"]
 MIXED_MODEL = {
@@ -166,11 +165,11 @@ def as_no_marks(tables):
 
 
 def claims_on_prediction(tables):
-    return judge_claims(PAPER, tables).query("section.str.contains('6')")
+    return judge_claims(tables).query("section.str.contains('6')")
 
 
 def answer_in(tables):
-    claims = judge_claims(PAPER, tables)
+    claims = judge_claims(tables)
     printed = {name: tables[name] for name in ("ablation", "best_models")}
     ledger = build_ledger(PAPER, printed)
     items = judge_items(PAPER, printed, ledger, claims)

@@ -5,14 +5,13 @@ import pandas as pd
 import pytest
 
 from analysis.prediction.regressors import regressor_settings
-from analysis.replication.claims import verdict_on
-from analysis.replication.ledger import build_ledger, judge_claims, judge_items
-from analysis.replication.published import judge, load_paper
 from analysis.report.tables import lay_out
-from analysis.settings import REGRESSORS
-from analysis.stats.ranks import rank_agreement
+from analysis.study.sections import REGRESSORS
+from replications.li2023.claims import verdict_on
+from replications.li2023.ledger import build_ledger, judge_claims, judge_items
+from replications.li2023.paper import judge, load_paper, rank_agreement
 
-PAPER = load_paper("li2023")
+PAPER = load_paper()
 
 
 @pytest.mark.parametrize(
@@ -75,7 +74,7 @@ def test_other_embeddings_are_not_graded_and_the_fast_settings_say_so():
     graded = compared.query("verdict != 'not run'")
     assert graded[["with_embedding", "verdict"]].to_numpy().tolist() == [[False, "exact"]]
     ledger = build_ledger(PAPER, {})
-    items = judge_items(PAPER, {"best_models": ours}, ledger, judge_claims(PAPER, {}))
+    items = judge_items(PAPER, {"best_models": ours}, ledger, judge_claims({}))
     items = items.set_index("item")
     assert "faster settings than the authors'" in items.loc["Table 7", "evidence"]
     shown = lay_out(ours, ["mae"], compared=compared)

@@ -4,13 +4,12 @@ from io import BytesIO
 import matplotlib
 import pandas as pd
 
-from analysis.io.writing import write_table
-from analysis.labels import units_of
+from analysis.report.labels import units_of
 from analysis.report.latex import latex
-from analysis.report.plots import UNIT, Panels
+from analysis.report.plots import UNIT, Panels, use_style
 from analysis.report.screens import shaded_text
-from analysis.report.style import use_style
 from analysis.report.tables import lay_out
+from analysis.report.writing import write_table
 
 HOSTILE = pd.DataFrame({"word": ["<b>", "=1+1", r"\input{x}", "$^$"], "tfd": [-1.5, 2, 3, 4]})
 

@@ -10,30 +10,33 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis import labels
+from analysis.core.describe import share_of_shortest
+from analysis.core.linear import group_effect
+from analysis.core.polynomial import cubic_fits, where_bands_part
+from analysis.core.tukey import tukey_within
+from analysis.effects.results import reader_effects
 from analysis.prediction.problem import Folds
-from analysis.report.findings import (
-    accuracy,
-    companions,
-    comparison,
-    marks,
-    prose,
-    robustness,
+from analysis.report import labels
+from analysis.report.findings import accuracy, comparison, marks, prose, robustness
+from analysis.robustness.adjusted import class_differences, compare_curves, shift_by_length
+from analysis.robustness.punctuation import (
+    is_beside_mark,
+    means_around_marks,
+    with_and_without_marks,
 )
-from analysis.stats import predictive
-from analysis.stats.adjusted import class_differences, compare_curves, shift_by_length
-from analysis.stats.descriptives import share_of_shortest
-from analysis.stats.effects import reader_effects
-from analysis.stats.linear import group_effect
-from analysis.stats.polynomial import cubic_fits, where_bands_part
-from analysis.stats.punctuation import is_beside_mark, means_around_marks, with_and_without_marks
-from analysis.stats.specifications import (
+from analysis.robustness.specifications import (
     along_text,
     count_support,
     mixed_effect,
     specification_curve,
 )
-from analysis.stats.tukey import tukey_within
+from replications.kuribayashi2021 import findings as of_power
+from replications.kuribayashi2021 import predictive_power as predictive
+from replications.levy2011.findings import shapes
+from replications.levy2011.shape import shape
+from replications.li2023 import findings as of_model
+from replications.li2023.set_ups import describe_set_ups
+from replications.mathias2018 import findings as companions
 
 GROUPS = ["young", "old"]
 OTHER = {"young": "old", "old": "young"}
@@ -459,7 +462,7 @@ def with_cost(words, ms):
 def test_lower_perplexity_goes_with_more_power_only_if_it_does(scored, humanlike, count):
     scored = with_cost(scored, 10 * scored[f"surprisal_{humanlike}"])
     power = predictive.predictive_power(scored, ["ffd"])
-    sentence = companions.predictive_power(power, predictive.perplexity_against_power(power))
+    sentence = of_power.predictive_power(power, predictive.perplexity_against_power(power))
     assert "significantly in 1 of 2 combinations" in sentence
     assert f"lowest perplexity is the most predictive in {count} of 1 cases" in sentence
     assert sentence.endswith(f"lower perplexity goes with more power in {count}.")
@@ -467,8 +470,8 @@ def test_lower_perplexity_goes_with_more_power_only_if_it_does(scored, humanlike
 
 @each_sign
 def test_a_straight_cost_of_surprisal_has_its_sign_and_no_curve(scored, sign):
-    tests, _ = predictive.shape(with_cost(scored, sign * 10 * scored["surprisal_wise"]), ["ffd"])
-    sentence = companions.shapes(tests, "word means")
+    tests, _ = shape(with_cost(scored, sign * 10 * scored["surprisal_wise"]), ["ffd"])
+    sentence = shapes(tests, "word means")
     assert numbers("each bit of surprisal changes reading time by # ms", sentence) == roughly(
         sign * 10
     )
@@ -476,8 +479,8 @@ def test_a_straight_cost_of_surprisal_has_its_sign_and_no_curve(scored, sign):
 
 
 def test_a_spline_is_better_where_the_cost_is_curved(scored):
-    tests, _ = predictive.shape(with_cost(scored, 3 * scored["surprisal_wise"] ** 2), ["ffd"])
-    assert "better than a straight line in 1 of 1" in companions.shapes(tests, "word means")
+    tests, _ = shape(with_cost(scored, 3 * scored["surprisal_wise"] ** 2), ["ffd"])
+    assert "better than a straight line in 1 of 1" in shapes(tests, "word means")
 
 
 @pytest.mark.parametrize(("by_position", "by_class"), [("ffd", "surprisal"), ("surprisal", "ffd")])
@@ -486,7 +489,7 @@ def test_each_share_of_variance_goes_with_its_source(words, by_position, by_clas
     words[by_position] = np.ceil(words["position"] / 2)
     words[by_class] = np.where(words["pos"] == "NOUN", 2, 1)
     table, _ = predictive.unevenness(words, "ffd")
-    position, word_class = companions.unevenness(table, "ffd").split("; part of speech")
+    position, word_class = of_power.unevenness(table, "ffd").split("; part of speech")
     pattern = "#% of the variance in FFD and #% of that in surprisal"
     expected = [100, 0] if by_position == "ffd" else [0, 100]
     assert numbers(pattern, position) == pytest.approx(expected, abs=10)
@@ -533,7 +536,7 @@ def test_each_variant_of_our_model_has_its_own_gain(sign, way, clearly_better):
     models = ["text only", "ours", "text, task and place", "loss only"]
     variants = grid(split=["sentences", "passages"], model=models)
     scores = with_errors(variants, mae=50 - sign * np.arange(1, 9))
-    from_text, from_everything, from_roots = accuracy.our_model(scores, ["font"], has_layout=True)
+    from_text, from_everything, from_roots = of_model.our_model(scores, ["font"], has_layout=True)
     assert f"2.0% {way} on unseen sentences, and 10.0% {way} on unseen passages" in from_text
     assert "The reference also knows the font" in from_text
     assert f"4.0% {way} on unseen sentences, and 12.0% {way} on unseen passages" in from_everything
@@ -541,7 +544,7 @@ def test_each_variant_of_our_model_has_its_own_gain(sign, way, clearly_better):
     assert f"clearly better for {clearly_better or 'none'} of 1" in from_everything
     assert f"its own error is 8.0% {way}" in from_roots
 
-    plain = " ".join(accuracy.our_model(scores, [], has_layout=False))
+    plain = " ".join(of_model.our_model(scores, [], has_layout=False))
     assert "eye movements" not in plain
     assert "reference also knows" not in plain
 
@@ -553,7 +556,7 @@ def test_our_model_beats_those_with_more_error(reference, published, wins):
     target = {"group": ["young"], "measure": ["ffd"]}
     best = grid(**target, split=["rows"], model=["paper", "ours"]).assign(mae=[reference, 40])
     printed = grid(**target, with_embedding=[True, False]).assign(mae=[published, "60.0"])
-    sentence = accuracy.against_published(accuracy.beside_published(best, printed))
+    sentence = of_model.against_published(of_model.beside_published(best, printed))
     pattern = "refitted reference on # of 1 targets, and the published best with embeddings on #"
     assert numbers(pattern, sentence) == wins
 
@@ -606,6 +609,6 @@ def test_a_set_up_is_said_to_move_away_from_the_published_value_or_towards_it():
     table = grid(score=["MAE"], group=["young"], measure=["ffd", "sfd", "tfd"]).assign(
         Published=[30, 20, 70], First=[31, 22, 71], Other=[31.001, 21, 65], Same=[31, 22, 71]
     )
-    (sentence,) = accuracy.set_ups(table)
+    (sentence,) = describe_set_ups(table)
     assert "moves away from the published one in 1 of 3 rows, and towards it in 1." in sentence
     assert "young TFD, from 71.00 to 65.00. The paper prints 70.00." in sentence

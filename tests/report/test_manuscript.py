@@ -12,6 +12,7 @@ import pytest
 from analysis.paths import bundled
 from analysis.report.latex import latex
 from analysis.report.tables import lay_out
+from replications.li2023.paper import PUBLISHED
 
 ALLOWED = {"booktabs", "longtable", "tabularx", "array", "graphicx", "amssymb"}
 FAULT = r"(?m)^(?:! .*|Overfull .*|.*Float too large.*|Missing character.*)"
@@ -86,7 +87,7 @@ def test_awkward_tables_fit_and_lose_no_value(tex_faults):
 
 def test_the_downloads_of_the_papers_tables_have_the_published_values():
     folder = bundled("reports", "mcfix")
-    printed = pd.read_csv(bundled("data", "published", "li2023_descriptives.csv"), dtype=str)
+    printed = pd.read_csv((PUBLISHED / "descriptives.csv"), dtype=str)
     saved = pd.read_csv(folder / "tables" / "descriptives.csv", dtype=str)
     both = printed.merge(saved, on=["task", "group", "measure"], suffixes=("", "_ours"))
     assert len(both) == 12

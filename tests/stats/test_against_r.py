@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from analysis.replication.published import load_paper
-from analysis.stats.descriptives import data_checks, describe, noise_ceiling
-from analysis.stats.frames import with_logs
-from analysis.stats.linear import group_effect
-from analysis.stats.polynomial import cubic_fits
-from analysis.stats.specifications import along_text, mixed_effect
-from analysis.stats.tukey import tukey_within
+from analysis.core.describe import data_checks, describe, noise_ceiling
+from analysis.core.frames import with_logs
+from analysis.core.linear import group_effect
+from analysis.core.polynomial import cubic_fits
+from analysis.core.tukey import tukey_within
+from analysis.robustness.specifications import along_text, mixed_effect
+from replications.li2023.paper import load_paper
 
 MEASURES = ["ffd", "sfd", "tfd"]
 COVARIATES = ["frequency", "pos", "length"]
@@ -25,7 +25,7 @@ def assert_agree(ours, theirs, keys, **tolerances):
 
 
 def test_table_2_is_exact(mcfix):
-    paper = load_paper("li2023")
+    paper = load_paper()
     ours = describe(mcfix, MEASURES, ["task", "group"])
     compared = paper.compare(paper.item("descriptives"), ours)
     assert compared["verdict"].tolist() == ["exact"] * 28
@@ -38,7 +38,7 @@ def test_linear(mcfix, reference, trim, name):
 
 
 def test_trimmed_table_3_is_exact_but_for_two_estimates(mcfix):
-    paper = load_paper("li2023")
+    paper = load_paper()
     ours = group_effect(mcfix, MEASURES, COVARIATES, "task", trim=True, length="length")
     compared = paper.compare(paper.item("linear"), ours)
     inexact = compared.query("verdict != 'exact'")[["task", "measure", "column"]]

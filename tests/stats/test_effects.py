@@ -4,11 +4,11 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 from analysis import GazeError
-from analysis.stats.effects import cell_means, reader_effects
-from analysis.stats.effects.families import adjusted_p
-from analysis.stats.effects.structure import factorial, random_structure
-from analysis.stats.mixed import fit_mixed
-from analysis.stats.quality import per_reader, split_half
+from analysis.core.mixed.fit import fit_mixed
+from analysis.effects.averages import cell_means
+from analysis.effects.quality import per_reader, split_half
+from analysis.effects.random_effects import factorial, random_structure
+from analysis.effects.results import adjusted_p, reader_effects
 from benchmarks.designs import between_readers, between_texts, latin_square, simulate
 
 NUMBER = {"outcomes": {"y": "number"}}

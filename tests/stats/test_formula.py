@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis import GazeError, fit_mixed
-from analysis.formula import name_of, parse
-from analysis.stats.mixed import quoted
+from analysis.core.formula import name_of, parse, quoted
 
 
 @pytest.fixture

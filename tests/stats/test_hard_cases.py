@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 
 from analysis import fit_mixed, reader_effects
+from analysis.core.mixed import search
+from analysis.effects import random_effects as structure
 from analysis.report.findings import prose
-from analysis.stats.effects import structure
-from analysis.stats.mixed import search
 from benchmarks.designs import between_readers, latin_square, simulate
 from benchmarks.error_rates import CASES
 
@@ -165,7 +165,8 @@ def test_a_covariates_slopes_are_correlated_over_the_conditions():
     assert results.models["random"][0].startswith("(1 + a | reader) + (0 + x + a:x | reader)")
 
 
-def test_a_bracket_that_is_too_wide_is_uncorrelated(monkeypatch):
+def test_a_bracket_that_is_too_wide_is_uncorrelated(monkeypatch, tmp_path):
+    monkeypatch.setenv("GAZE_ANALYSIS_CACHE", str(tmp_path))  # The cache does not see the patch.
     monkeypatch.setattr(structure, "MOST_CORRELATED", 3)
     rows = simulate(latin_square, 0)
     model = reader_effects(rows, "y", ["a", "b"], outcomes={"y": "number"}).models.iloc[0]

@@ -10,12 +10,13 @@ from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal
 from statsmodels.formula.api import mixedlm
 
-from analysis import GazeError, fit_mixed, progress, reader_effects
-from analysis.formula import parse
-from analysis.stats.mixed import nesting, products, search
-from analysis.stats.mixed.design import make_design
-from analysis.stats.mixed.gaussian import LinearModel
-from analysis.stats.mixed.laplace import LogisticModel
+from analysis import GazeError, fit_mixed, reader_effects
+from analysis.core import log as progress
+from analysis.core.formula import parse
+from analysis.core.mixed import products, search
+from analysis.core.mixed import units as nesting
+from analysis.core.mixed.criteria import LinearModel, LogisticModel
+from analysis.core.mixed.design import make_design
 
 MODELS = pd.read_csv(Path(__file__).parents[1] / "reference/mixed_models.csv", index_col="model")
 LEVELS = {

@@ -8,16 +8,16 @@ import pytest
 from pandas.testing import assert_frame_equal
 from scipy.stats import ttest_ind, tukey_hsd
 
-from analysis.errors import GazeError
-from analysis.stats.adjusted import class_differences, compare_curves, shift_by_length
-from analysis.stats.descriptives import describe
-from analysis.stats.effects import reader_effects
-from analysis.stats.linear import group_effect
-from analysis.stats.mixed import fit_mixed
-from analysis.stats.polynomial import cubic_fits
-from analysis.stats.punctuation import means_around_marks, with_and_without_marks
-from analysis.stats.specifications import along_text, mixed_effect, raw_differences
-from analysis.stats.tukey import tukey_within
+from analysis.core.describe import describe
+from analysis.core.errors import GazeError
+from analysis.core.linear import group_effect
+from analysis.core.mixed.fit import fit_mixed
+from analysis.core.polynomial import cubic_fits
+from analysis.core.tukey import tukey_within
+from analysis.effects.results import reader_effects
+from analysis.robustness.adjusted import class_differences, compare_curves, shift_by_length
+from analysis.robustness.punctuation import means_around_marks, with_and_without_marks
+from analysis.robustness.specifications import along_text, mixed_effect, raw_differences
 
 SHOWN = ["So", "then,", "off", "we", "all", "went", "to", "the", "old", "mill."]
 CODINGS = [(1, 2), (2, 10), (-0.5, 0.5), (False, True)]

@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis.core.linear import group_effect
+from analysis.core.words import add_marks
 from analysis.report.findings.marks import with_and_without
-from analysis.stats.linear import group_effect
-from analysis.stats.punctuation import (
+from analysis.robustness.punctuation import (
     can_be_checked,
     is_beside_mark,
     means_around_marks,
     with_and_without_marks,
 )
-from analysis.text.context import add_marks
 
 ROOM = 0.3
 

@@ -6,17 +6,17 @@ import pytest
 from statsmodels.formula.api import ols
 from statsmodels.stats.power import TTestIndPower
 
-from analysis.stats.adjusted import class_differences, compare_curves, shift_by_length
-from analysis.stats.linear import group_effect
-from analysis.stats.mixed import fit_mixed
-from analysis.stats.power import (
+from analysis.core.linear import group_effect
+from analysis.core.mixed.fit import fit_mixed
+from analysis.robustness.adjusted import class_differences, compare_curves, shift_by_length
+from analysis.robustness.false_positives import (
     READER_LEVEL,
     difference_between_groups,
     false_positives,
     power_to_find,
     simulate_null,
 )
-from analysis.stats.specifications import count_support, specification_curve
+from analysis.robustness.specifications import count_support, specification_curve
 
 
 def corpus(seed, effect=lambda words: 0, sentences=60):

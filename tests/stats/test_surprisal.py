@@ -2,17 +2,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.experiment import Experiment
-from analysis.report.findings import companions as findings
-from analysis.stats.agreement import gwet_ac2
-from analysis.stats.likelihood import sign_flip_p
-from analysis.stats.predictive import (
+from analysis.study.experiment import Experiment
+from replications.kuribayashi2021 import findings
+from replications.kuribayashi2021.likelihood import sign_flip_p
+from replications.kuribayashi2021.predictive_power import (
     in_sample_gain,
     perplexity_against_power,
     predictive_power,
-    shape,
     unevenness,
 )
+from replications.levy2011.findings import shapes
+from replications.levy2011.shape import shape
+from replications.mathias2018.agreement import gwet_ac2
 
 
 def corpus(effect, seed=0):
@@ -76,8 +77,8 @@ def test_the_stated_power_is_the_rate_at_which_a_square_is_found():
 def test_no_curve_found_is_not_called_linear_without_power():
     weak, _ = shape(corpus(lambda bits: 0.5 * bits), "gaze")
     strong, _ = shape(corpus(lambda bits: 8 * bits), "gaze")
-    assert "too little power" in findings.shapes(weak, "word means")
-    assert "The power is 80% or more for gaze duration" in findings.shapes(strong, "word means")
+    assert "too little power" in shapes(weak, "word means")
+    assert "The power is 80% or more for gaze duration" in shapes(strong, "word means")
 
 
 def test_one_very_long_word_does_not_blow_up_the_spline():

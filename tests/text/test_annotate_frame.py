@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from analysis.cli import main
-from analysis.errors import GazeError
-from analysis.text.api import annotate
+from analysis.core.errors import GazeError
+from analysis.study.annotation import annotate
 
 
 @pytest.fixture

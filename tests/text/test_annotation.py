@@ -4,17 +4,16 @@ import pandas as pd
 import pytest
 
 from analysis.cli import main
-from analysis.experiment import Experiment
-from analysis.log import Log
-from analysis.replication.published import load_paper
-from analysis.settings import Annotate
-from analysis.spelling import sentence_numbers
-from analysis.text.annotation import add_predictors
-from analysis.text.context import add_context
-from analysis.text.parsing import find_parser
-from analysis.text.script import language_doubts
-from analysis.text.surroundings import surroundings
+from analysis.core.log import Log
+from analysis.study.annotation import load_tools
+from analysis.study.experiment import Experiment
+from analysis.study.sections import Annotate
+from analysis.text.context import add_context, surroundings
+from analysis.text.predictors import add_predictors
+from analysis.text.spelling import language_doubts, sentence_numbers
+from analysis.text.syntax import find_parser
 from analysis.text.tagging import tag
+from replications.li2023.paper import load_paper
 
 
 @pytest.fixture
@@ -36,7 +35,9 @@ def run(tmp_path, monkeypatch, public_file):
 def test_frequency_and_length_equal_the_published_columns(mcfix, language):
     published = mcfix[mcfix["language"] == language]
     unannotated = published[["task", "text", "position", "word"]]
-    ours = add_predictors(unannotated, ["task"], language, Annotate(parser="none"), Log())
+    ours = add_predictors(
+        unannotated, ["task"], load_tools(language, Annotate(parser="none"), Log()), Log()
+    )
     assert ((ours["frequency"] - published["frequency"]).abs() < 1e-3).mean() >= 0.99
     assert (ours["length"] == published["length"]).mean() >= 0.99
 
@@ -47,7 +48,7 @@ def test_table_1_from_its_tree(run):
     for number, (word, head) in enumerate(heads.items(), start=1):
         conllu += f"{number}\t{word}\t_\t_\t_\t_\t{head}\t_\t_\t_\n"
     ours = run("t.conllu", conllu, "cmn")
-    paper = load_paper("li2023")
+    paper = load_paper()
     printed = paper.printed(paper.item("annotation"))
     for name in ("depth", "head_distance", "root_distance", "frequency", "length"):
         assert ours[name].tolist() == printed[name].astype(float).tolist()

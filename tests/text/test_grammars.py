@@ -14,12 +14,12 @@ from nltk import PCFG, InsideChartParser, Nonterminal, Production, edit_distance
 
 import analysis
 from analysis.cli import main
-from analysis.errors import GazeError
+from analysis.core.errors import GazeError
 from analysis.text.grammars.chart import Chart, prefix_probability, string_probability
 from analysis.text.grammars.grammar import Grammar
 from analysis.text.grammars.induction import induce, parse_trees
-from analysis.text.grammars.noise import NoisyReader, error_signal
-from analysis.text.grammars.particles import run_particles
+from replications.levy2011.noisy_channel import NoisyReader, error_signal
+from replications.levy2011.particles import run_particles
 
 FINITE = """
     S -> NP VP [0.8] | NP VP 'today' [0.2]

@@ -8,13 +8,12 @@ import pytest
 
 from analysis import Study, build
 from analysis.cli import main
-from analysis.errors import DataUnavailable, GazeError
-from analysis.io.treebank import read_conllu
-from analysis.text.api import annotate
+from analysis.core.errors import DataUnavailable, GazeError
+from analysis.study.annotation import annotate
 from analysis.text.embeddings import word_embeddings
-from analysis.text.spacing import passages
 from analysis.text.surprisal import load_causal, score, word_surprisal
-from analysis.text.transformer import model_version
+from analysis.text.syntax import read_conllu
+from analysis.text.transformer import model_version, passages
 
 torch = pytest.importorskip("torch", reason="The extra lm is not installed.")
 transformers = pytest.importorskip("transformers", reason="The extra lm is not installed.")

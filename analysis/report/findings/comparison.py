@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import (
+from analysis.core.errors import listed
+from analysis.core.frames import ALPHA
+from analysis.report.labels import (
     adjusted_for,
     class_label,
     estimate_labels,
     how_many_and_which,
-    listed,
     row_label,
     row_labels,
     span,
 )
-from analysis.stats.frames import ALPHA
 
 
 def corpus_size(checks: pd.DataFrame) -> str:

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import (
+from analysis.core.errors import listed
+from analysis.core.frames import ALPHA
+from analysis.report.labels import (
     class_label,
     count_label,
     estimate_labels,
-    listed,
     p_label,
     row_label,
     span,
     units_of,
     value_label,
 )
-from analysis.stats.adjusted import FINAL_QUARTER, OVERALL
-from analysis.stats.frames import ALPHA
-from analysis.stats.punctuation import AFTER, BEFORE, FIRST, LAST, NO_MARK
+from analysis.robustness.adjusted import FINAL_QUARTER, OVERALL
+from analysis.robustness.punctuation import AFTER, BEFORE, FIRST, LAST, NO_MARK
 
 INNER_PLACES = {NO_MARK: "away from punctuation", BEFORE: "before it", AFTER: "after it"}
 OUTER_PLACES = {

@@ -6,21 +6,21 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.labels import (
+from analysis.core.errors import listed
+from analysis.core.frames import ALPHA
+from analysis.core.schema import BINARY
+from analysis.reading.regions import ALL_WORDS
+from analysis.report.labels import (
     adjusted_for,
     capitalised,
     covariate_label,
     display_name,
     effect_label,
-    listed,
     measure_name,
     p_label,
     signed,
 )
-from analysis.reading.regions import ALL_WORDS
-from analysis.sample import WHOLE_TRIAL
-from analysis.schema import BINARY
-from analysis.stats.frames import ALPHA
+from analysis.study.sample import WHOLE_TRIAL
 
 Row = dict[str, Any]
 

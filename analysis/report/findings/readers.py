@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import capitalised, covariate_label, display_name, listed, measure_label, span
+from analysis.core.errors import listed
+from analysis.report.labels import capitalised, covariate_label, display_name, measure_label, span
 
 MOST_NAMED = 5
 

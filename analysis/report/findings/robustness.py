@@ -5,19 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.labels import (
+from analysis.core.errors import listed
+from analysis.core.frames import ALPHA, split
+from analysis.report.findings.comparison import group_effects
+from analysis.report.labels import (
     adjusted_for,
     class_label,
     count_label,
     how_many_and_which,
-    listed,
     row_label,
     row_labels,
     signed,
     span,
 )
-from analysis.report.findings.comparison import group_effects
-from analysis.stats.frames import ALPHA, split
 
 ENOUGH_POWER = 0.8
 

@@ -14,7 +14,7 @@ from analysis.text.grammars.grammar import Grammar
 
 
 @dataclass(frozen=True)
-class _Column:
+class _ChartColumn:
     """What is known between two words.
 
     `waiting[i, s]` is the weight of a phrase that began at word i, has come this far, and would
@@ -38,13 +38,13 @@ class Chart:
     """
 
     grammar: Grammar
-    columns: tuple[_Column, ...]
+    columns: tuple[_ChartColumn, ...]
     end: float = 0.0
 
     @classmethod
     def at_start(cls, grammar: Grammar) -> "Chart":
         waiting = np.zeros((0, len(grammar.later_states)))
-        return cls(grammar, (_Column(waiting, grammar.corner_closure[0]),))
+        return cls(grammar, (_ChartColumn(waiting, grammar.corner_closure[0]),))
 
     def next_words(self) -> np.ndarray:
         """The probability that each of the grammar's words comes next. With `end`, they make 1."""
@@ -77,14 +77,14 @@ class Chart:
             continued[:begin] += column.waiting * whole[later_child]
         return reached, float(whole[0])
 
-    def _predict(self, reached: np.ndarray) -> _Column:
+    def _predict(self, reached: np.ndarray) -> _ChartColumn:
         grammar = self.grammar
         later = grammar.later_states
         waiting = reached.take(grammar.before[later], axis=1) * grammar.step[later]
         predicted = np.array([column.predicted for column in self.columns])
         wanted = np.einsum("is,is->s", waiting, predicted.take(grammar.owner[later], axis=1))
         next_child = np.bincount(grammar.child[later], wanted, len(grammar.categories))
-        return _Column(waiting, next_child @ grammar.corner_closure)
+        return _ChartColumn(waiting, next_child @ grammar.corner_closure)
 
 
 def word_probabilities(grammar: Grammar, emissions: Iterable[np.ndarray]) -> list[float]:

@@ -12,8 +12,7 @@ from nltk import PCFG, Nonterminal, Production, Tree
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 
-from analysis.errors import GazeError
-from analysis.labels import listed
+from analysis.core.errors import GazeError, listed
 
 MOST_CATEGORIES = 2000
 MOST_STATES = 50_000

@@ -1,18 +1,23 @@
 """Penn trees -> a grammar whose probabilities are the rules' relative frequencies."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import regex
 from nltk import Nonterminal, Production, Tree
 
-from analysis.errors import GazeError
+from analysis.core.errors import GazeError
 from analysis.text.grammars.grammar import Grammar
-from analysis.text.grammars.tokens import plain, unknown_class
 
 ROOT = "ROOT"
 COMMENT = r"(?m)^(#|\*x\*|<).*"  # The Chinese Treebank has lines of markup between its trees.
 FINITE_VERBS = ("VBD", "VBP", "VBZ", "MD")
+
+UNKNOWN = "<unknown>"
+BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+ENDINGS = ("ing", "ed", "ly", "ion", "er", "est", "al", "ic", "y", "s")
+CONTRACTION = r"\bcan(?=not\b)|\w+(?=n't\b)|n't\b|(?<=\w)'(?:s|re|ve|ll|d|m)\b"
+TOKEN = rf"(?i){CONTRACTION}|\d+(?:[.,:]\d+)+|\w+|\.\.\.|\S"
 
 
 def holds_trees(text: str) -> bool:
@@ -78,6 +83,46 @@ def refined(tree: Tree) -> Tree:
     return Tree(f"{tree.label()}^{forms[0]}" if is_marked else tree.label(), children)
 
 
+def plain(token: str) -> str:
+    """With brackets as themselves, and one kind of quotation mark and of apostrophe."""
+    return regex.sub("``|''|[“”]", '"', regex.sub("[‘’]", "'", BRACKETS.get(token, token)))
+
+
+def tokens_of(word: str, vocabulary: Collection[str]) -> list[str]:
+    """The word itself if the grammar has it, and else its parts as the Penn Treebank has them.
+
+    Each is spelt as in the vocabulary. Punctuation is left out for a grammar that lacks it.
+
+    >>> tokens_of("“Didn’t,”", {"did", "n't", ","})
+    ['did', "n't", ',']
+    >>> tokens_of("(Mr.", {"mr.", "."}), tokens_of("cannot.", {"can", "not", "."})
+    (['mr.'], ['can', 'not', '.'])
+    """
+    if listed := _as_listed(word, vocabulary):
+        return [listed]
+    core = regex.fullmatch(r"(?s)(\W*)(.*?)(\.?)(\W*)", word)
+    before, middle, stop, after = core.groups() if core else ("", word, "", "")
+    if _as_listed(middle + stop, vocabulary):  # An abbreviation.
+        middle, stop = middle + stop, ""
+    inner = [middle] if _as_listed(middle, vocabulary) else regex.findall(TOKEN, plain(middle))
+    parts = [*regex.findall(TOKEN, before), *inner, *regex.findall(TOKEN, stop + after)]
+    tokens = [_as_listed(part, vocabulary) or part for part in parts]
+    return [token for token in tokens if token in vocabulary or regex.search(r"\w", token)]
+
+
+def unknown_class(token: str) -> str:
+    """What the look of an unknown word says about its part of speech.
+
+    >>> [unknown_class(word) for word in ("Tianjin", "tossed", "1,024", "教授")]
+    ['<unknown capital>', '<unknown -ed>', '<unknown number>', '<unknown>']
+    """
+    if any(map(str.isdigit, token)):
+        return "<unknown number>"
+    if token[0].isupper():
+        return "<unknown capital>"
+    return next((f"<unknown -{end}>" for end in ENDINGS if token.endswith(end)), UNKNOWN)
+
+
 def _verb_form(label: str) -> str:
     if label in FINITE_VERBS:
         return "finite"
@@ -94,3 +139,8 @@ def _cleaned(tree: Tree | str) -> Iterator[Tree | str]:
         children = [cleaned for child in tree for cleaned in _cleaned(child)]
         if children:
             yield Tree(regex.sub(r"(?<=^[^-=]+)[-=].*", "", tree.label()), children)
+
+
+def _as_listed(token: str, vocabulary: Collection[str]) -> str:
+    spellings = (token, token.lower(), plain(token), plain(token).lower())
+    return next((spelling for spelling in spellings if spelling in vocabulary), "")

@@ -3,27 +3,25 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from nltk import Tree
 
 from analysis.cache import cached
-from analysis.errors import GazeError
-from analysis.io.folders import files_at
-from analysis.io.strings import read_text
-from analysis.labels import listed
-from analysis.log import Log
-from analysis.progress import Progress
+from analysis.core.log import Log, Progress
 from analysis.text.grammars.chart import word_probabilities
 from analysis.text.grammars.grammar import Grammar
-from analysis.text.grammars.induction import holds_trees, induce, parse_trees
-from analysis.text.grammars.tokens import UNKNOWN, tokens_of, unknown_class
+from analysis.text.grammars.induction import (
+    UNKNOWN,
+    holds_trees,
+    induce,
+    parse_trees,
+    tokens_of,
+    unknown_class,
+)
 
 Sentence = tuple[str, ...]
-
-LARGEST_SOURCE = 50 * 10**6
 MOST_TOKENS = 120  # In a sentence. The time grows with their cube.
 PARSED = ""
 TOO_LONG = f"have more than {MOST_TOKENS} tokens, and so no surprisal from the grammar"
@@ -40,13 +38,16 @@ class Scores:
     fault: str
 
 
-def grammar_surprisal(sentences: Sequence[Sentence], path: Path, log: Log) -> pd.DataFrame:
+def grammar_surprisal(
+    sentences: Sequence[Sentence], files: Mapping[str, str], log: Log
+) -> pd.DataFrame:
     """A row per word: `surprisal_grammar` and `unknown_to_grammar`. The log counts the faults.
 
-    A sentence that recurs is scored once.
+    `files` has the text of each file of the grammar. A sentence that recurs is scored once.
     """
     distinct = sorted(set(sentences))
-    scored = cached(_load_and_score, sentences=distinct, files=read_sources(path, log))
+    scored = cached(_load_and_score, sentences=distinct, files=files)
+    source, *_ = next(iter(files)).split("/")
     by_sentence = dict(zip(distinct, scored, strict=True))
     scores = [by_sentence[sentence] for sentence in sentences]
     words = pd.DataFrame(
@@ -58,30 +59,12 @@ def grammar_surprisal(sentences: Sequence[Sentence], path: Path, log: Log) -> pd
     unknown = words["unknown_to_grammar"].sum()
     empty = words["surprisal_grammar"].isna().sum()
     log.note(
-        f"surprisal_grammar is in bits, from {path.name}. Of {len(words):,} words, {unknown:,} are "
+        f"surprisal_grammar is in bits, from {source}. Of {len(words):,} words, {unknown:,} are "
         f"unknown to that grammar, and {empty:,} have no surprisal."
     )
     for fault, count in Counter(one.fault for one in scores if one.fault).items():
         log.note(f"Sentences that {fault}: {count:,} of {len(scores):,}.")
     return words
-
-
-def read_sources(path: Path, log: Log) -> dict[str, str]:
-    """The text of a file, or of each file of trees in a folder, by name."""
-    if not path.exists():
-        raise GazeError(f"The grammar {path} does not exist.")
-    files = files_at(path)
-    if sum(file.stat().st_size for file in files) > LARGEST_SOURCE:
-        raise GazeError(f"{path} is above the limit of {LARGEST_SOURCE / 1e6:g} MB for a grammar.")
-    texts = {file.relative_to(path.parent).as_posix(): read_text(file)[0] for file in files}
-    if not path.is_dir():
-        return texts
-    trees = {name: text for name, text in texts.items() if holds_trees(text)}
-    if not trees:
-        raise GazeError(f"{path} holds no Penn trees. For rules, name their file.")
-    if others := [name for name in texts if name not in trees]:
-        log.note(f"Files without trees were not read ({len(others)}): {listed(others[:5])}.")
-    return trees
 
 
 def trees_in(files: Mapping[str, str]) -> list[Tree]:

@@ -1,0 +1,316 @@
+"""lme4's notation, parsed as names and operators. Nothing in it is evaluated."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NoReturn, Self
+
+import numpy as np
+
+from analysis.core.errors import GazeError
+
+FUNCTIONS: dict[str, Callable] = {
+    "log": np.log,
+    "log2": np.log2,
+    "log10": np.log10,
+    "log1p": np.log1p,
+    "sqrt": np.sqrt,
+}
+MOST_TERMS = 1000
+LETTER = r"(?:[\w.]|[^\x00-\x7f\s])"  # `\w` alone lacks the vowel signs of Indic scripts.
+NAME = rf"(?!\d){LETTER}+"
+QUOTED_NAME = r"`(?:[^`\\]|\\[\s\S])*`"
+TOKEN = rf"{QUOTED_NAME}|{LETTER}+|\|\||\S"
+END = ""
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column, or a function of one."""
+
+    column: str
+    function: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.function}({self.column})" if self.function else self.column
+
+
+Term = tuple[Variable, ...]  # The variables that are multiplied.
+INTERCEPT: Term = ()
+
+
+@dataclass(frozen=True)
+class RandomTerm:
+    """Effects that differ among the levels of a unit. They are independent of any other term's."""
+
+    effects: list[Term]
+    unit: Term
+    correlated: bool
+
+
+@dataclass(frozen=True)
+class Formula:
+    response: Variable
+    fixed: list[Term]
+    random: list[RandomTerm]
+
+    @property
+    def variables(self) -> list[Variable]:
+        """Every variable, once."""
+        terms = [(self.response,), *self.fixed] if self.response.column else list(self.fixed)
+        for term in self.random:
+            terms += [*term.effects, term.unit]
+        return variables_of(terms)
+
+
+@dataclass(frozen=True)
+class StatedTerms:
+    """The `fixed` and `random` terms that a user gives in place of the automatic ones."""
+
+    fixed: str | None = None
+    random: str | None = None
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(part, str | None) for part in (self.fixed, self.random)):
+            raise GazeError('Give `fixed` and `random` as text, such as "sound * frequency".')
+        if "~" in f"{self.fixed}{self.random}":
+            raise GazeError("Give only the terms, without `y ~`. Each measure is modelled in turn.")
+        if self.fixed and parse_terms(self.fixed).random:
+            raise GazeError("Terms with a bar belong under `random`.")
+        if self.random:
+            terms = parse_terms(self.random)
+            if any(terms.fixed) or not terms.random:
+                raise GazeError("Each term of `random` needs a bar, as in (1 | participant).")
+
+    @property
+    def predictors(self) -> list[str]:
+        """The columns that `fixed` names."""
+        return _columns_of(self.fixed)
+
+    @property
+    def transformed(self) -> set[str]:
+        """The columns that `fixed` has only inside a function, as in log(frequency)."""
+        variables = parse_terms(self.fixed or "1").variables
+        return set(self.predictors) - {one.column for one in variables if not one.function}
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that either part names."""
+        return list(dict.fromkeys([*self.predictors, *_columns_of(self.random)]))
+
+    def with_names(self, names: Mapping[str, str]) -> Self:
+        """The same terms, with other names for some columns."""
+        return type(self)(*(part and renamed(part, names) for part in (self.fixed, self.random)))
+
+
+def parse(text: str) -> Formula:
+    """The response and the terms of a formula.
+
+    >>> formula = parse("log(rt) ~ a * b + (a || reader) + (1 | text / word)")
+    >>> [name_of(term) for term in formula.fixed]
+    ['Intercept', 'a', 'b', 'a:b']
+    >>> [name_of(term.unit) for term in formula.random]
+    ['reader', 'reader', 'text', 'text:word']
+    """
+    if not isinstance(text, str):
+        raise GazeError('The formula must be text, such as "log(rt) ~ sound + (1 | subject)".')
+    return _Parser(text).formula()
+
+
+def quoted(column: str) -> str:
+    """A column's name as it is written in a formula.
+
+    >>> quoted("gaze"), quoted("gaze (ms)")
+    ('gaze', '`gaze (ms)`')
+    """
+    if re.fullmatch(NAME, column):
+        return column
+    return "`" + re.sub(r"([`\\])", r"\\\1", column) + "`"
+
+
+def parse_terms(text: str) -> Formula:
+    """The right side of a formula. Its response has no name."""
+    return _Parser(text).terms(Variable(""))
+
+
+def renamed(text: str, names: Mapping[str, str]) -> str:
+    """The text of a formula, with other names for some columns.
+
+    >>> renamed("a * ab + (a | sub)", {"a": "a b", "sub": "participant"})
+    '`a b` * ab + (`a b` | participant)'
+    """
+    spellings = {quoted(old): quoted(new) for old, new in names.items()}
+    return re.sub(TOKEN, lambda token: spellings.get(token[0], token[0]), text)
+
+
+def name_of(term: Term) -> str:
+    return ":".join(map(str, term)) or "Intercept"
+
+
+def variables_of(terms: Iterable[Term]) -> list[Variable]:
+    """The variables of the terms, each once, in the order in which they appear."""
+    return list(dict.fromkeys(variable for term in terms for variable in term))
+
+
+class _Parser:
+    """Recursive descent: a method for each of R's operators, from the loosest to the tightest."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens = [*re.findall(TOKEN, text), END]
+        self.random: list[RandomTerm] = []
+        self.seen: list[Variable] = []
+
+    def formula(self) -> Formula:
+        response = self.variable()
+        self.expect("~")
+        return self.terms(response)
+
+    def terms(self, response: Variable) -> Formula:
+        fixed = self.sum([INTERCEPT], may_be_random=True)
+        self.expect(END)
+        return Formula(response, self.in_order(fixed), self.random)
+
+    def sum(self, terms: list[Term], may_be_random: bool = False) -> list[Term]:
+        """`terms`, with what is added to them and without what is taken away."""
+        sign: str | None = self.take("+", "-") or "+"
+        while sign:
+            depth = self.depth_of_bar() if may_be_random and sign == "+" else 0
+            if depth == 1:
+                self.random_term()
+            elif depth > 1:  # As lme4 prints (x || unit).
+                self.expect("(")
+                terms = self.sum(terms, may_be_random)
+                self.expect(")")
+            elif sign == "+" and self.take("0"):
+                terms = _without(terms, [INTERCEPT])
+            else:
+                named = [INTERCEPT] if self.take("1") else self.product()
+                terms = _once([*terms, *named]) if sign == "+" else _without(terms, named)
+            sign = self.take("+", "-")
+        return terms
+
+    def product(self) -> list[Term]:
+        terms = self.interaction()
+        while operator := self.take("*", "/"):
+            others = self.interaction()
+            if operator == "*":
+                terms = _once([*terms, *others, *_crossed(terms, others)])
+            else:
+                terms = _once([*terms, *_crossed([tuple(variables_of(terms))], others)])
+        return terms
+
+    def interaction(self) -> list[Term]:
+        terms = self.power()
+        while self.take(":"):
+            terms = _crossed(terms, self.power())
+        return terms
+
+    def power(self) -> list[Term]:
+        """`(a + b + c)^2` is the terms and their interactions in pairs."""
+        terms = base = self.operand()
+        if self.take("^"):
+            if len(base) == 1 or not self.tokens[0].isdecimal():
+                self.refuse("^ crosses terms, as in (a + b + c)^2; for a power, add a column")
+            for _ in range(1, min(int(self.tokens.pop(0)), len(base))):
+                terms = _crossed(terms, base)
+        return terms
+
+    def operand(self) -> list[Term]:
+        if not self.take("("):
+            variable = self.variable()
+            self.seen.append(variable)
+            return [(variable,)]
+        before = list(self.tokens)
+        terms = self.sum([])
+        inside = before[: len(before) - len(self.tokens)]
+        if "0" in inside or ("-", "1") in pairwise(inside):
+            self.refuse("write 0 or - 1 outside any brackets")
+        self.expect(")")
+        return terms
+
+    def variable(self) -> Variable:
+        name = self.name()
+        if not self.take("("):
+            return Variable(name)
+        if name not in FUNCTIONS:
+            self.refuse(f"{name}() is not one of {', '.join(FUNCTIONS)}; add a column for it")
+        column = self.name()
+        if not self.take(")"):
+            self.refuse(f"{name}() takes the name of one column, and nothing else")
+        return Variable(column, name)
+
+    def name(self) -> str:
+        if re.fullmatch(QUOTED_NAME, self.tokens[0]):
+            return re.sub(r"(?s)\\(.)", r"\1", self.tokens.pop(0)[1:-1])
+        if not re.fullmatch(NAME, self.tokens[0]):
+            self.refuse_next("a column's name")
+        return self.tokens.pop(0)
+
+    def depth_of_bar(self) -> int:
+        """If a bracket opens here that has a bar in it, how many brackets are around that bar."""
+        depth = 0
+        for token in self.tokens[1:] if self.tokens[0] == "diag" else self.tokens:
+            depth += (token == "(") - (token == ")")
+            if depth <= 0 or token in ("|", "||"):
+                return depth
+        return 0
+
+    def random_term(self) -> None:
+        correlated = not self.take("diag")
+        self.expect("(")
+        effects = self.in_order(self.sum([INTERCEPT]))
+        # As in lme4, || parts the terms, but not the columns of one factor.
+        parts = [[effect] for effect in effects] if self.tokens[0] == "||" else [effects]
+        if not self.take("|", "||"):
+            self.refuse_next("'|'")
+        if not effects:
+            self.refuse("a random term has no effects")
+        for unit in self.product():
+            self.random += [RandomTerm(part, unit, correlated) for part in parts]
+        self.expect(")")
+
+    def in_order(self, terms: list[Term]) -> list[Term]:
+        """As in R: main effects before interactions, and their variables as they first appear."""
+        return sorted((tuple(sorted(term, key=self.seen.index)) for term in terms), key=len)
+
+    def take(self, *wanted: str) -> str | None:
+        """The next token if it is one of those, and then the parser moves on."""
+        return self.tokens.pop(0) if self.tokens[0] in wanted else None
+
+    def expect(self, token: str) -> None:
+        if self.take(token) is None:
+            self.refuse_next(repr(token) if token else "an operator")
+
+    def refuse_next(self, wanted: str) -> NoReturn:
+        found = repr(self.tokens[0]) if self.tokens[0] else "its end"
+        self.refuse(
+            f"it has {found} where {wanted} should be. Write it as y ~ a * b + (a | unit), with "
+            "backticks around a name that has spaces or signs in it"
+        )
+
+    def refuse(self, reason: str) -> NoReturn:
+        raise GazeError(f"The formula {self.text!r} cannot be read: {reason}.")
+
+
+def _columns_of(text: str | None) -> list[str]:
+    return list(dict.fromkeys(variable.column for variable in parse_terms(text or "1").variables))
+
+
+def _crossed(terms: list[Term], others: list[Term]) -> list[Term]:
+    return _once([tuple(variables_of([term, other])) for term in terms for other in others])
+
+
+def _once(terms: list[Term]) -> list[Term]:
+    """The terms without repeats, where a:b and b:a are the same."""
+    first: dict[frozenset[Variable], Term] = {}
+    for term in terms:
+        first.setdefault(frozenset(term), term)
+    if len(first) > MOST_TERMS:
+        raise GazeError(f"The formula has over {MOST_TERMS:,} terms. Cross fewer columns.")
+    return list(first.values())
+
+
+def _without(terms: list[Term], unwanted: list[Term]) -> list[Term]:
+    return [term for term in terms if set(term) not in map(set, unwanted)]

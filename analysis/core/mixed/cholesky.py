@@ -1,0 +1,153 @@
+"""The blocked Cholesky factorisation of H = Λ'Z'WZΛ + I, as in MixedModels.jl (Bates et al.).
+
+With A, B and C as in products.py, and L the first unit's factor:
+
+1. For each level of the first unit, S = L (I + L'AL)⁻¹ L'.
+2. That unit is absorbed: C becomes C − Σ B'SB.
+3. What is left, Λ'CΛ + I for the other units, has one dense factorisation.
+
+The random effects' covariance given the data is ΛH⁻¹Λ'. Its block for the other units is called K.
+None of this depends on the number of rows, except for `leverages`.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg
+
+from analysis.core.mixed.products import CrossProducts, RandomMatrix, SparseRows, by_unit
+
+
+class Factorisation:
+    def __init__(
+        self, z: RandomMatrix, products: CrossProducts, factors: Sequence[np.ndarray]
+    ) -> None:
+        self.z = z
+        self.a = products.a
+        self.panels = list(zip(z.panels, products.b, strict=True))
+        self.first, *self.others = factors
+
+        roots = np.linalg.cholesky(np.eye(len(self.first)) + self.first.T @ self.a @ self.first)
+        half_s = np.linalg.inv(roots) @ self.first.T
+        self.s = half_s.mT @ half_s
+
+        self.c = products.c.copy(order="C")
+        for panel, b in self.panels:
+            half = _stacked(half_s[panel.levels] @ b)
+            _subtract_at(self.c, panel.columns, half.T @ half)
+
+        self.c_lambda = self._lambda_times(self.c, transposed=True).T
+        h = self._lambda_times(self.c_lambda, transposed=True)
+        h[np.diag_indices_from(h)] += 1
+        self.root = linalg.cholesky(h.T, lower=True, overwrite_a=True, check_finite=False)
+        diagonals = [np.diagonal(roots, axis1=1, axis2=2), np.diagonal(self.root)]
+        self.log_determinant = 2 * sum(np.log(diagonal).sum() for diagonal in diagonals)
+
+    def solve(self, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For `sums` = Z'Wy: the effects b = ΛH⁻¹Λ'Z'Wy, and their residual sums Z'W(y − Zb)."""
+        (first,) = by_unit(sums, self.z.units[:1])
+        others = sums[self.z.first.width :].reshape(self.z.others.width, first.shape[2]).copy()
+        shrunk = self.s @ first
+        for panel, b in self.panels:
+            others[panel.columns] -= _stacked(b).T @ _stacked(shrunk[panel.levels])
+
+        scaled = self._lambda_times(others, transposed=True)
+        solved = linalg.cho_solve((self.root, True), scaled, check_finite=False)
+        other_effects = self._lambda_times(solved)
+
+        first = first.copy()
+        for panel, b in self.panels:
+            explained = _stacked(b) @ other_effects[panel.columns]
+            first[panel.levels] -= explained.reshape(-1, *first.shape[1:])
+        first_effects = self.s @ first
+
+        effects = [_stacked(first_effects), other_effects]
+        residuals = [_stacked(first - self.a @ first_effects), others - self.c @ other_effects]
+        return np.vstack(effects).reshape(sums.shape), np.vstack(residuals).reshape(sums.shape)
+
+    def gradient(self) -> list[np.ndarray]:
+        """That of the log determinant in each unit's L: the sum over its levels of 2 Z'WZΛH⁻¹."""
+        unexplained = np.eye(len(self.first)) - self.a @ self.s
+        by_level = unexplained @ self.a - unexplained @ self._bkb @ unexplained.mT
+        gradient = [2 * by_level.sum(axis=0) @ self.first]
+        units = self.z.units[1:]
+        pairs = zip(by_unit(self.c_lambda, units), by_unit(self._inverse, units), strict=True)
+        return gradient + [2 * (left @ right.mT).sum(axis=0) for left, right in pairs]
+
+    def leverages(self) -> np.ndarray:
+        """The diagonal of ZΛH⁻¹Λ'Z', which is the log determinant's gradient in the weights."""
+        first = self.z.units[0]
+        within = (self.s + self.s @ self._bkb @ self.s)[first.level]
+        leverages = np.einsum("ri,rij,rj->r", first.columns, within, first.columns)
+        leverages += _between(self.z.others, self._k, self.z.others)
+        for panel, bk in zip(self.z.panels, self._bk, strict=True):
+            across = _stacked(self.s[panel.levels] @ bk)
+            leverages[panel.rows] -= 2 * _between(panel.first, across, panel.others)
+        return leverages
+
+    @cached_property
+    def _inverse(self) -> np.ndarray:
+        """The other units' block of H⁻¹."""
+        if not self.others:
+            return self.root
+        triangle = linalg.lapack.dpotri(self.root, lower=True)[0]
+        return triangle.T + np.tril(triangle, -1)
+
+    @cached_property
+    def _k(self) -> np.ndarray:
+        return self._lambda_times(self._lambda_times(self._inverse).T)
+
+    @cached_property
+    def _bk(self) -> list[np.ndarray]:
+        """BK, in the panels of B."""
+        return [
+            (_stacked(b) @ self._k[panel.columns].take(panel.columns, axis=1)).reshape(b.shape)
+            for panel, b in self.panels
+        ]
+
+    @cached_property
+    def _bkb(self) -> np.ndarray:
+        """BKB' for each level of the first unit."""
+        blocks = np.empty_like(self.a)
+        for (panel, b), bk in zip(self.panels, self._bk, strict=True):
+            blocks[panel.levels] = bk @ b.mT
+        return blocks
+
+    def _lambda_times(self, matrix: np.ndarray, transposed: bool = False) -> np.ndarray:
+        """The other units' Λ or Λ', times a matrix."""
+        product = np.empty(matrix.shape)
+        units = self.z.units[1:]
+        parts = zip(self.others, by_unit(matrix, units), by_unit(product, units), strict=True)
+        for factor, rows, result in parts:
+            # For a single effect, a plain product is several times as fast.
+            multiply = np.multiply if len(factor) == 1 else np.matmul
+            multiply(factor.T if transposed else factor, rows, out=result)
+        return product
+
+
+def sum_over_levels(z: RandomMatrix, left: np.ndarray, right: np.ndarray) -> list[np.ndarray]:
+    """For each unit, the sum of its levels' blocks on the diagonal of left @ right'."""
+    pairs = zip(by_unit(left, z.units), by_unit(right, z.units), strict=True)
+    return [np.tensordot(one, other, axes=([0, 2], [0, 2])) for one, other in pairs]
+
+
+def _stacked(blocks: np.ndarray) -> np.ndarray:
+    """The levels' blocks, one below the other."""
+    levels, effects, columns = blocks.shape
+    return blocks.reshape(levels * effects, columns)
+
+
+def _subtract_at(matrix: np.ndarray, places: np.ndarray, block: np.ndarray) -> None:
+    """`matrix[np.ix_(places, places)] -= block`, but six times as fast."""
+    cells = places[:, None] * len(matrix) + places
+    np.subtract.at(matrix.reshape(-1), cells.ravel(), block.ravel())
+
+
+def _between(left: SparseRows, matrix: np.ndarray, right: SparseRows) -> np.ndarray:
+    """The diagonal of left @ matrix @ right'."""
+    diagonal = np.zeros(len(left.values))
+    for places, values in zip(left.places.T, left.values.T, strict=True):
+        entries = matrix.take(places[:, None] * np.int64(right.width) + right.places)
+        diagonal += values * np.einsum("ri,ri->r", entries, right.values)
+    return diagonal

@@ -1,0 +1,225 @@
+"""The criteria that a fit minimises.
+
+A linear model has the REML or ML criterion, with β and σ profiled out (Bates et al., 2015).
+
+A logistic model has its deviance by Laplace's approximation. At the most probable random effects b,
+that is the binomial deviance, plus b'(ΛΛ')⁻¹b, plus log|H|. H is the matrix of cholesky.py, with
+the weights μ(1 − μ).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, log_expit, logit
+
+from analysis.core.errors import GazeError
+from analysis.core.mixed.cholesky import Factorisation, sum_over_levels
+from analysis.core.mixed.design import Design
+from analysis.core.mixed.inference import Estimates
+from analysis.core.mixed.products import RandomMatrix
+from analysis.core.mixed.search import FLAT, Evaluation, Minimum, positive_inverse
+from analysis.core.mixed.units import Parameters
+
+SETTLED = 1e-5  # In log odds. Newton's next step would be about the square of this.
+MOST_STEPS = 100
+MOST_HALVINGS = 30
+
+
+class LinearModel:
+    """All cross-products are taken once. After that the number of rows does not matter."""
+
+    def __init__(self, design: Design, reml: bool, weights: np.ndarray | None = None) -> None:
+        """A row's residual variance is σ² over its weight."""
+        rows, fixed = design.basis.shape
+        weights = np.ones(rows) if weights is None else weights
+        self.design = design
+        self.reml = reml
+        self.residual_df = rows - fixed if reml else rows
+        self.z = RandomMatrix(design.units)
+        self.parameters = Parameters(self.z.units, information=weights.sum())
+        self.start = self.parameters.start
+
+        # Taking out the least-squares fit first keeps a large mean from costing digits.
+        self.least_squares = design.basis.T @ design.y
+        y = design.y - design.basis @ self.least_squares
+        if np.linalg.norm(y) < 1e-10 * np.linalg.norm(design.y):
+            raise GazeError(f"The fixed effects give {design.formula.response} exactly.")
+        xy = np.column_stack([design.basis, y])
+        weighted = weights[:, None] * xy
+        self.xy_xy = xy.T @ weighted
+        self.z_xy = self.z.transposed_times(weighted)
+        self.z_z = self.z.cross_products(weights)
+        # Unlike the likelihood, the REML criterion depends on the scale of X's columns.
+        self.log_scale = 2 * np.linalg.slogdet(design.kept).logabsdet
+
+    def at(self, x: np.ndarray) -> Evaluation:
+        """With V = ZΛΛ'Z' + I, the criterion is log|V| + df log r², and log|X'V⁻¹X| for REML."""
+        factors = self.parameters.factors(x)
+        factorisation = Factorisation(self.z, self.z_z, factors)
+        effects, z_v_xy = factorisation.solve(self.z_xy)
+        root = np.linalg.cholesky(self.xy_xy - self.z_xy.T @ effects)  # Of [X y]'V⁻¹[X y].
+        r = root[-1, -1]
+        sigma = r / np.sqrt(self.residual_df)
+        # The last column is (−β, 1) / r. The others are a root of (X'V⁻¹X)⁻¹.
+        inverse_root = np.linalg.inv(root).T
+        to_residual = r * inverse_root[:, -1]
+
+        criterion = factorisation.log_determinant
+        criterion += self.residual_df * (1 + np.log(2 * np.pi * sigma**2))
+        directions = to_residual[:, None] / sigma
+        if self.reml:
+            criterion += 2 * np.log(np.diagonal(root)[:-1]).sum() + self.log_scale
+            directions = np.column_stack([inverse_root[:, :-1], directions])
+
+        # In LL', the gradient is the sum over levels of Z'PZ − (Z'Py)(Z'Py)' / σ². The projection P
+        # is V⁻¹, less a part for X under REML. `sums` has that part, and Z'Py / σ.
+        sums = z_v_xy @ directions
+        parts = [factorisation.gradient(), sum_over_levels(self.z, sums, sums), factors]
+        gradient = [of_v - 2 * outer @ factor for of_v, outer, factor in zip(*parts, strict=True)]
+        return Evaluation(
+            x=x,
+            criterion=criterion,
+            gradient=self.parameters.gradient(x, gradient),
+            factors=factors,
+            beta=self.least_squares - to_residual[:-1],
+            effects=effects @ to_residual,
+            sigma=sigma,
+            covariance=sigma**2 * inverse_root[:-1, :-1] @ inverse_root[:-1, :-1].T,
+        )
+
+    def estimates(self, minimum: Minimum) -> Estimates:
+        return Estimates(
+            beta=minimum.point.beta,
+            covariance=minimum.point.covariance,
+            covariance_slopes=minimum.slopes_of(lambda point: point.covariance),
+            parameter_covariance=2 * minimum.inverse_curvature(),
+            residual_df=self.residual_df,
+        )
+
+    def fitted(self, point: Evaluation) -> np.ndarray:
+        return self.design.basis @ point.beta + self.z.times(point.effects)
+
+
+@dataclass(frozen=True)
+class Mode:
+    """A guess at b. As b = ΛΛ' @ sums, its penalty is sums @ b, even where Λ is singular."""
+
+    effects: np.ndarray
+    sums: np.ndarray
+    log_odds: np.ndarray
+
+    def halfway_to(self, other: "Mode") -> "Mode":
+        return Mode(
+            effects=(self.effects + other.effects) / 2,
+            sums=(self.sums + other.sums) / 2,
+            log_odds=(self.log_odds + other.log_odds) / 2,
+        )
+
+
+class LogisticModel:
+    """The search is over the covariance parameters and β together, as in lme4."""
+
+    def __init__(self, design: Design) -> None:
+        if not np.isin(design.y, [0, 1]).all():
+            response = design.formula.response
+            raise GazeError(f"For a logistic model, {response} must hold only 0 and 1.")
+        self.y = design.y
+        self.basis = design.basis
+        self.z = RandomMatrix(design.units)
+        self._expand_at(np.full(len(self.y), logit(self.y.mean())))
+        self.parameters = Parameters(self.z.units, information=self.weights.sum())
+
+        # β = root @ its part of x, which makes the criterion about as curved there as elsewhere.
+        information = self._information(self.parameters.factors(self.parameters.start))
+        self.root = np.linalg.inv(np.linalg.cholesky(information)).T
+        beta = self.basis.T @ self.log_odds
+        self.start = np.concatenate([self.parameters.start, np.linalg.solve(self.root, beta)])
+
+    def at(self, x: np.ndarray) -> Evaluation:
+        of_covariance, of_beta = np.split(x, [len(self.parameters.start)])
+        factors = self.parameters.factors(of_covariance)
+        beta = self.root @ of_beta
+        mode, factorisation = self._find_mode(self.basis @ beta, factors)
+
+        # log|H| changes with the log odds, through the weights. The mode absorbs part of a change.
+        direct = factorisation.leverages() * self.weights * (1 - 2 * self.chances)
+        absorbed, net_sums = factorisation.solve(self.z.transposed_times(direct))
+        net = direct - self.weights * self.z.times(absorbed)
+        beta_gradient = self.basis.T @ (net - 2 * (self.y - expit(mode.log_odds)))
+        outers = sum_over_levels(self.z, net_sums - mode.sums, mode.sums)
+        parts = zip(factorisation.gradient(), outers, factors, strict=True)
+        by_factor = [of_h + (outer + outer.T) @ factor for of_h, outer, factor in parts]
+        gradient = [self.parameters.gradient(of_covariance, by_factor), self.root.T @ beta_gradient]
+
+        # H was factorised just before the last step.
+        log_determinant = factorisation.log_determinant + direct @ (mode.log_odds - self.log_odds)
+        return Evaluation(
+            x=x,
+            criterion=self._penalised_deviance(mode) + log_determinant,
+            gradient=np.concatenate(gradient),
+            factors=factors,
+            beta=beta,
+            effects=mode.effects,
+        )
+
+    def estimates(self, minimum: Minimum) -> Estimates:
+        """The covariance allows for the unknown SDs. An SD of zero does not affect it."""
+        count = len(self.parameters.start)
+        across = minimum.curvature[count:, :count]
+        lost = across @ positive_inverse(minimum.curvature[:count, :count]) @ across.T
+        curvature = minimum.curvature[count:, count:] - lost
+        values, vectors = np.linalg.eigh(curvature)
+        root = self.root @ vectors / np.sqrt(np.maximum(values, FLAT**2) / 2)
+        return Estimates(
+            beta=minimum.point.beta,
+            covariance=root @ root.T,
+            covariance_slopes=np.empty((0, len(root), len(root))),
+            parameter_covariance=np.empty((0, 0)),
+            residual_df=np.inf,
+            is_finite=values.min() > 10 * FLAT,
+        )
+
+    def fitted(self, point: Evaluation) -> np.ndarray:
+        return expit(self.basis @ point.beta + self.z.times(point.effects))
+
+    def _information(self, factors: list[np.ndarray]) -> np.ndarray:
+        """X'V⁻¹X at the latest weights: the information on β if the SDs were known."""
+        weighted = self.weights[:, None] * self.basis
+        sums = self.z.transposed_times(weighted)
+        effects, _ = Factorisation(self.z, self.products, factors).solve(sums)
+        return self.basis.T @ weighted - sums.T @ effects
+
+    def _find_mode(
+        self, fixed: np.ndarray, factors: list[np.ndarray]
+    ) -> tuple[Mode, Factorisation]:
+        """Penalised, iteratively reweighted least squares, from where the last call ended."""
+        mode, _ = self._newton_step(fixed, factors)
+        for _ in range(MOST_STEPS):
+            self._expand_at(mode.log_odds)
+            step, factorisation = self._newton_step(fixed, factors)
+            if np.abs(step.log_odds - mode.log_odds).max() < SETTLED:
+                return step, factorisation
+            before = self._penalised_deviance(mode)
+            for _ in range(MOST_HALVINGS):
+                if self._penalised_deviance(step) <= before * (1 + 1e-12):
+                    break
+                step = mode.halfway_to(step)
+            mode = step
+        raise np.linalg.LinAlgError("The random effects did not settle.")
+
+    def _expand_at(self, log_odds: np.ndarray) -> None:
+        self.log_odds = log_odds
+        self.chances = expit(log_odds)
+        self.weights = self.chances * (1 - self.chances)
+        self.products = self.z.cross_products(self.weights)
+
+    def _newton_step(
+        self, fixed: np.ndarray, factors: list[np.ndarray]
+    ) -> tuple[Mode, Factorisation]:
+        factorisation = Factorisation(self.z, self.products, factors)
+        working = self.weights * (self.log_odds - fixed) + self.y - self.chances
+        effects, sums = factorisation.solve(self.z.transposed_times(working))
+        return Mode(effects, sums, fixed + self.z.times(effects)), factorisation
+
+    def _penalised_deviance(self, mode: Mode) -> float:
+        return -2 * log_expit((2 * self.y - 1) * mode.log_odds).sum() + mode.sums @ mode.effects

@@ -1,0 +1,230 @@
+"""Each unit's random effects, and the parameters of their covariance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import block_diag
+
+from analysis.core.errors import GazeError
+from analysis.core.matrix import drop_collinear
+
+NO_VARIANCE = 1e-3  # An SD this small, in units of the residual SD or of log odds, is zero.
+STARTING_SD = 0.5  # Not zero, where the gradient in any SD vanishes.
+LARGEST_ANGLE = 12  # Beyond it the residual is lost in rounding.
+
+# A step costs about the cube of the dense matrix's width, plus this for each row and two effects.
+COST_OF_A_ROW = 30
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Readers, say, with the columns of their intercept and slopes.
+
+    The columns are rescaled, and made orthogonal where they may correlate. That is the same model,
+    and is easier to fit.
+    """
+
+    name: str
+    level: np.ndarray  # Of each row, from 0.
+    levels: int
+    columns: np.ndarray  # Rows × effects.
+    effects: list[str]
+    rescaling: np.ndarray  # columns = the formula's columns @ rescaling
+    is_free: np.ndarray  # The entries of L that are not fixed at zero.
+    nest: tuple[tuple["Unit", int], ...] = ()  # If it joins several units: each, and its copies.
+
+    @property
+    def size(self) -> int:
+        """The number of its columns in Z."""
+        return self.levels * len(self.effects)
+
+    @property
+    def parts(self) -> list[tuple["Unit", list[slice]]]:
+        """Each unit of the formula that it stands for, and where the copies of its effects lie."""
+        parts = []
+        start = 0
+        for unit, copies in self.nest or [(self, 1)]:
+            width = len(unit.effects)
+            starts = range(start, start + copies * width, width)
+            parts.append((unit, [slice(first, first + width) for first in starts]))
+            start += copies * width
+        return parts
+
+    def is_identified(self) -> bool:
+        """Whether any change in the effects' covariance would change that of the rows.
+
+        It would not for a slope of something that is constant within each level.
+        """
+        count = len(self.effects)
+        sums = [
+            np.bincount(self.level, one * other) for one, other in product(self.columns.T, repeat=2)
+        ]
+        a = np.transpose(sums).reshape(self.levels, count, count)
+        # Over the levels, the sum of tr(A E A F) for each two free entries E and F.
+        pairs = np.tensordot(a, a, axes=(0, 0))
+        information = pairs.transpose(0, 2, 1, 3) + pairs.transpose(0, 2, 3, 1)
+        values = np.linalg.eigvalsh(information[self.is_free][:, self.is_free])
+        return bool(values.min() > 1e-12 * values.max())
+
+
+def make_unit(
+    name: str, level: np.ndarray, matrices: Sequence[pd.DataFrame], correlated: Sequence[bool]
+) -> Unit:
+    """A unit from the columns of each of its random terms."""
+    rows_by_level = np.bincount(level)
+    if len(rows_by_level) < 2:
+        raise GazeError(f"A random term needs at least two levels, but {name} has one.")
+    effects = [effect for matrix in matrices for effect in matrix]
+    if len(set(effects)) < len(effects):
+        twice = max(effects, key=effects.count)
+        raise GazeError(
+            f"{twice} by {name} is in two random terms. A term has an intercept unless it begins "
+            "with 0 +."
+        )
+    if rows_by_level.max() <= max(matrix.shape[1] for matrix in matrices):
+        raise GazeError(
+            f"No {name} has more rows than random effects ({', '.join(effects)}), so these cannot "
+            "be told from the residual."
+        )
+
+    rescalings = []
+    free_entries = []
+    for matrix, is_correlated in zip(matrices, correlated, strict=True):
+        for effect in drop_collinear(matrix)[1]:
+            raise GazeError(f"The slope of {effect} by {name} is constant, or repeats another.")
+        ones = np.ones((matrix.shape[1], matrix.shape[1]))
+        is_free = np.tril(ones) if is_correlated else np.eye(len(ones))
+        mean_products = matrix.to_numpy().T @ matrix.to_numpy() / len(matrix)
+        root = np.linalg.cholesky(mean_products * (is_free + is_free.T > 0))
+        rescalings.append(np.linalg.inv(root).T)
+        free_entries.append(is_free)
+    rescaling = block_diag(*rescalings)
+    return Unit(
+        name=name,
+        level=level,
+        levels=len(rows_by_level),
+        columns=np.hstack(matrices) @ rescaling,
+        effects=effects,
+        rescaling=rescaling,
+        is_free=block_diag(*free_entries) > 0,
+    )
+
+
+class Parameters:
+    """The free entries of every unit's L, as one vector x in which the criterion is nearly round.
+
+    If each of J levels has the information a, the criterion's curvature in an SD θ is about
+    J (2aθ / (1 + aθ²))². With θ = sinh(x / √J) / √a it is near 4 for any clear effect, which spares
+    the search half of its steps. The signs in L do not matter, so x needs no bounds.
+    """
+
+    def __init__(self, units: Sequence[Unit], information: float) -> None:
+        """`information` is that of all rows together: their number, if the model is linear."""
+        self.widths = [len(unit.effects) for unit in units]
+        self.parts = [(place, *part) for place, unit in enumerate(units) for part in unit.parts]
+        counts = [unit.is_free.sum() for _, unit, _ in self.parts]
+        self.boundaries = np.cumsum(counts)[:-1]
+        self.root_levels = np.sqrt(np.repeat([unit.levels for _, unit, _ in self.parts], counts))
+        self.root_information = np.sqrt(information) / self.root_levels
+        diagonals = [np.eye(len(unit.effects))[unit.is_free] for _, unit, _ in self.parts]
+        entries = STARTING_SD * np.concatenate(diagonals)
+        self.start = np.arcsinh(entries * self.root_information) * self.root_levels
+
+    @property
+    def effects(self) -> list[np.ndarray]:
+        """For each random effect, the places in x of its row of L."""
+        lengths = np.concatenate([unit.is_free.sum(axis=1) for _, unit, _ in self.parts])
+        return np.split(np.arange(len(self.start)), np.cumsum(lengths)[:-1])
+
+    def factors(self, x: np.ndarray) -> list[np.ndarray]:
+        """Each unit's L."""
+        entries = np.split(np.sinh(self._angles(x)) / self.root_information, self.boundaries)
+        factors = [np.zeros((width, width)) for width in self.widths]
+        for (place, unit, copies), own in zip(self.parts, entries, strict=True):
+            for copy in copies:
+                factors[place][copy, copy][unit.is_free] = own
+        return factors
+
+    def by_name(self, factors: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+        """The L of each unit of the formula."""
+        return {unit.name: factors[place][copy, copy] for place, unit, (copy, *_) in self.parts}
+
+    def gradient(self, x: np.ndarray, by_factor: Sequence[np.ndarray]) -> np.ndarray:
+        """The gradient in x, from that in each L."""
+        by_entry = [
+            np.sum([by_factor[place][copy, copy][unit.is_free] for copy in copies], axis=0)
+            for place, unit, copies in self.parts
+        ]
+        slopes = np.cosh(self._angles(x)) / (self.root_information * self.root_levels)
+        return np.concatenate(by_entry) * slopes
+
+    def _angles(self, x: np.ndarray) -> np.ndarray:
+        return np.clip(x / self.root_levels, -LARGEST_ANGLE, LARGEST_ANGLE)
+
+
+def arranged(units: Sequence[Unit]) -> list[Unit]:
+    """The units, with one unit joined to those nested in it if that makes the fit faster.
+
+    The model stays the same. Only the largest unit is factorised level by level, so (1 | word)
+    beside (1 | word:sound) would need a large dense matrix. After joining, each word has four
+    effects, of which three share one variance.
+    """
+    largest = max(units, key=lambda unit: unit.size)
+    best = [(largest, 1)]
+    for parent in units:
+        nest = [(unit, _most_within(unit, parent)) for unit in units if _is_within(unit, parent)]
+        nest.sort(key=lambda part: part[0] is not parent)
+        if parent.levels * _effects(nest) > largest.size and _cost(nest, units) < _cost(
+            best, units
+        ):
+            best = nest
+    if len(best) == 1:
+        return list(units)
+    names = [unit.name for unit, _ in best]
+    return [_joined(best), *(unit for unit in units if unit.name not in names)]
+
+
+def _parents(unit: Unit, parent: Unit) -> np.ndarray:
+    """For each of the unit's levels, a level of the parent that it occurs with."""
+    parents = np.empty(unit.levels, dtype=int)
+    parents[unit.level] = parent.level
+    return parents
+
+
+def _is_within(unit: Unit, parent: Unit) -> bool:
+    return np.array_equal(_parents(unit, parent)[unit.level], parent.level)
+
+
+def _most_within(unit: Unit, parent: Unit) -> int:
+    return int(np.bincount(_parents(unit, parent)).max())
+
+
+def _effects(nest: list[tuple[Unit, int]]) -> int:
+    return sum(len(unit.effects) * copies for unit, copies in nest)
+
+
+def _cost(nest: list[tuple[Unit, int]], units: Sequence[Unit]) -> float:
+    dense = sum(unit.size for unit in units) - sum(unit.size for unit, _ in nest)
+    return float(dense) ** 3 + COST_OF_A_ROW * len(units[0].level) * _effects(nest) ** 2
+
+
+def _joined(nest: list[tuple[Unit, int]]) -> Unit:
+    """Each nested unit has its columns once for its first level in a parent's, its second, …"""
+    parent = nest[0][0]
+    columns = []
+    for unit, copies in nest:
+        nth = pd.Series(range(unit.levels)).groupby(_parents(unit, parent)).cumcount().to_numpy()
+        columns += [unit.columns * (nth[unit.level] == copy)[:, None] for copy in range(copies)]
+    return Unit(
+        name=parent.name,
+        level=parent.level,
+        levels=parent.levels,
+        columns=np.hstack(columns),
+        effects=[effect for unit, copies in nest for effect in unit.effects * copies],
+        rescaling=np.empty(0),
+        is_free=np.empty(0),
+        nest=tuple(nest),
+    )

@@ -1,0 +1,205 @@
+"""The columns of our tables. Each reading measure is declared here, once.
+
+An empty duration means that the word was not fixated, or that cleaning removed the value. Call
+`is_fixated` to tell the two apart before you count an empty duration as 0 ms.
+"""
+
+from dataclasses import dataclass, field
+from math import nan
+from typing import Any, Literal
+
+import pandas as pd
+
+MeasureKind = Literal["duration", "count", "binary", "number"]
+Scheme = Literal["first", "successive", "helmert", "pairwise"]
+# A factor's contrasts: a scheme, or for each name the weights of some levels.
+Planned = Scheme | dict[str, dict[Any, float]]
+Adjustment = Literal["holm", "bonferroni", "none"]
+UNITS = {"duration": "ms", "count": "count", "binary": "share", "number": "number"}
+
+ONLY_GROUP = "all"
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One reading measure.
+
+    Attributes
+    ----------
+    name : its column, and its function in reading/measures.py.
+    label, abbreviation : what reports call it.
+    kind : "duration" (in ms), "count", "binary" or "number".
+    data_viewer : its column in Data Viewer's reports.
+    in_papers : other names under which a file may have it, with or without `_ms`.
+    if_unfixated : its value for a word that was never fixated.
+    can_be_zero : whether a fixated word can have 0 in this duration or count. If not, 0 means that
+        the word was not fixated, and the models leave that value out.
+    of_first_pass : whether it is empty for a word that was skipped in first pass.
+    of_first_visit : whether it describes the word's first fixations, even after a skip. It is
+        empty if cleaning removed the whole first pass.
+    adds_up : whether the value of a region is the sum of its words' values.
+    """
+
+    name: str
+    label: str
+    kind: MeasureKind = "duration"
+    abbreviation: str = ""
+    data_viewer: str = ""
+    in_papers: tuple[str, ...] = ()
+    if_unfixated: float = nan
+    can_be_zero: bool = False
+    of_first_pass: bool = False
+    of_first_visit: bool = False
+    adds_up: bool = False
+
+    @property
+    def unit(self) -> str:
+        return UNITS[self.kind]
+
+    @property
+    def other_names(self) -> list[str]:
+        """The names under which a file may have this measure, with Data Viewer's first."""
+        in_papers = [name + unit for name in self.in_papers for unit in ("", "_ms")]
+        return [self.data_viewer, *in_papers] if self.data_viewer else in_papers
+
+
+DECLARED = [
+    Measure(
+        "ffd",
+        "first fixation duration",
+        abbreviation="FFD",
+        data_viewer="IA_FIRST_FIXATION_DURATION",
+        in_papers=("FFD", "fpFFD"),
+        of_first_visit=True,
+    ),
+    Measure(
+        "sfd",
+        "second fixation duration",
+        abbreviation="SFD",
+        data_viewer="IA_SECOND_FIXATION_DURATION",
+    ),
+    Measure(
+        "tfd",
+        "total fixation duration",
+        abbreviation="TFD",
+        data_viewer="IA_DWELL_TIME",
+        in_papers=("TFT", "TRT", "TVT"),
+        adds_up=True,
+    ),
+    Measure("gaze", "gaze duration", in_papers=("GD", "FPRT"), of_first_pass=True),
+    Measure("go_past", "go-past time", in_papers=("RPD",), of_first_pass=True),
+    Measure("single_fixation", "single fixation duration", of_first_pass=True),
+    Measure(
+        "first_run",
+        "first run duration",
+        data_viewer="IA_FIRST_RUN_DWELL_TIME",
+        of_first_visit=True,
+    ),
+    Measure("second_run", "second run duration", data_viewer="IA_SECOND_RUN_DWELL_TIME"),
+    Measure(
+        "regression_path",
+        "regression path duration",
+        data_viewer="IA_REGRESSION_PATH_DURATION",
+        of_first_visit=True,
+    ),
+    Measure("rereading", "re-reading time", in_papers=("RRT",), can_be_zero=True),
+    Measure("last_fixation", "last fixation duration", data_viewer="IA_LAST_FIXATION_DURATION"),
+    Measure(
+        "fixation_count",
+        "fixation count",
+        "count",
+        data_viewer="IA_FIXATION_COUNT",
+        if_unfixated=0,
+        adds_up=True,
+    ),
+    Measure("skipped", "skipping", "binary", data_viewer="IA_SKIP", if_unfixated=1),
+    Measure("regression_in", "regression in", "binary", data_viewer="IA_REGRESSION_IN"),
+    Measure(
+        "regression_out",
+        "regression out",
+        "binary",
+        data_viewer="IA_REGRESSION_OUT",
+        in_papers=("FPR",),
+        of_first_pass=True,
+    ),
+]
+MEASURES = {measure.name: measure for measure in DECLARED}
+DURATIONS = [measure.name for measure in DECLARED if measure.kind == "duration"]
+COUNTS = [measure.name for measure in DECLARED if measure.kind == "count"]
+BINARY = [measure.name for measure in DECLARED if measure.kind == "binary"]
+CAN_BE_ZERO = [measure.name for measure in DECLARED if measure.can_be_zero]
+# In these columns, other programs write 0 for a word that was not fixated.
+NEVER_ZERO = [
+    name
+    for measure in DECLARED
+    if measure.kind == "duration" and not measure.can_be_zero
+    for name in filter(None, [measure.name, measure.data_viewer])
+]
+# What the models of single readings make of `rereading`, which is 0 where there was none.
+REREADING = [
+    Measure("rereading_probability", "re-reading probability", "binary"),
+    Measure("rereading_duration", "re-reading time if re-read"),
+]
+
+TRIAL = ["participant", "trial"]
+READING_KEY = [*TRIAL, "position"]
+WORD_KEY = ["text", "position"]
+WORD_COLUMNS = ["sentence", "word", "pos", "frequency", "length"]
+NUMERIC_PREDICTORS = [
+    "frequency",
+    "log_frequency",
+    "length",
+    "surprisal",
+    "entropy",
+    "neighbourhood",
+    "strokes",
+    "depth",
+    "head_distance",
+    "root_distance",
+]
+# The linguistic features of Li et al. (2023), and their labels.
+FEATURES = {
+    "length": "Length",
+    "frequency": "Frequency",
+    "previous_frequency": "Previous frequency",
+    "previous_length": "Previous length",
+    "relative_position": "Position",
+    "pos": "POS",
+    "head_distance": "Distance to head",
+    "root_distance": "Distance to root",
+    "depth": "Depth",
+    "neighbourhood": "Neighbourhood",
+    "surprisal": "Surprisal",
+}
+
+
+def trial_ids(rows: pd.DataFrame) -> pd.Series:
+    """A number for each trial of each reader, or without trials for each text that was read."""
+    stimulus = ["trial"] if "trial" in rows else ["text", "item"]
+    key = list(rows.filter(["participant", *stimulus, "task"]))  # Each task may count anew.
+    if not key:
+        return pd.Series(0, rows.index)
+    return rows.groupby(key, observed=True, dropna=False).ngroup()
+
+
+def surprisal_columns(words: pd.DataFrame) -> dict[str, str]:
+    """Each model's name and its column: `surprisal`, or `surprisal_NAME`."""
+    numeric = words.filter(regex="^surprisal(_|$)").select_dtypes("number")
+    known = numeric.dropna(axis="columns", how="all")
+    return {column.removeprefix("surprisal_"): column for column in known}
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The `questions` and `accuracy` of the `readers`, by name; or else why they are `unknown`."""
+
+    readers: pd.DataFrame = field(default_factory=pd.DataFrame)
+    unknown: str = "the data has no column for accuracy"
+
+
+def is_fixated(readings: pd.DataFrame) -> pd.Series:
+    """Whether any measure shows a fixation on the word."""
+    fixated = (readings.filter([*DURATIONS, *COUNTS]) > 0).any(axis="columns")
+    if "skipped" in readings:
+        return fixated | (readings["skipped"] == 0)
+    return fixated

@@ -1,0 +1,134 @@
+"""Predictors as centred numeric columns, which mean the same to our engine and to lme4."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from analysis.core.frames import levels
+
+# The column of each unit that an experiment samples, and what a report calls it.
+UNITS = {"participant": "reader", "item": "item", "token": "word"}
+
+Product = tuple[str, ...]  # The predictors that are multiplied. With none, it is the intercept.
+Point = Mapping[str, Any]  # A value of some predictors. The others are at their centres.
+
+
+@dataclass(frozen=True)
+class CentredColumn:
+    """(value − centre) / scale, where the value is a number, or else 1 at the `level`."""
+
+    name: str
+    predictor: str
+    centre: float
+    scale: float = 1
+    level: Any = None
+
+    @property
+    def label(self) -> str:
+        return self.predictor if self.level is None else f"{self.predictor}[{self.level}]"
+
+    def of(self, values: Any) -> Any:
+        return ((values if self.level is None else values == self.level) - self.centre) / self.scale
+
+
+class Centring:
+    """The `columns` of each predictor, and a plain name for each column that `groups` rows.
+
+    A factor's levels count equally, and another category's as often as they occur. A factor also
+    has `indicators`, a column of 0 and 1 for each level, which give each group its own variance.
+
+    With a binary measure's `events`, a covariate's level gets no weight if its probability is 0 or
+    1. That level's log odds are infinite, and would make every mean infinite.
+    """
+
+    def __init__(
+        self,
+        rows: pd.DataFrame,
+        predictors: Sequence[str],
+        factors: Collection[str],
+        units: Sequence[str],
+        events: pd.Series | None = None,
+    ) -> None:
+        self._names: set[str] = set()
+        self.levels = {
+            name: levels(rows[name]) for name in predictors if not is_numeric_dtype(rows[name])
+        }
+        self.columns = {
+            name: self._columns(rows[name], name in factors, events) for name in predictors
+        }
+        self.indicators = {
+            name: [
+                CentredColumn(self._free_name(name, f"is_{level}"), name, centre=0, level=level)
+                for level in self.levels[name]
+            ]
+            for name in factors
+        }
+        many = [name for name in self.levels if len(self.levels[name]) > 2]
+        self.groups = {
+            name: UNITS.get(name) or self._free_name(name, "group")
+            for name in dict.fromkeys([*units, *many])
+        }
+
+    @property
+    def all_columns(self) -> list[CentredColumn]:
+        return [one for its in [*self.columns.values(), *self.indicators.values()] for one in its]
+
+    def frame(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows as a model takes them."""
+        groups = {name: rows[given] for given, name in self.groups.items()}
+        numbers = {column.name: column.of(rows[column.predictor]) for column in self.all_columns}
+        return pd.DataFrame(groups | numbers)
+
+    def products(self, terms: Sequence[Product]) -> dict[str, tuple[CentredColumn, ...]]:
+        """The terms' coefficients, and the columns that each multiplies."""
+        products = (
+            columns for term in terms for columns in product(*(self.columns[name] for name in term))
+        )
+        return {
+            ":".join(one.name for one in columns) or "Intercept": columns for columns in products
+        }
+
+    def cells(self, points: Sequence[Point]) -> pd.DataFrame:
+        """The centred columns at each point. A predictor that a point does not fix is at 0."""
+        columns = [column for its in self.columns.values() for column in its]
+        values = [
+            [one.of(point[one.predictor]) if one.predictor in point else 0 for one in columns]
+            for point in points
+        ]
+        return pd.DataFrame(np.array(values, dtype=float), columns=[one.name for one in columns])
+
+    def _columns(
+        self, values: pd.Series, is_factor: bool, events: pd.Series | None
+    ) -> list[CentredColumn]:
+        name = str(values.name)
+        if name not in self.levels:
+            spread = values.std() if values.nunique() > 1 else 1
+            return [CentredColumn(self._free_name(name, "z"), name, values.mean(), spread)]
+        if events is not None:
+            varies = events.groupby(values, observed=True).transform("nunique") > 1
+            values = values[varies] if varies.any() else values
+        first, *others = self.levels[name]
+        return [
+            CentredColumn(
+                name=self._free_name(name, level),
+                predictor=name,
+                centre=1 / len(self.levels[name]) if is_factor else (values == level).mean(),
+                level=level,
+            )
+            for level in others or [first]  # A lone level is then reported as collinear.
+        ]
+
+    def _free_name(self, name: str, suffix: Any) -> str:
+        """One that needs no quoting in any formula."""
+        stem = re.sub(r"\W+", "_", f"{name}_{suffix}", flags=re.ASCII)
+        free = stem if stem[0].isalpha() and stem[:3] != "NA_" else f"x{stem}"
+        while free in self._names:
+            free += "_"
+        self._names.add(free)
+        return free

@@ -1,0 +1,358 @@
+"""One measure's mixed model, and its tests."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.linalg import null_space
+from scipy.special import ndtri
+
+from analysis.core.errors import GazeError
+from analysis.core.mixed.design import Design
+from analysis.core.mixed.fit import MixedFit, fit_mixed
+from analysis.core.mixed.means import weights_of
+from analysis.effects.centring import UNITS, Centring, Point, Product
+from analysis.effects.hypotheses import Hypothesis, hypotheses, omnibus
+from analysis.effects.plan import SCALES, Plan, Scale
+from analysis.effects.random_effects import Structure, confounded_unit, structures
+
+FEWEST_ROWS = 12
+FEWEST_EVENTS = 5
+INFINITE_SE = 20  # In log odds, for a weight of 1. One event in a condition gives about 1.
+RESIDUALS_KEPT = 2000
+ROUNDING = 1e-9
+NO_INFORMATION = 1e-4  # Of χ².
+RESPONSE = "response:"  # Its column among the rows, which no predictor's name can be.
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that another program needs to fit a model again.
+
+    Each effect's weights are in `tests`, or in `ratios` if it needs a likelihood-ratio test.
+    """
+
+    centring: Centring
+    formula: str
+    random: str
+    is_logistic: bool
+    tests: dict[str, dict[str, float]]
+    ratios: dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True)
+class ModelTables:
+    """A model's part of each table of `Effects`."""
+
+    tables: dict[str, pd.DataFrame]
+    recipe: Recipe | None = None
+
+
+def model_effects(rows: pd.DataFrame, plan: Plan, scale: str) -> ModelTables:
+    """The model of RESPONSE, from rows that have `participant` and perhaps `item` and `token`.
+
+    Where none can be fitted, the table `models` says why.
+    """
+    size = {
+        "n": len(rows),
+        "readers": rows["participant"].nunique(),
+        "items": rows["item"].nunique() if "item" in rows else 0,
+    }
+    try:
+        return _fullest_model(rows, plan, SCALES[scale], size)
+    except GazeError as reason:
+        summary = size | {"random": "", "simplified": "", "status": f"not fitted: {reason}"}
+        return ModelTables({"models": pd.DataFrame([summary | {"scale": scale}])})
+
+
+class _TestedFit:
+    """A fit, and the ways from a hypothesis to weights on its coefficients."""
+
+    def __init__(
+        self, rows: pd.DataFrame, plan: Plan, scale: Scale, centring: Centring, structure: Structure
+    ) -> None:
+        self.plan = plan
+        self.scale = scale
+        self.centring = centring
+        self.structure = structure
+        self.terms: list[Product] = [(), *plan.terms]
+        self.names = list(centring.products(self.terms))
+        self.data = centring.frame(rows).assign(y=rows[RESPONSE])
+        self.random = " + ".join(block.in_columns(centring) for block in structure.blocks)
+        self.formula = f"{scale.response} ~ {' + '.join(['1', *self.names[1:], self.random])}"
+        if scale.is_logistic:
+            self.fit = sound_logistic_fit(self.data, self.formula).with_small_sample_tests()
+        else:
+            self.fit = fit_mixed(self.data, self.formula)
+        coefficients = self.fit.coefficients.set_index("term")["estimate"]
+        self.beta = coefficients.reindex(self.names, fill_value=0).to_numpy()
+        self.ratios = Ratios(self.data, self.fit.design, self.random)
+
+    def outcome(self, size: dict[str, int]) -> ModelTables:
+        plan = self.plan
+        summary = size | {
+            "random": plan.random_as_stated or str(self.structure),
+            "simplified": self.structure.simplified,
+            "status": self.fit.status,
+            "scale": self.scale.name,
+        }
+        tested = hypotheses(plan.terms, self.centring, plan.factors, plan.contrasts)
+        tables = {
+            "effects": self.effects(tested),
+            "omnibus": self.omnibus_tests(),
+            "means": self.means(),
+            "models": pd.DataFrame([summary]),
+            "variances": self.variances(),
+            "residuals": _residuals(self.fit),
+        }
+        return ModelTables(tables, self.recipe(tested))
+
+    def effects(self, tested: list[Hypothesis]) -> pd.DataFrame:
+        if not tested:
+            return pd.DataFrame()
+        table = pd.DataFrame({"kind": [one.kind for one in tested]})
+        table["effect"] = [one.name for one in tested]
+        table = table.join(self._tests([self._weights(one) for one in tested]))
+        chi2 = pd.Series(np.nan, table.index)
+        for place, one in enumerate(tested):
+            if self._is_infinite(one):
+                chi2[place], df, p = self.ratios.test(self._constraints([one]))
+                table.loc[place, ["estimate", "se", "t", "low", "high"]] = np.nan
+                table.loc[place, ["df", "p"]] = df, p
+        table["percent"] = 100 * np.expm1(table["estimate"]) if self.scale.is_logged else np.nan
+        table["status"] = self.fit.status
+        for unit in ("ms", "points"):
+            table[[unit, f"{unit}_low", f"{unit}_high"]] = np.nan
+        if unit := self.scale.unit:
+            table[[unit, f"{unit}_low", f"{unit}_high"]] = self._in_own_unit(tested)
+        if self.fit.separated:  # The data says nothing of a contrast among empty conditions.
+            is_void = (chi2 < NO_INFORMATION) & (table["df"] > 1)
+            table.loc[is_void, ["df", "p", "points", "points_low", "points_high"]] = np.nan
+            chi2 = chi2.mask(is_void)
+        is_plain = [len(one.contrasts) == 1 for one in tested]
+        return table.assign(
+            scale=self.scale.name,
+            term=[one.term for one in tested],
+            level=np.where(is_plain, [one.contrasts[0].level for one in tested], ""),
+            against=np.where(is_plain, [one.contrasts[0].against for one in tested], ""),
+            weights=[
+                "; ".join(filter(None, (c.own_weights for c in one.contrasts))) for one in tested
+            ],
+            family=[one.family for one in tested],
+            chi2=chi2,
+        )
+
+    def omnibus_tests(self) -> pd.DataFrame:
+        """For each term that has a factor of three or more levels."""
+        tests = []
+        for term in self.plan.terms:
+            factors = [name for name in term if name in self.plan.factors]
+            if any(len(self.centring.levels[name]) > 2 for name in factors):
+                parts = omnibus(term, self.centring)
+                if all(self._named(self._weights(one)) for one in parts):
+                    tests.append({"term": " × ".join(term)} | self._joint_test(parts))
+        return pd.DataFrame(tests)
+
+    def means(self) -> pd.DataFrame:
+        """What the model predicts for a typical reader and item in each condition."""
+        factors = self.plan.factors
+        cells = product(*(self.centring.levels[name] for name in factors))
+        points = [dict(zip(factors, cell, strict=True)) for cell in cells]
+        tests = self._tests(self._matrix(points))
+        if self.fit.separated:
+            tests.loc[tests["se"] > INFINITE_SE, ["low", "high"]] = np.nan
+        means = self.scale.back(tests[["estimate", "low", "high"]])
+        return pd.concat([pd.DataFrame(points), means], axis="columns").assign(
+            scale=self.scale.name
+        )
+
+    def variances(self) -> pd.DataFrame:
+        labels = {column.name: column.label for column in self.centring.all_columns}
+        labels |= {name: UNITS.get(given, given) for given, name in self.centring.groups.items()}
+
+        def labelled(name: str) -> str:
+            return ":".join(labels.get(part, part) for part in name.split(":"))
+
+        variances = self.fit.variances
+        units = variances["unit"].map(labelled)
+        terms = variances["term"].map(labelled)
+        parts = units.where(variances["term"].isin(["Intercept", ""]), units + ": " + terms)
+        return pd.DataFrame({"part": parts, "sd": variances["sd"]})
+
+    def recipe(self, tested: list[Hypothesis]) -> Recipe:
+        tests = {}
+        ratios = {}
+        for one in tested:
+            if self._is_infinite(one):
+                ratios[one.name] = self._constraints([one]).iloc[0].to_dict()
+            elif weights := self._named(self._weights(one)):
+                tests[one.name] = weights
+        is_logistic = self.scale.is_logistic
+        return Recipe(self.centring, self.formula, self.random, is_logistic, tests, ratios)
+
+    def _joint_test(self, parts: list[Hypothesis]) -> dict[str, float]:
+        if any(map(self._is_infinite, parts)):
+            chi2, df, p = self.ratios.test(self._constraints(parts))
+            return {"f": np.nan, "df1": df, "df2": np.nan, "p": p, "chi2": chi2}
+        sums = {str(place): self._named(self._weights(one)) for place, one in enumerate(parts)}
+        return self.fit.f_test(sums).to_dict("records")[0] | {"chi2": np.nan}
+
+    def _is_infinite(self, hypothesis: Hypothesis) -> bool:
+        """Whether the hypothesis involves a condition whose probability is 0 or 1."""
+        if not self.fit.separated:
+            return False
+        weights = self._weights(hypothesis)
+        return bool(self._tests([weights])["se"].item() > INFINITE_SE * np.linalg.norm(weights))
+
+    def _constraints(self, tested: list[Hypothesis]) -> pd.DataFrame:
+        """The weights of one term's hypotheses, in the model without that term's interactions."""
+        own = {contrast.predictor for contrast in tested[0].contrasts}
+        terms = [term for term in self.terms if tested[0].at or not set(term) > own]
+        weights = pd.DataFrame(map(self._weights, tested), columns=self.names)
+        names = [name for name in self.centring.products(terms) if name not in self.fit.dropped]
+        return weights[names]
+
+    def _matrix(self, points: Sequence[Point]) -> np.ndarray:
+        """For each point, the weights on the coefficients that give the marginal mean there."""
+        return weights_of(self.fit.design, self.centring.cells(points))[self.names].to_numpy()
+
+    def _weights(self, hypothesis: Hypothesis) -> np.ndarray:
+        points, weights = hypothesis.points()
+        return weights @ self._matrix(points)
+
+    def _in_own_unit(self, tested: list[Hypothesis]) -> np.ndarray:
+        """The same sums of the predictions taken back, with limits by the delta method."""
+        sizes = []
+        gradients = []
+        for hypothesis in tested:
+            # An average of log odds would be infinite, so a separated fit averages probabilities.
+            over = self.plan.factors if self.fit.separated else []
+            points, weights = hypothesis.points({name: self.centring.levels[name] for name in over})
+            matrix = self._matrix(points)
+            sizes.append(weights @ self.scale.back(matrix @ self.beta))
+            gradients.append(weights * self.scale.slope(matrix @ self.beta) @ matrix)
+        tests = self._tests(gradients)
+        margins = (tests["high"] - tests["estimate"]).to_numpy()
+        return np.array(sizes)[:, None] + np.outer(margins, [0, -1, 1])
+
+    def _tests(self, sums: Sequence[np.ndarray] | np.ndarray) -> pd.DataFrame:
+        """A row for each sum. It is empty if the model cannot give that sum."""
+        known = {str(place): self._named(weights) for place, weights in enumerate(sums)}
+        given = {place: weights for place, weights in known.items() if weights}
+        tests = self.fit.contrasts(given or {"": {"Intercept": 1}})  # For the columns alone.
+        return tests.set_index("contrast").reindex(list(known)).reset_index(drop=True)
+
+    def _named(self, weights: np.ndarray) -> dict[str, float]:
+        """The weights that are not zero, by coefficient; none if one of those was dropped."""
+        is_used = np.abs(weights) > ROUNDING * np.abs(weights).max()
+        named = {name: weights[place] for place, name in enumerate(self.names) if is_used[place]}
+        return named if named.keys().isdisjoint(self.fit.dropped) else {}
+
+
+def sound_logistic_fit(data: pd.DataFrame, formula: str) -> MixedFit:
+    """A logistic fit, or a `GazeError` if it diverges."""
+    fit = fit_mixed(data, formula, "logistic")
+    if fit.diverged:
+        raise GazeError(
+            "its random effects became implausibly large, as they do if the event is rare or "
+            "almost certain for most readers or items"
+        )
+    return fit
+
+
+class Ratios:
+    """Likelihood-ratio tests, for effects that are infinite because a condition has no events.
+
+    All tests use one model's `data` and `design`, and the same `random` effects.
+    """
+
+    def __init__(self, data: pd.DataFrame, design: Design, random: str) -> None:
+        self.data = data
+        self.design = design
+        self.random = random
+        self._larger: dict[tuple[str, ...], MixedFit] = {}
+
+    def test(self, constraints: pd.DataFrame) -> tuple[float, int, float]:
+        """χ², its df and p, that each row's weighted sum of the coefficients is zero.
+
+        The larger model has a coefficient for each column. If one of them is infinite, χ² gets one
+        more df. Otherwise 0 against 3 events would give p = .04, where the exact mid-p is .125.
+        """
+        names = tuple(constraints)
+        matrix = weights_of(self.design, self.data)[list(names)].to_numpy()
+        if names not in self._larger:
+            self._larger[names] = self._fit(matrix)
+        larger = self._larger[names]
+        smaller = self._fit(matrix @ null_space(constraints))
+        chi2 = larger.likelihood_ratio(smaller)["chi2"].item()
+        df = len(constraints) + larger.separated
+        return chi2, df, stats.chi2.sf(chi2, df)
+
+    def _fit(self, matrix: np.ndarray) -> MixedFit:
+        columns = {f"fixed{place}": column for place, column in enumerate(matrix.T)}
+        formula = f"y ~ 0 + {' + '.join(columns)} + {self.random}"
+        fit = sound_logistic_fit(self.data.assign(**columns), formula)
+        if not fit.converged:
+            raise GazeError("a model of its likelihood-ratio tests did not converge")
+        return fit
+
+
+def _fullest_model(
+    rows: pd.DataFrame, plan: Plan, scale: Scale, size: dict[str, int]
+) -> ModelTables:
+    """The first structure that converges. A singular fit is kept, since it has converged."""
+    _check_conditions(rows, plan, scale.is_logistic)
+    units = plan.groups or list(rows.filter(UNITS))
+    events = rows[RESPONSE] if scale.is_logistic else None
+    centring = Centring(rows, plan.predictors, plan.factors, units, events)
+    if plan.random is None:
+        count = None if events is None else events.value_counts().min()
+        choices = structures(rows, list(plan.terms), plan.factors, centring, count)
+    else:
+        choices = [Structure(plan.random)]
+    *fuller, simplest = choices
+    for structure in fuller:
+        with suppress(GazeError):
+            model = _TestedFit(rows, plan, scale, centring, structure)
+            if model.fit.converged:
+                return model.outcome(size)
+    return _TestedFit(rows, plan, scale, centring, simplest).outcome(size)
+
+
+def _check_conditions(rows: pd.DataFrame, plan: Plan, is_logistic: bool) -> None:
+    """Refuse conditions whose effects cannot be estimated."""
+    if rows.empty:
+        raise GazeError("no reading has a value of it and of each predictor")
+    if len(rows) < FEWEST_ROWS or rows[RESPONSE].nunique() < 2:
+        raise GazeError("too few different values")
+    if is_logistic and rows[RESPONSE].value_counts().min() < FEWEST_EVENTS:
+        events = f"{rows[RESPONSE].sum():,.0f} of {len(rows):,} observations"
+        raise GazeError(f"the event occurs in {events}, which leaves too few cases to compare")
+    for name in plan.factors:
+        if rows[name].nunique() < 2:
+            raise GazeError(f"{name} has only one level")
+    for term in plan.terms:
+        factors = [name for name in term if name in plan.factors]
+        if factors and rows.groupby(factors, observed=False).size().min() == 0:
+            raise GazeError("a combination of the factors has no values")
+    if unit := confounded_unit(rows, plan.factors):
+        raise GazeError(f"each condition has a single {unit} of its own")
+
+
+def _residuals(fit: MixedFit) -> pd.DataFrame:
+    """A sample of the residuals, at evenly spaced ranks."""
+    if fit.method == "logistic":
+        return pd.DataFrame()
+    ranks = np.unique(np.linspace(0, fit.n - 1, RESIDUALS_KEPT).round().astype(int))
+    sample = np.argsort(fit.residuals.to_numpy())[ranks]
+    return pd.DataFrame(
+        {
+            "fitted": fit.fitted.to_numpy()[sample],
+            "residual": fit.residuals.to_numpy()[sample] / fit.residuals.std(ddof=0),
+            "quantile": ndtri((ranks + 0.5) / fit.n),
+        }
+    )

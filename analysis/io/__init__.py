@@ -1,1 +1,0 @@
-"""Files -> typed rows."""

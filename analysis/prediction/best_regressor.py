@@ -1,0 +1,179 @@
+"""Which regressor predicts a table's measures best."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from analysis.core.errors import GazeError, did_you_mean, require
+from analysis.core.frames import as_list, require_frame
+from analysis.prediction.cross_validation import Trial, run_trials
+from analysis.prediction.problem import Folds, Problem
+from analysis.prediction.regressors import ALL_NINE, BASELINE
+from analysis.prediction.scores import score
+
+
+def compare_regressors(
+    words: pd.DataFrame,
+    measures: str | Sequence[str],
+    features: str | Sequence[str],
+    *,
+    sentence: str = "sentence_id",
+    regressors: str | Sequence[str] = ALL_NINE,
+    folds: int = 5,
+    split: Literal["sentences", "rows"] = "sentences",
+    interactions: bool = False,
+    exact: bool = False,
+    seed: int = 42,
+) -> pd.DataFrame:
+    """Cross-validate the regressors of Li et al. (2023) on each measure, beside the training mean.
+
+    The fits run in parallel and are cached, so a second call is quick.
+
+    Parameters
+    ----------
+    words : DataFrame
+        A row per word, or per word and condition.
+    measures : str or list of str
+        The numeric columns to predict. A row that lacks a measure is left out for that measure.
+    features : str or list of str
+        The columns to predict from. Numbers are used as they are, unscaled; text and categorical
+        columns are one-hot coded. No value may be empty in a row that is used.
+    sentence : str
+        The column that identifies a sentence in the whole table, not only within its text. It is
+        needed only for ``split="sentences"``.
+    regressors : str or list of str
+        By default all nine: ``brr`` (Bayesian ridge), ``elast`` (elastic net), ``gbdt``
+        (CatBoost), ``lgb`` (LightGBM), ``lr`` (linear regression), ``mlp`` (multilayer
+        perceptron), ``plsr`` (partial least squares), ``rf`` (random forest) and ``rr`` (ridge).
+    folds : int
+        The number of folds.
+    split : {"sentences", "rows"}
+        Whether whole sentences are held out, or single rows.
+    interactions : bool
+        Whether to add the product of every two features.
+    exact : bool
+        Whether to use the authors' settings, in place of faster ones with about the same error.
+    seed : int
+        Decides the folds. The regressors' own seeds are fixed.
+
+    Returns
+    -------
+    DataFrame
+        A row per measure and regressor. Each score is the mean of its values in the folds.
+
+        - ``measure``
+        - ``regressor``: first ``mean``, the baseline that predicts the training rows' mean.
+        - ``n``: the number of rows used.
+        - ``mae``, ``mse``: the mean absolute error and the mean squared error.
+        - ``r2``: the share of the held-out variance that is explained. It can be negative.
+        - ``pearson``, ``spearman``: the correlations of predicted and observed values. They are
+          empty if either is constant in a fold, as the baseline's predictions always are.
+
+    Notes
+    -----
+    ``split="rows"`` is invalid when a word has several rows, such as one per reader or task: the
+    flexible regressors then recognise the word, and seem better than they are on new text. The
+    best of several scores is slightly optimistic. The settings were chosen for thousands of rows
+    of times in milliseconds and are not tuned here, so on other data a poor score may be the
+    settings' fault. ``plsr`` has five components; if the features span fewer dimensions in some
+    training set, it is fitted as the linear regression that it then equals.
+
+    Examples
+    --------
+    >>> import analysis
+    >>> import pandas as pd
+    >>> words = pd.DataFrame({"item": sorted([1, 2, 3, 4, 5] * 4), "letters": [2, 4, 6, 8] * 5})
+    >>> words["gaze"] = 150 + 20 * words["letters"] + [5, -5, -5, 5] * 5
+    >>> scores = analysis.compare_regressors(
+    ...     words, "gaze", ["letters"], sentence="item", regressors=["lr"]
+    ... )
+    >>> scores[["measure", "regressor", "n", "mae", "r2"]].round(2)
+      measure regressor   n   mae    r2
+    0    gaze      mean  20  40.0  0.00
+    1    gaze        lr  20   5.0  0.99
+    """
+    measures = _names(measures)
+    features = _names(features)
+    regressors = _names([BASELINE, *_names(regressors)])
+    _check_choices(measures, features, regressors)
+    _check_folds(folds, split)
+    require_frame(words)
+    require(words.columns, [*measures, *features])
+
+    words = words.reset_index(drop=True)
+    used = words.dropna(subset=measures, how="all").infer_objects()
+    _check_measures(used[measures])
+    _check_features(used[features])
+    problem = Problem(
+        features=used[features],
+        targets=used[measures].astype(float),
+        sentences=_sentences(used, sentence, split),
+    )
+
+    trials = [
+        Trial(problem, measure, regressor, Folds(split, folds, seed), interactions, exact=exact)
+        for measure, regressor in product(measures, regressors)
+    ]
+    predictions = run_trials(trials, "regressors")
+    rows = []
+    for trial, predicted in zip(trials, predictions, strict=True):
+        labels = {"measure": trial.measure, "regressor": trial.regressor, "n": len(predicted)}
+        rows.append(labels | score(trial.target, predicted, trial.fold_of_row))
+    return pd.DataFrame(rows)
+
+
+def _names(names: str | Sequence[str]) -> list[str]:
+    """One name or several, as a list without repeats."""
+    return list(dict.fromkeys(as_list(names)))
+
+
+def _check_choices(measures: list[str], features: list[str], regressors: list[str]) -> None:
+    if not measures or not features:
+        raise GazeError("Name at least one measure and one feature.")
+    for name in measures:
+        if name in features:
+            raise GazeError(f"The column {name!r} cannot be both a measure and a feature.")
+    for name in regressors:
+        if name not in (BASELINE, *ALL_NINE):
+            raise GazeError(f"There is no regressor {name!r}. {did_you_mean(str(name), ALL_NINE)}")
+
+
+def _check_folds(folds: int, split: str) -> None:
+    if split not in ("sentences", "rows"):
+        raise GazeError(f"The split must be 'sentences' or 'rows', not {split!r}.")
+    if folds < 2:
+        raise GazeError(f"Cross-validation needs at least 2 folds, not {folds}.")
+
+
+def _check_measures(measures: pd.DataFrame) -> None:
+    for name, values in measures.items():
+        if values.nunique() < 2:
+            raise GazeError(f"The measure {name!r} is empty or constant: nothing can be predicted.")
+        if not is_numeric_dtype(values) or values.isin([np.inf, -np.inf]).any():
+            raise GazeError(f"The measure {name!r} has values that are not finite numbers.")
+
+
+def _check_features(features: pd.DataFrame) -> None:
+    for name, values in features.items():
+        unusable = values.isna() | values.isin([np.inf, -np.inf])
+        if unusable.any():
+            raise GazeError(
+                f"The feature {name!r} is empty or infinite in {unusable.sum()} of "
+                f"{len(values)} rows. Fill those values in, or leave the rows out."
+            )
+    if (features.nunique() < 2).all():
+        raise GazeError("Every feature is constant, so there is nothing to predict from.")
+
+
+def _sentences(words: pd.DataFrame, column: str, split: str) -> pd.Series:
+    """Each row's sentence. Folds of rows need none, so there each row stands for itself."""
+    if split == "rows":
+        return words.index.to_series()
+    require(words.columns, [column])
+    if words[column].isna().any():
+        raise GazeError(f"The column {column!r} has empty values, but each row needs a sentence.")
+    return words[column]

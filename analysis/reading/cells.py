@@ -1,0 +1,164 @@
+"""Cells of text -> numbers, ids and words. A cell that cannot be read is named, never emptied."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.errors import GazeError
+from analysis.reading.columns import find_column
+from analysis.reading.strings import NO_VALUE, plain, recode
+
+MISSING = {"", ".", "na", "n/a", "nan", "null", "none", "undefined", "undefinednull"}
+EMPTY = ["", ".", "UNDEFINED", "UNDEFINEDnull"]
+NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?"
+TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
+
+# Text that a spreadsheet would evaluate, after any apostrophes.
+# Signed numbers and a lone sign are harmless.
+FORMULA = r"'*(?![+-]?[\d.]*(?:e[+-]?\d+)?$)[=+\-@\t\r].*"
+
+
+class Cells:
+    """A table from `read_sheet`, column by column. Errors name its `source`."""
+
+    def __init__(self, table: pd.DataFrame, source: str) -> None:
+        self.table = table
+        self.source = source
+
+    def find(self, name: str) -> str | None:
+        """The column of that name, whatever its case, spaces and underscores."""
+        return find_column(self.source, list(self.table), name)
+
+    def words(self, column: str) -> pd.Series:
+        """The text as it stands, less the apostrophe that keeps a spreadsheet from running it."""
+        return recode(self.table[column], _unescaped)
+
+    def labels(self, column: str, required: bool = False) -> pd.Series:
+        """Ids and levels: 12 and 12.0 are the same, and Data Viewer's marks for none are empty."""
+        labels = recode(self.words(column), _without_zero_decimals)
+        labels = labels.mask(labels.isin(EMPTY))
+        if required:
+            self.refuse(column, labels.isna(), "a value is needed")
+        return labels.cat.remove_unused_categories()
+
+    def levels(self, column: str) -> pd.Series:
+        """Labels among which R's and pandas' marks for no value are empty too.
+
+        As an id or a factor's level, NA may be someone's initials, or North America.
+        """
+        labels = self.labels(column)
+        return labels.mask(labels.isin(NO_VALUE)).cat.remove_unused_categories()
+
+    def joined(self, columns: list[str], required: bool = False) -> pd.Series:
+        """One label from those of several columns, and none if any of them is empty."""
+        if len(columns) == 1:
+            return self.labels(columns[0], required)
+        first, *rest = [self.labels(name, required).astype(str) for name in columns]
+        return first.str.cat(rest, sep="_").astype("category")
+
+    def numbers(
+        self, column: str, least: float = -np.inf, whole: bool = False, required: bool = False
+    ) -> pd.Series:
+        """Floats, with a point or a comma as the decimal sign."""
+        spellings, codes = self._spellings(column)
+        is_no_number = spellings.notna() & ~spellings.str.fullmatch(NUMBER)
+        self.refuse(column, is_no_number.to_numpy()[codes], "it is not a number")
+        self._refuse_thousands(column, spellings, codes)
+
+        values = spellings.str.replace(",", ".").astype(float)
+        numbers = pd.Series(values.to_numpy()[codes], self.table.index)
+        self.refuse(column, np.isinf(numbers), "it is not a finite number")
+        too_low = "it cannot be negative" if least == 0 else f"it is below {least:g}"
+        self.refuse(column, numbers < least, too_low)
+        if whole:
+            self.refuse(column, numbers % 1 > 0, "it is not a whole number")
+        if required:
+            self.refuse(column, numbers.isna(), "a number is needed")
+        return numbers
+
+    def as_it_seems(self, column: str) -> pd.Series:
+        """Truth values or numbers if every cell with a value is one, and else the text."""
+        if "none" in self.table[column].cat.categories:  # A level, as of a dose. Python's is None.
+            return self.words(column)
+        spellings, codes = self._spellings(column)
+        given = spellings.dropna()
+        is_whole = spellings.notna().all() and given.str.fullmatch(r"-?\d{1,18}").all()
+        if is_whole:
+            values = spellings.astype("int64")
+        elif len(given) and given.isin(["true", "false"]).all():
+            values = spellings.map({"true": True, "false": False}).astype("boolean")
+        elif given.str.fullmatch(r"[+-]?(inf|\d+\.?\d*)").all() and given.str.contains("inf").any():
+            values = spellings.astype(float)
+        else:
+            try:
+                return self.numbers(column)
+            except GazeError:
+                return self.words(column)
+        return values.take(codes).set_axis(self.table.index)
+
+    def empty(self, column: str, codes: list[str]) -> None:
+        """From now on, these codes in the column are empty cells."""
+        unwanted = set(map(plain, codes))
+        cells = recode(self.table[column], lambda cell: "" if plain(cell) in unwanted else cell)
+        self.table = self.table.assign(**{column: cells})
+
+    def scores(self, column: str, least: float = -np.inf, whole: bool = False) -> pd.Series:
+        """Numbers, with 1 and 0 for true and false, or yes and no."""
+        as_digits = recode(self.table[column], lambda cell: TRUTH.get(cell.lower(), cell))
+        self.table = self.table.assign(**{column: as_digits})
+        return self.numbers(column, least, whole)
+
+    def yes_or_no(self, column: str) -> pd.Series:
+        """Scores of 1 and 0."""
+        numbers = self.scores(column, least=0, whole=True)
+        self.refuse(column, numbers > 1, "it must be 0 or 1")
+        return numbers
+
+    def holds_numbers(self, column: str) -> bool:
+        """Whether most of the cells with a value are numbers."""
+        spellings, codes = self._spellings(column)
+        numbers = spellings.str.fullmatch(NUMBER).to_numpy()[codes].sum()
+        values = spellings.notna().to_numpy()[codes].sum()
+        return 2 * numbers >= values
+
+    def refuse(self, column: str, is_bad: pd.Series | np.ndarray, reason: str) -> None:
+        """Name the first bad cell, if there is one."""
+        if is_bad.any():
+            row = self.table.index[np.argmax(is_bad)]
+            cell = self.table.at[row, column][:60]
+            raise GazeError(f"{self.source}, row {row}, column {column}: {cell!r}: {reason}.")
+
+    def _spellings(self, column: str) -> tuple[pd.Series, np.ndarray]:
+        """Each different cell in plain characters, and which of them each row has."""
+        cells = self.table[column].cat
+        spellings = [_plain_spelling(cell) for cell in cells.categories.tolist()]
+        return pd.Series(spellings, dtype=str), cells.codes.to_numpy()
+
+    def _refuse_thousands(self, column: str, spellings: pd.Series, codes: np.ndarray) -> None:
+        """A mark is a decimal sign only if some number in the column shows that it is."""
+        has_point = spellings.str.contains(".", regex=False).any()
+        doubtful_marks = ",." if self.table.attrs.get("separator") == ";" else ","
+        for mark in doubtful_marks:
+            has_mark = spellings.str.contains(mark, regex=False)
+            in_thousands = spellings[has_mark].str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}")
+            if in_thousands.all() or (mark == "," and has_point):
+                reason = (
+                    f"“{mark}” may be a decimal sign or may mark thousands; "
+                    "save it without thousands marks"
+                )
+                self.refuse(column, has_mark.to_numpy()[codes], reason)
+
+
+def _unescaped(cell: str) -> str:
+    return cell[1:] if re.fullmatch(f"'{FORMULA}", cell) else cell
+
+
+def _without_zero_decimals(cell: str) -> str:
+    return re.sub(r"^(-?\d+)(\.0+|,00?)$", r"\1", cell)
+
+
+def _plain_spelling(cell: str) -> str | None:
+    spelling = unicodedata.normalize("NFKC", cell).lower().replace("−", "-")
+    return None if spelling in MISSING else spelling

@@ -1,0 +1,206 @@
+"""Which of a file's columns is which of ours, and what kind of table that makes it."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+from analysis.core.errors import GazeError, did_you_mean
+from analysis.core.frames import squash
+from analysis.core.schema import BINARY, DECLARED, MEASURES, NUMERIC_PREDICTORS
+
+Kind = Literal["fixations", "readings", "words"]
+Mapped = Mapping[str, list[str]]
+
+# Our name, and what other programs call that column, in order of preference.
+KEYS = {
+    "participant": [
+        "RECORDING_SESSION_LABEL",
+        "participant_id",
+        "subject",
+        "subject_id",
+        "subj",
+        "sub",
+        "reader",
+    ],
+    "trial": ["TRIAL_INDEX", "trial_id"],
+    "text": [],
+    "item": ["item_id"],
+    "group": [],
+    "task": [],
+    "condition": [],
+}
+OF_FIXATIONS = {
+    "areas": [
+        "CURRENT_FIX_INTEREST_AREAS",
+        "CURRENT_FIX_INTEREST_AREA_ID",
+        "CURRENT_FIX_INTEREST_AREA_INDEX",
+        "area",
+        "position",
+    ],
+    "label": ["CURRENT_FIX_INTEREST_AREA_LABEL", "word"],
+    "duration": ["CURRENT_FIX_DURATION", "fix_dur"],
+    "start": ["CURRENT_FIX_START", "onset"],
+    "end": ["CURRENT_FIX_END"],
+    "fixation": ["CURRENT_FIX_INDEX", "fix_num"],
+    "pupil": ["CURRENT_FIX_PUPIL"],
+    "eye": ["EYE_USED", "EYE_TRACKED"],
+    "x": ["CURRENT_FIX_X"],
+    "y": ["CURRENT_FIX_Y"],
+}
+# The edges of an area, and how the edges of several areas combine.
+EDGES = {"left": "min", "top": "min", "right": "max", "bottom": "max"}
+BOUNDS = list(EDGES)
+OF_WORDS: dict[str, list[str]] = {
+    "position": ["IA_ID"],
+    "word": ["IA_LABEL"],
+    "sentence": [],
+    "head": [],
+    "pos": ["universal_pos", "upos"],
+    **{name: [] for name in NUMERIC_PREDICTORS},
+    **{measure.name: measure.other_names for measure in DECLARED},
+    "skip_rate": [],
+    "n_readers": [],
+    **{f"{name}_{suffix}": [] for name in MEASURES if name not in BINARY for suffix in ("sd", "n")},
+    **{name: [f"IA_{name.upper()}"] for name in BOUNDS},
+    "progressive": ["IA_FIRST_FIX_PROGRESSIVE"],
+    "trial_fixations": ["TRIAL_FIXATION_COUNT"],
+}
+ALIASES: dict[str, list[str]] = KEYS | OF_FIXATIONS | OF_WORDS
+# We read these columns to tidy the measures, and then drop them.
+HELPING = ["progressive", "trial_fixations"]
+KNOWN = [name for ours, theirs in ALIASES.items() for name in (ours, *theirs)]
+NEEDED = {
+    "fixations": ["participant", "trial", "areas"],
+    "readings": ["participant"],
+    "words": ["word"],
+}
+# Columns that are ours by name, yet are meant as factors.
+USUAL_FACTORS = ["group", "task", "condition"]
+IN_RESULT_TABLES = [
+    "language",
+    "measure",
+    "contrast",
+    "effect",
+    "region",
+    "model",
+    "part",
+    "token",
+    "kind",
+    "n",
+]
+DATA_VIEWERS = re.compile(
+    "(IA|CURRENT_FIX|NEXT_FIX|NEXT_SAC|PREVIOUS_FIX|PREVIOUS_SAC|TRIAL|IP|EYE|INTEREST_AREA)_"
+    "|(DATA_FILE|GROUPING_VARIABLES|REPORTING_METHOD)$"
+)
+
+
+def free_name(factor: str) -> str:
+    """A factor whose name our tables use, such as high against low `frequency`, gets a capital."""
+    is_taken = factor in ALIASES or factor in IN_RESULT_TABLES
+    return factor.capitalize() if is_taken and factor not in USUAL_FACTORS else factor
+
+
+def is_data_viewers(column: str) -> bool:
+    """Whether Data Viewer computed the column, rather than the experimenter supplying it."""
+    return bool(DATA_VIEWERS.match(column))
+
+
+def find_columns(source: str, columns: Iterable[str], mapped: Mapped) -> dict[str, list[str]]:
+    """The file's columns for each of our names. The user's mapping comes first.
+
+    A mapped column that this file lacks is passed over, since it may belong to another file.
+    """
+    names = list(columns)
+    matched = {}
+    for ours, theirs in mapped.items():
+        present = list(filter(None, (find_column(source, names, name) for name in theirs)))
+        if len(present) == len(theirs):
+            matched[ours] = present
+
+    # A column may serve as several keys, but one that the user gave another meaning is not free.
+    claimed = {name for ours in matched.keys() - KEYS for name in matched[ours]}
+    free = [name for name in names if name not in claimed]
+    for ours in ALIASES:
+        if ours not in mapped and (column := _recognise(source, free, ours)):
+            matched[ours] = [column]
+
+    # Beside Data Viewer's own columns, one called `duration` or `word` is a trial variable.
+    for ours, rival in [("duration", "end"), ("label", "areas")]:
+        is_plainly_named = matched.get(ours) in (["duration"], ["word"])
+        has_rival = rival in matched and is_data_viewers(matched[rival][0])
+        if ours not in mapped and has_rival and is_plainly_named:
+            del matched[ours]
+
+    taken = {name for theirs in matched.values() for name in theirs}
+    surprisals = [name for name in names if name.startswith("surprisal_") and name not in taken]
+    return matched | {name: [name] for name in surprisals}
+
+
+def match_columns(
+    source: str, names: list[str], mapped: Mapped
+) -> tuple[Kind, dict[str, list[str]]]:
+    """The kind of table, and the columns that belong to that kind."""
+    kind = _kind_of(set(find_columns(source, names, mapped)))
+    of_other_kinds = OF_WORDS if kind == "fixations" else OF_FIXATIONS
+    # What the user says of the other kind of file must not claim a column of this one.
+    of_this_kind = {ours: theirs for ours, theirs in mapped.items() if ours not in of_other_kinds}
+    matched = find_columns(source, names, of_this_kind)
+    in_our_order = [ours for ours in [*ALIASES, *matched] if ours in matched]
+    columns = {ours: matched[ours] for ours in in_our_order if ours not in of_other_kinds}
+    # A table of trials or regions may have no words, but an interest-area report has.
+    is_area_report = any(map(is_data_viewers, columns.get("position", [])))
+    for ours in [*NEEDED[kind], *(["word"] if is_area_report else [])]:
+        if ours not in columns:
+            raise GazeError(f"{source} has no column for {ours}. {how_to_map(ours, names, mapped)}")
+    return kind, columns
+
+
+def rival_columns(names: Iterable[str], ours: str, taken: str) -> list[str]:
+    """The columns besides the one that was `taken` whose names would have done for ours."""
+    spellings = {squash(name) for name in [ours, *ALIASES[ours]]}
+    return [name for name in names if squash(name) in spellings and name != taken]
+
+
+def find_column(source: str, columns: Sequence[str], name: str) -> str | None:
+    """The column of that name, or else the only one that differs in case, spaces or underscores."""
+    for simplify in (str, str.casefold, squash):
+        matches = [column for column in columns if simplify(column) == simplify(name) != ""]
+        if len(matches) > 1:
+            raise GazeError(
+                f"{source} has both {matches[0]!r} and {matches[1]!r}. Map the one that is meant."
+            )
+        if matches:
+            return matches[0]
+    return None
+
+
+def how_to_map(ours: str, columns: Sequence[str], mapped: Mapped) -> str:
+    """What to do about a column that is missing."""
+    if ours in mapped:
+        lacking = " or ".join(map(repr, mapped[ours]))
+        return f"Its files lack {lacking}. {did_you_mean(mapped[ours][0], columns)}"
+    usual = ""
+    if ALIASES.get(ours) and ALIASES[ours][0].isupper():
+        usual = f" (Data Viewer's {ALIASES[ours][0]})"
+    shown = list(columns) if len(columns) <= 15 else [*columns[:15], f"{len(columns) - 15} more"]
+    return (
+        f"Name it{usual} with --column {ours}=COLUMN, or under data.columns in the study file. "
+        f"The columns are: {', '.join(shown)}."
+    )
+
+
+def _recognise(source: str, columns: list[str], ours: str) -> str | None:
+    """Exact matches come first, and among them Data Viewer's own."""
+    spellings = [ours, *ALIASES[ours]]
+    spellings.sort(key=lambda name: (name not in columns, not is_data_viewers(name)))
+    for spelling in spellings:
+        if column := find_column(source, columns, spelling):
+            return column
+    return None
+
+
+def _kind_of(columns: set[str]) -> Kind:
+    has_duration = "duration" in columns or {"start", "end"} <= columns
+    if has_duration and columns.isdisjoint(MEASURES):
+        return "fixations"
+    return "readings" if "participant" in columns else "words"

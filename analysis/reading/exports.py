@@ -1,0 +1,181 @@
+"""`read_exports` and `compute_measures`, which turn a user's files or fixations into measures."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.core.errors import GazeError
+from analysis.core.frames import require_frame
+from analysis.core.log import Log
+from analysis.core.schema import MEASURES
+from analysis.reading.areas import fixated_lists
+from analysis.reading.assignment import Measuring, readings_from_fixations
+from analysis.reading.columns import BOUNDS
+from analysis.reading.conventions import with_plain_text
+from analysis.reading.fixations import in_time_order
+from analysis.reading.loader import load
+from analysis.reading.measures import Definition, optional_columns
+from analysis.reading.naming import Wanted
+from analysis.reading.options import Source
+
+Files = str | Path | Sequence[str | Path]
+
+
+def read_exports(
+    files: Files,
+    *,
+    areas: Files = (),
+    segmentation: str | Path | None = None,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    encoding: str | None = None,
+    measures: Mapping[str, Definition] = {},
+) -> pd.DataFrame:
+    """Read Data Viewer's exports or other tables. What is left out is printed.
+
+    Fixations before reading starts are kept, as in Data Viewer. A study removes them.
+
+    Parameters
+    ----------
+    files : files or folders of one kind: fixation reports, interest-area reports or word means.
+    areas : for fixation reports, the interest-area reports that list the words.
+    segmentation : a file with a line of words for each text, to merge areas of one character.
+    columns : your column, or columns, for each of our names that is not recognised.
+    encoding : such as gbk or big5. By default it is detected.
+    measures : further measures to compute from fixation reports, as in `compute_measures`.
+
+    Returns
+    -------
+    A row per reader and word: `participant`, `trial`, `text`, `position`, `word`, the files' other
+    columns, and each measure that they allow. Word means come back as a row per word. A column
+    that docs/input.md lists has our name: `IA_DWELL_TIME` is `tfd`.
+
+    Examples
+    --------
+    >>> import analysis, tempfile
+    >>> path = Path(tempfile.mkdtemp(), "export.csv")
+    >>> _ = path.write_text("subject,trial,IA_ID,IA_LABEL,time\\np1,1,1,The,0\\np1,1,2,cat,210")
+    >>> analysis.read_exports(path, columns={"tfd": "time"})[["participant", "word", "tfd"]]
+      participant word    tfd
+    0          p1  The    NaN
+    1          p1  cat  210.0
+    """
+    given = {"files": files, "areas": areas, "segmentation": segmentation, "encoding": encoding}
+    source = Source.of(given | {"columns": columns or {}})
+    if not source.files:
+        raise GazeError("Give at least one file to read.")
+    recording = load(source, Wanted(others="all"), Log(echo=True), measures)
+    if measures and recording.fixations is None:
+        raise GazeError("A measure function needs fixations, but these files hold measures.")
+    return with_plain_text(recording.all_columns).reset_index(drop=True)
+
+
+def compute_measures(
+    fixations: pd.DataFrame,
+    words: pd.DataFrame | None = None,
+    *,
+    participant: str = "participant",
+    trial: str = "trial",
+    position: str = "position",
+    duration: str = "duration",
+    start: str | None = None,
+    measures: Mapping[str, Definition] = {},
+) -> pd.DataFrame:
+    """Compute every reading measure from fixations.
+
+    The words must be numbered in reading order, or skipping and regressions are wrong. Fixations
+    before reading starts are kept, whereas a study removes them.
+
+    Parameters
+    ----------
+    fixations : a row per fixation.
+    words : a row per word of each trial, with the same `participant`, `trial` and `position`
+        columns. Without it, words that nobody fixated have no rows.
+    participant, trial : the columns that identify a trial.
+    position : the number of the fixated word, or empty for a fixation on none.
+    duration : in milliseconds.
+    start : the column that gives the fixations' order. By default they are in order already.
+    measures : your own measures, as a dict of names and functions. A function gets one frame with
+        all fixations on words, in time order, and returns a Series with a value for each `word`.
+        The frame has `word` (a number for each word of each trial), `duration`, `nth` (1 for the
+        first fixation on that word) and `run` (1 for the first unbroken series of them). It also
+        has `x`, `y`, `start` and `pupil` if the fixations have columns of those names, and `left`,
+        `top`, `right` and `bottom` if the words do.
+
+    Returns
+    -------
+    A row per trial and word: those three columns, any others of `words`, and the measures of
+    docs/measures.md, such as `ffd`, `gaze`, `go_past`, `tfd` and `skipped`.
+
+    Examples
+    --------
+    >>> import analysis
+    >>> fixations = pd.DataFrame({"id": 1, "trial": 1, "aoi": [1, 3, 2], "ms": [200, 180, 150]})
+    >>> readings = analysis.compute_measures(
+    ...     fixations, participant="id", position="aoi", duration="ms"
+    ... )
+    >>> readings[["aoi", "gaze", "go_past", "tfd", "skipped"]]
+       aoi   gaze  go_past    tfd  skipped
+    0    1  200.0    200.0  200.0      0.0
+    1    2    NaN      NaN  150.0      1.0
+    2    3  180.0    330.0  180.0      0.0
+
+    The landing position is the distance of the first fixation from the word's left edge.
+
+    >>> def landing(hits):
+    ...     return (hits["x"] - hits["left"]).groupby(hits["word"]).first()
+    >>> words = pd.DataFrame({"id": 1, "trial": 1, "aoi": [1, 2, 3], "left": [0, 50, 120]})
+    >>> analysis.compute_measures(
+    ...     fixations.assign(x=[20, 135, 90]),
+    ...     words,
+    ...     participant="id",
+    ...     position="aoi",
+    ...     duration="ms",
+    ...     measures={"landing": landing},
+    ... )["landing"].tolist()
+    [20.0, 40.0, 15.0]
+    """
+    names = {"participant": participant, "trial": trial, "position": position}
+    timing = {"duration": duration} | ({"start": start} if start else {})
+    rows = _under_our_names(fixations, names | timing, may_be_empty="position")
+    if (rows["duration"] < 0).any():
+        raise GazeError(f"The column {duration!r} has a negative duration.")
+    rows["areas"] = rows.pop("position").astype("Int64").astype(str).fillna("").astype("category")
+
+    optional = optional_columns(measures)
+    rows = rows.join(
+        fixations.filter(optional)
+        .drop(columns=[*BOUNDS, *rows], errors="ignore")
+        .set_axis(rows.index)
+    )
+
+    log = Log(echo=True)
+    areas = None
+    if words is not None:
+        areas = _under_our_names(words, names).astype({"position": "int64"})
+        areas = areas.assign(word="").join(words.filter(BOUNDS).set_axis(areas.index))
+        areas = fixated_lists(areas, rows, log)
+    readings, _ = readings_from_fixations(in_time_order(rows), areas, log, Measuring(own=measures))
+    computed = readings.filter([*MEASURES, *measures])
+    if words is None:
+        described = readings[list(names)].rename(columns=names)
+    else:
+        described = words.iloc[readings["area_row"]].reset_index(drop=True)
+    replaced = {name: f"{name}_given" for name in computed}
+    return described.rename(columns=replaced).join(computed)
+
+
+def _under_our_names(
+    table: pd.DataFrame, names: dict[str, str], may_be_empty: str = ""
+) -> pd.DataFrame:
+    """Only the named columns, checked."""
+    require_frame(table, names.values())
+    for ours, theirs in names.items():
+        values = table[theirs]
+        if ours != may_be_empty and values.isna().any():
+            raise GazeError(f"The column {theirs!r} is empty in {values.isna().sum():,} rows.")
+        if ours not in ("participant", "trial") and not pd.api.types.is_numeric_dtype(values):
+            raise GazeError(f"The column {theirs!r} must hold numbers.")
+        if ours == "position" and ((values % 1 > 0) | (values < 0)).any():
+            raise GazeError(f"The column {theirs!r} must number the words from 0 or 1.")
+    return table[list(names.values())].set_axis(list(names), axis="columns").reset_index(drop=True)

@@ -1,0 +1,241 @@
+"""Find the tables in the user's files and folders. The log names what is not read."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.errors import GazeError, did_you_mean, listed
+from analysis.core.frames import squash
+from analysis.core.log import Log
+from analysis.reading.columns import KNOWN, find_column
+from analysis.reading.formats import (
+    ROWS_ABOVE_HEADER,
+    Request,
+    Sheet,
+    format_of,
+    table_suffixes,
+)
+from analysis.reading.strings import recode
+
+LARGEST_INPUT = 2 * 10**9
+# In the head of every page that we write.
+OUR_MARK = '<meta name="generator" content="gaze-analysis">'
+
+MOST_NAMES = 12
+
+# How well a sheet's header suits the purpose; 0 if not at all.
+Fitness = Callable[[Sheet], int]
+
+
+def table_files(paths: Iterable[Path]) -> list[Path]:
+    """The files, and those in each folder that may be tables. Too much input is refused unread."""
+    files = [file for path in paths for file in _tables_at(path)]
+    seen = set()
+    for file in files:
+        if file.resolve() in seen:
+            raise GazeError(f"{file} is given twice.")
+        seen.add(file.resolve())
+    size = sum(file.stat().st_size for file in files)
+    if size > LARGEST_INPUT:
+        raise GazeError(
+            f"The input is {size / 1e9:.1f} GB, and the limit is {LARGEST_INPUT / 1e9:g} GB. "
+            "Export fewer columns."
+        )
+    return files
+
+
+def files_at(path: Path) -> list[Path]:
+    """The file, or all those below the folder but for hidden ones and our own reports."""
+    if not path.is_dir():
+        return [path]
+    entries = [entry for entry in sorted(path.iterdir()) if not entry.name.startswith((".", "~$"))]
+    entries = [entry for entry in entries if not is_our_page(entry / "index.html")]
+    return [file for entry in entries for file in files_at(entry)]
+
+
+def is_our_page(path: Path) -> bool:
+    """Whether there is a page that we wrote."""
+    return path.is_file() and OUR_MARK.encode() in _opening(path)
+
+
+def data_sheets(path: Path, request: Request, fitness: Fitness, log: Log) -> dict[str, Sheet]:
+    """The fittest sheets of a file or folder, under the names by which a report calls them.
+
+    A sheet that has most of their columns comes too, so that an error can name what it lacks.
+    So do the areas and trials of a recording.
+    """
+    files = table_files([path])
+    found = [sheet for file in files for sheet in sheets_of(file, request)]
+    sheets = {one.called(_name(one.path, path)): one for one in found if one.role == "data"}
+    if not sheets:
+        raise GazeError(f"{path} is empty.")
+    best = max(sheets.values(), key=lambda one: (fitness(one), request.header_rank(one.names)))
+    chosen = {
+        name: sheet
+        for name, sheet in sheets.items()
+        if fitness(sheet) == fitness(best) > 0 or _shares_columns(sheet, best)
+    }
+    others = {name: sheet for name, sheet in sheets.items() if name not in chosen}
+    for sheet in others.values():
+        _refuse_headless(sheet, best, request)
+
+    used = {sheet.path for sheet in chosen.values()}
+    unused = [file for file in files_at(path) if file not in used]
+    likeliest_first = sorted(unused, key=lambda file: file not in files)
+    log_unread([_name(file, path) for file in likeliest_first], len(used), "file", log)
+    unused_sheets = [name for name, sheet in others.items() if sheet.path in used]
+    log_unread(unused_sheets, len(chosen), "sheet", log)
+    for name, sheet in chosen.items():
+        if sheet.above:
+            log.aside(f"Lines above the header were not read: {sheet.above} in {name}.")
+    beside = [one for one in found if one.role != "data" and one.path in used]
+    return chosen | {f"the {one.role} of {_name(one.path, path)}": one for one in beside}
+
+
+def sheets_of(file: Path, request: Request) -> list[Sheet]:
+    """The file's tables, whichever its format."""
+    sheets = format_of(file).read(file, request)
+    return [widened(sheet, *request.long) for sheet in sheets] if request.long else sheets
+
+
+def read_sheet(sheet: Sheet, wanted: Callable[[str], bool] = lambda _: True) -> pd.DataFrame:
+    """The wanted columns as categories of trimmed text, by row number, without empty rows."""
+    places = [place for place, name in enumerate(sheet.header) if name and wanted(name)]
+    names = pd.Index([sheet.header[place] for place in places])
+    if names.has_duplicates:
+        raise GazeError(f"{sheet} has two columns called {names[names.duplicated()][0]!r}.")
+    table = sheet.read(places).set_axis(names, axis="columns")
+    for name in table:
+        table[name] = recode(table[name], _trimmed)
+    table = table[(table != "").any(axis="columns")]
+    if table.empty:
+        raise GazeError(f"{sheet} has no rows of data.")
+    return table
+
+
+def only_sheet(path: Path, request: Request, log: Log) -> Sheet:
+    """A file's one table: that whose header has the most known names."""
+    sheets = data_sheets(path, request, lambda sheet: request.header_rank(sheet.names)[0], log)
+    first, *others = (sheet for sheet in sheets.values() if sheet.role == "data")
+    if others:
+        raise GazeError(f"Both {first} and {others[0]} hold data. Save each as a file of its own.")
+    return first
+
+
+def read_table(
+    path: Path, known: Collection[str], log: Log, encoding: str | None = None
+) -> pd.DataFrame:
+    """The cells of a file's one table."""
+    table = read_sheet(only_sheet(path, Request(known, encoding), log))
+    note_encoding(path.name, table.attrs.get("encoding"), encoding, log)
+    return table
+
+
+def note_encoding(name: str, read_as: str | None, given: str | None, log: Log) -> None:
+    """Say which encoding was guessed, unless it is Unicode."""
+    if read_as and not given and not read_as.lower().startswith("utf"):
+        log.aside(f"{name} was read as {read_as}. If its words look wrong, name its encoding.")
+
+
+def log_unread(names: list[str], read: int, unit: str, log: Log) -> None:
+    """Name the files or sheets that were passed over, beside the number that were `read`."""
+    if not names:
+        return
+    shown = names[:MOST_NAMES]
+    if len(names) > MOST_NAMES:
+        shown.append(f"{len(names) - MOST_NAMES:,} more")
+    reason = f"no table with the data's columns was found in {listed(shown)}"
+    log.exclude(len(names), of=len(names) + read, unit=unit, reason=reason)
+
+
+def widened(sheet: Sheet, names: str, values: str) -> Sheet:
+    """The sheet with a column for each of its `names`. A sheet without that column stays."""
+    name_column = find_column(str(sheet), sheet.names, names)
+    value_column = find_column(str(sheet), sheet.names, values)
+    if not name_column:
+        return sheet
+    if not value_column:
+        raise GazeError(f"{sheet} has no column {values!r}. {did_you_mean(values, sheet.names)}")
+
+    cells = sheet.read([place for place, name in enumerate(sheet.header) if name])
+    long = (
+        cells.set_axis(sheet.names, axis="columns")
+        .astype(str)
+        .apply(lambda column: column.str.strip())
+    )
+    long = long[(long != "").any(axis="columns")]
+    others = long.drop(columns=[name_column, value_column])
+    others = others.loc[:, others.nunique() < len(others)]  # A row's own number joins nothing.
+    # Each wide row goes by the number of its first long one.
+    first_row = long.index.to_series().groupby([others[name] for name in others]).transform("min")
+    keys = pd.MultiIndex.from_arrays([first_row, long[name_column]])
+    is_bad = keys.duplicated() | (long[name_column] == "")
+    if is_bad.any():
+        raise GazeError(
+            f"{sheet}, row {long.index[np.argmax(is_bad)]}: {name_column} is empty, or the same "
+            "as in an earlier row that is alike in every other column."
+        )
+
+    measures = long[value_column].set_axis(keys).unstack(fill_value="")
+    wide = pd.concat([others.loc[measures.index], measures], axis="columns")
+    wide.attrs = cells.attrs
+    return replace(sheet, header=list(wide), read=partial(wide.take, axis="columns"))
+
+
+def _tables_at(path: Path) -> list[Path]:
+    if not path.exists():
+        raise GazeError(f"{path} does not exist.")
+    if not path.is_dir():
+        return [path]
+    tables = [file for file in files_at(path) if _may_be_table(file)]
+    if not tables:
+        raise GazeError(f"{path} holds no tables.")
+    return tables
+
+
+def _may_be_table(path: Path) -> bool:
+    """Recordings and pictures can be large, so only their opening is searched for a header."""
+    if path.suffix.lower() in table_suffixes():
+        return True
+    if not path.is_file():
+        return False
+    # The names that we know are ASCII, which UTF-16 only pads with zeros.
+    lines = _opening(path).replace(b"\0", b"").decode("ascii", "ignore").splitlines()
+    rows = [re.split("[\t,;|]", line) for line in lines[:ROWS_ABOVE_HEADER]]
+    return any(Request(KNOWN).header_rank(row)[0] >= 3 for row in rows)
+
+
+def _opening(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(100_000)
+
+
+def _name(file: Path, given: Path) -> str:
+    """What says nothing of this machine: the file's place in the folder that was given."""
+    return file.name if file == given else file.relative_to(given).as_posix()
+
+
+def _shares_columns(sheet: Sheet, data: Sheet) -> bool:
+    columns = set(map(squash, data.names))
+    return 3 * len(columns & set(map(squash, sheet.names))) > 2 * len(columns)
+
+
+def _refuse_headless(sheet: Sheet, data: Sheet, request: Request) -> None:
+    """Rows that go on from another sheet are as wide as it is, and open with numbers."""
+    known, width = request.header_rank(sheet.names)
+    has_numbers = any(re.fullmatch(r"[\d.,]*\d", name) for name in sheet.names)
+    if known < 2 and has_numbers and 3 * width > 2 * len(data.names):
+        raise GazeError(
+            f"{sheet} looks like data without a header. Give it the header of {data}, "
+            "or move it away."
+        )
+
+
+def _trimmed(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell.strip().strip("\0"))

@@ -1,0 +1,130 @@
+"""Text whose cells are divided by tabs, commas, semicolons or bars."""
+
+import csv
+import re
+from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from analysis.core.errors import GazeError
+from analysis.reading.formats import ROWS_ABOVE_HEADER, Request, Sheet
+from analysis.reading.strings import read_text, recode
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab")
+SIGNATURES = ()
+SEPARATORS = "\t,;|"
+
+
+@dataclass(frozen=True)
+class Header:
+    """A `line` of the file, taken as the header. Its `row` counts from 1."""
+
+    line: str
+    row: int
+    separator: str
+
+    @property
+    def names(self) -> list[str]:
+        cells = next(csv.reader([self.line], delimiter=self.separator, skipinitialspace=True), [])
+        return [cell.strip() for cell in cells]
+
+
+def read(path: Path, request: Request) -> list[Sheet]:
+    """Its one table. Once read, its `attrs` hold the `separator` and the `encoding`."""
+    text, encoding = read_text(path, request.encoding)
+    lines = re.split(r"\r\n?|\n", text[:120_000], maxsplit=ROWS_ABOVE_HEADER)
+    candidates = [
+        Header(line, row, separator)
+        for row, line in enumerate(lines[:ROWS_ABOVE_HEADER], start=1)
+        for separator in SEPARATORS
+    ]
+    header = max(candidates, key=lambda header: request.header_rank(header.names))
+    if not any(header.names):
+        return []
+    above = [line for line in lines[: header.row - 1] if line.strip(f" {SEPARATORS}")]
+    return [Sheet(path, header.names, partial(_read_columns, path, encoding, header), len(above))]
+
+
+def _read_columns(path: Path, encoding: str, header: Header, places: list[int]) -> pd.DataFrame:
+    text, _ = read_text(path, encoding)
+    if f"{header.separator} " in header.line:
+        text = text.replace(f'{header.separator} "', f'{header.separator}"')
+    table = _parse(path, text, header, places)
+    if header.separator == "\t":
+        for place in table:
+            table[place] = _unquoted(table[place], header_is_quoted='"' in header.line)
+    table.attrs["separator"] = header.separator
+    table.attrs["encoding"] = "utf-8" if text.isascii() else encoding
+    return table
+
+
+def _parse(path: Path, text: str, header: Header, places: list[int]) -> pd.DataFrame:
+    """The columns at those places, under their numbers."""
+    blank_rows = []
+    ragged_rows = []
+
+    def on_wrong_length(row: Any) -> str:
+        if row.text.strip(f" {SEPARATORS}"):
+            ragged_rows.append(row)
+            return "error"
+        blank_rows.append(row.number)
+        return "skip"
+
+    columns = [str(place) for place in range(len(header.names))]
+    reading = pyarrow.csv.ReadOptions(
+        column_names=columns, skip_rows=header.row, use_threads=False, block_size=1 << 23
+    )
+    parsing = pyarrow.csv.ParseOptions(
+        delimiter=header.separator,
+        # Data Viewer writes a word like "Hello as it stands, so between tabs a quote opens nothing.
+        quote_char=False if header.separator == "\t" else '"',
+        newlines_in_values=True,
+        ignore_empty_lines=False,
+        invalid_row_handler=on_wrong_length,
+    )
+    converting = pyarrow.csv.ConvertOptions(
+        include_columns=[str(place) for place in places],
+        column_types=dict.fromkeys(columns, pa.dictionary(pa.int32(), pa.string())),
+    )
+    try:
+        cells = pyarrow.csv.read_csv(BytesIO(text.encode()), reading, parsing, converting)
+    except pa.ArrowInvalid as error:
+        if not ragged_rows:
+            raise GazeError(f"{path} has no rows of data that can be read.") from error
+        row = ragged_rows[0]
+        raise GazeError(
+            f"{path}, row {row.number}, has {row.actual_columns} cells, but the header in row "
+            f"{header.row} has {len(columns)}: {row.text[:80]!r}"
+        ) from error
+    first_row = header.row + 1
+    every_row = first_row + np.arange(len(cells) + len(blank_rows))
+    return cells.to_pandas().set_axis(np.delete(every_row, np.array(blank_rows, int) - first_row))
+
+
+def _unquoted(column: pd.Series, header_is_quoted: bool) -> pd.Series:
+    """Take off quotation marks that the saving program put on, and leave the words' own."""
+    values = [value.strip() for value in column.cat.categories.tolist()]
+    values = [value for value in values if value not in ("", ".")]
+    quoted = [value for value in values if '"' in value]
+    if not quoted or not all(re.fullmatch('".*"', value) for value in quoted):
+        return column
+    is_always_quoted = header_is_quoted or len(quoted) == len(values)
+    if all(re.fullmatch(r'"([^"]|"")*"', value) for value in quoted):
+        needed_quoting = all(re.search('[,;"]', value[1:-1]) for value in quoted)
+        if is_always_quoted or needed_quoting:
+            return recode(column, lambda value: _inside_quotes(value).replace('""', '"'))
+    elif is_always_quoted:
+        # Data Viewer does not double a word's own marks, and R puts a backslash before them.
+        return recode(column, lambda value: _inside_quotes(value).replace('\\"', '"'))
+    return column
+
+
+def _inside_quotes(value: str) -> str:
+    return value.strip()[1:-1] if '"' in value else value

@@ -1,0 +1,323 @@
+"""Load a study's files. `load` calls each stage in order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.errors import GazeError, did_you_mean, require
+from analysis.core.frames import squash
+from analysis.core.log import Log
+from analysis.core.schema import MEASURES, Answers, is_fixated
+from analysis.reading.areas import fixated_lists
+from analysis.reading.assignment import Measuring, of_each_trial, readings_from_fixations
+from analysis.reading.columns import how_to_map
+from analysis.reading.conventions import (
+    ALL_FIXATED,
+    finish_readings,
+    has_gaps,
+    tidy_measures,
+    with_natural_ids,
+    with_places,
+    with_plain_text,
+    without_lost_trials,
+)
+from analysis.reading.exclusions import with_blink_column, with_blinks_marked
+from analysis.reading.files import table_files
+from analysis.reading.fixations import BLINK, in_time_order, of_one_eye, with_short_merged
+from analysis.reading.join import join_and_recode
+from analysis.reading.measures import Definition
+from analysis.reading.naming import FileReader, Rows, Wanted
+from analysis.reading.options import Clean, Source
+from analysis.reading.segmentation import read_segmentation, read_texts
+from analysis.reading.selection import (
+    LEFT_OUT,
+    answers_in,
+    require_ids,
+    select_readers,
+    select_trials,
+    without_marked,
+)
+
+NO_FIRST_PASS = (
+    "The data does not say what was skipped in first pass (IA_SKIP), so only words that were never "
+    "fixated count as skipped, and first fixations include those reached by a regression."
+)
+
+
+@dataclass(frozen=True)
+class Recording:
+    """The loaded data.
+
+    Attributes
+    ----------
+    table : a row for each reader and word, or word means if there is no `participant`.
+    others : the files' other columns, whose rows match by their index.
+    header : the names of all columns in the files.
+    made_up : those of `trial`, `position` and `word` that the files lack, and that we filled in.
+    skipping_doubt : why the table does not show how often words are skipped, if it does not.
+    fixations, hits : the fixations, and the words that they lie on, if we computed the measures.
+    of_fixated_words : the columns that came with the fixations, so that unfixated words lack them.
+    lacks_areas : whether the fixations came without a list of the words.
+    """
+
+    table: pd.DataFrame
+    others: pd.DataFrame = field(default_factory=pd.DataFrame)
+    header: Sequence[str] = ()
+    answers: Answers = field(default_factory=Answers)
+    made_up: Sequence[str] = ()
+    skipping_doubt: str = ""
+    fixations: pd.DataFrame | None = None
+    hits: pd.DataFrame | None = None
+    of_fixated_words: Sequence[str] = ()
+    lacks_areas: bool = False
+
+    @property
+    def has_readers(self) -> bool:
+        return "participant" in self.table
+
+    @property
+    def all_columns(self) -> pd.DataFrame:
+        """The table with the files' other columns, which come before the measures."""
+        table = with_others(self.table, self.others)
+        measures = list(table.filter(MEASURES)) if self.has_readers else []
+        return table[[*table.columns.drop(measures), *measures]]
+
+
+def load(source: Source, wanted: Wanted, log: Log, own: Mapping[str, Definition] = {}) -> Recording:
+    """Read, name, join, recode, select and measure. The log counts whatever is left out."""
+    rows, areas, sides = _read(FileReader(source, wanted, log))
+    files = [rows, *filter(None, [areas]), *sides.values()]
+    answers = answers_in(files[: 1 + bool(areas)], sides, source.accuracy or "accuracy")
+    is_of_fixations = rows.kind == "fixations"
+
+    # Fixations have no words yet. What needs a word is applied when the words are measured.
+    of_words = {
+        name: side
+        for name, side in sides.items()
+        if is_of_fixations and not set(side.ids) <= set(rows.table)
+    }
+    of_rows = {name: side for name, side in sides.items() if name not in of_words}
+    all_rows = rows.table
+    rows = join_and_recode(rows, of_rows, source, list(wanted.factors), log)
+    rows = with_blink_column(rows, source.clean.blinks)
+    areas = _listed_areas(areas, all_rows, source, log)
+    rows, made_up = _with_places(rows, wanted)
+
+    rules = {
+        name: rule
+        for name, rule in source.keep.items()
+        if name in rows.given or not is_of_fixations
+    }
+    rows = select_readers(rows, source.clean, answers, log)
+    rows = select_trials(rows, wanted.factors, rules, log)
+
+    if is_of_fixations:
+        recording = _measured(rows, areas, of_words, source, wanted, own, log)
+    elif rows.kind == "readings":
+        recording = _with_given_measures(rows, made_up, wanted, log)
+    else:
+        recording = _word_means(rows)
+    header = [name for table in files for name in table.header]
+    return replace(recording, header=header, answers=answers)
+
+
+def ready_for_analysis(recording: Recording, source: Source, log: Log) -> pd.DataFrame:
+    """The recording's table without lost trials, and with the words near a blink marked."""
+    readings = recording.table
+    lacks_rows = recording.skipping_doubt == ALL_FIXATED and has_gaps(readings)
+    needs_rows = source.unfixated == "zero" or (readings["text"] == "").any()
+    if recording.lacks_areas or (lacks_rows and needs_rows):
+        raise GazeError(
+            "Only the fixated words are listed. Give fixation reports with their interest areas "
+            "(--areas, or data.areas in the study file), or a table with a row for every word."
+        )
+    if readings.filter(MEASURES).columns.empty:  # It has only the user's own outcomes.
+        readings = readings.assign(skipped=np.nan)
+    else:
+        readings = without_lost_trials(readings, log)
+    if "skipped" not in readings:
+        readings = readings.assign(skipped=(~is_fixated(readings)).astype(float))
+        log.note(NO_FIRST_PASS)
+    if recording.skipping_doubt:
+        log.aside(recording.skipping_doubt)
+    if source.clean.blinks:
+        readings = with_blinks_marked(readings, source.clean.blinks)
+    return with_plain_text(readings)
+
+
+def with_others(table: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
+    """Add the files' other columns. One whose name the table has becomes `NAME_given`."""
+    if others.columns.empty:
+        return table
+    return table.join(others.rename(columns={name: f"{name}_given" for name in table}))
+
+
+def _read(reader: FileReader) -> tuple[Rows, Rows | None, dict[str, Rows]]:
+    """The data, any interest areas, and the side tables by name."""
+    source = reader.source
+    names = [*source.files, *source.areas, *source.join]
+    table_files(Path(name).expanduser() for name in names)  # All files share one limit of size.
+    tables = reader.read_files(source.files)
+    rows = tables["data"]
+    areas = reader.read_files(source.areas)["data"] if source.areas else tables.get("areas")
+    sides = {"the table of trials": tables["trials"]} if "trials" in tables else {}
+    for path in table_files(map(Path, source.join)):
+        if path.name in sides:
+            raise GazeError(f"Two side tables are called {path.name}. Rename one, or merge them.")
+        sides[path.name] = reader.read_side_table(path)
+    _refuse_missing_columns([rows, *filter(None, [areas]), *sides.values()], reader)
+    _refuse_settings_of_other_kinds(rows, source, reader.wanted)
+    return rows, areas, sides
+
+
+def _listed_areas(areas: Rows | None, rows: pd.DataFrame, source: Source, log: Log) -> Rows | None:
+    """The interest areas of the trials or texts that have fixations."""
+    if source.texts:
+        areas = Rows(read_texts(source, "text" if "text" in rows else "item", log))
+    return areas and areas.with_table(fixated_lists(areas.table, rows, log))
+
+
+def _with_places(rows: Rows, wanted: Wanted) -> tuple[Rows, list[str]]:
+    """Fill in the trial, position and word of a table of measures, and say which it lacked."""
+    if rows.kind != "readings":
+        return rows, []
+    made_up = [name for name in ("trial", "position", "word") if name not in rows.table]
+    factors = [name for name in wanted.factors if name not in wanted.regions]
+    return rows.with_table(with_places(rows.table, factors, list(wanted.regions))), made_up
+
+
+def _measured(
+    rows: Rows,
+    areas: Rows | None,
+    sides: Mapping[str, Rows],
+    source: Source,
+    wanted: Wanted,
+    own: Mapping[str, Definition],
+    log: Log,
+) -> Recording:
+    """Assign the fixations to words, and measure the words."""
+    clean = source.clean
+    require_ids(rows.table, ["trial"])
+    fixations = in_time_order(of_one_eye(rows.table, log))
+    if clean.merge:
+        fixations = with_short_merged(fixations, clean.merge, log)
+    how = Measuring(
+        segmentation=read_segmentation(source, log),
+        factors=list(wanted.factors),
+        limits=clean.fixations,
+        drop_strays=wanted.drop_strays and not clean.keep_strays,
+        carried=[*wanted.columns, LEFT_OUT, BLINK],
+        own=own,
+    )
+    table, hits = readings_from_fixations(fixations, areas and areas.table, log, how)
+
+    words = _with_columns_of_files(table, rows.with_table(fixations), areas)
+    words = join_and_recode(words, sides, source, list(wanted.factors), log, done=list(rows.given))
+    words = with_blink_column(words, clean.blinks)
+    rules = {name: rule for name, rule in source.keep.items() if name not in rows.given}
+    words = select_trials(words, wanted.factors, rules, log)
+
+    varying = fixations.filter(wanted.regions).groupby(fixations["trial_id"]).nunique()
+    fixations = with_others(fixations.drop(columns=[LEFT_OUT, BLINK], errors="ignore"), rows.others)
+    fixations = fixations.reset_index(drop=True)
+    if clean.fixations:
+        fixations = fixations[fixations["duration"].between(*clean.fixations)]
+    return Recording(
+        table=finish_readings(words.table, is_whole=areas is not None),
+        others=words.others,
+        fixations=fixations,
+        hits=hits,
+        of_fixated_words=[name for name in varying if varying[name].max() > 1],
+        lacks_areas=areas is None,
+    )
+
+
+def _with_columns_of_files(words: pd.DataFrame, fixations: Rows, areas: Rows | None) -> Rows:
+    """Give each measured word the files' own columns: those of its area, and of its trial."""
+    areas = areas or Rows(pd.DataFrame())
+
+    def of_words(frame: pd.DataFrame, link: str) -> pd.DataFrame:
+        return frame.reindex(words[link]).set_axis(words.index)
+
+    others = fixations.others.reindex(fixations.table.index)
+    of_trials = of_words(of_each_trial(others, fixations.table["trial_id"]), "trial_id")
+    of_areas = of_words(areas.others.drop(columns=list(of_trials), errors="ignore"), "area_row")
+    table = words.drop(columns=["trial_id", "area_row"])
+    return Rows(
+        table,
+        of_words(areas.given, "area_row"),
+        of_trials.join(of_areas),
+        header=[*fixations.header, *areas.header],
+    )
+
+
+def _with_given_measures(rows: Rows, made_up: list[str], wanted: Wanted, log: Log) -> Recording:
+    """Check and tidy the measures that another program computed."""
+    table = rows.table
+    if "position" in made_up:  # There is no text to keep whole.
+        table = without_marked(table, log)
+    require_ids(table, ["text", "item"] if "trial" in made_up else ["trial"])
+    if "word" in made_up and "position" not in made_up:
+        log.note("The data has no column for word, so words are known by position alone.")
+    if "word" in made_up and table.filter(["text", "item"]).columns.empty:
+        log.note("The data has no column for item, so nothing generalises to other items.")
+
+    doubt = ""
+    if not (wanted.outcomes and table.filter(MEASURES).columns.empty):
+        table, doubt = tidy_measures(table, log)
+    is_whole = "word" not in made_up and not (doubt == ALL_FIXATED and has_gaps(table))
+    if not is_whole and "text" not in table and "item" in table:
+        table = table.assign(text=table["item"])
+    table = finish_readings(table, is_whole)
+    return Recording(table, rows.others, made_up=made_up, skipping_doubt=doubt)
+
+
+def _word_means(rows: Rows) -> Recording:
+    table = rows.table
+    stimuli = list(table.filter(["text", "item", "sentence"]))
+    if "position" not in table or not stimuli:
+        raise GazeError(
+            "A table with no column for participant is read as word means, and needs columns "
+            "for text and position. Name what is missing with --column participant=COLUMN, or "
+            "under data.columns in the study file."
+        )
+    if LEFT_OUT in table:
+        raise GazeError("In a table of word means, `keep` can only choose whole texts.")
+    require_ids(table, stimuli)
+    table = table.assign(text=table[stimuli[0]]).drop(columns="file")
+    return Recording(with_plain_text(with_natural_ids(table)), rows.others)
+
+
+def _refuse_missing_columns(files: list[Rows], reader: FileReader) -> None:
+    source = reader.source
+    header = [name for rows in files for name in rows.header]
+    found = {name for rows in files for name in rows.table}
+    for name in [*source.columns, *reader.factors, *reader.wanted.outcomes]:
+        if name not in [*found, "word_number"]:
+            advice = how_to_map(name, header, reader.mapped)
+            raise GazeError(f"The data has no column for {name}. {advice}")
+    # A rule under `keep` may also name a column that we compute.
+    named = [
+        name for name in source.columns_named if name not in source.keep.keys() - source.recode
+    ]
+    for name in [*named, *filter(None, [source.accuracy])]:
+        if not any(name in rows.given for rows in files):
+            raise GazeError(f"The data has no column {name!r}. {did_you_mean(name, header)}")
+    require(map(squash, header), map(squash, source.missing))
+
+
+def _refuse_settings_of_other_kinds(rows: Rows, source: Source, wanted: Wanted) -> None:
+    clean = source.clean
+    of_fixations = [source.areas, source.texts, source.segmentation, clean.fixations, clean.merge]
+    if rows.kind != "fixations" and any(of_fixations):
+        raise GazeError(
+            "Areas, texts, a segmentation, and limits on or merging of fixations need "
+            f"fixation reports, but these are {rows.kind}."
+        )
+    if rows.kind == "words" and (clean != Clean() or wanted.outcomes):
+        raise GazeError(
+            "Cleaning and outcomes need readers' own rows, but this is a table of word means."
+        )

@@ -1,0 +1,130 @@
+"""Give each of our columns its type, and check its values. Times must be in milliseconds."""
+
+import re
+from collections.abc import Collection, Mapping
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.errors import GazeError, listed
+from analysis.core.log import Log
+from analysis.core.schema import BINARY, DURATIONS, MEASURES, trial_ids
+from analysis.reading.cells import Cells
+from analysis.reading.columns import BOUNDS, KEYS, Kind
+from analysis.reading.strings import recode
+
+AREA_LIST = r"\d*|\[\s*(\d+(\s*,\s*\d+)*)?\s*\]"
+# Milliseconds from one sample to the next, at 500 and 250 Hz.
+SLOWER_CLOCKS = (2, 4)
+# The limits of a credible median duration, in milliseconds.
+SHORTEST = 10
+LONGEST = 100_000
+FEWEST_TIMES = 5  # For a reader's own median to be judged.
+MOST_KINDS_OF_EVENT = 20
+
+
+def typed_column(cells: Cells, ours: str, theirs: list[str], kind: Kind) -> pd.Series:
+    """Our column `ours` from the file's columns `theirs`, with its type and its checks."""
+    column = theirs[0]
+    if len(theirs) > 1 or ours in [*KEYS, "sentence"]:
+        # Practice trials may lack the others, which a study checks once it has left those out.
+        return cells.joined(theirs, required=ours == "participant")
+    if ours in ("pos", "eye"):
+        return cells.levels(column)
+    if ours in ("word", "label"):
+        return _words(cells, column, is_needed=ours == "word", is_of_means=kind == "words")
+    if ours == "areas":
+        return _areas(cells, column)
+    if ours in ("position", "fixation"):
+        return cells.numbers(column, least=0, whole=True, required=True).astype("int64")
+    if ours == "duration":
+        return cells.numbers(column, least=0, required=True)
+    if ours in ("start", "end"):
+        return cells.numbers(column, required=True)
+    if ours in [*BINARY, "progressive"] and kind == "readings":
+        return cells.yes_or_no(column)
+    if ours in MEASURES and MEASURES[ours].kind == "number":
+        return cells.numbers(column)
+    if ours in [*MEASURES, "length", "trial_fixations"]:
+        return cells.numbers(column, least=0)
+    if ours.removesuffix("_sd") in DURATIONS:
+        return cells.numbers(column, least=0)
+    # If most cells are numbers, a mistyped one is an error, and does not turn the column into text.
+    if ours in [*BOUNDS, "x", "y"] or cells.holds_numbers(column):
+        return cells.numbers(column)
+    return cells.levels(column)
+
+
+def durations_between(fixations: pd.DataFrame, log: Log) -> pd.Series:
+    """From `start` to `end`, and one sample more, as in Data Viewer.
+
+    A reader's sampling interval is what divides all the times of each trial, from its first on.
+    """
+    first = fixations["start"].groupby(trial_ids(fixations)).transform("min")
+    times = fixations[["start", "end"]].sub(first, axis="index")
+    sample = pd.Series(1, fixations.index)
+    for _, of_reader in times.groupby(fixations["participant"], observed=True):
+        is_whole = (of_reader % 1 == 0).all(axis=None)
+        divisor = np.gcd.reduce(of_reader.to_numpy(dtype="int64"), axis=None)
+        if is_whole and divisor in SLOWER_CLOCKS:
+            sample[of_reader.index] = divisor
+    lengths = fixations["end"] - fixations["start"]
+    refuse_other_units(
+        {"duration": lengths, "participant": fixations["participant"]},
+        "The fixations' start and end",
+    )
+    log.note(f"Durations are end − start + one sample of {listed(sorted(sample.unique()))} ms.")
+    return lengths + sample
+
+
+def refuse_other_units(
+    columns: Mapping[str, pd.Series], source: str, names: Collection[str] = ("duration", *DURATIONS)
+) -> None:
+    """Refuse durations that look like seconds, logs or microseconds."""
+    for name in sorted(columns.keys() & set(names)):
+        times = columns[name].where(columns[name] > 0)
+        medians = {f"The median {name}": times.median()}
+        if "participant" in columns:
+            readers = times.groupby(columns["participant"], observed=True).agg(["median", "count"])
+            for reader, median in readers.loc[readers["count"] >= FEWEST_TIMES, "median"].items():
+                medians[f"Reader {reader}'s median {name}"] = median
+        for whose, median in medians.items():
+            if median < SHORTEST or median > LONGEST:
+                mistake = "seconds or logs" if median < SHORTEST else "microseconds"
+                raise GazeError(
+                    f"{source}: the times must be in milliseconds, not {mistake}. "
+                    f"{whose} is {median:g}."
+                )
+
+
+def refuse_other_events(cells: Cells) -> None:
+    """A table of events has a column that says which rows are fixations."""
+    for name in cells.table:
+        labels = cells.table[name].cat.categories
+        if len(labels) <= MOST_KINDS_OF_EVENT and "fixation" in labels.str.lower():
+            is_other = cells.table[name].str.lower().isin(["saccade", "blink"])
+            cells.refuse(name, is_other, "keep only the rows of fixations")
+
+
+def _areas(cells: Cells, column: str) -> pd.Series:
+    """The numbers of the areas that each fixation lies in, with spaces between them."""
+    areas = cells.labels(column).cat.add_categories("").fillna("")
+    areas = recode(areas, lambda cell: "" if cell.lower() in ("na", "nan") else cell)
+    is_bad = recode(areas, lambda cell: not re.fullmatch(AREA_LIST, cell)).astype(bool)
+    cells.refuse(column, is_bad, "it is not an area's number, or a list of them")
+    return recode(areas, lambda cell: " ".join(dict.fromkeys(re.findall(r"\d+", cell))))
+
+
+def _words(cells: Cells, column: str, is_needed: bool, is_of_means: bool) -> pd.Series:
+    words = cells.words(column)
+    is_blank = words == ""
+    if is_needed and is_blank.all():
+        cells.refuse(column, is_blank, "the words are needed")
+    if is_of_means:
+        is_last = words.index == words.index[-1]
+        reason = "the last row has no word; delete any row of totals"
+        cells.refuse(column, is_blank & is_last, reason)
+    spans_rows = recode(words, lambda word: bool(re.search(r"(?s)[,;|].*\n.*[,;|]", word)))
+    reason = "a quotation mark has joined several rows; save the file with tabs"
+    cells.refuse(column, spans_rows.astype(bool), reason)
+    return words

@@ -1,1 +1,0 @@
-"""A paper's published values and claims beside ours."""

@@ -1,0 +1,1 @@
+"""Stricter tests of a difference between groups of word means."""

@@ -1,6 +1,0 @@
-"""Statistics: long frames and column names in, tidy frames out."""
-
-import lazy_loader
-
-# The names are listed in __init__.pyi, and each is imported when it is first used.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""The study file, and the code that joins the other packages to load and annotate its data."""

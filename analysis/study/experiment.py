@@ -1,0 +1,388 @@
+"""The one place that joins the stages: a study -> readings, words, and what was left out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from analysis.core.errors import GazeError, require
+from analysis.core.frames import squash, wide_ranging_among
+from analysis.core.log import EVERYTHING, Log
+from analysis.core.normalize import apply_rule, normalize
+from analysis.core.schema import WORD_KEY
+from analysis.core.words import add_marks
+from analysis.reading.columns import ALIASES, how_to_map
+from analysis.reading.conventions import with_plain_text
+from analysis.reading.exclusions import Screen
+from analysis.reading.loader import Recording, load, ready_for_analysis, with_others
+from analysis.reading.measures import require_measures
+from analysis.reading.naming import Wanted
+from analysis.reading.regions import length_among, spread_levels
+from analysis.reading.selection import LEFT_OUT, require_ids
+from analysis.reading.strings import NO_VALUE
+from analysis.reading.values import refuse_other_units
+from analysis.study.annotation import load_tools, replaced_columns
+from analysis.study.covariates import frequency_rates, with_frequency_scale, with_typed_covariates
+from analysis.study.plugins import find_corpus
+from analysis.study.sample import Sample
+from analysis.study.sections import Annotate, Data, Model
+from analysis.study.study_file import AnyStudy, Study, load_study
+from analysis.text.context import add_context
+from analysis.text.predictors import add_predictors
+from analysis.text.syntax import add_tree_distances
+
+SUMMARIES = "the summaries of all words"
+
+
+class Experiment:
+    """A study's data: read, cleaned, averaged and annotated, once.
+
+    Parameters
+    ----------
+    study : a `Study`, or what `load_study` takes.
+    data : other data to load with the study's settings, such as `study.prediction.data`.
+    all_columns : keep every column of the files. Without, large exports load faster.
+
+    Attributes
+    ----------
+    study : the `Study`.
+    words : a row per condition, `text` and `position`, in reading order, with the `word`, each
+        measure's mean over readers, the predictors, and `sentence_id` and `type_id`.
+    whole_text : the same, with any words of length 0 that the study drops.
+    readings : a row per `participant`, `trial` and `position`, with the same predictors, the `item`
+        and the `token` (a word of an item); None if the data has word means only. Unfixated words
+        have no durations, and `ffd` is from first pass, whatever rule the word means follow.
+    fixations : a row per fixation, if the measures were computed from them, and else None.
+    made_up : those of `trial`, `position` and `word` that the data lacks, and that we filled in.
+    covariates : the study's, with `log_frequency` for a `frequency` that is a log already.
+    model, predictors : the study's `model` in our columns' names, and what it has beside factors.
+    logged : the predictors that enter the models as log(1 + value).
+    log : `log.left_out` has a row per exclusion and `unit` (`count`, `total`, `reason` and
+        `left_out_of`), and `log.sentences` says the same in words, with other remarks on the data.
+
+    Examples
+    --------
+    >>> import analysis
+    >>> experiment = analysis.Experiment("example")
+    >>> len(experiment.readings), len(experiment.words), len(experiment.log.left_out)
+    (15120, 630, 0)
+    """
+
+    def __init__(
+        self, study: AnyStudy, *, data: Data | None = None, all_columns: bool = True
+    ) -> None:
+        self.study = load_study(study)
+        self.data = data or self.study.data
+        self.log = Log(factors=self.study.factors)
+        self.readings: pd.DataFrame | None = None
+        self.covariates = self.study.covariates
+        self.model = _in_our_names(self.study, self.data)
+        self._sample: Sample | None = None
+        self._screen = Screen(self.data.clean, list(self.study.outcomes), self.study.durations)
+
+        recording = self._load(all_columns)
+        self.fixations = recording.fixations
+        self.answers = recording.answers
+        self.made_up = recording.made_up
+        # The screen cleans three tables apart: the word means, `readings`, and the models' regions,
+        # whose words are put together first. `readings` loses what the means do, so logs nothing.
+        whole_text = self._word_means(recording)
+        words = self._without_zero_length(whole_text, self.log)
+        others = with_plain_text(recording.others)
+        if not recording.has_readers:
+            self._choose_logs(words)
+        else:
+            readings = self._with_predictors(recording.table, words)
+            readings = with_others(readings, others).reset_index(drop=True)
+            if recording.skipping_doubt:
+                readings["skipped"] = float("nan")
+            require(readings, self.model.terms.columns)
+            self._choose_logs(readings)
+            self.readings = self._screen.apply(readings, Log())
+            self._sample = Sample(
+                readings,
+                recording,
+                self.study,
+                self._screen,
+                self.predictors,
+                self.logged,
+                self.log,
+            )
+        self.whole_text = self._with_others_of_words(whole_text, recording.table, others)
+        self.words = self._without_zero_length(self.whole_text, Log())
+        self._modelled = self._with_known_covariates()
+
+    @property
+    def modelled_readers(self) -> int:
+        """How many readers have a word in some region, and its covariates; 0 for word means."""
+        return 0 if self.readings is None else self._modelled["participant"].nunique()
+
+    @property
+    def predictors(self) -> list[str]:
+        """What the reader-level models have beside the factors: the covariates, or those stated."""
+        if not self.model.fixed:
+            return self.covariates
+        return [name for name in self.model.terms.predictors if name not in self.study.factors]
+
+    @property
+    def logged(self) -> list[str]:
+        """The predictors that enter the models as log(1 + value)."""
+        return self.model.logged or []
+
+    @property
+    def length(self) -> str | None:
+        """The covariate that holds the word's length, under whatever name."""
+        return next(iter(length_among(self.words, self.covariates)), None)
+
+    @property
+    def sample(self) -> Sample:
+        """The rows of the reader-level models, and counts of what was left out of them."""
+        if self._sample is None:
+            raise GazeError("Regions need each reader's own rows.")
+        return self._sample
+
+    def regions(self) -> pd.DataFrame:
+        """The readings of each of the study's regions, or of all words, with its `region`."""
+        return self.sample.rows
+
+    def by_language(self, words: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+        """Each language's code, and those of the words that are in it."""
+        if "language" in words:
+            return list(words.groupby("language", sort=False))
+        if not (self.study.annotate and self.study.annotate.language):
+            raise GazeError(
+                "Give the text's language as annotate.language, or each group's as data.languages."
+            )
+        return [(self.study.annotate.language, words)]
+
+    def _load(self, all_columns: bool) -> Recording:
+        study = self.study
+        if self.data.corpus:
+            corpus = find_corpus(self.data.corpus)
+            table = (
+                corpus.load(study.seed, self.data.readers) if corpus.simulated else corpus.load()
+            )
+            return Recording(table)
+
+        regions = [name for region in study.regions.values() for name in region.columns]
+        rated = filter(None, [study.ratings.column, study.ratings.comprehension])
+        stated = [name for name in self.model.terms.columns if name != "token"]
+        wanted = Wanted(
+            factors={name: study.factors.get(name, []) for name in study.conditions},
+            outcomes=list(study.outcomes),
+            regions=[*regions, *study.by],
+            needed=[*study.covariates, *stated, *rated],
+            others="all" if all_columns else "none",
+            drop_strays=True,
+        )
+        recording = load(self.data.located(study.folder), wanted, self.log)
+        if not recording.has_readers:
+            return replace(recording, table=self._with_covariates(recording.table))
+        self._refuse_made_up(recording, [*study.covariates, *stated])
+        own_times = [name for name in study.durations if name in study.outcomes]
+        refuse_other_units(dict(recording.table), "outcomes", own_times)
+        readings = ready_for_analysis(recording, self.data, self.log)
+        if LEFT_OUT in readings and self.data.unfixated == "zero":
+            raise GazeError(
+                "With `unfixated: zero`, words that `keep` removes would count as 0 ms."
+            )
+        require_ids(readings, ["text", "item", "sentence"])
+        require(readings, regions)
+        for factor, levels in study.factors.items():
+            readings = spread_levels(readings, factor, levels, study.regions, self.log)
+        return replace(recording, table=self._with_covariates(readings))
+
+    def _refuse_made_up(self, recording: Recording, needed: list[str]) -> None:
+        """The trial number, position and word that a table of trials gets mean nothing."""
+        names = recording.header
+        if "word" in recording.made_up:
+            require([*recording.table, "item", *names], needed)  # Nothing can be computed.
+        if self.study.annotate:
+            needed = [*needed, "word"]
+        for name in set(needed) & set(recording.made_up):
+            advice = how_to_map(name, names, {})
+            raise GazeError(f"The models need {name}, but the data has no such column. {advice}")
+
+    def _with_covariates(self, table: pd.DataFrame) -> pd.DataFrame:
+        is_covariate = "frequency" in [*self.covariates, *self.predictors]
+        scaled = with_frequency_scale(table, self.data.frequency_scale, is_covariate, self.log)
+        if "frequency" in table and "frequency" not in scaled:
+            names = {"frequency": "log_frequency"}
+            self.covariates = [names.get(name, name) for name in self.covariates]
+            self.model = self.model.with_names(names)
+        return with_typed_covariates(
+            scaled, list(dict.fromkeys([*self.covariates, *self.predictors]))
+        )
+
+    def _choose_logs(self, rows: pd.DataFrame) -> None:
+        """Each predictor's scale is decided here, once, unless the study states it."""
+        if self.model.logged is None:
+            rates = {*frequency_rates(rows), *wide_ranging_among(rows, self.predictors)}
+            logged = [
+                name for name in self.predictors if name in rates - self.model.terms.transformed
+            ]
+            self.model = self.model.model_copy(update={"logged": logged})
+
+    def _with_known_covariates(self) -> pd.DataFrame:
+        """The rows that can enter a model. Those outside every region were never meant to."""
+        rows = self.words if self._sample is None else self._sample.rows
+        for name in rows.filter(self.predictors):
+            rows = self.log.drop(rows, rows[name].isna(), f"{name} is empty", of="the models")
+        return rows
+
+    def _word_means(self, recording: Recording) -> pd.DataFrame:
+        study = self.study
+        words = recording.table
+        require(words, study.conditions)
+        if not recording.has_readers:
+            if not self.data.corpus or find_corpus(self.data.corpus).has_measures:
+                require(words, study.graded_measures)
+        else:
+            require_measures(words, study.measures)
+            self._refuse_empty_conditions(words)
+            scope = SUMMARIES if study.regions else EVERYTHING
+            words = self._screen.apply(apply_rule(words, self.data.unfixated), self.log, scope)
+            words = normalize(words, study.conditions, self.data.unfixated)
+        if recording.skipping_doubt:
+            words = words.drop(columns="skip_rate")
+
+        key = [*study.conditions, *WORD_KEY]
+        words = self._with_ordered_levels(words).sort_values(key, ignore_index=True)
+        if repeated := words.duplicated(key).sum():
+            raise GazeError(
+                f"{repeated:,} words share a text and position. List what sets them apart under "
+                "`factors` or `by`, or, if the rows are single readers', name the column for "
+                "participant."
+            )
+        words = _with_ids(self._with_text_features(self._with_language(words)))
+        require([*words, *recording.table, *recording.header], self.covariates)
+        return words
+
+    def _with_text_features(self, words: pd.DataFrame) -> pd.DataFrame:
+        copies = _copies(words, self.study.conditions)
+        words = words.sort_values([*copies, *WORD_KEY])
+        if gaps := (words.groupby([*copies, "text"])["position"].diff() > 1).sum():
+            # It belongs in a methods section only if it changes a surprisal.
+            say = self.log.note if replaced_columns(self.study.annotate) else self.log.aside
+            say(
+                f"The positions have gaps ({gaps:,}). The words on either side count as "
+                "neighbours, so any surprisal or position computed here is wrong if words are "
+                "missing there."
+            )
+        if "head" in words and "sentence" in words and "depth" not in words:
+            words = add_tree_distances(words, [*copies, "text", "sentence"])
+        if self.study.annotate:
+            words = self._annotate(words, self.study.annotate, copies)
+        return add_marks(add_context(words, copies), copies).sort_index()
+
+    def _annotate(
+        self, words: pd.DataFrame, settings: Annotate, copies: Sequence[str]
+    ) -> pd.DataFrame:
+        parts = []
+        for language, rows in self.by_language(words):
+            tools = load_tools(language, settings, self.log, self.study.folder)
+            parts.append(add_predictors(rows, copies, tools, self.log))
+        return pd.concat(parts).loc[words.index]
+
+    def _without_zero_length(self, words: pd.DataFrame, log: Log) -> pd.DataFrame:
+        if not self.data.drop_zero_length:
+            return words
+        keep = words["length"] > 0
+        log.exclude((~keep).sum(), of=len(words), unit="word", reason="their length is 0")
+        return words[keep].reset_index(drop=True)
+
+    def _with_predictors(self, readings: pd.DataFrame, words: pd.DataFrame) -> pd.DataFrame:
+        key = [*self.study.conditions, *WORD_KEY]
+        readings = self._with_ordered_levels(apply_rule(readings, "drop"))
+        readings = readings.drop(columns=replaced_columns(self.study.annotate), errors="ignore")
+        predictors = words.set_index(key)[words.columns.difference(readings.columns)]
+        readings = readings.join(predictors, on=key, how="inner")
+        readings = readings.copy()  # In one piece, or pandas warns of a wide export's many columns.
+        if "item" not in readings:
+            readings["item"] = readings["text"]
+        return readings.assign(token=readings.groupby(["item", "position", "word"]).ngroup())
+
+    def _with_others_of_words(
+        self, words: pd.DataFrame, rows: pd.DataFrame, others: pd.DataFrame
+    ) -> pd.DataFrame:
+        """Add those of the files' other columns that have one value for each word."""
+        if others.columns.empty:
+            return words
+        key = [*self.study.conditions, *WORD_KEY]
+        rows = self._with_ordered_levels(rows[key])
+        by_word = others.loc[rows.index].groupby([rows[name] for name in key], observed=True)
+        constant = others.columns[(by_word.nunique() <= 1).all()]
+        of_words = by_word[list(constant)].first().reindex(pd.MultiIndex.from_frame(words[key]))
+        return with_others(words, of_words.set_axis(words.index))
+
+    def _with_ordered_levels(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Make each factor categorical, in the study's order."""
+        self._refuse_empty_conditions(table)
+        ordered = {}
+        for factor, listed in self.study.factors.items():
+            values = table[factor].astype(str)
+            present = sorted(values.unique())
+            if listed and sorted(listed) != present:
+                raise GazeError(
+                    f"The study gives {factor!r} the levels {listed}, but the data has {present}."
+                )
+            if len(present) < 2:
+                raise GazeError(f"The factor {factor!r} has only one level, {present[0]!r}.")
+            ordered[factor] = pd.Categorical(values, listed or present)
+        return table.assign(**ordered)
+
+    def _refuse_empty_conditions(self, table: pd.DataFrame) -> None:
+        for name in self.study.conditions:
+            if empty := table[name].isna().sum():
+                raise GazeError(
+                    f"{name} is empty in {empty:,} rows. To leave out whole trials, list the "
+                    "factor's levels. If only target words have one, name their region."
+                )
+            if not self.study.factors.get(name) and table[name].isin(NO_VALUE).any():
+                raise GazeError(
+                    f"{name} is NA in some rows, which may be a level or may mean no value. "
+                    "List its levels under `factors`, with NA or without."
+                )
+
+    def _with_language(self, words: pd.DataFrame) -> pd.DataFrame:
+        languages = self.data.languages
+        group = self.study.group
+        if not languages:
+            return words
+        if not group or set(languages) != set(words[group]):
+            raise GazeError("data.languages must give one for each level of the first factor.")
+        return words.assign(language=words[group].astype(str).map(languages))
+
+
+def _in_our_names(study: Study, data: Data) -> Model:
+    """The stated model may call a column as the files do, or as a report does."""
+    ours = {name: unit for unit in ("participant", "item") for name in [unit, *ALIASES[unit]]}
+    ours |= {theirs[0]: name for name, theirs in data.columns.items() if len(theirs) == 1}
+    ours |= {"word": "token", "trial": "trial"}
+    ours |= {name: name for name in [*data.columns, *study.factors, *study.covariates]}
+    by_spelling = {squash(spelling): name for spelling, name in ours.items()}
+    stated = study.model.terms.columns
+    return study.model.with_names({name: by_spelling.get(squash(name), name) for name in stated})
+
+
+def _copies(words: pd.DataFrame, conditions: list[str]) -> list[str]:
+    """The conditions that tell copies of a text apart. A factor of words within a text does not."""
+    needed = list(conditions)
+    for name in conditions:
+        others = [other for other in needed if other != name]
+        if not words.duplicated([*others, *WORD_KEY]).any():
+            needed = others
+    return needed
+
+
+def _with_ids(words: pd.DataFrame) -> pd.DataFrame:
+    """Number the sentences and word types. Groups that read different languages share neither.
+
+    The versions of an item share their sentences' numbers, and so are held out together.
+    """
+    language = list(words.filter(["language"]))
+    stimulus = "item" if "item" in words else "text"
+    return words.assign(
+        sentence_id=words.groupby([*language, stimulus, "sentence"], sort=False).ngroup(),
+        type_id=words.groupby([*language, "word_type"], sort=False).ngroup(),
+    )

@@ -1,0 +1,215 @@
+"""A study's readings -> the rows that its models get, and a count of all that they do not."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.errors import GazeError
+from analysis.core.log import EVERYTHING, Log, condition_labels
+from analysis.core.normalize import apply_rule
+from analysis.core.responses import responses_of, values_of
+from analysis.core.schema import MEASURES, READING_KEY, trial_ids
+from analysis.reading.conventions import ALL_FIXATED
+from analysis.reading.exclusions import Screen
+from analysis.reading.loader import Recording
+from analysis.reading.options import Region
+from analysis.reading.regions import ALL_WORDS, LACKS_REGION, Spanning, members_of, stack_regions
+from analysis.reading.selection import LEFT_OUT
+from analysis.study.study_file import Study
+
+WHOLE_TRIAL = "whole trial"
+
+
+class Sample:
+    """`rows` has each `region`'s readings, cleaned. The models are fitted apart for each of `by`.
+
+    Words are put together before they are cleaned, so that limits apply to a region's own values.
+    `remarks` are what the log says of the regions. The outcomes `of_trials` have one value a trial.
+    """
+
+    def __init__(
+        self,
+        readings: pd.DataFrame,
+        recording: Recording,
+        study: Study,
+        screen: Screen,
+        covariates: list[str],
+        logged: list[str],
+        log: Log,
+    ) -> None:
+        self._study = study
+        self._screen = screen
+        self._covariates = covariates
+        self._logged = logged
+        self._log = log
+        self._trials = readings.filter(["participant", "trial", "task", *study.factors])
+
+        members = self._members(readings, recording)
+        of_trials = [name for name in study.outcomes if _is_of_trials(readings, name, members)]
+        of_words = readings.assign(**dict.fromkeys(of_trials, np.nan))
+        earlier = log.remarks
+        self._parts = dict(self._regions(of_words, members, recording)) or {ALL_WORDS: of_words}
+        self.remarks = [remark for remark in log.remarks if remark not in earlier]
+        self.of_trials = list(of_trials)
+        if of_trials:
+            self._parts[WHOLE_TRIAL] = _one_row_per_trial(readings, study, of_trials)
+
+        cleaned = {}
+        for name, rows in self._parts.items():
+            # The cleaning of all words is in the log already.
+            its_log = Log() if name == ALL_WORDS else log
+            cleaned[name] = screen.apply(rows, its_log, f"the region {name}")
+        self.rows = stack_regions(cleaned)
+        self.by = list(study.by) if list(cleaned) == [ALL_WORDS] else ["region", *study.by]
+
+    def trials_left_out(self) -> pd.DataFrame:
+        """By `condition`, the `count` of trials that came in, that each `step` took, and were kept.
+
+        Steps that took only fixations or words of a trial come after those, with their `unit`.
+        """
+        trial = trial_ids(self._trials)
+        left = self._log.by_condition(self._trials, trial.groupby(trial).size() > 0)
+        steps = [
+            (unit, exclusion.reason, counts)
+            for exclusion in self._log.exclusions
+            for unit, counts in exclusion.by_condition.items()
+            if counts and exclusion.of == EVERYTHING
+        ]
+        of_trials = [step for step in steps if step[0] == "trial"]
+        came_in = pd.DataFrame([left, *(counts for _, _, counts in of_trials)]).sum().to_dict()
+        steps = [
+            ("trial", "came in", came_in),
+            *of_trials,
+            ("trial", "kept", left),
+            *(
+                ("trial", f"of those, not in {exclusion.of}", exclusion.by_condition["trial"])
+                for exclusion in self._log.exclusions
+                if exclusion.reason == LACKS_REGION
+            ),
+            *(step for step in steps if step[0] != "trial"),
+        ]
+        counts = pd.DataFrame([counts for _, _, counts in steps]).fillna(0).astype(int)
+        in_order = _conditions_in_order(self._trials, list(self._study.factors))
+        counts = counts.filter(dict.fromkeys([*in_order, *counts]))
+        labels = pd.MultiIndex.from_tuples([step[:2] for step in steps], names=["unit", "step"])
+        return _in_long_form(counts.set_axis(labels))
+
+    def values_left_out(self) -> pd.DataFrame:
+        """By `condition`, the `count` of each `region`'s readings that came in, that each `step`
+        took from each `measure`, and that were modelled."""
+        tables = {name: self._steps_of(rows) for name, rows in self._parts.items()}
+        table = pd.concat(tables, names=["region"]).fillna(0).astype(int)
+        return _in_long_form(table)
+
+    def _members(self, readings: pd.DataFrame, recording: Recording) -> dict[str, pd.Series]:
+        if "position" in recording.made_up:
+            _refuse_places(self._study.regions, readings)
+        return members_of(self._study.regions, readings, self._places(readings), self._log)
+
+    def _places(self, readings: pd.DataFrame) -> pd.DataFrame:
+        return readings.filter(
+            dict.fromkeys([*READING_KEY, "task", "item", *self._study.conditions])
+        )
+
+    def _regions(
+        self, readings: pd.DataFrame, members: Mapping[str, pd.Series], recording: Recording
+    ) -> Iterator[tuple[str, pd.DataFrame]]:
+        study = self._study
+        spanning = Spanning(
+            conditions=study.conditions,
+            measures=study.measures,
+            summed=[name for name, kind in study.outcomes.items() if kind in ("duration", "count")],
+            covariates=self._covariates,
+            logged=self._logged,
+            hits=recording.hits,
+            lacks_unfixated=recording.skipping_doubt == ALL_FIXATED,
+        )
+        for name, is_inside in members.items():
+            region = study.regions[name]
+            rows = readings[is_inside]
+            if not region.by_word and "position" not in recording.made_up:
+                rows = spanning.rows_of(
+                    name, readings, self._places(readings), is_inside, self._log
+                )
+                rows = rows.assign(token=rows.groupby(["item", "position", "word"]).ngroup())
+                rows = apply_rule(rows, "drop")
+            if region.column in recording.of_fixated_words and not region.offset:
+                self._log.note(
+                    f"The region {name} is marked on fixations, so trials in which it was not "
+                    "fixated lack it, and its skipping is not analysed."
+                )
+                rows = rows.assign(skipped=np.nan)
+            yield name, rows
+
+    def _steps_of(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """A row for each measure and step, and a column for each condition."""
+        study = self._study
+        responses = responses_of(self.rows, study.modelled, study.outcomes, Log())
+        condition = condition_labels(rows, list(study.factors))
+        in_order = _conditions_in_order(rows, list(study.factors))
+
+        def counted(rows: pd.DataFrame) -> pd.DataFrame:
+            values = values_of(rows, responses, Log())
+            return values.groupby(condition).count().reindex(in_order).fillna(0).T
+
+        stages = {"no value": rows} | dict(self._screen.steps(rows, Log()))
+        *_, cleaned = stages.values()
+        if self._covariates:
+            stages["a covariate is empty"] = cleaned.dropna(subset=self._covariates)
+        names = [response.name for response in responses]
+        left = pd.DataFrame(condition.value_counts()[in_order].to_dict(), index=names)
+        steps = {"came in": left}
+        for reason, stage in stages.items():
+            now = counted(stage)
+            steps[reason] = left - now
+            left = now
+        table = pd.concat(steps | {"modelled": left}, names=["step", "measure"]).swaplevel()
+        has_values = counted(rows).sum(axis="columns") > 0
+        return table.loc[has_values.index[has_values]]
+
+
+def _refuse_places(regions: Mapping[str, Region], readings: pd.DataFrame) -> None:
+    """Without positions, a region can only be the rows that have a value or a flag."""
+    for name, region in regions.items():
+        is_flag = region.column and readings[region.column].dropna().isin([0, 1]).all()
+        if region.offset or (region.value is None and not is_flag):
+            raise GazeError(
+                f"The region {name!r} goes by positions, but the data has none. Name their column "
+                "as position under data.columns, or choose the rows by a `column` and `value`."
+            )
+
+
+def _is_of_trials(readings: pd.DataFrame, outcome: str, members: Mapping[str, pd.Series]) -> bool:
+    """Whether it is one value for each trial, such as an answer.
+
+    Its words may repeat it, or it may stand beside just one of them, outside every region.
+    """
+    trials = readings[outcome].groupby(trial_ids(readings))
+    if trials.nunique().max() > 1:
+        return False
+    in_regions = [readings.loc[is_inside, outcome].count() for is_inside in members.values()]
+    return trials.count().max() > 1 or (bool(members) and not any(in_regions))
+
+
+def _one_row_per_trial(readings: pd.DataFrame, study: Study, outcomes: list[str]) -> pd.DataFrame:
+    """With only what holds for the whole trial."""
+    readings = readings.drop(columns=LEFT_OUT, errors="ignore")
+    trial = trial_ids(readings)
+    readings = readings.assign(**readings[outcomes].groupby(trial).transform("first"))
+    varies = (readings.groupby(trial).nunique(dropna=False) > 1).any()
+    of_words = {*varies.index[varies], *readings.filter([*MEASURES, *study.outcomes])}
+    for name in of_words & set(study.conditions):
+        raise GazeError(f"{outcomes[0]} is of whole trials, but {name} changes within a trial.")
+    rows = readings[~trial.duplicated()]
+    rows = rows.assign(**dict.fromkeys(of_words - set(outcomes), np.nan))
+    return rows.assign(token=rows.groupby("item").ngroup())
+
+
+def _conditions_in_order(rows: pd.DataFrame, factors: list[str]) -> list[str]:
+    cells = rows[factors].drop_duplicates().sort_values(factors)
+    return list(condition_labels(cells, factors).unique())
+
+
+def _in_long_form(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename_axis(columns="condition").stack().reset_index(name="count")

@@ -1,0 +1,155 @@
+"""The sections of a study file. docs/study-file.md describes every key."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    Field,
+    field_validator,
+    model_validator,
+)
+
+from analysis.core.errors import GazeError
+from analysis.core.formula import StatedTerms
+from analysis.reading.options import (
+    Name,
+    Names,
+    Settings,
+    Source,
+    must_be_among,
+)
+from analysis.sources import locate
+from analysis.study.plugins import corpus_names
+
+REGRESSORS = ["brr", "elast", "gbdt", "lgb", "lr", "mlp", "plsr", "rf", "rr"]
+
+
+class Data(Source):
+    """A study's data: either files or a bundled corpus."""
+
+    corpus: str | None = None
+    scanpaths: Names = []
+    frequency_scale: Literal["rate", "log"] | None = None
+    drop_zero_length: bool = False
+    languages: dict[str, str] = {}
+    readers: int = Field(24, ge=2, le=1000)
+    note: str = ""
+
+    @field_validator("corpus")
+    @classmethod
+    def _known_corpus(cls, name: str | None) -> str | None:
+        if name:
+            must_be_among([name], corpus_names(), "corpus")
+        return name
+
+    @model_validator(mode="after")
+    def _files_or_corpus(self) -> Self:
+        if bool(self.corpus) == bool(self.files):
+            raise ValueError("Give either `files` or a bundled `corpus`.")
+        for key in ("clean", "texts", "join", "long", "missing", "recode", "keep", "accuracy"):
+            if self.corpus and getattr(self, key) != Data.model_fields[key].default:
+                raise ValueError(f"`{key}` applies to `files` only.")
+        return self
+
+    def located(self, folder: Path) -> Self:
+        """The same settings with full paths. Public files are downloaded if necessary."""
+        paths: dict[str, Any] = {}
+        for key in ("files", "areas", "join", "scanpaths"):
+            paths[key] = [str(locate(name, folder)) for name in getattr(self, key)]
+        for key in ("texts", "segmentation"):
+            paths[key] = getattr(self, key) and str(locate(getattr(self, key), folder))
+        return self.model_copy(update=paths)
+
+
+class Annotate(Settings):
+    """How to compute the predictors that the data lacks."""
+
+    language: str | None = None
+    lexicon: Name | None = None
+    parser: str = "auto"
+    model: Name | None = None
+    context: Literal["sentence", "passage"] = "sentence"
+    boundary_correction: bool = False
+    grammar: Name | None = None
+
+
+class Model(Settings):
+    """What replaces the automatic choices of the reader-level models."""
+
+    fixed: str | None = None
+    random: str | None = None
+    transform: Literal["log", "none"] = "log"
+    logged: Names | None = None
+
+    @model_validator(mode="after")
+    def _has_valid_terms(self) -> Self:
+        try:
+            StatedTerms(self.fixed, self.random)
+        except GazeError as error:
+            raise ValueError(str(error)) from None
+        return self
+
+    @property
+    def terms(self) -> StatedTerms:
+        """The fixed and random terms."""
+        return StatedTerms(self.fixed, self.random)
+
+    def with_names(self, names: Mapping[str, str]) -> Self:
+        """The same model, with other names for some columns."""
+        logged = self.logged and [names.get(name, name) for name in self.logged]
+        return self.model_copy(update=asdict(self.terms.with_names(names)) | {"logged": logged})
+
+
+class Prediction(Settings):
+    """What predicts the word means, and on which folds."""
+
+    data: Data | None = None
+    split: Literal["rows", "sentences"] = "sentences"
+    folds: int = Field(5, ge=2)
+    regressors: Names = Field(REGRESSORS, min_length=1)
+    surprisal: dict[str, Names] = {}
+    layout: bool = False
+    embeddings: dict[str, dict[str, Name]] = {}
+
+    @field_validator("regressors")
+    @classmethod
+    def _known_regressors(cls, names: list[str]) -> list[str]:
+        return must_be_among(names, REGRESSORS, "regressor")
+
+
+class Rated(Settings):
+    """The columns that hold each trial's rating and comprehension."""
+
+    column: str | None = None
+    comprehension: str | None = None
+    full_comprehension: float = 1
+    embeddings: Name | None = None
+
+
+class Excerpt(Settings):
+    """What a report shows of the text."""
+
+    texts: int = Field(3, ge=1, le=10)
+    first_word: int = Field(1, ge=1)
+    words: int = Field(7, ge=1, le=50)
+    reader: str | None = None
+    trial: str | None = None
+
+
+class Power(Settings):
+    """The simulated experiments that show false positives and power."""
+
+    # The readers' SD is that of log mean fixation duration among the 95 readers of SB-SAT.
+    reader_sd: float = Field(0.135, ge=0)
+    word_sd: float = Field(0.1, ge=0)
+    residual_sd: float = Field(0.35, gt=0)
+    words: int = Field(50, ge=5, le=1000)
+    readers: list[Annotated[int, Field(ge=3, le=1000)]] = Field([10, 15, 30, 60, 120], min_length=1)
+    effects: list[float] = Field([0.03, 0.05, 0.1], min_length=1)
+    repeats: int = Field(200, ge=10, le=10_000)
+
+    @property
+    def sds(self) -> dict[str, float]:
+        return {"reader": self.reader_sd, "word": self.word_sd, "residual": self.residual_sd}

@@ -1,0 +1,110 @@
+"""Comparing linear models by their likelihood on held-out sentences."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from analysis.core.frames import Columns, Labels, as_list, split
+from analysis.core.schema import ONLY_GROUP, surprisal_columns
+
+FOLDS = 10
+FLIPS = 9999
+FLIP_BATCHES = 9  # All flips at once would take much memory.
+RESAMPLING_SEED = 0
+WILDEST = 1.5  # A miss by more than this many times the range of the data is no prediction.
+
+FEWEST_WORDS = 100
+SPILLOVER = 2
+LEXICAL = ["log_frequency", "length"]
+
+
+def held_out_log_likelihood(
+    matrix: np.ndarray, y: np.ndarray, sentences: pd.Series, seed: int
+) -> np.ndarray:
+    """Each row's normal log density in nats, under the fit to the other folds of sentences.
+
+    The residual SD is that of the other folds too. A fit that predicts far outside the range of
+    `y` is broken, and all of its densities are NaN. `y` may have a column for each of many
+    responses.
+    """
+    sentence_numbers = pd.factorize(sentences, sort=True)[0]
+    shuffled = np.random.default_rng(seed).permutation(sentence_numbers.max() + 1)
+    folds = shuffled[sentence_numbers] % FOLDS
+    with_intercept = np.column_stack([np.ones(len(y)), matrix])
+    density = np.empty(y.shape)
+    for fold in np.unique(folds):
+        held_out = folds == fold
+        coefficients = np.linalg.lstsq(with_intercept[~held_out], y[~held_out])[0]
+        residuals = y - with_intercept @ coefficients
+        if np.abs(residuals[held_out]).max() > WILDEST * np.ptp(y):
+            return np.full(y.shape, np.nan)
+        sd = residuals[~held_out].std(axis=0)
+        density[held_out] = stats.norm.logpdf(residuals[held_out], scale=sd)
+    return density
+
+
+def sign_flip_p(gain: np.ndarray, sentences: pd.Series) -> Any:
+    """The one-sided p that the gain is above zero, from flipping the sign of whole sentences.
+
+    It is NaN if any gain is. Several columns of gains get a p each.
+    """
+    if np.isnan(gain).any():
+        return np.nan
+    sentence_gains = pd.DataFrame(gain).groupby(sentences.to_numpy()).sum().to_numpy()
+    rng = np.random.default_rng(RESAMPLING_SEED)
+    as_large = np.zeros(sentence_gains.shape[1])
+    for _ in range(FLIP_BATCHES):
+        signs = rng.choice([-1.0, 1.0], (FLIPS // FLIP_BATCHES, len(sentence_gains)))
+        as_large += (signs @ sentence_gains >= sentence_gains.sum(axis=0) - 1e-12).sum(axis=0)
+    p = (1 + as_large) / (1 + FLIPS)
+    return p if gain.ndim > 1 else p.item()
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One group's words for one measure. `surprisals` gives each language model's column."""
+
+    group: str
+    measure: str
+    rows: pd.DataFrame
+    surprisals: dict[str, str]
+
+    @property
+    def labels(self) -> Labels:
+        return {"group": self.group, "measure": self.measure}
+
+
+def cells_of(words: pd.DataFrame, measures: Columns, group: Columns) -> Iterator[Cell]:
+    """Each measure of each group that has surprisals."""
+    for labels, rows in split(words, group):
+        surprisals = surprisal_columns(rows)
+        if not surprisals:
+            continue
+        name = " ".join(map(str, labels.values())) or ONLY_GROUP
+        if "log_frequency" not in rows:
+            # An unlisted word gets half the lowest frequency.
+            lowest = rows.loc[rows["frequency"] > 0, "frequency"].min()
+            rows = rows.assign(log_frequency=np.log(rows["frequency"].clip(lower=lowest / 2)))
+        for measure in as_list(measures):
+            yield Cell(name, measure, rows, surprisals)
+
+
+def with_earlier(
+    rows: pd.DataFrame, columns: Sequence[str], conditions: Columns, reach: int = SPILLOVER
+) -> pd.DataFrame:
+    """The columns for each word, then for each of the words before it in its text."""
+    trial = ["trial"] if "trial" in rows else []
+    texts = rows.groupby([*as_list(conditions), *trial, "text"], observed=True)
+    lagged = []
+    for lag in range(reach + 1):
+        has_no_gap = texts["position"].diff(lag) == lag
+        lagged.append(texts[list(columns)].shift(lag).where(has_no_gap, axis="index"))
+    return pd.concat(lagged, axis="columns")
+
+
+def is_enough(rows: pd.DataFrame) -> bool:
+    return len(rows) >= FEWEST_WORDS and rows["sentence_id"].nunique() >= FOLDS

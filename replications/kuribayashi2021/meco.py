@@ -1,0 +1,55 @@
+"""MECO's word means in eleven languages, with four models' surprisal (Wilcox et al., 2023)."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.sources import fetch, source
+from analysis.study.plugins import Corpus
+
+LANGUAGES = {
+    "du": "Dutch",
+    "en": "English",
+    "fi": "Finnish",
+    "ge": "German",
+    "gr": "Greek",
+    "he": "Hebrew",
+    "it": "Italian",
+    "ko": "Korean",
+    "ru": "Russian",
+    "sp": "Spanish",
+    "tr": "Turkish",
+}
+COLUMNS = {
+    "trialid": "text",
+    "ianum": "position",
+    "ia": "word",
+    "len": "length",
+    "firstfix_rt": "ffd",
+    "gaze_rt": "gaze",
+    "total_rt": "tfd",
+}
+
+
+def load() -> pd.DataFrame:
+    """The word means, with each language as a `group`."""
+    return pd.concat(map(_read_language, LANGUAGES), ignore_index=True)
+
+
+def _read_language(code: str) -> pd.DataFrame:
+    path = fetch(source(f"meco/{code}.csv"))
+    rows = pd.read_csv(path, keep_default_na=False, na_values={"surp": "NA"})
+    rows = rows.rename(columns=COLUMNS)
+    # A word with no context, at the start of a text or a sentence, has a 0 that is no real value.
+    surprisal = rows["surp"].where((rows["surp"] > 0) & (rows["position"] > 1))
+    # The files give no unit. The monolingual models' must be nats: see docs/companion-studies.md.
+    rows["bits"] = surprisal / np.where(rows["model"].str.startswith("monot"), np.log(2), 1)
+    scores = rows.pivot_table("bits", ["text", "position"], "model").add_prefix("surprisal_")
+
+    first_rows = rows.drop_duplicates(["text", "position"])
+    words = first_rows[list(COLUMNS.values())].assign(
+        group=LANGUAGES[code], frequency=1e6 * 2 ** -first_rows["freq"]
+    )
+    return words.join(scores, on=["text", "position"])
+
+
+MECO = Corpus(load, folder="meco")

@@ -1,0 +1,163 @@
+"""Whether reading time is linear in surprisal.
+
+A sentence's last word is left out, because readers look longer there for other reasons.
+"""
+
+import numpy as np
+import pandas as pd
+from sklearn.preprocessing import SplineTransformer
+
+from analysis.cache import stored
+from analysis.core.frames import ALPHA, Columns, stack
+from analysis.core.matrix import model_matrix
+from replications.kuribayashi2021.likelihood import (
+    LEXICAL,
+    Cell,
+    cells_of,
+    held_out_log_likelihood,
+    is_enough,
+    sign_flip_p,
+    with_earlier,
+)
+
+KNOTS = 4
+BAND_DRAWS = 300
+POWER_DRAWS = 200
+CURVE_POINTS = 40
+
+
+@stored
+def shape(
+    words: pd.DataFrame,
+    measures: Columns,
+    group: Columns = (),
+    conditions: Columns = (),
+    seed: int = 42,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each measure on a cubic spline in surprisal, and on a straight line.
+
+    The surprisal is that of the model with the lowest perplexity, without its highest 1%. The
+    controls are splines in log frequency and length, and the word before's three values. The
+    `seed` decides the folds and the simulation of power.
+
+    Returns two tables, by `group` and `measure`:
+
+    - `model`, `n`, the line's `slope` per bit, the spline's held-out gain `delta_loglik`, and its
+      one-sided `p`, both empty if a held-out fit broke down; and the test's `power` against a time
+      that rises with the square of surprisal, at the same overall slope;
+    - over `surprisal`: the spline's `effect` from the median, its pointwise 95% band from
+      resampling sentences, and the `line`.
+    """
+    tests = []
+    curves = []
+    for cell in cells_of(words, measures, group):
+        test, curve = _spline_against_line(cell, conditions, seed)
+        tests.append((cell.labels, test))
+        curves.append((cell.labels, curve))
+    return stack(tests), stack(curves)
+
+
+def _spline_against_line(
+    cell: Cell, conditions: Columns, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The two tables of `shape` for one cell. They are empty if it has too few words."""
+    model = _lowest_perplexity(cell)
+    column = cell.surprisals[model]
+    predictors = [*LEXICAL, column]
+    with_previous = with_earlier(cell.rows, predictors, conditions, reach=1)
+    is_known = with_previous.notna().all(axis="columns") & cell.rows[cell.measure].notna()
+    rows = cell.rows[is_known & (cell.rows["relative_position"] < 1)]
+    rows = rows[rows[column] <= rows[column].quantile(0.99)]
+    if not is_enough(rows):
+        return pd.DataFrame(), pd.DataFrame()
+
+    surprisal = rows[[column]].to_numpy()
+    y = rows[cell.measure].to_numpy()
+    sentences = rows["sentence_id"]
+    previous = with_previous.loc[rows.index].iloc[:, len(predictors) :]
+    lexical = _lexical_splines(rows[LEXICAL])
+    controls = np.hstack([lexical, previous, model_matrix(rows, conditions)])
+    spline = SplineTransformer(KNOTS, knots="quantile", include_bias=False).fit(surprisal)
+    straight = np.hstack([surprisal, controls])
+    curved = np.hstack([spline.transform(surprisal), controls])
+
+    curved_likelihood = held_out_log_likelihood(curved, y, sentences, seed)
+    gain = curved_likelihood - held_out_log_likelihood(straight, y, sentences, seed)
+    line_coefficients = np.linalg.lstsq(straight, y)[0]
+    slope = line_coefficients[0]
+    test = {
+        "model": model,
+        "n": len(y),
+        "slope": slope,
+        "delta_loglik": gain.mean(),
+        "p": sign_flip_p(gain, sentences),
+        "power": _power_against_square(straight, curved, y, sentences, seed),
+    }
+    curve = _spline_curve(surprisal, spline, _resampled_fits(curved, y, sentences), slope)
+    return pd.DataFrame([test]), curve
+
+
+def _power_against_square(
+    straight: np.ndarray, curved: np.ndarray, y: np.ndarray, sentences: pd.Series, seed: int
+) -> float:
+    """How often the test finds a planted square, amid the data's own noise.
+
+    Surprisal is the first column of `straight`. Its term gives way to a square that has the same
+    slope, and each simulation flips the signs of whole sentences' residuals.
+    """
+    square = straight[:, 0] ** 2
+    coefficients, of_square = np.linalg.lstsq(straight, np.column_stack([y, square]))[0].T
+    bend = (square - straight @ of_square) * coefficients[0] / of_square[0]
+    residuals = y - curved @ np.linalg.lstsq(curved, y)[0]
+
+    numbers = pd.factorize(sentences, sort=True)[0]
+    signs = np.random.default_rng(seed).choice([-1.0, 1.0], (numbers.max() + 1, POWER_DRAWS))
+    planted = (straight @ coefficients + bend)[:, None] + residuals[:, None] * signs[numbers]
+    curved_likelihood = held_out_log_likelihood(curved, planted, sentences, seed)
+    gains = curved_likelihood - held_out_log_likelihood(straight, planted, sentences, seed)
+    return np.mean(sign_flip_p(gains, sentences) < ALPHA)
+
+
+def _lowest_perplexity(cell: Cell) -> str:
+    """The model with the lowest mean surprisal on the words that all models score."""
+    shared = cell.rows[list(cell.surprisals.values())].dropna()
+    return min(cell.surprisals, key=lambda model: shared[cell.surprisals[model]].mean())
+
+
+def _spline_curve(
+    surprisal: np.ndarray, spline: SplineTransformer, fits: np.ndarray, slope: float
+) -> pd.DataFrame:
+    """The spline with its band, and the line, as differences from the median surprisal."""
+    grid = np.linspace(surprisal.min(), surprisal.max(), CURVE_POINTS)
+    median = np.median(surprisal)
+    basis = spline.transform(grid[:, None]) - spline.transform([[median]])
+    spline_coefficients = fits[:, : basis.shape[1]]
+    effect, *resampled = spline_coefficients @ basis.T
+    low, high = np.quantile(resampled, [0.025, 0.975], axis=0)
+    line = slope * (grid - median)
+    return pd.DataFrame(
+        {"surprisal": grid, "effect": effect, "low": low, "high": high, "line": line}
+    )
+
+
+def _lexical_splines(values: pd.DataFrame) -> np.ndarray:
+    """Curved over the bulk of the words; straight beyond, where a curve would hang on one word."""
+    lowest, highest = values.quantile([0.01, 0.99]).to_numpy()
+    bulk = values.clip(lowest, highest, axis="columns")
+    return np.hstack([SplineTransformer(3, include_bias=False).fit_transform(bulk), values])
+
+
+def _resampled_fits(matrix: np.ndarray, y: np.ndarray, sentences: pd.Series) -> np.ndarray:
+    """The coefficients on the data as it is, and then on each resample of its sentences."""
+    # A resample's X'X and X'y are weighted sums of its sentences', so each is computed only once.
+    cross_products = []
+    for rows in sentences.groupby(sentences.to_numpy()).indices.values():
+        cross_products.append(matrix[rows].T @ np.column_stack([matrix[rows], y[rows]]))
+    count = len(cross_products)
+    times_drawn = np.random.default_rng(0).multinomial(count, np.ones(count) / count, BAND_DRAWS)
+    weights = np.vstack([np.ones(count), times_drawn])
+    sums = np.tensordot(weights, np.array(cross_products), axes=1)
+    xtx = sums[..., :-1]
+    xty = sums[..., -1:]
+    coefficients = np.linalg.pinv(xtx, hermitian=True, rtol=1e-11) @ xty
+    return coefficients[..., 0]
