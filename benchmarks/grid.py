@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from analysis import Experiment, load_study
-from analysis.prediction.cross_validation import encode, score_regressors
+from analysis.prediction.cross_validation import encode, score, score_regressors
 from analysis.prediction.problem import Problem
 from analysis.prediction.regressors import AUTHORS, REPEATABLE
-from analysis.prediction.scores import score
 from analysis.study.features import plain_problems, prediction_folds
 from benchmarks.timing import timed
 

@@ -26,8 +26,9 @@ import seaborn as sns
 import analysis
 from analysis.core.frames import with_logs
 from analysis.report import plots
-from analysis.report.findings import comparison, marks, readers
+from analysis.report.findings import comparison
 from analysis.report.findings import robustness as findings
+from analysis.report.findings.effects import scales
 from analysis.report.labels import adjusted_for, heading, units_of, value_label
 from analysis.robustness.adjusted import class_differences, compare_curves, shift_by_length
 from analysis.robustness.false_positives import false_positives, power_to_find, simulate_null
@@ -69,7 +70,7 @@ published = report.printed("linear")
 # with Satterthwaite's degrees of freedom.
 
 # %%
-report.say(readers.scales(logged))
+report.say(scales(logged))
 mixed = mixed_effect(words, measures=measures, group=group, covariates=covariates, by=by)
 report.finding(findings.mixed_effects(mixed, by, published, covariates))
 shown = [*cells, "contrast", "estimate", "se", "df", "low", "high", "p", "status"]
@@ -282,7 +283,7 @@ if can_be_checked(words):
         words, measures=measures, group=group, covariates=lexical, by=by, logged=[]
     )
 if len(around):
-    report.finding(findings.adjusted(marks.around_marks(around, by), lexical))
+    report.finding(findings.adjusted(findings.around_marks(around, by), lexical))
     report.figure(
         plots.intervals(
             around,
@@ -313,11 +314,11 @@ if can_be_checked(words):
         words, measures=measures, group=group, covariates=lexical, by=by, logged=[]
     )
 if report.has(len(both_ways), need):
-    notable = marks.notable(both_ways)
+    notable = findings.notable(both_ways)
     for sentence in marks.with_and_without(notable, by):
         report.finding(findings.adjusted(sentence, lexical))
     if len(classes):
-        report.finding(marks.unchecked_classes(classes, both_ways))
+        report.finding(findings.unchecked_classes(classes, both_ways))
     report.figure(
         plots.intervals(
             plots.one_row_each_way(notable),
@@ -345,7 +346,7 @@ if len(both_ways):
     if len(curves_away.tests):
         keys = [*cells, "contrast"]
         tests = curves.tests.merge(curves_away.tests, on=keys, suffixes=("", "_no_marks"))
-        report.finding(findings.adjusted(marks.curves(tests), lexical))
+        report.finding(findings.adjusted(findings.curves_without_marks(tests), lexical))
         shown = [*keys, "f", "p", "f_no_marks", "p_no_marks"]
         report.table(tests, "curves_and_marks", "Tests that the curves are parallel.", show=shown)
     caption = "Each group's change over the last quarter of the sentence, away from punctuation."
@@ -395,7 +396,7 @@ if report.has(study.prediction.layout, "“prediction.layout” in the study fil
         unmarked, measures=measures, group=group, covariates=with_edges, by=by
     )
 
-    changes = marks.line_edges(everywhere.changes, elsewhere.changes)
+    changes = findings.line_edges(everywhere.changes, elsewhere.changes)
     report.finding(findings.adjusted(changes, lexical))
     caption = "The change over the final quarter, adjusted for line edges."
     report.table(everywhere.changes, "final_quarter_edges", caption, show=of_changes, unit="log")

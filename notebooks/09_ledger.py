@@ -25,7 +25,7 @@ import analysis
 from analysis.core.schema import MEASURES
 from analysis.report import plots
 from analysis.report.building.earlier import tables_before
-from analysis.report.findings import marks
+from analysis.report.findings.robustness import notable
 from analysis.report.labels import value_label
 from replications.li2023 import ledger, summary
 from replications.li2023.claims import MEANINGS
@@ -107,7 +107,7 @@ summary.show_on_index(report, study, paper, items, claims)
 # %%
 if "punctuation" in tables:
     measure = study.graded_measures[0]
-    tests = marks.notable(tables["punctuation"]).query("measure == @measure")
+    tests = notable(tables["punctuation"]).query("measure == @measure")
     tests["finding"] = (
         tests["test"].map(lambda test: value_label("test", test)) + ", " + tests["task"]
     )

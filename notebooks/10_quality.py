@@ -24,10 +24,9 @@ import seaborn as sns
 from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 
 import analysis
-from analysis.effects.quality import extremes, once_per_trial, per_reader, split_half
-from analysis.effects.suspects import find_suspects
+from analysis.effects.quality import extremes, find_suspects, once_per_trial, per_reader, split_half
 from analysis.report import plots, screens
-from analysis.report.findings import readers as findings
+from analysis.report.findings import effects as findings
 from analysis.report.labels import heading, measure_name, units_of
 
 study = analysis.load_study(study)

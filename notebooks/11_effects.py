@@ -24,11 +24,11 @@ import pandas as pd
 import seaborn as sns
 
 import analysis
+from analysis.core.describe import cell_means
 from analysis.core.errors import listed
 from analysis.core.log import condition_labels
-from analysis.effects.averages import cell_means
 from analysis.report import plots, refit
-from analysis.report.findings import prose, readers
+from analysis.report.findings import effects as prose
 from analysis.report.labels import adjusted_for, display_name, heading, measure_name, row_label
 
 study = analysis.load_study(study)
@@ -133,7 +133,7 @@ design = {
 }
 results = analysis.reader_effects(readings, measures=study.modelled, **design)
 tested = results.tested()
-report.say(readers.scales(experiment.logged))
+report.say(prose.scales(experiment.logged))
 for text in [
     *prose.findings(tested, by, experiment.predictors),
     prose.caveats(results.models, by),
@@ -262,7 +262,7 @@ if report.has(len(residuals), "a fitted linear model"):
     tails = (
         beyond.groupby(residuals["measure"], sort=False).mean().reset_index(name="percent_beyond")
     )
-    report.say(readers.tails(tails))
+    report.say(prose.tails(tails))
     report.table(tails, "tails", "The share of residuals beyond three SDs.", folded=True)
 
     keys = [*by, "measure"]

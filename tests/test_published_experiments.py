@@ -7,7 +7,7 @@ import pytest
 
 from analysis import Experiment, Study, load_study, reader_effects
 from analysis.cli import main
-from analysis.report.findings import prose
+from analysis.report.findings import effects as prose
 
 INTERCEPTS = "(1 | participant) + (1 | item)"
 DEVS = {

@@ -9,11 +9,10 @@ import pandas as pd
 from analysis.core.errors import GazeError
 from analysis.core.frames import squash
 from analysis.core.log import Log
-from analysis.reading.cells import Cells
+from analysis.reading.cells import Cells, read_text
 from analysis.reading.columns import KEYS, KNOWN, Mapped, find_columns, how_to_map
 from analysis.reading.files import note_encoding, read_table
 from analysis.reading.formats import table_suffixes
-from analysis.reading.strings import read_text
 from analysis.text.predictors import (
     Material,
     in_reading_order,

@@ -14,7 +14,7 @@ import pandas as pd
 from analysis.core.errors import GazeError
 from analysis.core.log import Log
 from analysis.core.schema import BINARY, MEASURES, TRIAL, WORD_KEY
-from analysis.reading.cells import EMPTY, Cells
+from analysis.reading.cells import EMPTY, NO_VALUE, Cells, twins
 from analysis.reading.columns import (
     ALIASES,
     USUAL_FACTORS,
@@ -28,7 +28,6 @@ from analysis.reading.files import files_at, log_unread, read_sheet, sheets_of, 
 from analysis.reading.loader import load
 from analysis.reading.naming import FileReader, Wanted
 from analysis.reading.options import Long, Source
-from analysis.reading.strings import NO_VALUE, twins
 from analysis.report.templating import render
 from analysis.study.sections import Data
 

@@ -6,7 +6,5 @@ centring.py         turns factors and covariates into centred numeric columns
 random_effects.py   chooses the random effects, and simplifies them if necessary
 hypotheses.py       writes contrasts and interactions as weighted sums of predictions
 model.py            fits and tests the model of one measure
-averages.py         gives the observed means in each condition
-quality.py          describes each reader's data, its outliers and its reliability
-suspects.py         lists the readers and trials that the researcher should look at
+quality.py          checks each reader's data, and lists suspect readers and trials
 """

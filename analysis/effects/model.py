@@ -14,7 +14,7 @@ from scipy.special import ndtri
 from analysis.core.errors import GazeError
 from analysis.core.mixed.design import Design
 from analysis.core.mixed.fit import MixedFit, fit_mixed
-from analysis.core.mixed.means import weights_of
+from analysis.core.mixed.inference import weights_of
 from analysis.effects.centring import UNITS, Centring, Point, Product
 from analysis.effects.hypotheses import Hypothesis, hypotheses, omnibus
 from analysis.effects.plan import SCALES, Plan, Scale

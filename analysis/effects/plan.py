@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from analysis.core.errors import GazeError
 from analysis.core.formula import RandomTerm, StatedTerms, parse_terms, renamed
-from analysis.core.responses import Response
+from analysis.core.normalize import Response
 from analysis.core.schema import Planned
 from analysis.effects.centring import UNITS, Product
 from analysis.effects.random_effects import Block, factorial

@@ -24,7 +24,7 @@ from analysis.core.frames import (
 )
 from analysis.core.log import Log
 from analysis.core.matrix import numbers_of
-from analysis.core.responses import responses_of, values_of
+from analysis.core.normalize import responses_of, values_of
 from analysis.core.schema import Adjustment, MeasureKind, Planned
 from analysis.effects.centring import UNITS
 from analysis.effects.hypotheses import level_contrasts

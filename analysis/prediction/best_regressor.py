@@ -10,10 +10,9 @@ from pandas.api.types import is_numeric_dtype
 
 from analysis.core.errors import GazeError, did_you_mean, require
 from analysis.core.frames import as_list, require_frame
-from analysis.prediction.cross_validation import Trial, run_trials
+from analysis.prediction.cross_validation import Trial, run_trials, score
 from analysis.prediction.problem import Folds, Problem
 from analysis.prediction.regressors import ALL_NINE, BASELINE
-from analysis.prediction.scores import score
 
 
 def compare_regressors(

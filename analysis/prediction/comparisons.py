@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.cache import stored
-from analysis.prediction.cross_validation import Trial, run_trials
+from analysis.prediction.cross_validation import Trial, assess, over_sentences, run_trials
 from analysis.prediction.problem import Folds, Problem, Split
 from analysis.prediction.regressors import BASELINE, settings_name
-from analysis.prediction.scores import assess, over_sentences
 
 REFERENCE = "lr"
 SPLITS: tuple[Split, ...] = ("rows", "sentences")

@@ -1,4 +1,4 @@
-"""Cross-validation of the regressors."""
+"""Cross-validate the regressors, and score their held-out predictions."""
 
 import warnings
 from collections.abc import Sequence
@@ -10,16 +10,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
+from scipy.stats import bootstrap, rankdata
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import r2_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.preprocessing import scale
 
 from analysis.cache import cached, map_cached, stored
 from analysis.prediction.problem import Folds, Problem
 from analysis.prediction.regressors import AUTHORS, configure, settings_name
-from analysis.prediction.scores import score
 
 RANK_TOLERANCE = 1e-6  # A dimension with a smaller singular value is only rounding error.
+
+
+SCORES = ["mae", "mse", "r2", "pearson", "spearman"]
+
+DRAWS = 2000
+BATCH = 100  # Draws at a time, to save memory.
+SEED = 0
 
 
 @dataclass(frozen=True)
@@ -192,6 +200,64 @@ def score_trials(trials: Sequence[Trial]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def score(target: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> dict[str, float]:
+    """`mae`, `mse`, `r2`, `pearson` and `spearman`, each the mean of its values in the folds."""
+    by_fold = []
+    for fold in np.unique(folds):
+        in_fold = folds == fold
+        by_fold.append(_score_fold(target[in_fold], predicted[in_fold]))
+    return dict(zip(SCORES, np.mean(by_fold, axis=0), strict=True))
+
+
+def assess(
+    target: np.ndarray, predicted: np.ndarray, reference: np.ndarray, sentences: pd.Series
+) -> dict[str, float]:
+    """Scores over all rows at once, with their uncertainty from resampling sentences.
+
+    Returns `mae` with its limits `low` and `high`; `r2` with `r2_se`; and the `gain` in MAE over
+    the reference's predictions, with `gain_low` and `gain_high`.
+    """
+    error = np.abs(target - predicted)
+    gain = np.abs(target - reference) - error
+    squared_deviation = (target - target.mean()) ** 2
+    error_limits = over_sentences(error, sentences)
+    gain_limits = over_sentences(gain, sentences)
+    return {
+        "mae": error.mean(),
+        "r2": 1 - (error**2).sum() / squared_deviation.sum(),
+        "low": error_limits["low"],
+        "high": error_limits["high"],
+        "r2_se": over_sentences(error**2, sentences, per=squared_deviation)["se"],
+        "gain": gain.mean(),
+        "gain_low": gain_limits["low"],
+        "gain_high": gain_limits["high"],
+    }
+
+
+def over_sentences(
+    values: np.ndarray, sentences: pd.Series, per: np.ndarray | None = None
+) -> dict[str, float]:
+    """The `se` and 95% percentile limits `low` and `high` of a mean, resampling whole sentences.
+
+    With `per`, they are those of `sum(values) / sum(per)` instead. The fitted models are held
+    fixed, so chance in training is not included.
+    """
+    sentence_of_row = pd.factorize(sentences)[0]
+    totals = np.bincount(sentence_of_row, weights=values)
+    sizes = np.bincount(sentence_of_row, weights=per)
+
+    result = bootstrap(
+        (np.arange(len(sizes)),),
+        lambda drawn, axis: totals[drawn].sum(axis) / sizes[drawn].sum(axis),
+        n_resamples=DRAWS,
+        batch=BATCH,
+        method="percentile",
+        random_state=np.random.default_rng(SEED),
+    )
+    low, high = result.confidence_interval
+    return {"se": result.standard_error, "low": low, "high": high}
+
+
 def _stable_regressor(trial: Trial) -> str:
     """Partial least squares with more components than the features' rank fits rounding errors.
 
@@ -217,3 +283,21 @@ def _lowest_rank(features: pd.DataFrame, interactions: bool, folds: np.ndarray) 
     matrix = encode(features, interactions)
     training_sets = (scale(matrix[folds != fold]) for fold in np.unique(folds))
     return min(np.linalg.matrix_rank(rows, tol=RANK_TOLERANCE) for rows in training_sets)
+
+
+def _score_fold(target: np.ndarray, predicted: np.ndarray) -> list[float]:
+    """In the order of SCORES."""
+    error = target - predicted
+    return [
+        np.abs(error).mean(),
+        (error**2).mean(),
+        r2_score(target, predicted),
+        _correlation(target, predicted),
+        _correlation(rankdata(target), rankdata(predicted)),
+    ]
+
+
+def _correlation(a: np.ndarray, b: np.ndarray) -> float:
+    if np.ptp(a) == 0 or np.ptp(b) == 0:
+        return np.nan
+    return np.corrcoef(a, b)[0, 1]

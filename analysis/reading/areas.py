@@ -9,9 +9,9 @@ import regex
 from analysis.core.errors import GazeError, name_row
 from analysis.core.log import Log
 from analysis.core.schema import MEASURES, TRIAL
+from analysis.reading.cells import recode
 from analysis.reading.columns import BOUNDS, HELPING
 from analysis.reading.selection import require_ids
-from analysis.reading.strings import recode
 
 RIGHT_TO_LEFT = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]"
 

@@ -13,6 +13,7 @@ import pandas as pd
 from analysis.core.errors import GazeError, did_you_mean, listed
 from analysis.core.frames import squash
 from analysis.core.log import Log
+from analysis.reading.cells import recode
 from analysis.reading.columns import KNOWN, find_column
 from analysis.reading.formats import (
     ROWS_ABOVE_HEADER,
@@ -21,7 +22,6 @@ from analysis.reading.formats import (
     format_of,
     table_suffixes,
 )
-from analysis.reading.strings import recode
 
 LARGEST_INPUT = 2 * 10**9
 # In the head of every page that we write.

@@ -9,12 +9,12 @@ import pandas as pd
 from analysis.core.errors import GazeError, listed, name_row
 from analysis.core.log import Log
 from analysis.core.schema import trial_ids
+from analysis.reading.cells import plain, spelt_as
 from analysis.reading.columns import free_name
 from analysis.reading.formats import as_text
 from analysis.reading.naming import Rows
 from analysis.reading.options import Recodes, Source, factors_made
 from analysis.reading.selection import trials_with
-from analysis.reading.strings import plain, spelt_as
 
 
 def join_and_recode(

@@ -13,7 +13,7 @@ from analysis.core.errors import GazeError
 from analysis.core.frames import squash
 from analysis.core.log import Log
 from analysis.core.schema import MEASURES, NUMERIC_PREDICTORS
-from analysis.reading.cells import Cells
+from analysis.reading.cells import Cells, refuse_sessions_as_readers, refuse_twins, spelt_as
 from analysis.reading.columns import (
     ALIASES,
     HELPING,
@@ -32,7 +32,6 @@ from analysis.reading.columns import (
 from analysis.reading.files import data_sheets, note_encoding, only_sheet, read_sheet, table_files
 from analysis.reading.formats import Request, Sheet
 from analysis.reading.options import Source, factors_made
-from analysis.reading.strings import refuse_sessions_as_readers, refuse_twins, spelt_as
 from analysis.reading.values import (
     durations_between,
     refuse_other_events,

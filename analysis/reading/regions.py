@@ -22,11 +22,11 @@ from analysis.core.schema import (
     surprisal_columns,
     trial_ids,
 )
+from analysis.reading.cells import plain
 from analysis.reading.columns import EDGES
 from analysis.reading.measures import measures_from_hits
 from analysis.reading.options import Region
 from analysis.reading.selection import LEFT_OUT
-from analysis.reading.strings import plain
 
 ALL_WORDS = "all words"
 LACKS_REGION = "no word of the trial lies in it"

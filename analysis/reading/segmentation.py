@@ -12,12 +12,12 @@ import regex
 from analysis.core.errors import GazeError, listed, name_row
 from analysis.core.log import Log
 from analysis.core.schema import TRIAL
+from analysis.reading.cells import read_text, recode
 from analysis.reading.columns import EDGES, KEYS, find_column
 from analysis.reading.files import note_encoding, sheets_of, table_files
 from analysis.reading.join import joined
 from analysis.reading.naming import FileReader, Rows
 from analysis.reading.options import Source
-from analysis.reading.strings import read_text, recode
 
 # The column of a segmentation table that says which word each area is in, and its usual names.
 WORD_NUMBER = "segment"

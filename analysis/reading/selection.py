@@ -11,10 +11,9 @@ from analysis.core.errors import GazeError, did_you_mean, listed, name_row, requ
 from analysis.core.frames import require_numbers
 from analysis.core.log import Log
 from analysis.core.schema import Answers, trial_ids
-from analysis.reading.cells import MISSING, TRUTH
+from analysis.reading.cells import MISSING, NO_VALUE, TRUTH, plain, spelt_as
 from analysis.reading.naming import Rows
 from analysis.reading.options import Clean, Rule
-from analysis.reading.strings import NO_VALUE, plain, spelt_as
 
 # This column says why the values of a word will be left out, and is empty for other words. The
 # row stays, so that its text stays whole. Its categories are the reasons, in order.

@@ -9,9 +9,8 @@ import pandas as pd
 from analysis.core.errors import GazeError, listed
 from analysis.core.log import Log
 from analysis.core.schema import BINARY, DURATIONS, MEASURES, trial_ids
-from analysis.reading.cells import Cells
+from analysis.reading.cells import Cells, recode
 from analysis.reading.columns import BOUNDS, KEYS, Kind
-from analysis.reading.strings import recode
 
 AREA_LIST = r"\d*|\[\s*(\d+(\s*,\s*\d+)*)?\s*\]"
 # Milliseconds from one sample to the next, at 500 and 250 Hz.

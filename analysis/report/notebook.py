@@ -20,8 +20,8 @@ from matplotlib.transforms import Bbox
 from analysis.core.errors import GazeError
 from analysis.paths import private_folder
 from analysis.report.labels import use_display_names
-from analysis.report.latex import latex
 from analysis.report.plots import use_style
+from analysis.report.printing import latex
 from analysis.report.tables import lay_out, with_published
 from analysis.report.templating import METADATA_KEY, render
 from analysis.report.writing import name_for_edits, write_table

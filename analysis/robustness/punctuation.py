@@ -22,7 +22,7 @@ from analysis.core.linear import FEWEST_SENTENCES, Comparison, between_designs
 from analysis.core.log import Log
 from analysis.core.matrix import drop_collinear, model_matrix
 from analysis.core.polynomial import require_relative
-from analysis.core.words import add_marks
+from analysis.core.schema import add_marks
 from analysis.robustness.adjusted import Pair, class_design, curve_design, overall_design, per_pair
 
 NO_MARK = "no mark beside"

@@ -11,10 +11,9 @@ import pandas as pd
 from analysis.core.errors import GazeError, listed, require
 from analysis.core.frames import as_list, require_frame
 from analysis.core.log import Log
-from analysis.reading.cells import Cells
+from analysis.reading.cells import Cells, read_text
 from analysis.reading.columns import find_column
 from analysis.reading.files import files_at, read_table
-from analysis.reading.strings import read_text
 from analysis.sources import fetch, locate, source
 from analysis.study.sections import Annotate
 from analysis.text.lexicon import Lexicon, wordfreq_lexicon

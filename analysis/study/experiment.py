@@ -9,8 +9,8 @@ from analysis.core.errors import GazeError, require
 from analysis.core.frames import squash, wide_ranging_among
 from analysis.core.log import EVERYTHING, Log
 from analysis.core.normalize import apply_rule, normalize
-from analysis.core.schema import WORD_KEY
-from analysis.core.words import add_marks
+from analysis.core.schema import WORD_KEY, add_marks
+from analysis.reading.cells import NO_VALUE
 from analysis.reading.columns import ALIASES, how_to_map
 from analysis.reading.conventions import with_plain_text
 from analysis.reading.exclusions import Screen
@@ -19,7 +19,6 @@ from analysis.reading.measures import require_measures
 from analysis.reading.naming import Wanted
 from analysis.reading.regions import length_among, spread_levels
 from analysis.reading.selection import LEFT_OUT, require_ids
-from analysis.reading.strings import NO_VALUE
 from analysis.reading.values import refuse_other_units
 from analysis.study.annotation import load_tools, replaced_columns
 from analysis.study.covariates import frequency_rates, with_frequency_scale, with_typed_covariates

@@ -12,8 +12,7 @@ from analysis.prediction.problem import Folds, Problem, Split, condition_table, 
 from analysis.study.annotation import locate_model
 from analysis.study.experiment import Experiment
 from analysis.study.study_file import Study
-from analysis.text.embeddings import word_embeddings
-from analysis.text.transformer import passages
+from analysis.text.transformer import passages, word_embeddings
 
 
 def prediction_folds(study: Study, split: Split | None = None) -> Folds:

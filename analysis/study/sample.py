@@ -7,8 +7,7 @@ import pandas as pd
 
 from analysis.core.errors import GazeError
 from analysis.core.log import EVERYTHING, Log, condition_labels
-from analysis.core.normalize import apply_rule
-from analysis.core.responses import responses_of, values_of
+from analysis.core.normalize import apply_rule, responses_of, values_of
 from analysis.core.schema import MEASURES, READING_KEY, trial_ids
 from analysis.reading.conventions import ALL_FIXATED
 from analysis.reading.exclusions import Screen

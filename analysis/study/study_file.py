@@ -28,9 +28,9 @@ from analysis.core.schema import (
     Scheme,
 )
 from analysis.paths import bundled
+from analysis.reading.cells import read_text
 from analysis.reading.columns import ALIASES, IN_RESULT_TABLES, free_name
 from analysis.reading.options import Names, Region, Settings, explain, must_be_among
-from analysis.reading.strings import read_text
 from analysis.study.plugins import find_corpus, paper_names
 from analysis.study.sections import Annotate, Data, Excerpt, Model, Power, Prediction, Rated
 

@@ -11,12 +11,11 @@ from analysis.core.frames import squash
 from analysis.core.log import Log
 from analysis.text import tagging
 from analysis.text.context import add_context, add_sentences
-from analysis.text.embeddings import word_embeddings
 from analysis.text.lexicon import Lexicon, neighbourhoods, strokes
 from analysis.text.spelling import CHINESE, language_doubts, word_type
 from analysis.text.surprisal import word_surprisal
 from analysis.text.syntax import MODELS, add_tree_distances, find_parser, parse
-from analysis.text.transformer import passages
+from analysis.text.transformer import passages, word_embeddings
 
 
 @dataclass(frozen=True)

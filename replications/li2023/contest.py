@@ -10,14 +10,18 @@ import pandas as pd
 
 from analysis.cache import map_cached, stored
 from analysis.core.schema import WORD_KEY
-from analysis.prediction.cross_validation import Trial, fitting_arguments, held_out_predictions
+from analysis.prediction.cross_validation import (
+    Trial,
+    assess,
+    fitting_arguments,
+    held_out_predictions,
+)
 from analysis.prediction.problem import (
     Folds,
     Problem,
     Split,
 )
 from analysis.prediction.regressors import settings_name
-from analysis.prediction.scores import assess
 from analysis.study.experiment import Experiment
 from analysis.study.features import (
     first_problem,

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.core.errors import listed
-from analysis.report.findings.readers import MOST_NAMED
+from analysis.report.findings.effects import MOST_NAMED
 from analysis.report.labels import (
     how_many_and_which,
     signed,

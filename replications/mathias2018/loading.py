@@ -7,8 +7,7 @@ from analysis.core.schema import TRIAL
 from analysis.study.annotation import locate_model
 from analysis.study.experiment import Experiment
 from analysis.study.study_file import Study
-from analysis.text.embeddings import word_embeddings
-from analysis.text.transformer import passages
+from analysis.text.transformer import passages, word_embeddings
 from replications.mathias2018 import features
 from replications.mathias2018.ratings import Ratings, crossed_folds
 from replications.mathias2018.sbsat import RatedPages, load_pages

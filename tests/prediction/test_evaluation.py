@@ -11,9 +11,8 @@ from sklearn.model_selection import GroupKFold, KFold, cross_validate
 from analysis.core.errors import GazeError
 from analysis.prediction.best_regressor import compare_regressors
 from analysis.prediction.comparisons import ablate, compare_splits
-from analysis.prediction.cross_validation import encode, score_regressors
+from analysis.prediction.cross_validation import encode, over_sentences, score_regressors
 from analysis.prediction.problem import Folds, Problem
-from analysis.prediction.scores import over_sentences
 from analysis.study.experiment import Experiment
 from analysis.study.features import plain_problems
 from analysis.study.sections import REGRESSORS

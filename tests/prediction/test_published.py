@@ -9,9 +9,9 @@ from analysis.prediction.cross_validation import (
     Trial,
     best_per_regressor,
     run_trials,
+    score,
     score_regressors,
 )
-from analysis.prediction.scores import score
 from analysis.study.features import plain_problems, prediction_folds
 
 

@@ -9,8 +9,7 @@ import rdata
 
 from analysis import Experiment, GazeError, Study, clean, read_exports, select_regions
 from analysis.core.schema import Answers
-from analysis.effects.quality import per_reader
-from analysis.effects.suspects import find_suspects
+from analysis.effects.quality import find_suspects, per_reader
 from analysis.report.labels import measure_name
 from analysis.report.methods import methods_paragraph
 from replications.mathias2018.features import gaze_from_readings

@@ -5,8 +5,8 @@ import matplotlib
 import pandas as pd
 
 from analysis.report.labels import units_of
-from analysis.report.latex import latex
 from analysis.report.plots import UNIT, Panels, use_style
+from analysis.report.printing import latex
 from analysis.report.screens import shaded_text
 from analysis.report.tables import lay_out
 from analysis.report.writing import write_table

@@ -17,7 +17,8 @@ from analysis.core.tukey import tukey_within
 from analysis.effects.results import reader_effects
 from analysis.prediction.problem import Folds
 from analysis.report import labels
-from analysis.report.findings import accuracy, comparison, marks, prose, robustness
+from analysis.report.findings import accuracy, comparison, robustness
+from analysis.report.findings import effects as prose
 from analysis.robustness.adjusted import class_differences, compare_curves, shift_by_length
 from analysis.robustness.punctuation import (
     is_beside_mark,
@@ -260,8 +261,10 @@ def test_curves_differ_in_shape_only_if_they_are_not_parallel(words):
     assert "in 1 of 1 comparisons: FFD" in robustness.curves(bent, by=[])
     assert "in none of 1 comparisons" in robustness.curves(parallel, by=[])
 
-    only_with_all_words = marks.curves(bent.assign(p_no_marks=parallel["p"].item()))
-    only_away = marks.curves(parallel.assign(p_no_marks=bent["p"].item()))
+    only_with_all_words = robustness.curves_without_marks(
+        bent.assign(p_no_marks=parallel["p"].item())
+    )
+    only_away = robustness.curves_without_marks(parallel.assign(p_no_marks=bent["p"].item()))
     assert "in 1 of 1 comparisons with all words, and in none away" in only_with_all_words
     assert "in 0 of 1 comparisons with all words, and in 1 away" in only_away
 
@@ -297,7 +300,7 @@ def test_the_means_around_marks_go_with_their_group_and_place(words, slower):
     """One group is slower before a mark, and the other after it."""
     slower_on_word = np.where(words["precedes_mark"], slower, OTHER[slower])
     words = slowed(words, slower_on_word, where=is_beside_mark(words))
-    sentence = marks.around_marks(means_around_marks(words, measures=["ffd"]), by=[])
+    sentence = robustness.around_marks(means_around_marks(words, measures=["ffd"]), by=[])
     ms = {slower: 200 * np.exp(EFFECT), OTHER[slower]: 200}
     both = "# ms in young and # ms in old"
     assert numbers(f"{both} away from punctuation", sentence) == roughly(200, 200)
@@ -308,7 +311,7 @@ def test_the_means_around_marks_go_with_their_group_and_place(words, slower):
 def overall_with_and_without_marks(words):
     """The sentence, and its estimates with all words and away from marks."""
     tests = with_and_without_marks(words.drop(columns="pos"), measures=["ffd"])
-    sentence = marks.with_and_without(marks.notable(tests), by=[])[0]
+    sentence = robustness.with_and_without(robustness.notable(tests), by=[])[0]
     with_all_words = numbers("old − young is # with all words", sentence)
     away_from_marks = numbers("and # away from punctuation", sentence)
     return sentence, with_all_words + away_from_marks
@@ -351,7 +354,7 @@ def test_a_difference_that_marks_hide_shows_only_away_from_them(words, slower):
 def test_the_final_quarter_rises_or_falls_in_the_group_that_changes(words, group, contrast):
     rising = compare_curves(with_changing_end(words, group, sign=1), measures=["ffd"])
     falling = compare_curves(with_changing_end(words, group, sign=-1), measures=["ffd"])
-    sentence = marks.line_edges(rising.changes, away=falling.changes)
+    sentence = robustness.line_edges(rising.changes, away=falling.changes)
     with_all_words, away_from_marks = sentence.split("Away from punctuation")
     assert re.search(f"[:;] {group} rises significantly in 1 of 1", with_all_words)
     assert re.search(f"[:;] {group} falls significantly in 1 of 1", away_from_marks)
@@ -601,7 +604,7 @@ def test_a_feature_is_useful_if_the_error_rises_without_it(increase, useful):
 
 def test_a_class_that_occurs_only_beside_marks_is_not_passed_over():
     classes = pd.DataFrame({"pos": ["NOUN", "PRON", "VERB"], "p": [0.01, 0.01, 0.5]})
-    sentence = marks.unchecked_classes(classes, pd.DataFrame({"test": ["NOUN"]}))
+    sentence = robustness.unchecked_classes(classes, pd.DataFrame({"test": ["NOUN"]}))
     assert sentence.startswith("The difference for pronouns cannot be checked")
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from analysis.paths import bundled
-from analysis.report.latex import latex
+from analysis.report.printing import latex
 from analysis.report.tables import lay_out
 from replications.li2023.paper import PUBLISHED
 

@@ -4,8 +4,8 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 from analysis import GazeError
+from analysis.core.describe import cell_means
 from analysis.core.mixed.fit import fit_mixed
-from analysis.effects.averages import cell_means
 from analysis.effects.quality import per_reader, split_half
 from analysis.effects.random_effects import factorial, random_structure
 from analysis.effects.results import adjusted_p, reader_effects

@@ -7,7 +7,7 @@ from scipy import stats
 from analysis import fit_mixed, reader_effects
 from analysis.core.mixed import search
 from analysis.effects import random_effects as structure
-from analysis.report.findings import prose
+from analysis.report.findings import effects as prose
 from benchmarks.designs import between_readers, latin_square, simulate
 from benchmarks.error_rates import CASES
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from analysis import Experiment, GazeError, Study, describe, fit_mixed, group_effect, reader_effects
-from analysis.effects.averages import cell_means
+from analysis.core.describe import cell_means
 from benchmarks.designs import latin_square, simulate
 
 SECOND_PASS = {"outcomes": {"second_pass": "duration"}}

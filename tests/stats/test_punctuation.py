@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from analysis.core.linear import group_effect
-from analysis.core.words import add_marks
-from analysis.report.findings.marks import with_and_without
+from analysis.core.schema import add_marks
+from analysis.report.findings.robustness import with_and_without
 from analysis.robustness.punctuation import (
     can_be_checked,
     is_beside_mark,

@@ -10,10 +10,9 @@ from analysis import Study, build
 from analysis.cli import main
 from analysis.core.errors import DataUnavailable, GazeError
 from analysis.study.annotation import annotate
-from analysis.text.embeddings import word_embeddings
 from analysis.text.surprisal import load_causal, score, word_surprisal
 from analysis.text.syntax import read_conllu
-from analysis.text.transformer import model_version, passages
+from analysis.text.transformer import model_version, passages, word_embeddings
 
 torch = pytest.importorskip("torch", reason="The extra lm is not installed.")
 transformers = pytest.importorskip("transformers", reason="The extra lm is not installed.")

@@ -6,8 +6,7 @@
     cholesky.py    factorises those products, and gives solutions, the determinant and its gradient
     criteria.py    computes the REML, ML and logistic criteria
     search.py      finds a criterion's minimum, and the curvature there
-    inference.py   tests coefficients with Satterthwaite's t and F
-    means.py       gives the weights of marginal means
+    inference.py   tests coefficients and marginal means, with Satterthwaite's t and F
     fit.py         has `fit_mixed` and the fit that it returns
 
 The model is Xβ + Zb, where b is normal with the covariance σ²ΛΛ'. Λ is block-diagonal. Each unit,

@@ -18,8 +18,13 @@ from analysis.core.frames import as_list, one_thread
 from analysis.core.matrix import predictors_of
 from analysis.core.mixed.criteria import LinearModel, LogisticModel
 from analysis.core.mixed.design import Design, make_design
-from analysis.core.mixed.inference import Estimates, SmallSampleEstimates, in_basis
-from analysis.core.mixed.means import cells_of, weights_of
+from analysis.core.mixed.inference import (
+    Estimates,
+    SmallSampleEstimates,
+    cells_of,
+    in_basis,
+    weights_of,
+)
 from analysis.core.mixed.search import Minimum, minimise
 from analysis.core.mixed.units import NO_VARIANCE
 

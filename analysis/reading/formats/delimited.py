@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from analysis.core.errors import GazeError
+from analysis.reading.cells import read_text, recode
 from analysis.reading.formats import ROWS_ABOVE_HEADER, Request, Sheet
-from analysis.reading.strings import read_text, recode
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab")
 SIGNATURES = ()
