@@ -315,7 +315,7 @@ if can_be_checked(words):
     )
 if report.has(len(both_ways), need):
     notable = findings.notable(both_ways)
-    for sentence in marks.with_and_without(notable, by):
+    for sentence in findings.with_and_without(notable, by):
         report.finding(findings.adjusted(sentence, lexical))
     if len(classes):
         report.finding(findings.unchecked_classes(classes, both_ways))
