@@ -1,1 +1,1 @@
-"""Cross-validated prediction of reading measures from the features of words."""
+"""Predict reading measures from the features of words, and cross-validate the predictions."""

@@ -1,4 +1,4 @@
-"""Which regressor predicts a table's measures best."""
+"""Compare how well different regressors predict the reading measures in a user's table."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -28,58 +28,69 @@ def compare_regressors(
     exact: bool = False,
     seed: int = 42,
 ) -> pd.DataFrame:
-    """Cross-validate the regressors of Li et al. (2023) on each measure, beside the training mean.
+    """Cross-validate the regressors of Li et al. (2023) on each measure.
 
-    The fits run in parallel and are cached, so a second call is quick.
+    A baseline that always predicts the training mean is included for comparison. The fits run in
+    parallel and are cached, so repeating a call is quick.
 
     Parameters
     ----------
     words : DataFrame
-        A row per word, or per word and condition.
+        One row per word, or per word and condition.
     measures : str or list of str
-        The numeric columns to predict. A row that lacks a measure is left out for that measure.
+        The numeric columns to predict. A row with a missing value of a measure is left out for that
+        measure only.
     features : str or list of str
-        The columns to predict from. Numbers are used as they are, unscaled; text and categorical
-        columns are one-hot coded. No value may be empty in a row that is used.
+        The columns to predict from. Numbers are not scaled. Text and categorical columns are
+        one-hot coded. The rows that are used must have no missing features.
     sentence : str
-        The column that identifies a sentence in the whole table, not only within its text. It is
-        needed only for ``split="sentences"``.
+        The column that identifies each sentence. Sentences in different texts must have different
+        values. The column is needed only for ``split="sentences"``.
     regressors : str or list of str
-        By default all nine: ``brr`` (Bayesian ridge), ``elast`` (elastic net), ``gbdt``
-        (CatBoost), ``lgb`` (LightGBM), ``lr`` (linear regression), ``mlp`` (multilayer
-        perceptron), ``plsr`` (partial least squares), ``rf`` (random forest) and ``rr`` (ridge).
+        The regressors to compare. The default is all nine: ``brr`` (Bayesian ridge), ``elast``
+        (elastic net), ``gbdt`` (CatBoost), ``lgb`` (LightGBM), ``lr`` (linear regression), ``mlp``
+        (multilayer perceptron), ``plsr`` (partial least squares), ``rf`` (random forest) and ``rr``
+        (ridge).
     folds : int
         The number of folds.
     split : {"sentences", "rows"}
-        Whether whole sentences are held out, or single rows.
+        Whether to hold out whole sentences or single rows.
     interactions : bool
-        Whether to add the product of every two features.
+        Whether to add the product of each pair of features.
     exact : bool
-        Whether to use the authors' settings, in place of faster ones with about the same error.
+        Whether to use the settings of Li et al. (2023). The default settings are faster, and give
+        about the same error.
     seed : int
-        Decides the folds. The regressors' own seeds are fixed.
+        The random seed for assigning rows to folds. The regressors have their own fixed seeds.
 
     Returns
     -------
     DataFrame
-        A row per measure and regressor. Each score is the mean of its values in the folds.
+        One row per measure and regressor. Each score is computed in each fold, and then averaged
+        over the folds.
 
-        - ``measure``
-        - ``regressor``: first ``mean``, the baseline that predicts the training rows' mean.
+        - ``measure``: the column that was predicted.
+        - ``regressor``: the regressor's name. The baseline comes first, and is called ``mean``.
         - ``n``: the number of rows used.
         - ``mae``, ``mse``: the mean absolute error and the mean squared error.
-        - ``r2``: the share of the held-out variance that is explained. It can be negative.
-        - ``pearson``, ``spearman``: the correlations of predicted and observed values. They are
-          empty if either is constant in a fold, as the baseline's predictions always are.
+        - ``r2``: the proportion of the held-out variance that is explained. It can be negative.
+        - ``pearson``, ``spearman``: the correlations between predicted and observed values. They
+          are missing if the predicted or the observed values are constant in any fold, so they are
+          always missing for the baseline.
 
     Notes
     -----
-    ``split="rows"`` is invalid when a word has several rows, such as one per reader or task: the
-    flexible regressors then recognise the word, and seem better than they are on new text. The
-    best of several scores is slightly optimistic. The settings were chosen for thousands of rows
-    of times in milliseconds and are not tuned here, so on other data a poor score may be the
-    settings' fault. ``plsr`` has five components; if the features span fewer dimensions in some
-    training set, it is fitted as the linear regression that it then equals.
+    ``split="rows"`` is invalid when a word has several rows, such as one per participant or task.
+    The flexible regressors then recognise held-out words from the training rows, and score better
+    than they would on new text.
+
+    The best of several scores is slightly optimistic.
+
+    The settings were chosen for thousands of rows of durations in milliseconds, and are not tuned
+    to your data. On other kinds of data, a poor score may be due to the settings.
+
+    ``plsr`` uses five components. If the features span fewer than five dimensions in any training
+    set, partial least squares is equivalent to linear regression, which is fitted instead.
 
     Examples
     --------
@@ -126,7 +137,7 @@ def compare_regressors(
 
 
 def _names(names: str | Sequence[str]) -> list[str]:
-    """One name or several, as a list without repeats."""
+    """Return one name or several names as a list without duplicates."""
     return list(dict.fromkeys(as_list(names)))
 
 
@@ -135,7 +146,10 @@ def _check_choices(measures: list[str], features: list[str], regressors: list[st
         raise GazeError("Name at least one measure and one feature.")
     for name in measures:
         if name in features:
-            raise GazeError(f"The column {name!r} cannot be both a measure and a feature.")
+            raise GazeError(
+                f"The column {name!r} cannot be both a measure and a feature. "
+                "Remove it from `measures` or from `features`."
+            )
     for name in regressors:
         if name not in (BASELINE, *ALL_NINE):
             raise GazeError(f"There is no regressor {name!r}. {did_you_mean(str(name), ALL_NINE)}")
@@ -145,15 +159,21 @@ def _check_folds(folds: int, split: str) -> None:
     if split not in ("sentences", "rows"):
         raise GazeError(f"The split must be 'sentences' or 'rows', not {split!r}.")
     if folds < 2:
-        raise GazeError(f"Cross-validation needs at least 2 folds, not {folds}.")
+        raise GazeError(f"Cross-validation needs at least 2 folds, not {folds}. Increase `folds`.")
 
 
 def _check_measures(measures: pd.DataFrame) -> None:
     for name, values in measures.items():
         if values.nunique() < 2:
-            raise GazeError(f"The measure {name!r} is empty or constant: nothing can be predicted.")
+            raise GazeError(
+                f"The measure {name!r} is empty or constant, so there is nothing to predict. "
+                "Remove it from `measures`."
+            )
         if not is_numeric_dtype(values) or values.isin([np.inf, -np.inf]).any():
-            raise GazeError(f"The measure {name!r} has values that are not finite numbers.")
+            raise GazeError(
+                f"The measure {name!r} has values that are not finite numbers. "
+                "Replace any text or infinite values with numbers or missing values."
+            )
 
 
 def _check_features(features: pd.DataFrame) -> None:
@@ -165,14 +185,20 @@ def _check_features(features: pd.DataFrame) -> None:
                 f"{len(values)} rows. Fill those values in, or leave the rows out."
             )
     if (features.nunique() < 2).all():
-        raise GazeError("Every feature is constant, so there is nothing to predict from.")
+        raise GazeError(
+            "Every feature is constant, so there is nothing to predict from. "
+            "Add a feature that varies between rows."
+        )
 
 
 def _sentences(words: pd.DataFrame, column: str, split: str) -> pd.Series:
-    """Each row's sentence. Folds of rows need none, so there each row stands for itself."""
+    """Return each row's sentence. If single rows are held out, each row counts as a sentence."""
     if split == "rows":
         return words.index.to_series()
     require(words.columns, [column])
     if words[column].isna().any():
-        raise GazeError(f"The column {column!r} has empty values, but each row needs a sentence.")
+        raise GazeError(
+            f"The column {column!r} has empty values, but each row needs a sentence. "
+            "Fill those values in, or leave the rows out."
+        )
     return words[column]

@@ -1,4 +1,4 @@
-"""How the prediction error depends on the kind of fold, on embeddings, and on each feature."""
+"""Measure how the prediction error depends on the type of fold, on embeddings and on features."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -25,13 +25,14 @@ def compare_splits(
     exact: bool = False,
     exact_unseen: Collection[str] = (),
 ) -> pd.DataFrame:
-    """Each regressor and the training mean, without interactions, on both kinds of fold.
+    """Score each regressor twice: with single rows held out, and with whole sentences held out.
 
-    The regressors named in `exact_unseen` have the authors' settings on held-out sentences, even if
-    the others are not `exact`.
+    The training mean and linear regression are always included. No model has interactions. When
+    sentences are held out, the regressors named in `exact_unseen` use the settings of Li et al.
+    (2023) even if `exact` is false.
 
-    Returns `group`, `measure`, `split`, `regressor`, the columns of `assess`, and the `settings`
-    that ran. The `gain` is over linear regression on the same folds.
+    Returns the columns `group`, `measure`, `split` and `regressor`, the scores from `assess`, and
+    `settings`. The `gain` is relative to linear regression on the same folds.
     """
     regressors = list(dict.fromkeys([BASELINE, REFERENCE, *regressors]))
     trials = _on_both_splits(problems, measures, regressors, folds, exact)
@@ -40,7 +41,7 @@ def compare_splits(
             trials[number] = replace(trial, exact=True)
     references = [replace(trial, regressor=REFERENCE) for trial in trials]
     predictions = run_trials(trials, "regressors")
-    # The references are among the trials, so these come from the cache.
+    # The trials above include linear regression, so these predictions come from the cache.
     reference_predictions = run_trials(references, "linear regression")
 
     rows = []
@@ -58,10 +59,13 @@ def embedding_gains(
     folds: Folds,
     exact: bool = False,
 ) -> pd.DataFrame:
-    """Each problem that has embeddings against itself without them, on both kinds of fold.
+    """Measure how much embeddings lower the error, for each problem that has embeddings.
 
-    Returns `group`, `embedding`, `measure`, `split`, `regressor` and the columns of `assess`. No
-    model has interactions.
+    Each model is compared with the same model without embeddings, once with rows held out and once
+    with sentences held out. No model has interactions.
+
+    Returns the columns `group`, `embedding`, `measure`, `split` and `regressor`, and the scores
+    from `assess`.
     """
     embedded = [problem for problem in problems if problem.embeddings is not None]
     trials = _on_both_splits(embedded, measures, regressors, folds, exact)
@@ -84,14 +88,17 @@ def ablate(
     folds: Folds,
     exact: bool = False,
 ) -> pd.DataFrame:
-    """Refit CatBoost, with no interactions, without each of the features in turn.
+    """Measure how much CatBoost's error increases when each feature is left out in turn.
 
-    Returns the problems' labels, `measure`, `feature`, the `increase` in MAE with its `se`, `low`
-    and `high` from resampling sentences, and the `settings` that ran. Features that stand in for
-    each other all look useless.
+    No model has interactions. If two features carry the same information, both will look useless,
+    because each can replace the other.
+
+    Returns the problem's labels, `measure`, `feature`, the `increase` in mean absolute error, and
+    `settings`. The columns `se`, `low` and `high` give the standard error and the 95% confidence
+    interval of the increase, from resampling sentences.
     """
     features = list(features)
-    # By the problem's number, the measure, and the feature that is left out, if any.
+    # Each key is the problem's number, the measure, and the omitted feature (None for no omission).
     trials: dict[tuple[int, str, str | None], Trial] = {}
     for (number, problem), measure in product(enumerate(problems), measures):
         whole = Trial(problem, measure, "gbdt", folds, exact=exact)

@@ -1,4 +1,7 @@
-"""Cross-validate the regressors, and score their held-out predictions."""
+"""Cross-validate the regressors, score their held-out predictions, and pick the best models.
+
+This module also encodes features as a matrix, and computes bootstrap intervals for the scores.
+"""
 
 import warnings
 from collections.abc import Sequence
@@ -20,21 +23,22 @@ from analysis.cache import cached, map_cached, stored
 from analysis.prediction.problem import Folds, Problem
 from analysis.prediction.regressors import AUTHORS, configure, settings_name
 
-RANK_TOLERANCE = 1e-6  # A dimension with a smaller singular value is only rounding error.
-
+RANK_TOLERANCE = 1e-6  # Singular values below this are treated as rounding error.
 
 SCORES = ["mae", "mse", "r2", "pearson", "spearman"]
 
 DRAWS = 2000
-BATCH = 100  # Draws at a time, to save memory.
+BATCH = 100  # The bootstrap makes this many draws at a time, to save memory.
 SEED = 0
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One regressor on one target of a problem, on the rows where the target is known.
+    """One cross-validation run, in which one regressor predicts one measure of a problem.
 
-    The features named in `without` are left out. An `exact` trial has the authors' settings.
+    This is not a trial of an experiment. Only rows that have a value of the measure are used, and
+    the features named in `without` are left out. If `exact` is true, the regressor has the settings
+    of Li et al. (2023) in place of the fast settings.
     """
 
     problem: Problem
@@ -47,40 +51,43 @@ class Trial:
 
     @property
     def known(self) -> np.ndarray:
-        """Whether each of the problem's rows has the target."""
+        """Whether each row of the problem has a value of the measure, and is therefore used."""
         return self.problem.targets[self.measure].notna().to_numpy()
 
     @property
     def target(self) -> np.ndarray:
-        """The known values of the target."""
+        """The values of the measure in the rows that are used."""
         return self.problem.targets[self.measure].to_numpy()[self.known]
 
     @property
     def features(self) -> pd.DataFrame:
-        """The features of the known rows."""
+        """The features of the rows that are used."""
         return self.problem.features[self.known].drop(columns=list(self.without))
 
     @property
     def embeddings(self) -> np.ndarray | None:
-        """The embeddings of the known rows, if the problem has any."""
+        """The embeddings of the rows that are used, or None if the problem has no embeddings."""
         embeddings = self.problem.embeddings
         if embeddings is None or self.known.all():
-            return embeddings  # They are large, so the trials share them where they can.
+            return embeddings  # Embeddings are large, so avoid copying them.
         return embeddings[self.known]
 
     @property
     def sentences(self) -> pd.Series:
-        """The sentence of each known row."""
+        """The sentence of each row that is used."""
         return self.problem.sentences[self.known]
 
     @cached_property
     def fold_of_row(self) -> np.ndarray:
-        """The fold in which each known row is held out."""
+        """For each row that is used, the fold in which that row is held out."""
         return self.folds.assign(self.sentences)
 
 
 def fitting_arguments(trial: Trial) -> dict[str, Any]:
-    """The arguments of `held_out_predictions`. Trials that are the same share a cached result."""
+    """Return the arguments of `held_out_predictions` for this trial.
+
+    These arguments form the cache key, so trials with equal arguments share one cached result.
+    """
     features = trial.features.reset_index(drop=True)
     embeddings = trial.embeddings
     columns = most_columns(features, trial.interactions)
@@ -98,7 +105,7 @@ def fitting_arguments(trial: Trial) -> dict[str, Any]:
 
 
 def run_trials(trials: Sequence[Trial], label: str) -> list[np.ndarray]:
-    """Each trial's prediction for every row, from the model that did not see that row."""
+    """Return each trial's held-out predictions. `label` names the work in progress messages."""
     return map_cached(held_out_predictions, [fitting_arguments(trial) for trial in trials], label)
 
 
@@ -106,10 +113,10 @@ def run_trials(trials: Sequence[Trial], label: str) -> list[np.ndarray]:
 def score_regressors(
     problems: Sequence[Problem], regressors: Sequence[str], folds: Folds, exact: bool = False
 ) -> pd.DataFrame:
-    """Every regressor on every target, with and without interactions.
+    """Cross-validate every regressor on every measure, both with and without interactions.
 
-    Returns the problems' labels, `measure`, `regressor`, `interactions`, the columns of `score`,
-    and the `settings` that ran.
+    Returns one row per model. The columns are the problem's labels, `measure`, `regressor`,
+    `interactions`, the scores from `score`, and `settings` ("exact" or "fast").
     """
     trials = []
     for problem in problems:
@@ -119,9 +126,10 @@ def score_regressors(
 
 
 def lowest_error(grid: pd.DataFrame, per: Sequence[str]) -> pd.DataFrame:
-    """The row with the lowest MAE for each combination of `per`, whose columns come first.
+    """Return the row with the lowest mean absolute error (MAE) for each combination of `per`.
 
-    Choosing on the held-out folds makes the chosen error slightly optimistic.
+    The `per` columns come first in the result. The lowest error is slightly optimistic, because the
+    same held-out folds are used both to choose the model and to score it.
     """
     best_rows = grid.groupby(list(per), sort=False)["mae"].idxmin()
     best = grid.loc[best_rows].reset_index(drop=True)
@@ -130,15 +138,19 @@ def lowest_error(grid: pd.DataFrame, per: Sequence[str]) -> pd.DataFrame:
 
 
 def best_per_regressor(grid: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
-    """Each regressor's best over interactions and surprisals, for the given targets."""
+    """Return each regressor's best row per group, measure and embedding, for the given measures.
+
+    The choice is among the models with and without interactions, and with each source of surprisal.
+    """
     of_measures = grid[grid["measure"].isin(measures)]
     return lowest_error(of_measures, per=["group", "measure", "embedding", "regressor"])
 
 
 def best_models(grid: pd.DataFrame) -> pd.DataFrame:
-    """Each target's best model without and with embeddings.
+    """Return the best model with and without embeddings, for each group and measure.
 
-    `model` is the regressor, followed by + if it uses interactions and by - if not.
+    The column `model` is the regressor's name, followed by + if the model uses interactions and by
+    - if it does not.
     """
     named = grid.assign(
         with_embedding=grid["embedding"] != "none",
@@ -148,14 +160,14 @@ def best_models(grid: pd.DataFrame) -> pd.DataFrame:
 
 
 def encode(features: pd.DataFrame, interactions: bool = False) -> np.ndarray:
-    """The features as a matrix: numbers as they are, and text one-hot.
+    """Return the features as a matrix. Numbers are unchanged, and text is one-hot coded.
 
-    With `interactions`, the products of every two different features follow. Columns that hold
-    only zeros are dropped.
+    With `interactions`, the product of each pair of different features is appended. Columns that
+    contain only zeros are dropped.
     """
     blocks = [pd.get_dummies(features[[name]]).to_numpy(dtype=float) for name in features]
     if interactions:
-        # In each row, every column of one feature times every column of the other.
+        # For each pair of features, multiply every column of one by every column of the other.
         products = [a[:, :, None] * b[:, None, :] for a, b in combinations(blocks, 2)]
         blocks += [product.reshape(len(features), -1) for product in products]
     matrix = np.hstack(blocks)
@@ -163,7 +175,7 @@ def encode(features: pd.DataFrame, interactions: bool = False) -> np.ndarray:
 
 
 def most_columns(features: pd.DataFrame, interactions: bool) -> int:
-    """The number of columns that `encode` makes, before it drops those with only zeros."""
+    """Return the number of columns that `encode` makes, before it drops the all-zero columns."""
     widths = [1 if is_numeric_dtype(values) else values.nunique() for _, values in features.items()]
     products = [a * b for a, b in combinations(widths, 2)] if interactions else []
     return sum(widths) + sum(products)
@@ -178,7 +190,7 @@ def held_out_predictions(
     target: np.ndarray,
     folds: np.ndarray,
 ) -> np.ndarray:
-    """Each row's prediction by the model that was fitted on the other folds."""
+    """Return a prediction for each row, from a model that was fitted to the other folds."""
     matrix = encode(features, interactions)
     if embeddings is not None:
         matrix = np.hstack([matrix, embeddings])
@@ -187,7 +199,7 @@ def held_out_predictions(
 
 
 def score_trials(trials: Sequence[Trial]) -> pd.DataFrame:
-    """A row for each trial, with the columns of `score_regressors`."""
+    """Run the trials, and return one row per trial with the columns of `score_regressors`."""
     rows = []
     for trial, predicted in zip(trials, run_trials(trials, "regressors"), strict=True):
         labels = trial.problem.labels | {
@@ -201,7 +213,7 @@ def score_trials(trials: Sequence[Trial]) -> pd.DataFrame:
 
 
 def score(target: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> dict[str, float]:
-    """`mae`, `mse`, `r2`, `pearson` and `spearman`, each the mean of its values in the folds."""
+    """Return `mae`, `mse`, `r2`, `pearson` and `spearman`, computed per fold and then averaged."""
     by_fold = []
     for fold in np.unique(folds):
         in_fold = folds == fold
@@ -212,10 +224,12 @@ def score(target: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> dict[
 def assess(
     target: np.ndarray, predicted: np.ndarray, reference: np.ndarray, sentences: pd.Series
 ) -> dict[str, float]:
-    """Scores over all rows at once, with their uncertainty from resampling sentences.
+    """Return scores computed over all rows together, with uncertainty from resampling sentences.
 
-    Returns `mae` with its limits `low` and `high`; `r2` with `r2_se`; and the `gain` in MAE over
-    the reference's predictions, with `gain_low` and `gain_high`.
+    - `mae`, `low`, `high`: the mean absolute error and its 95% confidence interval.
+    - `r2`, `r2_se`: the proportion of variance explained and its standard error.
+    - `gain`, `gain_low`, `gain_high`: the MAE of the `reference` predictions minus the MAE of
+      `predicted`, and the 95% confidence interval of that difference.
     """
     error = np.abs(target - predicted)
     gain = np.abs(target - reference) - error
@@ -237,10 +251,11 @@ def assess(
 def over_sentences(
     values: np.ndarray, sentences: pd.Series, per: np.ndarray | None = None
 ) -> dict[str, float]:
-    """The `se` and 95% percentile limits `low` and `high` of a mean, resampling whole sentences.
+    """Bootstrap the mean of `values` by resampling whole sentences.
 
-    With `per`, they are those of `sum(values) / sum(per)` instead. The fitted models are held
-    fixed, so chance in training is not included.
+    Returns the standard error `se`, and the 95% percentile interval from `low` to `high`. If `per`
+    is given, the statistic is `sum(values) / sum(per)` in place of the mean. The models are not
+    refitted, so the interval does not include the variability of training.
     """
     sentence_of_row = pd.factorize(sentences)[0]
     totals = np.bincount(sentence_of_row, weights=values)
@@ -259,13 +274,15 @@ def over_sentences(
 
 
 def _stable_regressor(trial: Trial) -> str:
-    """Partial least squares with more components than the features' rank fits rounding errors.
+    """Return the regressor to fit, replacing partial least squares where it would be unstable.
 
-    With as many as the rank it is linear regression, which is then fitted in its place.
+    With more components than the rank of the features, partial least squares fits rounding errors.
+    With as many components as the rank, it equals linear regression. Linear regression is therefore
+    fitted whenever the rank is too low.
     """
     if trial.regressor != "plsr" or trial.embeddings is not None:
         return trial.regressor
-    # Products only add dimensions, so the narrower matrix usually settles it.
+    # Interactions cannot lower the rank, so first check the smaller matrix without them.
     if _spans_enough(trial, interactions=False) or _spans_enough(trial, trial.interactions):
         return "plsr"
     return "lr"
@@ -286,7 +303,7 @@ def _lowest_rank(features: pd.DataFrame, interactions: bool, folds: np.ndarray) 
 
 
 def _score_fold(target: np.ndarray, predicted: np.ndarray) -> list[float]:
-    """In the order of SCORES."""
+    """Return the scores of one fold, in the order of SCORES."""
     error = target - predicted
     return [
         np.abs(error).mean(),

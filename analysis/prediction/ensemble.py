@@ -1,4 +1,7 @@
-"""Our predictor, which is the mean of two boosted models, and its prediction intervals."""
+"""The package's own model of reading times, and its prediction intervals.
+
+The model averages the predictions of two gradient-boosted models, CatBoost and LightGBM.
+"""
 
 import json
 from dataclasses import dataclass
@@ -12,7 +15,8 @@ from catboost import CatBoostRegressor
 
 from analysis.prediction.regressors import REPEATABLE
 
-# One CatBoost for all targets, on their square roots. They share its trees, and steady each other.
+# The settings of the one CatBoost model that predicts the square roots of all targets. The targets
+# share the same trees, which makes each target's predictions more stable.
 JOINT = {
     "iterations": 150,
     "learning_rate": 0.14,
@@ -22,7 +26,8 @@ JOINT = {
     "border_count": 32,
     "bootstrap_type": "No",
 }
-# One LightGBM for each mean, on absolute error. The SDs matter less, and have only the joint model.
+# The settings of the LightGBM models, which each predict one mean and minimise absolute error.
+# Standard deviations are less important targets, so only the CatBoost model predicts them.
 SINGLE: dict[str, Any] = {
     "objective": "l1",
     "n_estimators": 150,
@@ -40,10 +45,13 @@ FEWEST_PER_BIN = 100
 
 @dataclass(frozen=True)
 class Ensemble:
-    """The fitted `joint` CatBoost, and the `singles`: a LightGBM for each target that is no SD.
+    """A fitted ensemble of one CatBoost model and several LightGBM models.
 
-    `scales` has a row for each target: the `shift` that is added before the root is taken, and
-    the roots' `mean` and `sd`.
+    `joint` is the CatBoost model, which predicts all targets. `singles` has one LightGBM model for
+    each target, except the standard deviations (the targets whose names end in `_sd`).
+
+    `scales` has one row per target. Its columns are the `shift` that is added to the target before
+    the square root is taken, and the `mean` and `sd` that standardise the square roots.
     """
 
     features: list[str]
@@ -53,7 +61,7 @@ class Ensemble:
 
     @classmethod
     def fit(cls, features: pd.DataFrame, targets: pd.DataFrame) -> "Ensemble":
-        """Fit both kinds of model. A target may have empty values."""
+        """Fit the models and return the ensemble. The targets may have missing values."""
         matrix = features.to_numpy(dtype=float)
         shift = targets.std() / 2
         roots = np.sqrt(targets + shift)
@@ -69,7 +77,7 @@ class Ensemble:
         return cls(list(features), scales, joint, singles)
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
-        """A column for each target, in its own unit and never negative."""
+        """Return one column of predictions per target, in the target's unit and never negative."""
         matrix = features[self.features].to_numpy(dtype=float)
         shift, mean, sd = self.scales.to_numpy().T
         standardised = self.joint.predict(matrix).reshape(len(matrix), -1)
@@ -80,7 +88,10 @@ class Ensemble:
         return predicted.clip(lower=0)
 
     def save(self, folder: Path) -> None:
-        """Write the model in the libraries' own formats and JSON, none of which can hold code."""
+        """Write the ensemble to a folder, as JSON and in CatBoost's and LightGBM's own formats.
+
+        Unlike a pickle, these formats cannot contain executable code.
+        """
         about = {"features": self.features, "scales": self.scales.to_dict("index")}
         (folder / "model.json").write_text(json.dumps(about), encoding="utf-8")
         self.joint.save_model(str(folder / "joint.cbm"))
@@ -89,7 +100,7 @@ class Ensemble:
 
     @classmethod
     def load(cls, folder: Path) -> "Ensemble":
-        """Read what `save` wrote."""
+        """Return the ensemble that `save` wrote to this folder."""
         about = json.loads((folder / "model.json").read_bytes())
         scales = pd.DataFrame.from_dict(about["scales"], orient="index")
         joint = CatBoostRegressor().load_model(str(folder / "joint.cbm"))
@@ -102,16 +113,20 @@ class Ensemble:
 def predict_held_out(
     features: pd.DataFrame, targets: pd.DataFrame, held_out: np.ndarray
 ) -> pd.DataFrame:
-    """Predict the targets of the held-out rows with an ensemble that is fitted to the others."""
+    """Fit an ensemble to the rows that are not held out, and predict the held-out rows."""
     is_training = targets.notna().any(axis="columns") & ~held_out
     return Ensemble.fit(features[is_training], targets[is_training]).predict(features[held_out])
 
 
 def calibrate(predicted: pd.Series, observed: pd.Series) -> dict[str, list[float]]:
-    """For bins of the prediction: its median `at`, and the offsets of the `low` and `high` limits.
+    """Estimate 80% prediction intervals from the errors, for use by `limits`.
 
-    A tenth of the values lie beyond each limit. But where the lower limit is 0, fewer lie below
-    it, and the upper limit takes up the rest of that share.
+    The rows are binned by the size of the prediction. The result has three lists with one value per
+    bin. `at` is the median prediction. `low` and `high` are the offsets to add to a prediction to
+    get its lower and upper limit.
+
+    Normally, 10% of the observed values lie beyond each limit. Where the lower limit is 0, fewer
+    values lie below it. The upper limit is then lowered, so that the interval still covers 80%.
     """
     error = (observed - predicted).dropna()
     predicted = predicted[error.index]
@@ -132,14 +147,20 @@ def calibrate(predicted: pd.Series, observed: pd.Series) -> dict[str, list[float
 def limits(
     predicted: pd.Series, calibration: dict[str, list[float]]
 ) -> tuple[pd.Series, pd.Series]:
-    """Each prediction's lower and upper limit. They enclose it, and are never negative."""
+    """Return the lower and upper limits of each prediction's interval.
+
+    The interval always contains the prediction, and its limits are never negative.
+    """
     low = predicted + np.interp(predicted, calibration["at"], calibration["low"])
     high = predicted + np.interp(predicted, calibration["at"], calibration["high"])
     return low.clip(lower=0, upper=predicted), high.clip(lower=predicted)
 
 
 def held_out_coverage(predicted: pd.Series, observed: pd.Series, folds: np.ndarray) -> float:
-    """The share of values inside their interval, when each fold is calibrated on the others."""
+    """Return the proportion of observed values that lie inside their prediction interval.
+
+    The intervals for each fold are calibrated on the other folds.
+    """
     is_inside = []
     for fold in np.unique(folds):
         held_out = folds == fold

@@ -1,4 +1,4 @@
-"""One prediction problem: features, targets, and the ways to split its rows into folds."""
+"""Define a prediction problem, prepare its features, and split its rows into folds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,10 +18,11 @@ PUNCTUATION = ["punctuation_before", "punctuation_after"]
 
 @dataclass(frozen=True)
 class Problem:
-    """Aligned rows of `features`, `targets`, `sentences` and perhaps `embeddings`.
+    """The data for one prediction problem.
 
-    `labels` name the problem in tables of results. `conditions` names the features that describe
-    the experiment, such as its task, and not the word.
+    `features`, `targets`, `sentences` and the optional `embeddings` have the same rows in the same
+    order. `labels` identifies the problem in tables of results. `conditions` names the features
+    that describe the experiment, such as the task, rather than the word.
     """
 
     features: pd.DataFrame
@@ -32,15 +33,19 @@ class Problem:
     conditions: Sequence[str] = ()
 
     def without_conditions(self) -> "Problem":
-        """The same problem with only the features of the word."""
+        """Return the same problem without the features that describe the experiment."""
         return replace(self, features=self.features.drop(columns=self.conditions), conditions=())
 
 
 @dataclass(frozen=True)
 class Folds:
-    """How rows are held out: as shuffled `sentences`, shuffled `rows`, or contiguous `passages`.
+    """How rows are divided into `count` folds for cross-validation.
 
-    Folds of rows leak when a word has several rows.
+    With the split "sentences", whole sentences are assigned to folds at random. With "rows", single
+    rows are assigned at random. With "passages", each fold is a run of consecutive sentences.
+
+    If a word has several rows, the split "rows" leaks information, because the same word can be in
+    both the training rows and the held-out rows.
     """
 
     split: Split = "sentences"
@@ -48,12 +53,13 @@ class Folds:
     seed: int = 42
 
     def assign(self, sentences: pd.Series) -> np.ndarray:
-        """The fold in which each row is held out, given the row's sentence."""
+        """Return the fold in which each row is held out, given the sentence of each row."""
         units = np.arange(len(sentences)) if self.split == "rows" else pd.factorize(sentences)[0]
         unit_count = units.max() + 1
         if unit_count < self.count:
             raise GazeError(
-                f"{self.count} folds need as many {self.split}; the data has {unit_count}."
+                f"{self.count} folds need as many {self.split}; the data has {unit_count}. "
+                "Use fewer folds."
             )
         if self.split == "passages":
             return units * self.count // unit_count
@@ -70,10 +76,10 @@ class Folds:
 
 
 def feature_sets(problems: Sequence[Problem]) -> pd.DataFrame:
-    """A row for each problem.
+    """Return a table that describes the features of each problem, with one row per problem.
 
-    Returns its labels, its kinds of `features`, its numbers of `rows` and
-    `linguistic_features`, and the `conditions` that are features too.
+    The columns are the problem's labels, `features` (whether embeddings are included), the number
+    of `rows`, the number of `linguistic_features`, and the `conditions` that are used as features.
     """
     rows = []
     for problem in problems:
@@ -89,10 +95,12 @@ def feature_sets(problems: Sequence[Problem]) -> pd.DataFrame:
 
 
 def predictor_table(words: pd.DataFrame, surprisal: str = "surprisal") -> pd.DataFrame:
-    """Those of the features that the table has, with the named column as `surprisal`.
+    """Return the standard linguistic features that are present in `words`, ready for fitting.
 
-    Frequency becomes log(1 + f). The previous word's becomes log(2 + f), which leaves 0 for "no
-    previous word". Any other empty value becomes its column's median.
+    The argument `surprisal` names the column to use as surprisal. Frequency is transformed to log(1
+    + frequency). The previous word's frequency is transformed to log(2 + frequency), so that 0 can
+    mean "no previous word". A missing previous length also becomes 0. Any other missing number is
+    replaced by the median of its column.
     """
     table = words.assign(surprisal=words.get(surprisal)).filter([*FEATURES, *PUNCTUATION])
     table = table.dropna(axis="columns", how="all")
@@ -107,7 +115,10 @@ def predictor_table(words: pd.DataFrame, surprisal: str = "surprisal") -> pd.Dat
 
 
 def condition_table(conditions: pd.DataFrame) -> pd.DataFrame:
-    """Each condition that varies: as 0 or 1 if it has two levels, and otherwise as text."""
+    """Return the conditions as features, leaving out any condition that has only one level.
+
+    A condition with two levels becomes True or False. A condition with more levels becomes text.
+    """
     columns = {}
     for name, levels in conditions.astype(str).items():
         if levels.nunique() == 2:

@@ -15,12 +15,12 @@ from sklearn.neural_network import MLPRegressor
 SEED = 10
 BASELINE = "mean"
 
-# Each name's class, and its settings in the authors' script or their Table 5.
+# Each regressor's class, with the settings from the authors' script or from their Table 5.
 AUTHORS: dict[str, tuple[type, dict[str, Any]]] = {
     "brr": (BayesianRidge, {"max_iter": 300}),
     "elast": (ElasticNet, {"alpha": 1.0, "l1_ratio": 0.5, "selection": "cyclic"}),
-    # The authors ran CatBoost with its defaults on a GPU. These are those defaults at the size of
-    # their data, written out because the defaults on a CPU differ.
+    # The authors ran CatBoost with its defaults on a GPU. The defaults on a CPU differ, so the GPU
+    # defaults for data of the authors' size are written out here.
     "gbdt": (
         CatBoostRegressor,
         {
@@ -56,8 +56,8 @@ AUTHORS: dict[str, tuple[type, dict[str, Any]]] = {
 }
 ALL_NINE = tuple(AUTHORS)
 
-# What the fast settings change. They are tuned to the results of the settings above, never to a
-# published value. docs/performance.md has the measurements.
+# The parameters that the fast settings change. They were tuned to match the results of the authors'
+# settings, and never to match a published value. docs/performance.md has the measurements.
 FAST: dict[str, dict[str, Any]] = {
     "elast": {"precompute": True},
     "gbdt": {
@@ -73,27 +73,29 @@ FAST: dict[str, dict[str, Any]] = {
     },
     "mlp": {"batch_size": 1600, "learning_rate_init": 0.04, "shuffle": False},
 }
-# What they also change with more than WIDE columns, as interactions and embeddings give.
+# Further changes for matrices with more than WIDE columns, as with interactions or embeddings.
 FAST_IF_WIDE: dict[str, dict[str, Any]] = {
     "gbdt": {"feature_border_type": "Median"},
     "mlp": {"batch_size": 400, "learning_rate_init": 0.01, "n_iter_no_change": 6, "tol": 0.002},
-    "rf": {"n_estimators": 7},  # Sampling the columns lowers the error, and this makes up for it.
+    # Sampling the columns lowers the forest's error. Using fewer trees offsets that change.
+    "rf": {"n_estimators": 7},
 }
 WIDE = 100
-# With that many columns, a tree chooses each split among a sample. These parameters set its share.
+# With more than WIDE columns, a tree chooses each split from a sample of SAMPLED_COLUMNS columns.
+# COLUMN_SAMPLING names each regressor's parameter for the proportion of columns to sample.
 COLUMN_SAMPLING = {"gbdt": "rsm", "rf": "max_features"}
 SAMPLED_COLUMNS = 16
-# Embeddings add hundreds of noisy columns, among which CatBoost needs more and smaller steps.
+# Embeddings add hundreds of noisy columns, so CatBoost needs more steps and a lower learning rate.
 FAST_IF_VERY_WIDE: dict[str, dict[str, Any]] = {
     "gbdt": {"iterations": 300, "learning_rate": 0.08, "rsm": 0.15}
 }
 VERY_WIDE = 500
-# With fewer columns, CatBoost considers them all.
+# With fewer columns than this, CatBoost considers all columns at each split.
 FEWEST_COLUMNS_TO_SAMPLE = 6
-# With fewer rows, the perceptron keeps the authors' settings.
+# With fewer rows than this, the multilayer perceptron keeps the authors' settings.
 FEWEST_ROWS_FOR_LARGE_BATCHES = 4000
 
-# Seeded, silent and on one thread; none of these changes the method.
+# These settings fix the seed, turn off output and use one thread. They do not change the method.
 REPEATABLE: dict[str, dict[str, Any]] = {
     "gbdt": {
         "random_seed": SEED,
@@ -108,10 +110,10 @@ REPEATABLE: dict[str, dict[str, Any]] = {
 
 
 def configure(name: str, exact: bool, rows: int, columns: int) -> tuple[type, dict[str, Any]]:
-    """A regressor's class, and its settings for a matrix of that size.
+    """Return a regressor's class, and its settings for a matrix with that many rows and columns.
 
-    The settings are the authors' if `exact`, and otherwise the fast ones. The regressor `mean`
-    predicts the training mean.
+    If `exact` is true, the settings are those of Li et al. (2023). Otherwise, the fast settings are
+    used. The regressor "mean" always predicts the mean of the training rows.
     """
     if name == BASELINE:
         return DummyRegressor, {}
@@ -132,15 +134,16 @@ def configure(name: str, exact: bool, rows: int, columns: int) -> tuple[type, di
 
 
 def settings_name(exact: bool) -> str:
-    """What tables of results call the settings."""
+    """Return the name of the settings in tables of results: "exact" or "fast"."""
     return "exact" if exact else "fast"
 
 
 def regressor_settings(names: Sequence[str]) -> pd.DataFrame:
-    """A row for each parameter that the authors or the fast settings set.
+    """Return a table of the regressors' settings, with one row per regressor and parameter.
 
-    Returns `regressor`, `estimator`, `parameter`, and its value as text: `exact`, `fast`,
-    `fast_with_many_columns` and `fast_with_embeddings`.
+    Only parameters that the authors' settings or the fast settings specify are listed. The columns
+    are `regressor`, `estimator` and `parameter`, followed by the parameter's value as text under
+    `exact`, `fast`, `fast_with_many_columns` and `fast_with_embeddings`.
     """
     rows = []
     for name in names:

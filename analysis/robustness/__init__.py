@@ -1,1 +1,1 @@
-"""Stricter tests of a difference between groups of word means."""
+"""Check whether a group difference in word means survives stricter tests and other models."""

@@ -1,7 +1,7 @@
-"""Group differences by word class and by position, adjusted for covariates.
+"""Estimate group differences by word class and by position in the sentence.
 
-Each contrast is a group minus the first. Covariates enter as they are, and errors are clustered by
-sentence.
+The outcome is log(1 + measure), and each contrast is a group minus the first group. The models are
+adjusted for covariates, which are not transformed. Standard errors are clustered by sentence.
 """
 
 from collections.abc import Callable
@@ -28,16 +28,18 @@ from analysis.core.polynomial import cubic_basis, grid_from
 BAND_DRAWS = 20_000
 OVERALL = "all"
 FINAL_QUARTER = "final quarter"
-# The coefficients of the first group's cubic, and of the other group's minus the first's.
+# BASE names the coefficients of the first group's cubic. GAP names the coefficients of the
+# difference between the other group's cubic and the first group's cubic.
 BASE = [f"base {power}" for power in range(4)]
 GAP = [f"gap {power}" for power in range(4)]
 
 
 @dataclass(frozen=True)
 class Pair:
-    """The words of the `first` group and of one `other`, with their log durations `y`.
+    """The words of two groups, `first` and `other`, with their log durations in `y`.
 
-    `group`, `sentence` and `word_class` name columns of `rows`. The last may be absent.
+    `group`, `sentence` and `word_class` are names of columns in `rows`. The word class column may
+    be missing from `rows`.
     """
 
     rows: pd.DataFrame
@@ -55,7 +57,7 @@ class Pair:
 
     @property
     def is_other(self) -> pd.Series:
-        """Whether each word is of the other group."""
+        """Whether each word belongs to the group `other`."""
         return (self.rows[self.group] == self.other).astype(bool)
 
     @property
@@ -64,12 +66,12 @@ class Pair:
         return self.rows[self.sentence]
 
     def where(self, keep: pd.Series) -> "Pair":
-        """The same pair of groups, with only some of their words."""
+        """Return the same pair of groups with only the words for which `keep` is true."""
         return replace(self, rows=self.rows[keep], y=self.y[keep])
 
 
 class Curves(NamedTuple):
-    """The tables of `compare_curves`."""
+    """The three tables that `compare_curves` returns."""
 
     band: pd.DataFrame
     tests: pd.DataFrame
@@ -86,7 +88,11 @@ def per_pair(
     sentence: str = "sentence_id",
     word_class: str = "pos",
 ) -> pd.DataFrame:
-    """Stack `analyse` over `by`, the measures, and each group's `contrast` with the first."""
+    """Call `analyse` on each group paired with the first group, and return the stacked results.
+
+    This is repeated for each measure and each combination of `by`. The results are labelled with
+    the `by` columns, `measure` and `contrast`. Rows with a missing covariate are left out.
+    """
 
     def each_pair(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
         first, *others = levels(rows[group])
@@ -109,10 +115,12 @@ def class_differences(
     by: Columns = (),
     group: str = "group",
 ) -> pd.DataFrame:
-    """The difference within each part of speech that both groups use in enough sentences.
+    """Estimate the group difference within each part of speech.
 
-    Returns `by`, `measure`, `contrast`, `with_length`, `pos`, `difference`, `se`, and `low`,
-    `high` and `p`, which are Bonferroni-corrected for the classes of one measure and condition.
+    A part of speech is included only if it occurs in enough sentences in both groups. Returns the
+    `by` columns, `measure`, `contrast`, `with_length`, `pos`, `difference`, `se`, `low`, `high` and
+    `p`. The confidence intervals and p-values are Bonferroni-corrected for the number of parts of
+    speech in each model.
     """
 
     def analyse(pair: Pair) -> pd.DataFrame:
@@ -133,10 +141,11 @@ def shift_by_length(
     by: Columns = (),
     group: str = "group",
 ) -> pd.DataFrame:
-    """How much of the difference goes when length is held equal, in `all` words and in each class.
+    """Estimate how much the group difference shrinks when it is adjusted for word length.
 
-    Returns `by`, `measure`, `contrast`, `pos`, the `shift` (the difference without length minus
-    that with it), and its `se`, `low`, `high` and `p`.
+    Returns the `by` columns, `measure`, `contrast`, `pos` (a part of speech, or "all" for all
+    words), `shift`, `se`, `low`, `high` and `p`. The `shift` is the difference without the
+    adjustment for length, minus the difference with that adjustment.
     """
     names = as_list(covariates)
 
@@ -159,15 +168,16 @@ def compare_curves(
     by: Columns = (),
     group: str = "group",
 ) -> Curves:
-    """Cubics in `relative_position` for two groups in one model.
+    """Fit a cubic curve over `relative_position` for each of two groups, and compare the curves.
 
-    Each table has `by`, `measure` and `contrast`, and then:
+    Both curves are fitted in one model. Returns three tables, which all start with the `by`
+    columns, `measure` and `contrast`:
 
-    - `band`: the `difference` between the curves at each `position`, and `low` and `high`, a 95%
-      band that covers the whole curve at once;
-    - `tests`: the joint test that the curves are parallel, with `f`, `df` and `p`;
-    - `changes`: the `change` from position 0.75 to 1 for each `group` and for their contrast, with
-      `se`, `low`, `high` and `p`.
+    - `band` has the `difference` between the curves at each `position`. `low` and `high` give a
+      simultaneous 95% confidence band, which covers the whole curve at once.
+    - `tests` has the joint test of whether the curves are parallel, with `f`, `df` and `p`.
+    - `changes` has the `change` from position 0.75 to position 1, for each `group` and for the
+      contrast between the groups, with `se`, `low`, `high` and `p`.
     """
 
     def analyse(pair: Pair) -> pd.DataFrame:
@@ -189,19 +199,20 @@ def compare_curves(
 
 
 def overall_design(pair: Pair, covariates: list[str]) -> Comparison:
-    """One difference for all words, with the word class held equal where it is known."""
+    """Return the design for one overall group difference, adjusted for word class if available."""
     return _differences_within(pair, pd.Series(OVERALL, pair.rows.index), covariates)
 
 
 def class_design(pair: Pair, covariates: list[str]) -> Comparison:
-    """A difference for each word class."""
+    """Return the design that estimates a separate group difference for each word class."""
     return _differences_within(pair, pair.rows[pair.word_class], covariates)
 
 
 def curve_design(pair: Pair, covariates: list[str]) -> Comparison:
-    """A cubic for each group.
+    """Return the design that fits a cubic curve over sentence position for each group.
 
-    The contrast is the difference in their change over the sentence's last quarter.
+    The contrast is the difference between the groups in how much their curves change over the last
+    quarter of the sentence.
     """
     base = cubic_basis(pair.rows["relative_position"])
     gap = base * pair.is_other.to_numpy()[:, None]
@@ -214,7 +225,7 @@ def curve_design(pair: Pair, covariates: list[str]) -> Comparison:
 
 
 def _differences_within(pair: Pair, classes: pd.Series, covariates: list[str]) -> Comparison:
-    """A contrast for each class that both groups use in enough sentences."""
+    """Return a design with a contrast for each class that both groups use in enough sentences."""
     terms = covariates
     if pair.word_class in pair.rows:
         terms = list(dict.fromkeys([pair.word_class, *covariates]))
@@ -233,7 +244,7 @@ def _by_class(table: pd.DataFrame, value: str) -> pd.DataFrame:
 
 
 def _curve_tables(pair: Pair, covariates: list[str]) -> pd.DataFrame:
-    """The three tables of `Curves` for one pair, one below the other under the label `table`."""
+    """Return the three tables of `Curves` for one pair, stacked and named in the column `table`."""
     design = curve_design(pair, covariates)
     if design.contrasts.empty:
         return pd.DataFrame()
@@ -251,7 +262,7 @@ def _curve_tables(pair: Pair, covariates: list[str]) -> pd.DataFrame:
 
 
 def _last_quarter(matrix: pd.DataFrame, cubic: list[str]) -> pd.Series:
-    """The weights that give a cubic's change from position 0.75 to 1."""
+    """Return the coefficient weights that give a cubic's change from position 0.75 to 1."""
     start, end = cubic_basis(np.array([0.75, 1]))
     return pd.Series(end - start, cubic).reindex(matrix.columns, fill_value=0)
 
@@ -265,7 +276,11 @@ def _changes(pair: Pair, design: Comparison) -> pd.DataFrame:
 
 
 def _band(fit: Any, gap_weights: np.ndarray, start: float) -> pd.DataFrame:
-    """The sup-t band, which holds 95% of the curves drawn from the estimates' distribution."""
+    """Return the simultaneous (sup-t) 95% confidence band for the difference between the curves.
+
+    The band is wide enough to contain 95% of the curves that are drawn from the sampling
+    distribution of the estimates.
+    """
     grid = grid_from(start)
     basis = cubic_basis(grid)
     covariance = gap_weights @ fit.cov_params() @ gap_weights.T

@@ -1,4 +1,8 @@
-"""What averaging readers away does to a test between groups, and how many readers one needs."""
+"""Simulate experiments that compare two groups of readers.
+
+The simulations show how often a test on word means gives a false positive, and how many readers a
+mixed model needs to detect an effect.
+"""
 
 from collections.abc import Sequence
 
@@ -21,12 +25,15 @@ def simulate_null(
     repeats: int,
     seed: int,
 ) -> pd.DataFrame:
-    """Experiments in which two groups of readers read the same words and do not truly differ.
+    """Simulate experiments in which two groups read the same words and do not truly differ.
 
-    A log duration is the sum of normal `reader`, `word` and `residual` parts with the given SDs.
-    Each experiment is tested on word means, and by a mixed model of the readings. The word-level
-    model is also run on `more_words`. Returns `model`, `readers` per group, `words`, and each
-    experiment's `estimate`, `se` and `df`.
+    Each log duration is the sum of three normal components, whose standard deviations are in `sds`
+    under "reader", "word" and "residual". Two models are tested on texts of `words` words: a
+    word-level model of the word means, and a mixed model of the individual observations. The
+    word-level model is also tested on texts of `more_words` words.
+
+    Returns one row per simulated experiment, with the columns `model`, `readers` (per group),
+    `words`, `estimate`, `se` and `df`.
     """
     models = [(READER_LEVEL, words), (WORD_LEVEL, words)]
     if more_words != words:
@@ -42,10 +49,10 @@ def simulate_null(
 
 
 def false_positives(experiments: pd.DataFrame) -> pd.DataFrame:
-    """How often each design of `simulate_null` finds a significant difference.
+    """Return the false-positive rate of each design that `simulate_null` simulated.
 
-    Returns `model`, `words`, `readers`, the number of `experiments`, and the `rate` with its 95%
-    limits `low` and `high`.
+    The columns are `model`, `words`, `readers`, the number of `experiments`, the `rate`, and the
+    rate's 95% confidence interval from `low` to `high`.
     """
     tested = experiments.assign(significant=_is_significant(experiments, effect=0))
     designs = tested.groupby(["model", "words", "readers"], sort=False)["significant"]
@@ -57,10 +64,10 @@ def false_positives(experiments: pd.DataFrame) -> pd.DataFrame:
 
 
 def power_to_find(experiments: pd.DataFrame, effects: Sequence[float]) -> pd.DataFrame:
-    """Returns `effect`, `readers` and the mixed model's `power`.
+    """Return the mixed model's `power` for each `effect` and each number of `readers`.
 
-    Adding an effect to one group moves the estimate by that much and changes nothing else, so the
-    null experiments serve for every effect.
+    Adding an effect to one group shifts the estimate by that amount, and changes nothing else. The
+    null experiments from `simulate_null` can therefore be reused for every effect size.
     """
     mixed = experiments[experiments["model"] == READER_LEVEL]
     parts = []
@@ -71,11 +78,12 @@ def power_to_find(experiments: pd.DataFrame, effects: Sequence[float]) -> pd.Dat
 
 
 def difference_between_groups(y: np.ndarray, model: str) -> list[float]:
-    """The estimate, SE and df of the model. The axes of `y` are group, reader and word.
+    """Return the estimated group difference, its standard error and its degrees of freedom.
 
-    Both models reduce to a t-test. The word-level model compares the word means. When every reader
-    reads every word, the mixed model with intercepts for readers and words compares the readers'
-    means, as long as it does not estimate the readers' variance at zero.
+    The axes of `y` are group, reader and word. Both models are computed as t-tests. The word-level
+    model compares the word means. The mixed model, with random intercepts for readers and words, is
+    equivalent to comparing the readers' means. This equivalence holds when every reader reads every
+    word, and the variance between readers is not estimated as zero.
     """
     first, second = y.mean(axis=1 if model == WORD_LEVEL else 2)
     test = stats.ttest_ind(second, first)

@@ -1,6 +1,6 @@
-"""Whether a difference between groups lies in the words beside a punctuation mark.
+"""Test whether a difference between groups comes from the words next to punctuation.
 
-Errors are clustered by sentence.
+All standard errors are clustered by sentence.
 """
 
 import pandas as pd
@@ -34,12 +34,15 @@ MARKS = ["follows_mark", "precedes_mark"]
 
 
 def is_beside_mark(words: pd.DataFrame) -> pd.Series:
-    """Whether each word has a mark on either side, from the columns of `add_marks`."""
+    """Return whether each word has punctuation before or after it.
+
+    The table must have the columns that `add_marks` adds.
+    """
     return words["follows_mark"] | words["precedes_mark"]
 
 
 def can_be_checked(words: pd.DataFrame) -> bool:
-    """Whether enough sentences have words beside a mark, and enough have others."""
+    """Return whether words with and without adjacent punctuation each occur in enough sentences."""
     sentences = words.groupby(is_beside_mark(words))["sentence_id"].nunique()
     return len(sentences) == 2 and sentences.min() >= FEWEST_SENTENCES
 
@@ -54,46 +57,56 @@ def means_around_marks(
     sentence: str = "sentence_id",
     logged: Columns | None = None,
 ) -> pd.DataFrame:
-    """Each group's mean before and after a punctuation mark, and with no mark beside the word.
+    """Estimate each group's mean for words before, after and away from punctuation.
 
     Parameters
     ----------
     words : DataFrame
-        A row for each word in each group, usually its mean over readers. The columns
-        `follows_mark`, `precedes_mark`, `opens_sentence` and `relative_position` are used if
-        present. Otherwise they are derived, and every word must be there, in reading order within
-        each group and `by` level. Rows with an empty value are left out after that.
+        One row per word and group, usually with the word's mean over readers. The columns
+        `follows_mark`, `precedes_mark`, `opens_sentence` and `relative_position` are used if they
+        are present. Otherwise they are derived from the words. In that case, the table must contain
+        every word of the text, in reading order within each group and level of `by`. Rows with
+        missing values are left out after these columns have been derived.
     measures : str or list of str
-        The columns to average. They are not logged.
+        The columns to average. They are not log-transformed.
     covariates : str or list of str, optional
-        Numeric columns. The means are for a word that has their average over all rows.
+        Numeric columns to adjust for. The means are estimated with each covariate at its average
+        over all rows.
     by : str or list of str, optional
-        Give separate means for each combination of these columns.
+        Estimate separate means for each combination of these columns.
     group : str
-        The column of groups, which are categories even if they are numbers.
+        The column that defines the groups. Numbers are treated as categories.
     word : str
-        The column of words as they were shown, with their punctuation.
+        The column that holds the words as they were shown, with their punctuation.
     sentence : str
-        The column that identifies a sentence, with different values in different texts.
+        The column that identifies each sentence. Sentences in different texts must have different
+        values.
     logged : str or list of str, optional
-        The covariates that enter as log(1 + value), as in `reader_effects`.
+        The covariates to transform to log(1 + value). By default, these are the covariates that
+        span orders of magnitude, as in `reader_effects`.
 
     Returns
     -------
     DataFrame
-        A row for each place beside a mark that a group has in at least ten sentences, and one for
-        the words with no mark beside them. A group with no such place has no rows.
+        For each group, one row for the words away from punctuation, and one row for each position
+        next to punctuation that occurs in at least ten sentences. A group has no rows if no
+        position occurs that often.
 
-        - the `by` columns, `measure`, and `group` (under that name)
-        - `place`: "no mark beside"; "before a mark" or "after a mark" within a sentence; or "last
-          in sentence" or "first in sentence" beside a mark
-        - `n`: the number of words there. A word between two marks counts towards both places.
-        - `mean`, `se`: in the measure's units, with errors clustered by sentence
-        - `low`, `high`: the 95% limits
+        - the `by` columns, and `measure`
+        - `group`: the group. The column has this name whatever the input column is called.
+        - `place`: the word's position. "no mark beside" is away from punctuation. "before a mark"
+          and "after a mark" are next to punctuation within a sentence. "last in sentence" and
+          "first in sentence" are next to punctuation at the edge of a sentence.
+        - `n`: the number of words in that position. A word with punctuation on both sides is
+          counted in two positions.
+        - `mean`, `se`: the mean and its standard error, in the measure's unit. The standard error
+          is clustered by sentence.
+        - `low`, `high`: the 95% confidence interval
 
     Notes
     -----
-    The effects of a mark before and a mark after are taken to add up. The limits say nothing about
+    The model assumes that the effects of punctuation before and after a word are additive. The
+    confidence intervals do not include variation between readers, so they do not generalise to
     other readers.
 
     Examples
@@ -116,7 +129,10 @@ def means_around_marks(
     words = checked(words, measures, covariates, by, group, sentence)
     for name in names:
         if not is_numeric_dtype(words[name]):
-            raise GazeError(f"The covariate {name!r} has no average, since it is not numeric.")
+            raise GazeError(
+                f"The covariate {name!r} is not numeric, so the means cannot be estimated at its "
+                "average. Code it as numbers, or remove it from `covariates`."
+            )
     words = _with_places(words, [*MARKS, "opens_sentence"], by, group, word, sentence)
     words = with_logs(words, logs_to_take(words, names, logged, Log(echo=True))).dropna(
         subset=names
@@ -143,60 +159,71 @@ def with_and_without_marks(
     within: str = "pos",
     logged: Columns | None = None,
 ) -> pd.DataFrame:
-    """Test group differences twice: on all words, and on those with no punctuation beside them.
+    """Test group differences twice: on all words, and without the words next to punctuation.
 
-    The differences are in log(1 + measure): overall, in each word class, and in the change over
-    the sentence's final quarter, from a cubic for each group. Errors are clustered by sentence.
+    The groups are compared on log(1 + measure) in three ways: overall, within each word class, and
+    in how much the measure changes over the final quarter of the sentence. That change is estimated
+    from a cubic curve for each group. Standard errors are clustered by sentence.
 
     Parameters
     ----------
     words : DataFrame
-        A row for each word in each group, usually its mean over readers. The columns
-        `follows_mark`, `precedes_mark` and `relative_position` are used if present. Otherwise they
-        are derived, and every word must be there, in reading order within each group and `by`
-        level. Rows with an empty value are left out after that.
+        One row per word and group, usually with the word's mean over readers. The columns
+        `follows_mark`, `precedes_mark` and `relative_position` are used if they are present.
+        Otherwise they are derived from the words. In that case, the table must contain every word
+        of the text, in reading order within each group and level of `by`. Rows with missing values
+        are left out after these columns have been derived.
     measures : str or list of str
-        Columns of values that are zero or more. Each gets tests of its own.
+        The columns to test, each separately. Their values must not be negative.
     covariates : str or list of str, optional
-        Columns to hold equal. Text enters as categories.
+        The columns to adjust for. Text columns are treated as categories.
     by : str or list of str, optional
-        Test each combination of these columns apart.
+        Run separate tests for each combination of these columns.
     group : str
-        The column of groups, which are categories even if they are numbers. The first group is the
-        first category, or else the first when sorted.
+        The column that defines the groups. Numbers are treated as categories. The reference group
+        is the first category of a categorical column, and otherwise the first value in sorted
+        order.
     word : str
-        The column of words as they were shown, with their punctuation.
+        The column that holds the words as they were shown, with their punctuation.
     sentence : str
-        The column that identifies a sentence, with different values in different texts.
+        The column that identifies each sentence. Sentences in different texts must have different
+        values.
     within : str
-        The column of word classes, which the overall test holds equal. If the default is absent,
-        there are no tests by class.
+        The column of word classes. The overall test is adjusted for word class. If you keep the
+        default and the table has no column `pos`, the tests by class are skipped.
     logged : str or list of str, optional
-        The covariates that enter as log(1 + value), as in `reader_effects`.
+        The covariates to transform to log(1 + value). By default, these are the covariates that
+        span orders of magnitude, as in `reader_effects`.
 
     Returns
     -------
     DataFrame
-        A row for each test that can be made both ways. A class needs ten sentences in each group.
+        One row for each test that is possible both with and without the words next to punctuation.
+        A word class is tested only if it occurs in at least ten sentences in each group.
 
         - the `by` columns, and `measure`
-        - `contrast`: the group minus the first, as in "B − A"
-        - `test`: "all", a word class, or "final quarter"
-        - `estimate`, `low`, `high`, `p`: from all words, with 95% limits. The classes' limits and
-          p are Bonferroni-corrected for their number.
-        - `estimate_no_marks`, `low_no_marks`, `high_no_marks`, `p_no_marks`: the same from the
-          words with no mark beside them
-        - `p_change`: the uncorrected test of whether the two estimates differ
+        - `contrast`: a group minus the reference group, as in "B − A"
+        - `test`: "all", the name of a word class, or "final quarter"
+        - `estimate`, `low`, `high`, `p`: the difference, its 95% confidence interval and its
+          p-value, from all words. For word classes, the interval and the p-value are
+          Bonferroni-corrected for the number of classes.
+        - `estimate_no_marks`, `low_no_marks`, `high_no_marks`, `p_no_marks`: the same statistics
+          without the words next to punctuation
+        - `p_change`: the uncorrected p-value for the difference between the two estimates
 
     Notes
     -----
-    Fewer words alone would lose significance without changing the estimate, so judge by
-    `p_change`. A sentence's last word is nearly always beside a mark, so without those the final
-    quarter is partly an extrapolation. Word means say nothing about other readers.
+    Use `p_change` to judge whether punctuation matters. A test on fewer words can lose significance
+    even if the estimate stays the same.
+
+    The last word of a sentence is nearly always next to punctuation. Without such words, the change
+    over the final quarter is partly an extrapolation.
+
+    Tests on word means do not generalise to other readers.
 
     Examples
     --------
-    Group B is slower only on words that end in a mark.
+    In this example, group B is slower only on words that end in punctuation.
 
     >>> import analysis
     >>> import numpy as np
@@ -252,7 +279,10 @@ def _test_both_ways(
 def _with_places(
     words: pd.DataFrame, flags: list[str], by: Columns, group: str, word: str, sentence: str
 ) -> pd.DataFrame:
-    """The words with those `flags` of `add_marks` and `relative_position`, derived if absent."""
+    """Return the words with the `flags` columns and `relative_position`, derived if missing.
+
+    `flags` names columns of `add_marks`. Rows with missing values in these columns are dropped.
+    """
     needed = [*flags, "relative_position"]
     missing = [name for name in needed if name not in words]
     if word != "word" or any(name in missing for name in MARKS):
@@ -268,7 +298,10 @@ def _with_places(
 def _derive_places(
     words: pd.DataFrame, conditions: list[str], word: str, sentence: str
 ) -> pd.DataFrame:
-    """The columns of `add_marks` and `relative_position`, with one text in each condition."""
+    """Return the columns of `add_marks`, and `relative_position`.
+
+    The rows of each combination of `conditions` are treated as one continuous text.
+    """
     running_text = pd.DataFrame(
         {
             "text": words.groupby(conditions, observed=True).ngroup(),
@@ -281,8 +314,8 @@ def _derive_places(
     sentence_changes = places.groupby("text")["sentence"].diff() != 0
     if (sentence_changes & ~places["opens_sentence"]).any():
         raise GazeError(
-            f"The words of one {sentence!r} are not together. Give each word one row in each "
-            "group, in reading order, and give each sentence a value of its own."
+            f"Rows with the same value of {sentence!r} are not next to each other. Give each word "
+            "one row in each group, in reading order, and give each sentence a different value."
         )
     sentences = places.groupby(["text", "sentence"])["word"]
     return places.assign(relative_position=(sentences.cumcount() + 1) / sentences.transform("size"))
@@ -299,7 +332,7 @@ def _both_ways(everywhere: Comparison, away: Comparison, pair: Pair) -> pd.DataF
 
 
 def _place_indicators(rows: pd.DataFrame) -> pd.DataFrame:
-    """For each place beside a mark, 1 for the words there and 0 for the others."""
+    """Return an indicator column (1 or 0) for each position next to punctuation."""
     is_last = rows["relative_position"] == 1
     is_first = rows["opens_sentence"]
     indicators = {
@@ -322,7 +355,7 @@ def _means(rows: pd.DataFrame, measure: str, covariates: list[str], sentence: st
     if not estimable or word_counts[NO_MARK] == 0:
         return pd.DataFrame()
 
-    # The intercept is the mean with no mark beside, and any other place adds its coefficient.
+    # The intercept is the mean away from punctuation. Each other position adds its coefficient.
     weights = Comparison.picking(matrix, ["Intercept", *estimable]).contrasts.assign(Intercept=1.0)
     design = Comparison(matrix, weights.rename(index={"Intercept": NO_MARK}))
     table = design.test(rows[measure].astype(float), rows[sentence])

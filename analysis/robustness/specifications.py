@@ -1,4 +1,8 @@
-"""The difference between groups of word means under other defensible models."""
+"""Estimate a group difference in word means under other reasonable models.
+
+This module has a mixed model, a specification curve over many analysis choices, the difference
+between unadjusted means, and the difference within successive parts of the text.
+"""
 
 from dataclasses import dataclass
 from itertools import product
@@ -26,12 +30,16 @@ from analysis.core.linear import FEWEST_SENTENCES, group_contrasts, pick_group_c
 from analysis.core.mixed.fit import fit_mixed
 
 CHOICES = ["zeros", "trimmed", "frequency", "with_length", "with_pos", "errors"]
-INTERCEPTS = {"sentence_id": "sentence", "type_id": "word"}  # Each column, and its name in a table.
+# The columns that get random intercepts, and their names in tables of results.
+INTERCEPTS = {"sentence_id": "sentence", "type_id": "word"}
 
 
 @dataclass(frozen=True)
 class Specification:
-    """One model of the group difference, and the `labels` that its results go under."""
+    """The analysis choices for one model of the group difference.
+
+    `labels` holds the columns that identify this model in the table of results.
+    """
 
     labels: Labels
     covariates: list[str]
@@ -49,11 +57,13 @@ def mixed_effect(
     group: str = "group",
     trim: bool = False,
 ) -> pd.DataFrame:
-    """The group difference in log(1 + measure), with intercepts for sentence and word type.
+    """Estimate the group difference in log(1 + measure) with a linear mixed model.
 
-    Returns `by`, `measure`, `contrast`, `n`, `estimate`, `se`, `df`, `t`, `p`, `low`, `high`,
-    `sd_sentence`, `sd_word`, `sd_residual`, `reml` and `status`. The result generalises to other
+    The model has random intercepts for sentence and word type. The result generalises to other
     sentences, but not to other readers.
+
+    Returns the `by` columns, `measure`, `contrast`, `n`, `estimate`, `se`, `df`, `t`, `p`, `low`,
+    `high`, `sd_sentence`, `sd_word`, `sd_residual`, `reml` and `status`.
     """
     specification = Specification(
         labels={},
@@ -75,14 +85,21 @@ def specification_curve(
     logged: Columns = (),
     length: str | None = None,
 ) -> pd.DataFrame:
-    """The group difference under every combination of choices that the data and covariates allow.
+    """Estimate the group difference under every applicable combination of analysis choices.
 
-    The covariates in `logged` enter both raw and logged, and `length` is also left out.
+    Returns the `by` columns, `measure`, a column for each choice, and then `contrast`, `n`,
+    `estimate`, `se`, `low`, `high`, `p` and `status`. The choices are:
 
-    Returns `by`, `measure`, the choices `zeros` (kept or dropped), `trimmed` (at the box plot's
-    fences), `frequency` (raw or log), `with_length`, `with_pos` and `errors` (plain, clustered by
-    sentence, or mixed), then `contrast`, `n`, `estimate`, `se`, `low`, `high`, `p` and `status`.
-    The models share their data, so counting them is no test.
+    - `zeros`: whether values of 0 are "kept" or "dropped".
+    - `trimmed`: whether log values more than 1.5 interquartile ranges beyond the quartiles are
+      removed.
+    - `frequency`: whether the covariates in `logged` are "raw" or "log" ("none" if there are no
+      such covariates).
+    - `with_length`: whether the model includes the covariate that `length` names.
+    - `with_pos`: whether the model includes the part of speech.
+    - `errors`: "plain" standard errors, errors "clustered" by sentence, or a "mixed" model.
+
+    All models use the same data, so the number of significant models is not a statistical test.
     """
     names = as_list(covariates)
     has_zeros = (words[as_list(measures)] == 0).any(axis=None)
@@ -93,10 +110,11 @@ def specification_curve(
 
 
 def count_support(curve: pd.DataFrame, per: Columns = "measure") -> pd.DataFrame:
-    """How many models of a specification curve find a difference, and which way.
+    """Count the models in a specification curve that find a difference in each direction.
 
-    Returns `per`, `contrast`, the number of `specifications`, how many are significantly
-    `above_zero` and `below_zero`, and the `lowest`, `median` and `highest` estimate.
+    Returns the `per` columns, `contrast`, the number of `specifications`, the numbers of estimates
+    that are significantly `above_zero` and `below_zero`, and the `lowest`, `median` and `highest`
+    estimate.
     """
     is_significant = curve["p"] < ALPHA
     judged = curve.assign(
@@ -117,10 +135,10 @@ def count_support(curve: pd.DataFrame, per: Columns = "measure") -> pd.DataFrame
 def raw_differences(
     words: pd.DataFrame, measures: Columns, by: Columns = (), group: str = "group"
 ) -> pd.DataFrame:
-    """The difference between the groups' plain means, with errors clustered by sentence.
+    """Estimate the difference between the groups' means, without logs or covariates.
 
-    Returns `by`, `measure`, the first group's `reference_mean`, and the columns of
-    `group_contrasts`.
+    Standard errors are clustered by sentence. Returns the `by` columns, `measure`, `reference_mean`
+    (the mean of the first group), and the columns of `group_contrasts`.
     """
     parts = []
     for cell, rows in split(words, by):
@@ -138,10 +156,10 @@ def raw_differences(
 def along_text(
     words: pd.DataFrame, measures: Columns, covariates: Columns, by: Columns, group: str, parts: int
 ) -> pd.DataFrame:
-    """The linear model's group difference within each of that many equal parts of the text.
+    """Divide the text into `parts` equal parts, and estimate the group difference in each part.
 
-    Returns `by`, `measure`, `part` and the columns of `group_contrasts`, with errors clustered by
-    sentence.
+    Each part has its own linear model of log(1 + measure), with standard errors clustered by
+    sentence. Returns the `by` columns, `measure`, `part`, and the columns of `group_contrasts`.
     """
 
     def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
@@ -158,7 +176,10 @@ def along_text(
 
 
 def _part_of_text(rows: pd.DataFrame, group: str, parts: int) -> pd.Series:
-    """Each word's part of its group's text, from 1. A sentence stays whole, where it starts."""
+    """Return the part of its group's text that each word is in, counted from 1.
+
+    A whole sentence belongs to the part in which it starts.
+    """
     sentences = rows.groupby(group, observed=True)["sentence_id"]
     words_before = sentences.rank(method="min") - 1
     text_length = sentences.transform("size")
@@ -225,7 +246,7 @@ def _fit_all(
 def _model_rows(
     words: pd.DataFrame, measure: str, group: str, specification: Specification
 ) -> pd.DataFrame:
-    """The rows and columns that the specification models, with log(1 + measure) as `y`."""
+    """Return the rows and columns that the model uses, with log(1 + measure) in the column `y`."""
     rows = words[[group, *specification.covariates, *INTERCEPTS]]
     rows = rows.assign(y=np.log1p(words[measure])).dropna()
     if specification.drop_zeros:
@@ -247,7 +268,7 @@ def _group_difference(
 def _mixed_difference(rows: pd.DataFrame, group: str, covariates: list[str]) -> pd.DataFrame:
     rows = as_categories(rows, group)
     units = [unit for unit in INTERCEPTS if 1 < rows[unit].nunique() < len(rows)]
-    # A generous count of coefficients: one for each value of a covariate, up to 20.
+    # Estimate the number of coefficients generously, as one per value of each covariate, up to 20.
     coefficient_count = rows[covariates].nunique().clip(upper=20).sum() + rows[group].nunique()
     if not units or len(rows) <= coefficient_count:
         return pd.DataFrame()

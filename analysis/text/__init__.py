@@ -1,1 +1,1 @@
-"""Words -> predictors: lexical, syntactic, and from language models."""
+"""Compute predictors for words from word lists, parsers, grammars and language models."""

@@ -1,4 +1,7 @@
-"""What a word's place among its neighbours says about it. Rows must be in reading order."""
+"""Compute predictors from a word's position and from its neighbouring words.
+
+All functions here need the rows to be in reading order.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -38,13 +41,15 @@ OF_SURROUNDING_WORDS = [
     "is_content",
 ]
 NEIGHBOURS = [-2, -1, 1, 2]
-MEMORY = 150  # Words. Short, so that the feature means the same in a page as in a book.
+# How many words back to look for a repetition. The limit is low so that the feature `since_last`
+# means the same in a one-page text as in a book.
+MEMORY = 150
 
 
 def add_sentences(
     words: pd.DataFrame, conditions: Sequence[str], language: str = ""
 ) -> pd.DataFrame:
-    """Add `sentence` from the punctuation, unless the table has it."""
+    """Return the words with a column `sentence`, derived from the punctuation if it is missing."""
     if "sentence" in words:
         return words
     texts = words.groupby([*conditions, "text"], observed=True)["word"]
@@ -53,14 +58,16 @@ def add_sentences(
 
 
 def add_context(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
-    """Add the columns below, keeping any that the table has already.
+    """Return the words with the following columns added. Existing columns are not replaced.
 
-    `length`: syllables for Chinese, and letters otherwise.
-    `punctuation_before`, `punctuation_after`: whether the word is shown with such a mark.
-    `word_type`: the word in lower case, without punctuation.
-    `relative_position`: the word's number in its sentence over the sentence's length, up to 1.
-    `previous_frequency`, `next_frequency` and so on: of the neighbouring word, and empty at the
-    sentence's edge.
+    - `sentence`: the number of the word's sentence in its text.
+    - `length`: the number of syllables for Chinese, and of letters and digits otherwise.
+    - `punctuation_before`, `punctuation_after`: whether punctuation is attached on that side.
+    - `word_type`: the word in lower case, without surrounding punctuation.
+    - `relative_position`: the word's number in its sentence, divided by the number of words in the
+      sentence. The last word has the value 1.
+    - `previous_frequency`, `next_frequency`, and likewise for length, strokes and surprisal: the
+      value of the neighbouring word. It is missing if the sentence has no such neighbour.
     """
     words = add_sentences(words, conditions)
     words = _add_spelling(words)
@@ -73,7 +80,11 @@ def add_context(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
 
 
 def surroundings(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
-    """A table of numbers. Rows must be in reading order; neighbours reach across sentences."""
+    """Return numeric features of each word and its context, for predicting reading times.
+
+    The features describe the word, the two words on each side, the clause and the sentence. Unlike
+    in `add_context`, a neighbouring word may be in another sentence.
+    """
     features = _of_the_word(words)
     if conditions:
         copy = words.groupby(list(conditions), observed=True).ngroup()
@@ -143,7 +154,7 @@ def _matched_length(pattern: str, word: str) -> int:
 
 
 def _of_neighbours(features: pd.DataFrame, copy: pd.Series) -> dict[str, pd.Series]:
-    """`length-1` is the length of the word before, and so on."""
+    """Return the neighbours' features. For example, `length-1` is the previous word's length."""
     columns = {}
     for step in NEIGHBOURS:
         neighbour = features.filter(OF_SURROUNDING_WORDS).groupby(copy).shift(-step)
@@ -153,7 +164,11 @@ def _of_neighbours(features: pd.DataFrame, copy: pd.Series) -> dict[str, pd.Seri
 
 
 def _of_stretch(features: pd.DataFrame, stretch: pd.Series, name: str) -> dict[str, pd.Series]:
-    """The characters before and after the word in its sentence or clause, and the means there."""
+    """Return features of the sentence or clause that contains each word.
+
+    `stretch` numbers the sentences or clauses. The features are the log number of characters before
+    and after the word, and the mean frequency and surprisal, all within that sentence or clause.
+    """
     widths = features["width"].groupby(stretch)
     columns = {
         f"into_{name}": np.log1p(widths.cumsum() - features["width"]),
@@ -165,7 +180,7 @@ def _of_stretch(features: pd.DataFrame, stretch: pd.Series, name: str) -> dict[s
 
 
 def _since_last(types: pd.Series, copy: pd.Series) -> pd.Series:
-    """The log of the number of words since this one last occurred."""
+    """Return the log distance in words to each word's previous occurrence, capped at MEMORY."""
     place = pd.Series(np.arange(len(types)), types.index)
     distance = place.groupby([copy, types]).diff()
     return np.log(distance.fillna(MEMORY).clip(upper=MEMORY))

@@ -1,4 +1,8 @@
-"""Words in reading order -> their predictors."""
+"""Add predictors to a table of words that are in reading order.
+
+This module calls the other modules of `text` in turn. It adds parts of speech, lexical predictors,
+distances in the dependency tree, surprisal, and the values of the neighbouring words.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,10 +24,10 @@ from analysis.text.transformer import passages, word_embeddings
 
 @dataclass(frozen=True)
 class Material:
-    """Words in reading order, under our column names.
+    """The words to annotate, in reading order and with the package's standard column names.
 
-    `conditions` tell copies of a text apart. `table` is the user's, if the words came from one,
-    and has the same index.
+    `conditions` names the columns that distinguish different copies of the same text. If the words
+    came from a user's table, `table` is that original table, and has the same index as `words`.
     """
 
     words: pd.DataFrame
@@ -33,9 +37,10 @@ class Material:
 
 @dataclass(frozen=True)
 class Tools:
-    """What computes the predictors for one language. docs/annotation.md describes each field.
+    """The word list, parser, language model and grammar that compute one language's predictors.
 
-    `model` is a folder, or a name on Hugging Face. `grammar` has the text of each of its files.
+    `model` is a folder, or the name of a model on Hugging Face. `grammar` maps the name of each
+    grammar file to its content. docs/annotation.md describes all the fields.
     """
 
     language: str
@@ -50,10 +55,10 @@ class Tools:
 def add_predictors(
     words: pd.DataFrame, conditions: Sequence[str], tools: Tools, log: Log
 ) -> pd.DataFrame:
-    """The table with each predictor that it lacks and that can be computed.
+    """Return the words with every missing predictor that the tools can compute.
 
-    `conditions` and `text` identify one copy of a text. A model's surprisal replaces any that the
-    table has.
+    The `conditions` columns and the column `text` together identify one copy of a text. Existing
+    columns are kept, except that a language model's surprisal replaces the table's surprisal.
     """
     language = tools.language
     words = add_sentences(words, conditions, language)
@@ -81,9 +86,10 @@ def add_predictors(
 def annotate_material(
     material: Material, tools: Tools, embeddings: str | None, log: Log
 ) -> pd.DataFrame:
-    """The words with their predictors, and with the vectors of the model `embeddings` if named.
+    """Return the words with their predictors, and with embeddings if `embeddings` names a model.
 
-    A table keeps its rows and columns; a column that we compute too becomes `NAME_given`.
+    If the words came from a user's table, the result keeps that table's rows and columns. A user's
+    column that has the name of a computed column is renamed to `NAME_given`.
     """
     words = add_predictors(material.words, material.conditions, tools, log)
     if embeddings:
@@ -99,28 +105,36 @@ def annotate_material(
 
 
 def beside_own_columns(table: pd.DataFrame, added: pd.DataFrame, log: Log) -> pd.DataFrame:
-    """The user's rows and columns, and then ours. One of theirs with our name ends in `_given`."""
+    """Return the user's table with the `added` columns on its right.
+
+    A user's column that has the name of an added column is renamed to `NAME_given`.
+    """
     computed = {squash(name) for name in added}
     clashes = [name for name in table if squash(str(name)) in computed]
     for name in clashes:
         if f"{name}_given" in table:
-            raise GazeError(f"The table has both {name!r} and '{name}_given'. Drop or rename one.")
+            raise GazeError(
+                f"The table has both {name!r} and '{name}_given', so {name!r} cannot be renamed "
+                "to make room for the computed column. Drop or rename one of the two columns."
+            )
     if clashes:
         log.note(f"The table's own {', '.join(clashes)} now end in _given.")
     return table.rename(columns={name: f"{name}_given" for name in clashes}).join(added)
 
 
 def in_reading_order(words: pd.DataFrame, key: list[str]) -> pd.DataFrame:
-    """Bring each group's rows together, by `position`, and number any sentences throughout.
+    """Return the words with each group's rows together and sorted by `position`.
 
-    The groups of `key` stay in the order in which they first appear. The index must rise.
+    The `key` columns define the groups, which stay in the order in which they first appear. The
+    index of `words` must be increasing. If there is a column `sentence`, the sentences are
+    renumbered from 1 through the whole table.
     """
     row = words.index.to_series()
     first_row = row.groupby([words[name] for name in key]).transform("min")
     order = words.assign(first_row=first_row).sort_values(["first_row", "position"]).index
     words = words.loc[order]
     if "sentence" in words:
-        # A label that comes back later belongs to another sentence.
+        # If a sentence's label appears again later, those rows count as a new sentence.
         is_new = words["sentence"] != words["sentence"].shift()
         words["sentence"] = is_new.cumsum()
     return words
@@ -134,7 +148,7 @@ def _add_tags(words: pd.DataFrame, sentence_key: list[str], language: str) -> pd
 
 
 def _add_lexical(words: pd.DataFrame, language: str, lexicon: Lexicon, log: Log) -> pd.DataFrame:
-    """Add whichever of `frequency`, `neighbourhood` and `strokes` the table lacks."""
+    """Add `frequency`, `neighbourhood` and, for Chinese, `strokes`, unless they are present."""
     spellings = words["word"].drop_duplicates()
     type_of_spelling = {spelling: word_type(spelling, language) for spelling in spellings}
     types = words["word"].map(type_of_spelling)
@@ -158,7 +172,7 @@ def _add_lexical(words: pd.DataFrame, language: str, lexicon: Lexicon, log: Log)
 def _add_heads(
     words: pd.DataFrame, sentence_key: list[str], language: str, choice: str, log: Log
 ) -> pd.DataFrame:
-    """Add `head` if there is a parser to be had."""
+    """Add the column `head` if a parser is available. Otherwise, return the words unchanged."""
     if choice == "none":
         return words
     parser = find_parser(language, choice)
@@ -193,7 +207,8 @@ def _add_surprisal(
 ) -> pd.DataFrame:
     if tools.boundary_correction and tools.language in CHINESE:
         raise GazeError(
-            "The word-boundary correction is for languages that are written with spaces."
+            "The word-boundary correction needs spaces between words, and Chinese is written "
+            "without them. Turn `boundary_correction` off."
         )
     key = [*conditions, "text"]
     if tools.context == "sentence":

@@ -1,4 +1,4 @@
-"""Running text -> words as a reader sees them, with their punctuation attached."""
+"""Split running text into words as a reader sees them, with their punctuation attached."""
 
 import unicodedata
 from itertools import groupby, pairwise
@@ -12,15 +12,17 @@ from analysis.text.spelling import CHINESE, CLOSING, MARK, chinese_characters, s
 
 OPENING = r"[\p{Ps}\p{Pi}$£¥€]+"
 SPACES = r"[^\S\r\n]+"
-# A run of Chinese characters, another word or number such as don't or 3.5, or a single mark.
+# Matches a run of Chinese characters, a word or number in another script (such as don't or 3.5),
+# or one punctuation character.
 PIECE = r"\p{Han}+|[^\p{Han}\W]+(?:[.,:'’-][^\p{Han}\W]+)*|\S"
 
 
 def words_of_text(content: str, language: str, segmented: bool | None, log: Log) -> pd.DataFrame:
-    """A row per word: `text`, `position`, `sentence` and `word`.
+    """Return one row per word, with the columns `text`, `position`, `sentence` and `word`.
 
-    A line is a text, unless its paragraph was wrapped. `segmented` says whether spaces divide
-    Chinese into words, and is guessed if it is None.
+    Each line is a separate text, except that the lines of a wrapped paragraph are joined.
+    `segmented` says whether a Chinese text already has spaces between its words. If `segmented` is
+    None, the answer is guessed from the number of spaces.
     """
     content = unicodedata.normalize("NFC", content)
     if language not in CHINESE:
@@ -30,14 +32,17 @@ def words_of_text(content: str, language: str, segmented: bool | None, log: Log)
 
     lines = _unwrapped_lines(content, " " if segmented else "", log)
     if not lines:
-        raise GazeError("The text is empty.")
+        raise GazeError("The text is empty. Give a text with at least one word.")
     if segmented:
         return number_words([line.split() for line in lines], language)
     return number_words([segment(line, language) for line in lines], language)
 
 
 def number_words(lines: list[list[str]], language: str) -> pd.DataFrame:
-    """A row per word: `text`, `position`, `sentence` and `word`. Each line is a text."""
+    """Return one row per word, with the columns `text`, `position`, `sentence` and `word`.
+
+    Each of the `lines` is the list of words of one text.
+    """
     rows = []
     for text, words in enumerate(lines, start=1):
         sentences = sentence_numbers(words, language)
@@ -47,7 +52,7 @@ def number_words(lines: list[list[str]], language: str) -> pd.DataFrame:
 
 
 def segment(line: str, language: str) -> list[str]:
-    """Divide a line of Chinese into words.
+    """Split a line of Chinese into words, with their punctuation attached.
 
     >>> segment("他说：“我早上喝了咖啡。”", "cmn")
     ['他', '说：', '“我', '早上', '喝', '了', '咖啡。”']
@@ -62,7 +67,10 @@ def segment(line: str, language: str) -> list[str]:
 
 
 def attach_punctuation(tokens: list[str]) -> list[str]:
-    """An opening mark joins the word after it, and any other the word before."""
+    """Return the words with the punctuation tokens attached to them.
+
+    Opening punctuation joins the next word. All other punctuation joins the previous word.
+    """
     words: list[str] = []
     waiting = ""
     quotes = 0
@@ -90,11 +98,15 @@ def _cut(characters: str, language: str) -> list[str]:
         return pycantonese.segment(characters)
     import rjieba
 
-    return rjieba.cut(characters, False)  # Its guesses at unknown words do more harm than good.
+    # False stops jieba from guessing at unknown words, which makes its segmentation worse.
+    return rjieba.cut(characters, False)
 
 
 def _guess_segmented(content: str, log: Log) -> bool:
-    """Spaces divide Chinese into words if there is one to every four characters."""
+    """Guess whether spaces separate the words of a Chinese text.
+
+    The answer is yes if there is at least one space for every four Chinese characters.
+    """
     if not regex.search(rf"\p{{Han}}{SPACES}\p{{Han}}", content):
         return False
     divisions = len(regex.findall(rf"\S{SPACES}(?=\S)", content))
@@ -106,7 +118,7 @@ def _guess_segmented(content: str, log: Log) -> bool:
 
 
 def _unwrapped_lines(content: str, separator: str, log: Log) -> list[str]:
-    """The lines with text. A paragraph that breaks inside a sentence becomes one line."""
+    """Return the non-empty lines, with each wrapped paragraph joined into one line."""
     stripped = [line.strip() for line in content.splitlines()]
     paragraphs = [list(lines) for has_text, lines in groupby(stripped, bool) if has_text]
     lines = []
@@ -128,7 +140,12 @@ def _unwrapped_lines(content: str, separator: str, log: Log) -> list[str]:
 
 
 def _is_wrapped(paragraph: list[str]) -> bool:
-    """A missing stop is not enough: a sentence must be seen to run on, or most lines lack one."""
+    """Return whether the paragraph has line breaks inside its sentences.
+
+    One line without final punctuation is not enough, because that line may be a heading. Either
+    such a line must clearly continue (it ends in a comma, or the next line starts in lower case),
+    or most lines must lack final punctuation.
+    """
     breaks = [(line, after) for line, after in pairwise(paragraph) if not _is_closed(line)]
     if not breaks or not _is_closed(paragraph[-1]):
         return False

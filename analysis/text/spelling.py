@@ -1,31 +1,35 @@
-"""Words as they are shown, and the same words without their punctuation."""
+"""Rules that depend only on how words are written.
+
+These functions remove punctuation, measure word length, find the ends of sentences, and check that
+a text is in the stated language and script.
+"""
 
 from collections.abc import Sequence
 from itertools import zip_longest
 
 import regex
 
-# Symbols count too: Cantonese writes its ellipsis with the mathematical ⋯.
+# Symbols count as punctuation, because Cantonese texts use the mathematical ⋯ as an ellipsis.
 MARK = r"[\p{P}\p{S}\p{Cf}\s]"
 CHINESE = ("cmn", "yue")
 CLOSING = r"[\p{Pe}\p{Pf}\p{STerm}\p{Cf}\"']*"
 TITLES = "Mrs?|Ms|Dr|Prof|St|Jr|vs|Mme|Mlle|Sra?|Sig|Hr|Fr|Nr|bzw|ca|vgl|ggf|evtl|inkl|sog"
 ABBREVIATION = rf"\W*({TITLES}|\p{{Lu}}|\p{{L}}(\.\p{{L}})+)\."
-# The languages that write “the third” as 3., and those whose I has the lower case ı.
+# The languages that write ordinal numbers with a full stop, as in "3." for "third".
 DOT_ORDINALS = ("cs", "da", "de", "fi", "hu", "is", "lv", "nb", "pl", "sh", "sk", "sl", "tr")
-TURKIC = ("tr", "az", "kk")
+TURKIC = ("tr", "az", "kk")  # In these languages, the lower case of I is the dotless ı.
 INVISIBLE = "[\u00ad\u200b\u200e\u200f\u2060\ufeff]"
 OUTER_MARKS = regex.compile(rf"^{MARK}+|{MARK}+$")
 NO_WIDTH = regex.compile(r"[\p{Cf}\p{Mn}]")
 
 NAMES = {"cmn": "Mandarin", "yue": "Cantonese"}
-# Function words that one variety uses all the time, and the other hardly ever.
+# Function words that are very frequent in one variety of Chinese, and rare in the other.
 MARKERS = {"cmn": "的了是们們他她这這没沒在", "yue": "嘅咗喺佢哋唔嘢冇啲嚟嗰咁"}
 WORD_LIST_SCRIPTS = {"cmn": "simplified", "yue": "traditional"}
 
 
 def bare(word: str) -> str:
-    """The word without the punctuation around it.
+    """Return the word without the punctuation before and after it.
 
     >>> bare("「唔該⋯⋯"), bare('"don\\'t,"')
     ('唔該', "don't")
@@ -34,7 +38,7 @@ def bare(word: str) -> str:
 
 
 def word_type(word: str, language: str = "") -> str:
-    """The word as a word list has it.
+    """Return the form used to look the word up: lower case, without surrounding punctuation.
 
     >>> word_type("L’homme,"), word_type("IŞIK", "tr"), word_type("İyi", "tr")
     ("l'homme", 'ışık', 'iyi')
@@ -43,23 +47,23 @@ def word_type(word: str, language: str = "") -> str:
 
 
 def lower_case(word: str, language: str = "") -> str:
-    """With a straight apostrophe too."""
+    """Return the word in lower case, with curly apostrophes replaced by straight apostrophes."""
     word = word.replace("’", "'").replace("İ", "i")
     return (word.replace("I", "ı") if language in TURKIC else word).lower()
 
 
 def visible(word: str) -> str:
-    """The characters that take up room on a line."""
+    """Return the word without its zero-width characters, such as combining accents."""
     return NO_WIDTH.sub("", word)
 
 
 def chinese_characters(text: str) -> list[str]:
-    """The text's Chinese characters, from any CJK block."""
+    """Return a list of the Chinese characters in the text, from any of Unicode's CJK blocks."""
     return regex.findall(r"\p{Han}", text)
 
 
 def syllables(word: str) -> int:
-    """The number of Chinese characters.
+    """Return the number of Chinese characters in the word.
 
     >>> syllables("㗎喇。」")
     2
@@ -68,7 +72,7 @@ def syllables(word: str) -> int:
 
 
 def word_length(word: str) -> int:
-    """Syllables for a word with Chinese characters, and letters and digits otherwise.
+    """Count the word's Chinese characters or, if it has none, its letters and digits.
 
     >>> word_length("咖啡。"), word_length("don't,"), word_length("T恤")
     (2, 4, 1)
@@ -77,7 +81,9 @@ def word_length(word: str) -> int:
 
 
 def sentence_numbers(words: Sequence[str], language: str = "") -> list[int]:
-    """Each word's sentence, counted from 1. A lone closing mark goes with the words before it.
+    """Return the number of each word's sentence, counted from 1.
+
+    Closing punctuation that stands alone, such as a quotation mark, belongs to the sentence before.
 
     >>> sentence_numbers(["Dr.", "Li", "left.", "“Why?”", "好。", "」", "走"])
     [1, 1, 1, 2, 3, 3, 4]
@@ -96,7 +102,10 @@ def sentence_numbers(words: Sequence[str], language: str = "") -> list[int]:
 
 
 def wrong_writing(text: str, language: str) -> str:
-    """Why the text cannot be in that language at all, or the empty string."""
+    """Return a message if the text's writing system does not fit the language, or else "".
+
+    The check only distinguishes Chinese characters from other letters.
+    """
     chinese = len(chinese_characters(text))
     letters = _count_letters(text)
     if language in NAMES and chinese <= letters / 4:
@@ -107,7 +116,7 @@ def wrong_writing(text: str, language: str) -> str:
 
 
 def language_doubts(text: str, language: str) -> list[str]:
-    """A sentence for each sign that the text is in another language or script.
+    """Return a warning for each sign that the text is in another language or script.
 
     >>> language_doubts("佢哋唔喺度", "cmn")[0]
     'The text looks like Cantonese, not Mandarin.'
@@ -139,8 +148,13 @@ def language_doubts(text: str, language: str) -> list[str]:
 
 
 def _ends_sentence(word: str, following: str, language: str) -> bool:
-    """Any script's stop does. A Latin one does not in an abbreviation, or before lower case."""
-    # Greek asks with a semicolon, and German closes a quotation with the marks that others open.
+    """Return whether the word ends with punctuation that ends a sentence, in any script.
+
+    ASCII punctuation does not end a sentence in an abbreviation or an ordinal number, or when the
+    following word starts in lower case.
+    """
+    # Greek uses a semicolon as its question mark. German closes a quotation with “, ‘ or «, which
+    # open a quotation in other languages.
     stop = regex.search(rf"(\p{{STerm}}|(?<=\p{{Greek}});){CLOSING}[“‘«]?$", word)
     if not stop:
         return False
@@ -149,12 +163,12 @@ def _ends_sentence(word: str, following: str, language: str) -> bool:
     is_short = language in DOT_ORDINALS and regex.fullmatch(r"\W*(\d\d?|\p{L})\.", word)
     if is_short or regex.fullmatch(ABBREVIATION, word):
         return False
-    # Georgian's letters count as lower case, yet its sentences open with them.
+    # Georgian is exempt: Unicode classes its letters as lower case, even at a sentence's start.
     return not regex.match(r"\W*(?!\p{Georgian})\p{Ll}", following)
 
 
 def _count_letters(text: str) -> int:
-    """Chinese characters are letters too."""
+    """Count the letters in the text, including Chinese characters."""
     return len(regex.findall(r"\p{L}", text))
 
 
@@ -163,7 +177,10 @@ def _count_markers(characters: str, language: str) -> int:
 
 
 def _script(characters: str) -> str | None:
-    """The script whose encoding holds clearly more of the characters, if either does."""
+    """Return "simplified" or "traditional", or None if the script is unclear.
+
+    The script is the one whose legacy encoding can represent clearly more of the characters.
+    """
     simplified = len(characters.encode("gb2312", "ignore"))
     traditional = len(characters.encode("big5hkscs", "ignore"))
     if abs(simplified - traditional) <= 0.1 * len(characters):

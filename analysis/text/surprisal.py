@@ -1,6 +1,6 @@
-"""Word surprisal and entropy from a causal language model, in bits.
+"""Compute each word's surprisal and entropy, in bits, with a causal language model.
 
-docs/annotation.md gives the rules.
+docs/annotation.md explains how the values of tokens are combined into values of words.
 """
 
 from collections.abc import Sequence
@@ -26,18 +26,19 @@ from analysis.text.transformer import (
     windows,
 )
 
-ROWS_PER_SOFTMAX = 16  # Few enough to stay in the processor's cache.
+ROWS_PER_SOFTMAX = 16  # This many rows of logits fit in the processor's cache.
 
-# The columns of what the model expects after a token.
-SURPRISAL = 0  # Of the token that does come next.
+# The columns of the arrays that describe the model's prediction after each token.
+SURPRISAL = 0  # The surprisal of the token that actually comes next.
 ENTROPY = 1
-BOUNDARY = 2  # The surprisal of a new word beginning.
+BOUNDARY = 2  # The surprisal of the event that a new word starts next.
 
 
 def word_surprisal(passages: Sequence[Passage], model: str, correct: bool = False) -> pd.DataFrame:
-    """A row per word: `surprisal`, `entropy`, and whether it has an `unknown_token`.
+    """Return one row per word, with the columns `surprisal`, `entropy` and `unknown_token`.
 
-    A passage that recurs is scored once.
+    `unknown_token` is True if the word has a character that the model does not know. `correct`
+    turns on the word-boundary correction. A passage that occurs several times is scored only once.
     """
     distinct = sorted(set(passages))
     scores = cached(
@@ -53,18 +54,22 @@ def word_surprisal(passages: Sequence[Passage], model: str, correct: bool = Fals
 
 
 def load_causal(model: str) -> tuple[Any, Any]:
-    """The tokenizer and the network of a model that predicts from the left context alone."""
+    """Return the model's tokenizer and network, or raise an error if the model is not causal.
+
+    A causal model predicts each token from the earlier tokens only.
+    """
     import torch
 
     tokenizer, network, missing = load(model, "AutoModelForCausalLM")
-    # What a causal model expects after the first token cannot depend on the second.
+    # In a causal model, changing the second token cannot change the prediction after the first.
     with torch.inference_mode():
         logits = network(**padded([[1, 2], [1, 3]], network.device)).logits
     looks_ahead = not torch.allclose(logits[0, 0], logits[1, 0], atol=1e-3)
     if missing or looks_ahead:
         raise GazeError(
-            f"{model} is not a causal language model: it looks ahead, or has no trained head. "
-            "It can give embeddings, but not surprisal."
+            f"{model} is not a causal language model. It either uses later words or has no "
+            "trained output layer, so it can give embeddings but not surprisal. "
+            "For surprisal, choose a causal model such as GPT-2."
         )
     return tokenizer, network
 
@@ -77,7 +82,10 @@ def score(
     use_start_token: bool = True,
     tokens_per_batch: int = TOKENS_PER_BATCH,
 ) -> list[np.ndarray]:
-    """For each passage, a row per word: surprisal, entropy and its number of unknown characters."""
+    """Return an array for each passage, with one row per word.
+
+    The three columns are the word's surprisal, its entropy, and its number of unknown characters.
+    """
     start = _start_token(tokenizer) if use_start_token else None
     prefix = [] if start is None else [start]
     ids, offsets = tokenize(passages, tokenizer)
@@ -89,7 +97,7 @@ def score(
     for number, passage in enumerate(passages):
         before = expectations[number]
         if start is None:
-            # Nothing is expected of the first token.
+            # Without a start token, the model makes no prediction for the first token.
             before = np.vstack([np.full(3, np.nan), before])
         if correct:
             before = _with_boundaries_moved(before, np.isin(ids[number], openers))
@@ -101,13 +109,17 @@ def score(
 def _load_and_score(
     passages: list[Passage], model: str, version: str, correct: bool
 ) -> list[np.ndarray]:
-    """`version` is here only to be part of the cache's key."""
+    """Load the model and score the passages. `version` is used only in the cache key."""
     tokenizer, network = load_causal(model)
     return score(passages, tokenizer, network, correct)
 
 
 def _start_token(tokenizer: Any) -> int | None:
-    """What the tokenizer itself puts first, or else, as for GPT-2, its token for a beginning."""
+    """Return the token to put before each passage, or None if the tokenizer has no such token.
+
+    This is the special token that the tokenizer itself puts first. If the tokenizer adds nothing,
+    as with GPT-2, its beginning-of-sequence token is used.
+    """
     encoded = tokenizer("a", return_special_tokens_mask=True)
     if encoded["special_tokens_mask"][:1] == [1]:
         return encoded["input_ids"][0]
@@ -115,12 +127,17 @@ def _start_token(tokenizer: Any) -> int | None:
 
 
 def _word_openers(tokenizer: Any) -> list[int]:
-    """The tokens that begin with a space, and the end of the text."""
+    """Return the tokens that signal a word boundary.
+
+    These are the tokens that begin with a space, and the end-of-text token.
+    """
     vocabulary = tokenizer.get_vocab()
     marked = [number for token, number in vocabulary.items() if token.startswith(("Ġ", "▁"))]
     if len(marked) < len(tokenizer) / 20:
         raise GazeError(
-            "The word-boundary correction needs a tokenizer that marks the beginnings of words."
+            "The word-boundary correction needs a tokenizer that marks the beginnings of words, "
+            "and this model's tokenizer does not. Turn `boundary_correction` off, or choose "
+            "another model."
         )
     return sorted({*marked, tokenizer.eos_token_id} - {None})
 
@@ -132,10 +149,13 @@ def _expectations(
     openers: list[int],
     tokens_per_batch: int,
 ) -> list[np.ndarray]:
-    """For each sequence, a row per token of what the model expects after it."""
-    # What follows the last token matters only for the correction.
+    """Return an array for each sequence, with the model's prediction after each token.
+
+    Each array has one row per token, and the columns SURPRISAL, ENTROPY and BOUNDARY.
+    """
+    # Only the word-boundary correction needs the prediction after the last token.
     lengths = [len(tokens) if openers else len(tokens) - 1 for tokens in sequences]
-    # The last token has no successor, so any stands in.
+    # The last token has no successor, so token 0 serves as a placeholder.
     successors = [[*tokens[1:], 0] for tokens in sequences]
 
     expectations = [np.full((len(tokens), 3), np.nan) for tokens in sequences]
@@ -152,7 +172,7 @@ def _expectations(
 
 
 def _fresh_logits(batch: list[Window], sequences: list[list[int]], network: Any) -> Any:
-    """A row of logits for each fresh token of each window."""
+    """Return a row of logits for each token of each window that no earlier window has scored."""
     import torch
 
     inputs = padded([window.tokens(sequences) for window in batch], network.device)
@@ -164,14 +184,17 @@ def _fresh_logits(batch: list[Window], sequences: list[list[int]], network: Any)
         states = arguments[0]
         return (states[is_fresh].unsqueeze(0),)
 
-    # The head is the largest layer, so it is spared the padding and the tokens already scored.
+    # The output layer is the largest. To save time, it skips padding and tokens already scored.
     head = network.get_output_embeddings()
     with head.register_forward_pre_hook(keep_fresh), torch.inference_mode():
         return network(**inputs, use_cache=False).logits[0]
 
 
 def _in_bits(logits: Any, targets: list[int], openers: list[int]) -> np.ndarray:
-    """Each row of logits as SURPRISAL, ENTROPY and BOUNDARY. With no `openers`, the last is 0."""
+    """Convert each row of logits to SURPRISAL, ENTROPY and BOUNDARY, in bits.
+
+    If `openers` is empty, BOUNDARY is 0.
+    """
     import torch
 
     all_targets = torch.tensor(targets, device=logits.device).unsqueeze(1)
@@ -190,9 +213,14 @@ def _in_bits(logits: Any, targets: list[int], openers: list[int]) -> np.ndarray:
 def _per_word(
     passage: Passage, offsets: Offsets, before: np.ndarray, is_unknown: np.ndarray
 ) -> np.ndarray:
-    """Row i of `before` is what was expected ahead of token i. A word with no tokens is empty."""
+    """Combine the values of tokens into one row per word, with the columns of `score`.
+
+    Row i of `before` is the model's prediction just before token i. A word that no token covers
+    gets missing values.
+    """
     scores = np.full((len(passage), 3), np.nan)
-    # A contraction may have more words than letters, and its letters carry all its surprisal.
+    # If a contraction has more words than letters, some of its words are empty strings. They get
+    # a surprisal of 0, because the other words already carry all of the contraction's surprisal.
     scores[[word == "" for word in passage], SURPRISAL] = 0
     token, word, share = overlaps(passage, offsets)
     if len(token) == 0:
@@ -212,14 +240,16 @@ def _per_word(
 
 
 def _with_boundaries_moved(before: np.ndarray, opens_word: np.ndarray) -> np.ndarray:
-    """The cost of a word's beginning moves out of its first token, and into the token before.
+    """Apply the word-boundary correction of Pimentel and Meister (2024).
 
-    See Pimentel and Meister (2024). `before` has one more row than there are tokens.
+    The surprisal of starting a new word is subtracted from the word's first token, and added to the
+    previous token. `before` has one more row than there are tokens.
     """
     boundary = before[:, BOUNDARY]
     lost = np.where(opens_word, boundary[:-1], 0)
     if not opens_word[:1].all():
-        # GPT-2 does not mark the first word, which is conditioned on that instead. Llama does.
+        # Unlike Llama, GPT-2 does not mark the start of the first word with a space. That word's
+        # probability is therefore conditioned on its first token having no space.
         lost[0] = -np.log2(1 - 2 ** -boundary[0])
     gained = np.where(np.append(opens_word[1:], True), boundary[1:], 0)
     moved = before.copy()

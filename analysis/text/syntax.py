@@ -1,4 +1,4 @@
-"""Dependency trees from spaCy or from CoNLL-U, and the distances between words in a tree."""
+"""Get dependency trees from spaCy or a CoNLL-U file, and measure distances in the trees."""
 
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -13,7 +13,7 @@ from conllu.exceptions import ParseException
 from analysis.core.errors import GazeError
 from analysis.text.spelling import MARK
 
-# Cantonese has none: the Mandarin parser gives nonsense on it.
+# No model is listed for Cantonese, because the Mandarin parser gives nonsense on Cantonese text.
 MODELS = {
     "cmn": ["zh_core_web_sm", "zh_core_web_md", "zh_core_web_lg"],
     "en": ["en_core_web_sm", "en_core_web_md", "en_core_web_lg"],
@@ -21,7 +21,10 @@ MODELS = {
 
 
 def find_parser(language: str, choice: str) -> str | None:
-    """The model to use, given `auto`, `none` or a model's name."""
+    """Return the name of the spaCy model to use, or None if the text will not be parsed.
+
+    `choice` is "auto", "none" or the name of a model. Cantonese is never parsed.
+    """
     if choice == "none" or language == "yue":
         return None
     if choice == "auto":
@@ -30,16 +33,23 @@ def find_parser(language: str, choice: str) -> str | None:
 
     spacy_language = "zh" if language == "cmn" else language
     if choice.partition("_")[0] != spacy_language:
-        raise GazeError(f"The parser {choice} is for another language than {language}.")
+        raise GazeError(
+            f"The parser {choice} is not for the language {language}. "
+            f"Choose a spaCy model whose name starts with '{spacy_language}_'."
+        )
     if not _is_installed(choice):
         raise GazeError(
-            f"The parser {choice} is not installed. conda-forge has it as spacy-model-{choice}."
+            f"The parser {choice} is not installed. "
+            f"Install the package spacy-model-{choice} from conda-forge."
         )
     return choice
 
 
 def parse(sentences: Sequence[Sequence[str]], model: str) -> list[list[int]]:
-    """Each word's head in its sentence, counted from 1, and 0 for the root."""
+    """Parse the sentences with a spaCy model, and return the head of each word.
+
+    A head is given as its position in the sentence, counted from 1. The root has the head 0.
+    """
     import spacy
     from spacy.tokens import Doc
 
@@ -56,9 +66,10 @@ def parse(sentences: Sequence[Sequence[str]], model: str) -> list[list[int]]:
 
 
 def tree_distances(heads: Sequence[int]) -> pd.DataFrame:
-    """`depth` below the root, and `head_distance` and `root_distance` in words, for one sentence.
+    """Return `depth`, `head_distance` and `root_distance` for each word of one sentence.
 
-    `heads` gives each word's head, counted from 1, and 0 for a root.
+    `heads` gives the position of each word's head, counted from 1, and 0 for a root. `depth` is the
+    number of steps from the word up to the root. The two distances are in words.
 
     >>> tree_distances([2, 0, 4, 2]).to_dict("list")
     {'depth': [1, 0, 2, 1], 'head_distance': [1, 0, 1, 2], 'root_distance': [1, 0, 1, 2]}
@@ -72,25 +83,31 @@ def tree_distances(heads: Sequence[int]) -> pd.DataFrame:
 
 
 def add_tree_distances(words: pd.DataFrame, sentence: Sequence[str]) -> pd.DataFrame:
-    """Add the distances from the column `head`. `sentence` identifies one copy of a sentence."""
+    """Return the words with the columns of `tree_distances`, computed from the column `head`.
+
+    `sentence` names the columns that together identify one copy of a sentence.
+    """
     distances = []
     for _, heads in words.groupby(list(sentence), observed=True)["head"]:
-        # A missing head becomes one that no tree can have.
+        # A missing head becomes -1, which `tree_distances` rejects with an error.
         numbers = heads.fillna(-1).astype(int).tolist()
         distances.append(tree_distances(numbers).set_axis(heads.index))
     return words.join(pd.concat(distances))
 
 
 def read_conllu(content: str) -> pd.DataFrame:
-    """A row per token, punctuation too.
+    """Read the content of a CoNLL-U file, and return one row per token, including punctuation.
 
-    The columns are `text` (a new one at each `newdoc` or `newpar`), `position`, `sentence`, `word`,
-    its `surface` in the text, `space_after`, and `pos` and `head` if the file has them.
+    The columns are `text`, `position`, `sentence`, `word`, `surface` (the word as the text spells
+    it) and `space_after`, plus `pos` and `head` if the file has them. A new text starts at each
+    `newdoc` or `newpar` comment.
     """
     try:
         sentences = conllu.parse(content.replace("\r\n", "\n"))
     except ParseException as error:
-        raise GazeError(f"This is not valid CoNLL-U: {error}") from error
+        raise GazeError(
+            f"The file is not valid CoNLL-U ({error}). Correct the file and try again."
+        ) from error
 
     rows = []
     text = 0
@@ -99,7 +116,7 @@ def read_conllu(content: str) -> pd.DataFrame:
             text += 1
         rows += [{"text": text, "sentence": number, **word} for word in _words(sentence)]
     if not rows:
-        raise GazeError("The CoNLL-U file has no words.")
+        raise GazeError("The CoNLL-U file has no words. Check that you gave the right file.")
 
     words = pd.DataFrame(rows)
     words.insert(1, "position", words.groupby("text").cumcount() + 1)
@@ -113,7 +130,10 @@ def _is_installed(model: str) -> bool:
 
 
 def _tokens(sentence: Sequence[str], nlp: Any) -> tuple[list[str], list[int]]:
-    """The sentence as spaCy's tokens, at least one to a word, and the number of each one's word."""
+    """Split the sentence into tokens for spaCy. Return the tokens and each token's word number.
+
+    Every word gets at least one token.
+    """
     tokens = []
     word_of_token = []
     for number, word in enumerate(sentence, start=1):
@@ -128,7 +148,7 @@ def _tokens(sentence: Sequence[str], nlp: Any) -> tuple[list[str], list[int]]:
 
 
 def _heads_of_words(doc: Any, word_of_token: list[int]) -> list[int]:
-    """A word of several tokens depends on whatever its highest token does."""
+    """Return each word's head. A word with several tokens takes the head of its highest token."""
     deepest_first = sorted(doc, key=lambda token: -len(list(token.ancestors)))
     heads = {}
     for token in deepest_first:
@@ -138,18 +158,26 @@ def _heads_of_words(doc: Any, word_of_token: list[int]) -> list[int]:
 
 
 def _climb(word: int, heads: Sequence[int]) -> tuple[int, int]:
-    """The root above the word, and the number of steps up to it."""
+    """Return the position of the root above the word, and the number of steps up to that root."""
     steps = 0
     while heads[word - 1] != 0:
         word = heads[word - 1]
         steps += 1
         if not 0 < word <= len(heads) or steps > len(heads):
-            raise GazeError(f"The heads {list(heads)} do not form a tree.")
+            raise GazeError(
+                f"The heads {list(heads)} of one sentence do not form a tree. Give each word the "
+                "position of its head in the sentence, or 0 for the root, and remove any cycle."
+            )
     return word, steps
 
 
 def _words(sentence: conllu.TokenList) -> list[dict[str, Any]]:
-    """A range such as 1-2 spells a contraction, whose letters its words share. 1.1 is not shown."""
+    """Return a row for each word of a CoNLL-U sentence.
+
+    A token whose ID is a range, such as 1-2, gives the spelling of a contraction. The letters of
+    the contraction are divided among its words. Empty nodes, with IDs such as 1.1, are skipped
+    because readers do not see them.
+    """
     words = [token for token in sentence if not isinstance(token["id"], tuple)]
     ranges = [token for token in sentence if isinstance(token["id"], tuple) and "-" in token["id"]]
     unspaced = {word["id"] for word in words if not _has_space_after(word)}
@@ -189,5 +217,5 @@ def _refuse_gaps(words: pd.DataFrame, column: str) -> None:
         gap = words[is_missing].iloc[0]
         raise GazeError(
             f"In sentence {gap['sentence']}, {gap['word']!r} has no {column}, "
-            "although other words do."
+            f"although other words do. Give the {column} for every word or for none."
         )

@@ -20,12 +20,13 @@ from analysis.text.spelling import CHINESE
 TOKENS_PER_BATCH = 768
 LONGEST_WINDOW = 2048
 
-# A sentence or passage as its words, each with any space before it.
+# The words of a sentence or a longer text. Each word includes the space before it, if any.
 Passage = tuple[str, ...]
-# Where in a passage's characters each token starts and ends.
+# The character positions at which each token of a passage starts and ends.
 Offsets = Sequence[tuple[int, int]]
 
-# Tokens that tokenizers split off, and that no space divides from their word.
+# Punctuation and clitics that may have a row of their own, but are written without a space
+# between them and their word.
 FOLLOWS_WORD = r"(?i)[\p{Pe}\p{Pf}\p{Term}…%]+[\"']?|n['’]t|['’](s|re|ve|ll|d|m)"
 PRECEDES_WORD = r"[\p{Ps}\p{Pi}\p{Sc}¿¡]+"
 ELIDED = r"\p{L}+['’]"
@@ -35,7 +36,11 @@ SPACED_IN_FRENCH = "«»;:!?"
 
 @dataclass(frozen=True)
 class Window:
-    """The tokens `start` to `end` of a passage. Those from `fresh` on are in no earlier window."""
+    """The tokens from `start` up to `end` of one passage, which the model processes together.
+
+    Windows overlap. The tokens from `fresh` onwards are called fresh, because no earlier window
+    contains them. The tokens before `fresh` serve only as context.
+    """
 
     passage: int
     start: int
@@ -43,15 +48,20 @@ class Window:
     end: int
 
     def tokens(self, passages: Sequence[list[int]]) -> list[int]:
-        """The window's tokens, given those of every passage."""
+        """Return this window's tokens, given the tokens of all passages."""
         return passages[self.passage][self.start : self.end]
 
 
 def model_version(model: str) -> str:
-    """What identifies the weights and the libraries. It fails if the model cannot be had."""
+    """Return a string that identifies the model's weights and the library versions.
+
+    The string is used in cache keys. Raises `DataUnavailable` if the model or the libraries are not
+    available.
+    """
     if not (find_spec("torch") and find_spec("transformers")):
         raise DataUnavailable(
-            "Language models need the extra `lm`. In the project's folder: pip install '.[lm]'"
+            "Language models need the optional dependencies `lm`. "
+            "To install them, run this in the project's folder: pip install '.[lm]'"
         )
     if Path(model).is_dir():
         files = sorted(Path(model).iterdir())
@@ -62,7 +72,10 @@ def model_version(model: str) -> str:
 
 
 def load(model: str, auto_class: str) -> tuple[Any, Any, set[str]]:
-    """The tokenizer, the network (on a GPU if there is one), and the weights that were missing."""
+    """Return the model's tokenizer, its network, and the names of any weights that were missing.
+
+    The network is placed on a GPU if one is available.
+    """
     import torch
     import transformers
 
@@ -76,9 +89,12 @@ def load(model: str, auto_class: str) -> tuple[Any, Any, set[str]]:
     except (OSError, ValueError) as error:
         reason = str(error).splitlines()[0]
         if "custom code" in str(error):
-            reason = "it needs code of its own, which is never run"
-        raise GazeError(f"The model {model} cannot be loaded: {reason}") from error
-    # For a folder without one, the library makes up a tokenizer that has no words.
+            reason = "it needs to run custom code, which this package does not allow"
+        raise GazeError(
+            f"The model {model} cannot be loaded ({reason}). "
+            "Check the model's files, or choose another model."
+        ) from error
+    # If a folder has no tokenizer, transformers silently creates one with an empty vocabulary.
     if len(tokenizer.get_vocab().keys() - tokenizer.all_special_tokens) < 2:
         raise GazeError(
             f"The model {model} has no tokenizer. Save its tokenizer in the same folder."
@@ -86,14 +102,17 @@ def load(model: str, auto_class: str) -> tuple[Any, Any, set[str]]:
     if not tokenizer.is_fast:
         raise GazeError(
             f"The tokenizer of {model} gives no character offsets, "
-            "so tokens cannot be matched to words."
+            "so tokens cannot be matched to words. Choose a model that has a fast tokenizer."
         )
     device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
     return tokenizer, network.eval().to(device), set(loading["missing_keys"])
 
 
 def tokenize(passages: Sequence[Passage], tokenizer: Any) -> tuple[list[list[int]], list[Offsets]]:
-    """Each passage's tokens and their offsets. Text that spells a special token is only text."""
+    """Return each passage's tokens and their character offsets.
+
+    Text that looks like a special token, such as "[SEP]", is treated as ordinary text.
+    """
     encoded = tokenizer(
         ["".join(passage) for passage in passages],
         add_special_tokens=False,
@@ -104,13 +123,17 @@ def tokenize(passages: Sequence[Passage], tokenizer: Any) -> tuple[list[list[int
 
 
 def window_size(tokenizer: Any, network: Any) -> int:
-    """The most tokens that the model is given at once."""
+    """Return the largest number of tokens to give the model in one window."""
     positions = getattr(network.config, "max_position_embeddings", LONGEST_WINDOW)
     return min(positions, tokenizer.model_max_length, LONGEST_WINDOW)
 
 
 def overlaps(passage: Passage, offsets: Offsets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each character of each token: the token, the word it is in, and its share of the token.
+    """Match tokens to words, character by character.
+
+    Returns three arrays, with one entry for each character of each token. They hold the index of
+    the token, the index of the word that contains the character, and the fraction of the token that
+    the character makes up.
 
     >>> token, word, share = overlaps(("a", "bc"), [(0, 2), (2, 3)])
     >>> token.tolist(), word.tolist(), share.tolist()
@@ -127,9 +150,10 @@ def overlaps(passage: Passage, offsets: Offsets) -> tuple[np.ndarray, np.ndarray
 
 
 def windows(lengths: Sequence[int], size: int) -> list[Window]:
-    """Windows that overlap by half, over passages of these lengths.
+    """Return windows of at most `size` tokens that cover passages of the given lengths.
 
-    Each token is fresh once. After the first window, it has at least half a window before it.
+    The windows overlap by half, and each token is fresh in exactly one window. After a passage's
+    first window, every fresh token has at least half a window of context before it.
 
     >>> [(window.start, window.fresh, window.end) for window in windows([9], 4)]
     [(0, 0, 4), (2, 4, 6), (4, 6, 8), (5, 8, 9)]
@@ -146,7 +170,10 @@ def windows(lengths: Sequence[int], size: int) -> list[Window]:
 
 
 def batches(pending: list[Window], tokens: int, label: str) -> Iterator[list[Window]]:
-    """Windows of like length together, so that little is padding. Progress goes to the terminal."""
+    """Yield batches of windows with about `tokens` tokens per batch, and print the progress.
+
+    Windows of similar length are batched together, so that little padding is needed.
+    """
     pending = sorted(pending, key=lambda window: window.end - window.start, reverse=True)
     progress = Progress(label, len(pending))
     done = 0
@@ -160,7 +187,7 @@ def batches(pending: list[Window], tokens: int, label: str) -> Iterator[list[Win
 
 
 def padded(rows: Sequence[Sequence[int]], device: Any) -> dict[str, Any]:
-    """Rows of tokens as a network's input, padded on the right."""
+    """Return the network's input for these rows of tokens, with short rows padded on the right."""
     import torch
     from torch.nn.utils.rnn import pad_sequence
 
@@ -173,8 +200,11 @@ def padded(rows: Sequence[Sequence[int]], device: Any) -> dict[str, Any]:
 def passages(
     words: pd.DataFrame, key: Sequence[str], language: str
 ) -> tuple[list[Passage], pd.Index]:
-    """The words of each sentence or text, each with any space before it, and their rows."""
-    # A treebank that never says SpaceAfter=No has not recorded its spaces.
+    """Return one passage for each group of `key`, and the row labels of the words in that order.
+
+    A passage is a tuple of words. Each word includes the space before it, if there is a space.
+    """
+    # If a treebank never has SpaceAfter=No, assume that it does not record spaces, and infer them.
     knows_spaces = "space_after" in words and not words["space_after"].all()
     spelt = []
     rows = []
@@ -191,9 +221,9 @@ def passages(
 
 
 def spaces_between(words: list[str], language: str) -> list[bool]:
-    """Whether a space follows each word but the last.
+    """Return whether a space follows each word, for all words except the last.
 
-    Chinese words are never spaced, except that one Latin word is kept apart from the next.
+    In Chinese, a space is put only between two words in Latin letters or digits.
 
     >>> spaces_between(["He", "said", ",", '"', "Go", '"', "."], "en")
     [True, False, True, False, False, False]
@@ -213,9 +243,10 @@ def spaces_between(words: list[str], language: str) -> list[bool]:
 
 
 def word_embeddings(passages: Sequence[Passage], model: str, layer: int = -1) -> np.ndarray:
-    """A row per word: the layer's hidden state, averaged over the word's characters.
+    """Return an array with one embedding per word.
 
-    A word with no tokens has zeros.
+    The embedding is the hidden state of the given layer, averaged over the word's characters. A
+    word that no token covers gets a vector of zeros.
     """
     distinct = sorted(set(passages))
     version = model_version(model)
@@ -231,9 +262,9 @@ def _hub_revision(model: str) -> str:
         config = Path(hf_hub_download(model, "config.json"))
     except (OSError, ValueError) as error:
         raise DataUnavailable(
-            f"The model {model} is no folder, and could not be downloaded "
+            f"The model {model} is not a local folder, and could not be downloaded "
             f"({type(error).__name__}). Check its name and the connection to huggingface.co, "
-            "or give a folder that holds it."
+            "or give the folder that contains the model."
         ) from error
     return config.parent.name
 
@@ -248,7 +279,7 @@ def _is_latin(characters: str) -> bool:
 
 
 def _embed(passages: list[Passage], model: str, version: str, layer: int) -> list[np.ndarray]:
-    """`version` is here only to be part of the cache's key."""
+    """Load the model and embed the passages. `version` is used only in the cache key."""
     tokenizer, network, _ = load(model, "AutoModel")
     ids, offsets = tokenize(passages, tokenizer)
     states = _token_states(ids, tokenizer, network, layer)
@@ -268,7 +299,11 @@ def _embed(passages: list[Passage], model: str, version: str, layer: int) -> lis
 def _token_states(
     ids: list[list[int]], tokenizer: Any, network: Any, layer: int
 ) -> list[dict[int, np.ndarray]]:
-    """For each passage, the states of each window's fresh tokens, by the place of the first."""
+    """Return the hidden states of the tokens, as one dictionary per passage.
+
+    Each window adds one entry. The key is the position of the window's first fresh token, and the
+    value holds the states of the window's fresh tokens.
+    """
     import torch
 
     encoder = network.get_encoder() if network.config.is_encoder_decoder else network
@@ -290,7 +325,7 @@ def _token_states(
 
 
 def _special_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:
-    """What the tokenizer puts before and after a text, such as BERT's [CLS] and [SEP]."""
+    """Return the tokens that the tokenizer adds before and after a text, such as BERT's [CLS]."""
     sample = tokenizer("a", return_special_tokens_mask=True)
     ordinary = np.flatnonzero(np.array(sample["special_tokens_mask"]) == 0)
     opening = sample["input_ids"][: ordinary[0]]

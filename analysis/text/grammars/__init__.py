@@ -1,6 +1,7 @@
-"""Probabilistic context-free grammars, and the three models of reading in Levy (2011).
+"""Probabilistic context-free grammars, and the surprisal of words under such a grammar.
 
-`grammar` turns NLTK's rules into arrays, `induction` makes rules from trees, and `chart` gives
-exact probabilities word by word. On these stand `scoring` (surprisal), `particles` (a parser that
-keeps few analyses) and `noise` (a reader who is unsure of what the words were).
+`grammar` checks a set of rules and stores them as arrays. `induction` estimates rules from a
+treebank. `chart` computes exact probabilities word by word, and `scoring` converts these
+probabilities to surprisal. The particle filter and the noisy-channel model of Levy (2011) build on
+these modules, and are in `replications.levy2011`.
 """

@@ -1,7 +1,8 @@
-"""Exact probabilities of a sentence word by word, summed over all of its trees.
+"""Compute the exact probability of a sentence word by word, summed over all its possible trees.
 
-This is the algorithm of Jelinek and Lafferty (1991) and Stolcke (1995), on arrays. Every weight is
-divided by the probability of the words so far, so that none becomes too small for a float.
+This is the algorithm of Jelinek and Lafferty (1991) and Stolcke (1995), written with arrays. To
+prevent numerical underflow, every weight is divided by the probability of the words so far. The
+docstring of `Grammar` explains what a state is.
 """
 
 from collections.abc import Iterable
@@ -15,10 +16,11 @@ from analysis.text.grammars.grammar import Grammar
 
 @dataclass(frozen=True)
 class _ChartColumn:
-    """What is known between two words.
+    """The incomplete phrases and the predicted categories at one position between two words.
 
-    `waiting[i, s]` is the weight of a phrase that began at word i, has come this far, and would
-    reach the later state s with one more child. `predicted` is that of each category opening here.
+    `waiting[i, s]` is the weight of a phrase that began at word i, extends to this position, and
+    needs one more child to reach state s of `Grammar.later_states`. `predicted[c]` is the weight of
+    a phrase of category c starting at this position.
     """
 
     waiting: np.ndarray
@@ -27,9 +29,10 @@ class _ChartColumn:
 
 @dataclass(frozen=True)
 class Chart:
-    """All analyses of the words so far. `end` is the probability that the sentence ends here.
+    """All analyses of the words read so far.
 
-    Reading a word gives a new chart and leaves this one as it is.
+    `end` is the probability that the sentence ends here. A chart never changes, so `read` returns a
+    new chart.
 
     >>> grammar = Grammar.from_text("S -> S 'very' [0.25] | 'good' [0.75]")
     >>> probability, chart = Chart.at_start(grammar).read(grammar.emission("good"))
@@ -43,15 +46,23 @@ class Chart:
 
     @classmethod
     def at_start(cls, grammar: Grammar) -> "Chart":
+        """Return the chart before the first word of a sentence."""
         waiting = np.zeros((0, len(grammar.later_states)))
         return cls(grammar, (_ChartColumn(waiting, grammar.corner_closure[0]),))
 
     def next_words(self) -> np.ndarray:
-        """The probability that each of the grammar's words comes next. With `end`, they make 1."""
+        """Return the probability that each word of the grammar comes next.
+
+        These probabilities and `end` add up to 1.
+        """
         return self.grammar.emissions @ self.columns[-1].predicted
 
     def read(self, emission: np.ndarray) -> tuple[float, "Chart"]:
-        """The probability of a word with this `emission`, and unless that is 0 the next chart."""
+        """Return the probability of the next word, and the chart after reading that word.
+
+        `emission` describes the word, as returned by `Grammar.emission`. If the probability is 0,
+        the chart is returned unchanged.
+        """
         probability = float(self.columns[-1].predicted @ emission)
         if not probability:
             return 0.0, self
@@ -59,9 +70,11 @@ class Chart:
         return probability, Chart(self.grammar, (*self.columns, self._predict(reached)), sentence)
 
     def _advance(self, emission: np.ndarray) -> tuple[np.ndarray, float]:
-        """The weight of each state after the word, by its beginning; and that of a sentence.
+        """Return the weights of all states after the word, and the weight of a complete sentence.
 
-        A phrase that ends with the word is a child of those that began earlier, so we go backwards.
+        The state weights have one row for each position at which the phrase may have begun. A
+        phrase that ends with this word can be a child of a phrase that began earlier, so the loop
+        goes from the latest position to the earliest.
         """
         grammar = self.grammar
         first, later = grammar.first_states, grammar.later_states
@@ -88,7 +101,10 @@ class Chart:
 
 
 def word_probabilities(grammar: Grammar, emissions: Iterable[np.ndarray]) -> list[float]:
-    """That of each word given those before, and then of the end. A zero ends the list."""
+    """Return each word's probability given the earlier words, then the probability of ending.
+
+    If a word has probability 0, the list stops with that word.
+    """
     chart = Chart.at_start(grammar)
     probabilities = []
     for emission in emissions:
@@ -100,10 +116,10 @@ def word_probabilities(grammar: Grammar, emissions: Iterable[np.ndarray]) -> lis
 
 
 def prefix_probability(grammar: Grammar, words: list[str]) -> float:
-    """The probability that a sentence begins with these words."""
+    """Return the probability that a sentence begins with these words."""
     return prod(word_probabilities(grammar, map(grammar.emission, words))[: len(words)])
 
 
 def string_probability(grammar: Grammar, words: list[str]) -> float:
-    """The probability that a sentence is these words."""
+    """Return the probability that a sentence consists of exactly these words."""
     return prod(word_probabilities(grammar, map(grammar.emission, words)))

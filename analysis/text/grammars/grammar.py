@@ -1,4 +1,4 @@
-"""A probabilistic context-free grammar, checked and laid out as arrays."""
+"""Check a probabilistic context-free grammar, and store its rules as arrays."""
 
 import re
 from collections import defaultdict
@@ -21,22 +21,37 @@ Symbol: TypeAlias = Nonterminal | str
 
 
 class Grammar:
-    """Rules with their probabilities, in proportion to the `weights` of each category's rules.
+    """A probabilistic context-free grammar.
 
-    The rules of a category share their beginnings. A *state* is a category with the children that
-    it has so far; the first states are the categories themselves, with none.
+    The `weights` of each category's rules are rescaled to probabilities that add up to 1.
+
+    A *state* is a category together with the children that it has so far. Rules of one category
+    that begin with the same children share those states. The lowest state numbers are the
+    categories themselves, without any children.
 
     Attributes
     ----------
-    probability : that of each rule.
-    categories, words : the number of each. The start is category 0.
-    emissions : for each word and category, the probability that the one is just the other.
-    owner, before, child, step : for each state, its category, the state before it, the category of
-        its last child, and the probability of going on to that child from the state before.
-    stop : for each state, the probability that no more children follow.
-    unary_closure, corner_closure : for categories X and Y, the summed probability of all the ways
-        in which X is just a Y, and in which X begins with a Y. Both allow for cycles.
-    unlisted : for each word that stands for unknown ones, how many it is taken to stand for.
+    probability : dict
+        The probability of each rule.
+    categories, words : dict
+        The index of each category and of each word. The start symbol is category 0.
+    emissions : sparse array
+        For each word and category, the probability that the category is rewritten as that word.
+    owner, before, child : array
+        For each state, its category, the previous state, and the category of its last child.
+    step : array
+        For each state, the probability of reaching it from the previous state.
+    stop : array
+        For each state, the probability that no more children follow.
+    first_states, later_states : array
+        The states that have exactly one child, and the states that have more than one child.
+    completions : sparse array
+        The values of `stop`, with one row per category and one column per state.
+    unary_closure, corner_closure : array
+        For categories X and Y, the summed probability of all derivations in which X consists only
+        of a Y (unary), or in which X begins with a Y (corner). Both sums include cycles.
+    unlisted : dict
+        For each placeholder for unknown words, the number of words that it represents.
     """
 
     def __init__(
@@ -69,36 +84,38 @@ class Grammar:
 
     @classmethod
     def from_text(cls, text: str) -> "Grammar":
-        """From NLTK's notation. The first rule's category is the start.
+        """Read a grammar in NLTK's notation. The first rule's category is the start symbol.
 
         >>> grammar = Grammar.from_text("S -> S 'very' [0.25] | 'good' [0.75]")
         >>> grammar.tree_probability(Tree.fromstring("(S (S good) very)"))
         0.1875
         """
-        # Python prints a small probability with an exponent, which NLTK does not read.
+        # NLTK cannot read probabilities such as 1e-05, so rewrite them as plain decimals.
         text = re.sub(r"(?i)(?<=\[)[\d.]+e-\d{1,3}(?=\])", lambda p: f"{Decimal(p[0]):f}", text)
         try:
             parsed = PCFG.fromstring(text)
         except ValueError as error:
             raise GazeError(
-                f"This is no grammar in NLTK's notation: {' '.join(str(error).split()).rstrip('.')}"
-                ". A rule reads as in NP -> Det N [0.7] | 'we' [0.3]."
+                "The text contains no grammar that NLTK can read "
+                f"({' '.join(str(error).split()).rstrip('.')}). "
+                "Write each rule like this: NP -> Det N [0.7] | 'we' [0.3]."
             ) from error
         weights: dict[Production, float] = defaultdict(float)
         for rule in parsed.productions():
             if not rule.prob():
                 raise GazeError(
-                    f"The rule {Production(rule.lhs(), rule.rhs())} has no probability."
+                    f"The rule {Production(rule.lhs(), rule.rhs())} has no probability. "
+                    "Add a probability above 0 in square brackets, such as [0.5]."
                 )
             weights[Production(rule.lhs(), rule.rhs())] += rule.prob()
         return cls(parsed.start(), weights)
 
     def tree_probability(self, tree: Tree) -> float:
-        """The product of the probabilities of its rules."""
+        """Return the tree's probability, which is the product of its rules' probabilities."""
         return prod(self.probability.get(rule, 0.0) for rule in tree.productions())
 
     def emission(self, word: str) -> np.ndarray:
-        """For each category, the probability that it is just this word."""
+        """Return, for each category, the probability that it is rewritten as this word alone."""
         row = np.zeros(len(self.categories))
         if word in self.words:
             start, end = self.emissions.indptr[self.words[word] : self.words[word] + 2]
@@ -106,7 +123,11 @@ class Grammar:
         return row
 
     def _lay_out(self, rules: Mapping[Production, float]) -> None:
-        """A word among other children gets a category of its own, under its own name."""
+        """Number the categories, words and states, and fill the arrays that describe them.
+
+        If a rule has a word among several children, that word gets its own category, named after
+        the word.
+        """
         phrases = {rule: p for rule, p in rules.items() if not _is_one_word(rule)}
         symbols = [symbol for rule in phrases for symbol in rule.rhs()]
         names = dict.fromkeys([self.start, *(rule.lhs() for rule in rules), *symbols])
@@ -121,7 +142,7 @@ class Grammar:
         shape = (len(vocabulary), len(names))
         self.emissions = csr_array((list(lexical.values()), (rows, columns)), shape=shape)
 
-        # The probability of passing through each state, which is a category and its children.
+        # The probability of passing through each state. A key is a category, then its children.
         through: dict[tuple[Symbol, ...], float] = {(name,): 1.0 for name in names}
         ending = {(rule.lhs(), *rule.rhs()): p for rule, p in phrases.items()}
         for path, p in ending.items():
@@ -129,8 +150,9 @@ class Grammar:
                 through[path[:length]] = through.get(path[:length], 0) + p
         if len(names) > MOST_CATEGORIES or len(through) > MOST_STATES:
             raise GazeError(
-                f"The grammar has {len(names):,} categories and {len(through):,} beginnings of "
-                f"rules. The limits are {MOST_CATEGORIES:,} and {MOST_STATES:,}."
+                f"The grammar is too large. It has {len(names):,} categories (the limit is "
+                f"{MOST_CATEGORIES:,}) and {len(through):,} different beginnings of rules (the "
+                f"limit is {MOST_STATES:,}). Use fewer categories or fewer rules."
             )
         state = {path: number for number, path in enumerate(through)}
         self.owner = np.array([self.categories[path[0]] for path in through])
@@ -140,7 +162,10 @@ class Grammar:
         self.stop = np.array([ending.get(path, 0) / p for path, p in through.items()])
 
     def _refuse_endless_growth(self, rules: Mapping[Production, float]) -> None:
-        """If a category begets more than one of itself on average, some trees never end."""
+        """Raise an error if some derivations would never end.
+
+        This happens when a category produces more than one copy of itself on average.
+        """
         children = np.zeros((len(self.categories), len(self.categories)))
         for rule, p in rules.items():
             for symbol in () if _is_one_word(rule) else rule.rhs():
@@ -148,7 +173,7 @@ class Grammar:
         if np.abs(np.linalg.eigvals(children)).max() > 1 + 1e-6:
             raise GazeError(
                 "The grammar's recursive rules are so likely that its sentences' probabilities add "
-                "up to less than 1. Give more to the rules that end the recursion."
+                "up to less than 1. Give more probability to the rules that end the recursion."
             )
 
 
@@ -161,8 +186,8 @@ def _normalised(weights: Mapping[Production, float]) -> dict[Production, float]:
     for rule, weight in weights.items():
         if not len(rule):
             raise GazeError(
-                f"A rule for {rule.lhs()} is empty. Write the rules that use {rule.lhs()} both "
-                "with and without it instead."
+                f"A rule for {rule.lhs()} is empty, which is not supported. Remove that rule, and "
+                f"write each rule that uses {rule.lhs()} twice: with and without {rule.lhs()}."
             )
         totals[rule.lhs()] += weight
     return {rule: weight / totals[rule.lhs()] for rule, weight in weights.items() if weight > 0}
@@ -176,19 +201,28 @@ def _reachable(start: Nonterminal, rules: Mapping[Production, float]) -> dict[Pr
 
 
 def _refuse_unfinished(start: Nonterminal, rules: Mapping[Production, float]) -> None:
-    """Every category must lead to words in the end."""
+    """Raise an error if a category has no rule, or can never be rewritten as words alone."""
     symbols = {start} | {symbol for rule in rules for symbol in rule.rhs()}
     finished = {symbol for symbol in symbols if isinstance(symbol, str)}
     if undefined := symbols - finished - {rule.lhs() for rule in rules}:
         names = listed(sorted(map(str, undefined))[:5])
-        raise GazeError(f"The grammar has no rule for {names}. A word needs quotation marks.")
+        raise GazeError(
+            f"The grammar has no rule for {names}. "
+            "Add a rule for each category, and put each word in quotation marks."
+        )
     while new := {rule.lhs() for rule in rules if finished.issuperset(rule.rhs())} - finished:
         finished |= new
     if endless := symbols - finished:
-        raise GazeError(f"No rule lets {listed(sorted(map(str, endless))[:5])} end in words.")
+        raise GazeError(
+            f"No rule lets {listed(sorted(map(str, endless))[:5])} end in words, so the "
+            "rewriting would never stop. Add a rule that ends the recursion."
+        )
 
 
 def _closure(steps: np.ndarray) -> np.ndarray:
-    """The sum over paths of any length. Rounding must not make a path where there is none."""
+    """Return the summed probability of all paths of any length between each pair of categories.
+
+    Pairs without a path get exactly 0, so that rounding errors cannot create a path.
+    """
     is_linked = np.isfinite(shortest_path(csr_array(steps), unweighted=True))
     return np.where(is_linked, np.linalg.inv(np.eye(len(steps)) - steps), 0)

@@ -1,4 +1,8 @@
-"""Penn trees -> a grammar whose probabilities are the rules' relative frequencies."""
+"""Read trees in Penn Treebank format, and estimate a grammar from them.
+
+Each rule's probability is its relative frequency in the trees. This module also splits the words of
+a text into the tokens that such a grammar uses.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -21,26 +25,38 @@ TOKEN = rf"(?i){CONTRACTION}|\d+(?:[.,:]\d+)+|\w+|\.\.\.|\S"
 
 
 def holds_trees(text: str) -> bool:
-    """Whether the text opens with a bracket, after any comments."""
+    """Return whether the text looks like trees: after any comments, it starts with a bracket."""
     return regex.sub(COMMENT, "", text).lstrip().startswith("(")
 
 
 def parse_trees(text: str, name: str) -> list[Tree]:
-    """Each tree of the file called `name`, under a `ROOT`, without traces and function tags."""
+    """Return the trees in the text, each under a `ROOT` node, without traces or function tags.
+
+    `name` is the file's name, which is used in error messages.
+    """
     try:
         trees = Tree.fromstring(f"(FILE {regex.sub(COMMENT, '', text)})")
     except ValueError as error:
-        raise GazeError(f"The brackets of the trees in {name} do not match.") from error
+        raise GazeError(
+            f"The brackets of the trees in {name} do not match. "
+            "Look for a missing or extra bracket."
+        ) from error
     if not all(isinstance(tree, Tree) for tree in trees):
-        raise GazeError(f"{name} has text between its trees.")
+        raise GazeError(
+            f"{name} has text between its trees. Remove that text, or start its lines with #."
+        )
     rooted = [Tree(ROOT, tree if tree.label() in ("", ROOT, "TOP") else [tree]) for tree in trees]
     return [cleaned for tree in rooted for cleaned in _cleaned(tree)]
 
 
 def induce(trees: Sequence[Tree], added: Mapping[str, Mapping[str, float]] = {}) -> Grammar:
-    """Words are in lower case, and those that occur once stand for unknown words of their look.
+    """Return the grammar whose probabilities are the rules' relative frequencies in the trees.
 
-    `added` gives some words' counts under each tag, in place of the treebank's.
+    Words are put in lower case. Each word that occurs only once is replaced by its `unknown_class`,
+    so that the grammar can also score words that are not in the trees.
+
+    `added` maps words to their counts under each tag. These counts replace the treebank's counts
+    for those words.
 
     >>> trees = [Tree.fromstring(f"(ROOT (V Go) (ADV {word}))") for word in ("home", "on", "on")]
     >>> grammar = induce(trees)
@@ -65,10 +81,11 @@ def induce(trees: Sequence[Tree], added: Mapping[str, Mapping[str, float]] = {})
 
 
 def refined(tree: Tree) -> Tree:
-    """An English tree with two distinctions that Penn's labels lack (Klein and Manning, 2003).
+    """Return an English tree with two distinctions added to its labels (Klein and Manning, 2003).
 
-    A verb phrase and its clause are marked with the form of their verb, which tells a main verb
-    from a participle. An IN is marked with its phrase: a preposition's, or a conjunction's.
+    A verb phrase and its clause are labelled with the form of their verb, which distinguishes a
+    main verb from a participle. The tag IN is labelled with the type of its phrase, which
+    distinguishes a preposition from a conjunction.
 
     >>> print(refined(Tree.fromstring("(S (NP (PRP We)) (VP (VBD sat) (PP (IN by))))")))
     (S^finite (NP (PRP We)) (VP^finite (VBD sat) (PP (IN^PP by))))
@@ -84,14 +101,15 @@ def refined(tree: Tree) -> Tree:
 
 
 def plain(token: str) -> str:
-    """With brackets as themselves, and one kind of quotation mark and of apostrophe."""
+    """Return the token with straight quotation marks, and with brackets for codes such as -LRB-."""
     return regex.sub("``|''|[“”]", '"', regex.sub("[‘’]", "'", BRACKETS.get(token, token)))
 
 
 def tokens_of(word: str, vocabulary: Collection[str]) -> list[str]:
-    """The word itself if the grammar has it, and else its parts as the Penn Treebank has them.
+    """Return the tokens that represent the word in a grammar with this vocabulary.
 
-    Each is spelt as in the vocabulary. Punctuation is left out for a grammar that lacks it.
+    A word that is in the vocabulary is one token. Any other word is split as in the Penn Treebank.
+    Tokens are spelt as in the vocabulary, and punctuation that is not in the vocabulary is dropped.
 
     >>> tokens_of("“Didn’t,”", {"did", "n't", ","})
     ['did', "n't", ',']
@@ -102,7 +120,7 @@ def tokens_of(word: str, vocabulary: Collection[str]) -> list[str]:
         return [listed]
     core = regex.fullmatch(r"(?s)(\W*)(.*?)(\.?)(\W*)", word)
     before, middle, stop, after = core.groups() if core else ("", word, "", "")
-    if _as_listed(middle + stop, vocabulary):  # An abbreviation.
+    if _as_listed(middle + stop, vocabulary):  # The full stop belongs to an abbreviation.
         middle, stop = middle + stop, ""
     inner = [middle] if _as_listed(middle, vocabulary) else regex.findall(TOKEN, plain(middle))
     parts = [*regex.findall(TOKEN, before), *inner, *regex.findall(TOKEN, stop + after)]
@@ -111,7 +129,9 @@ def tokens_of(word: str, vocabulary: Collection[str]) -> list[str]:
 
 
 def unknown_class(token: str) -> str:
-    """What the look of an unknown word says about its part of speech.
+    """Return the placeholder for an unknown word, based on its digits, capital letter or ending.
+
+    These features give a hint about the word's part of speech.
 
     >>> [unknown_class(word) for word in ("Tianjin", "tossed", "1,024", "教授")]
     ['<unknown capital>', '<unknown -ed>', '<unknown number>', '<unknown>']
@@ -132,7 +152,7 @@ def _verb_form(label: str) -> str:
 
 
 def _cleaned(tree: Tree | str) -> Iterator[Tree | str]:
-    """The tree, unless it has no words."""
+    """Yield the tree without traces and function tags. Yield nothing if no words remain."""
     if isinstance(tree, str):
         yield tree
     elif tree.label() != "-NONE-":

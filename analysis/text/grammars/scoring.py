@@ -1,4 +1,7 @@
-"""Each word's surprisal under a grammar, in bits. docs/annotation.md gives the rules."""
+"""Compute each word's surprisal, in bits, under a probabilistic context-free grammar.
+
+docs/annotation.md explains how unknown words and sentences without a parse are treated.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,7 +25,7 @@ from analysis.text.grammars.induction import (
 )
 
 Sentence = tuple[str, ...]
-MOST_TOKENS = 120  # In a sentence. The time grows with their cube.
+MOST_TOKENS = 120  # The limit per sentence. Parsing time grows with the cube of the length.
 PARSED = ""
 TOO_LONG = f"have more than {MOST_TOKENS} tokens, and so no surprisal from the grammar"
 STUCK = "reach a word that the grammar does not allow, and have no surprisal from there on"
@@ -31,7 +34,11 @@ UNFINISHED = "end before the grammar allows, and keep their surprisal"
 
 @dataclass(frozen=True)
 class Scores:
-    """For each word of a sentence, its `surprisal` and whether it `is_unknown`. And any `fault`."""
+    """The result of scoring one sentence.
+
+    `surprisal` and `is_unknown` have one value per word. `fault` says why the sentence could not be
+    parsed completely, and is empty if there was no problem.
+    """
 
     surprisal: list[float]
     is_unknown: list[bool]
@@ -41,9 +48,10 @@ class Scores:
 def grammar_surprisal(
     sentences: Sequence[Sentence], files: Mapping[str, str], log: Log
 ) -> pd.DataFrame:
-    """A row per word: `surprisal_grammar` and `unknown_to_grammar`. The log counts the faults.
+    """Return one row per word, with the columns `surprisal_grammar` and `unknown_to_grammar`.
 
-    `files` has the text of each file of the grammar. A sentence that recurs is scored once.
+    `files` maps the name of each grammar file to its content. A sentence that occurs several times
+    is scored only once. The log reports how many sentences could not be parsed, and why.
     """
     distinct = sorted(set(sentences))
     scored = cached(_load_and_score, sentences=distinct, files=files)
@@ -68,13 +76,15 @@ def grammar_surprisal(
 
 
 def trees_in(files: Mapping[str, str]) -> list[Tree]:
-    """Those of all the files that hold any."""
+    """Return the trees from all the files. Files that do not contain trees are skipped."""
     of_trees = {name: text for name, text in files.items() if holds_trees(text)}
     return [tree for name, text in of_trees.items() for tree in parse_trees(text, name)]
 
 
 def score_sentence(grammar: Grammar, words: Sequence[str]) -> Scores:
-    """A word's surprisal is the sum over its tokens, and is empty if one of them has none.
+    """Return the surprisal of each word in one sentence.
+
+    A word's surprisal is the sum over its tokens. It is missing if any token's value is missing.
 
     >>> grammar = Grammar.from_text("S -> N N [1.0] \\n N -> 'dog' [0.25] | 'food' [0.75]")
     >>> score_sentence(grammar, ["Cat", "dog."])
@@ -117,9 +127,11 @@ def _token_surprisals(grammar: Grammar, tokens: list[str]) -> tuple[np.ndarray, 
 
 
 def _look_up(grammar: Grammar, token: str) -> tuple[np.ndarray, float]:
-    """What the token may be, and its share of that.
+    """Return the token's emission probabilities, and the factor for the token's own probability.
 
-    An unknown word is one of the rare words of its class, or else any word at all.
+    A known token has the factor 1. An unknown token uses the placeholder for its class of rare
+    words, and gets an equal share of that placeholder's probability. If the grammar has no
+    placeholder, the token may be any word. Its factor is then NaN, so its surprisal is missing.
     """
     if token in grammar.words:
         return grammar.emission(token), 1
