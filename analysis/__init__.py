@@ -1,4 +1,7 @@
-"""Eye movements in reading: data frames in, tidy data frames out. See docs/api.md."""
+"""Analyse eye movements in reading.
+
+Most functions take a data frame and return a tidy data frame. See docs/api.md.
+"""
 
 import lazy_loader
 

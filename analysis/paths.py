@@ -1,4 +1,4 @@
-"""Where bundled files, downloads and cached results live, in a checkout and once installed."""
+"""Locate bundled files, downloads and cached results, in a checkout or an installed package."""
 
 import os
 from pathlib import Path
@@ -8,30 +8,36 @@ IN_CHECKOUT = not (PACKAGE / "bundled").is_dir()
 
 
 def bundled(*parts: str) -> Path:
-    """A file or folder that ships with the project, by its path in the repository."""
+    """Return the path of a file or folder that ships with the project.
+
+    `parts` is the path from the root of the repository.
+    """
     return (PACKAGE.parent if IN_CHECKOUT else PACKAGE / "bundled").joinpath(*parts)
 
 
 def downloads_folder() -> Path:
-    """Where public data is kept once it is fetched."""
+    """Return the folder in which downloaded public data is kept."""
     default = bundled("data", "raw") if IN_CHECKOUT else _users_cache() / "data"
     return Path(os.environ.get("GAZE_ANALYSIS_DATA") or default).resolve()
 
 
 def cache_folder() -> Path:
-    """Where fits and trained models are kept."""
+    """Return the folder in which fitted and trained models are cached."""
     default = bundled(".cache") if IN_CHECKOUT else _users_cache() / "results"
     return Path(os.environ.get("GAZE_ANALYSIS_CACHE") or default).resolve()
 
 
 def private_folder(report: Path) -> Path:
-    """Where participants' rows go: beside the report folder, which can then be published."""
+    """Return the folder for participants' own rows.
+
+    It is beside the report folder and not inside it, so that the report can be published.
+    """
     report = report.resolve()
     return report.with_name(f"{report.name}.private")
 
 
 def mirror_folder() -> Path:
-    """A folder that may hold public data already."""
+    """Return the folder that is searched for a public file before the file is downloaded."""
     default = (bundled() if IN_CHECKOUT else Path.cwd()).parent / "shared" / "data"
     return Path(os.environ.get("GAZE_ANALYSIS_MIRROR") or default).resolve()
 

@@ -1,4 +1,8 @@
-"""Public data files, checksummed: from the downloads, a mirror, or their pinned commit."""
+"""Find or download the public data files, and verify their checksums.
+
+data/sources.csv lists the files. Each file is looked for in the downloads folder and then in the
+mirror folder. If neither has it, it is downloaded from a fixed commit on GitHub.
+"""
 
 import csv
 from dataclasses import dataclass
@@ -17,7 +21,7 @@ TIMEOUT_SECONDS = 20
 
 @dataclass(frozen=True)
 class PublicFile:
-    """A file by its path in a mirror, and where it comes from."""
+    """A public file's path within the mirror folder, its download address and its checksum."""
 
     file: str
     url: str
@@ -25,14 +29,18 @@ class PublicFile:
 
 
 def locate(name: str, folder: Path) -> Path:
-    """The path that a study file means. `public:NAME` is a public file or folder."""
+    """Return the full path for a file name in a study file.
+
+    A relative path starts from `folder`. `public:NAME` names a public file or folder, which is
+    downloaded if necessary.
+    """
     if name.startswith(PUBLIC):
         return _public(name.removeprefix(PUBLIC))
     return folder / Path(name).expanduser()
 
 
 def source(file: str) -> PublicFile:
-    """The entry of `data/sources.csv` for a file, named by its path in a mirror."""
+    """Return the entry of data/sources.csv for a file, given its path within the mirror folder."""
     rows = _registry()
     if file not in rows:
         raise GazeError(f"{file!r} is not a registered data file. {did_you_mean(file, rows)}")
@@ -42,9 +50,9 @@ def source(file: str) -> PublicFile:
 
 
 def fetch_folder(folder: str) -> dict[str, Path]:
-    """Every registered file under it.
+    """Return the local path of each registered file in a folder, downloading any missing files.
 
-    Local copies are checked first, so that a missing file hides no damaged one.
+    Local copies are checked first, so that a damaged file is reported even if a download fails.
     """
     files = [file for file in _registry() if file.startswith(f"{folder}/")]
     local_first = sorted(files, key=lambda file: _local_copy(file) is None)
@@ -53,7 +61,7 @@ def fetch_folder(folder: str) -> dict[str, Path]:
 
 
 def fetch(wanted: PublicFile) -> Path:
-    """A local copy of the file whose SHA-256 is the registered one."""
+    """Return the path of a local copy with the right checksum, downloading it if there is none."""
     path = _local_copy(wanted.file)
     if path is None:
         return _download(wanted)
@@ -71,7 +79,10 @@ def _public(name: str) -> Path:
         return fetch(source(name))
     folders = {path.parent for path in files.values()}
     if len(folders) > 1:
-        raise GazeError(f"The files of {name} are divided between {listed(sorted(folders))}.")
+        raise GazeError(
+            f"The files of {name} are in several folders: {listed(sorted(folders))}. Move them "
+            "into one folder, or name a single file."
+        )
     return folders.pop()
 
 
@@ -93,7 +104,8 @@ def _download(wanted: PublicFile) -> Path:
         pooch.retrieve(wanted.url, wanted.sha256, path.name, path.parent, downloader=downloader)
     except ValueError as error:
         raise GazeError(
-            f"{wanted.url} has the wrong SHA-256 checksum, so it was not kept."
+            f"{wanted.url} has the wrong SHA-256 checksum, so the download was discarded. Try "
+            "again, or pass --mirror with a folder that holds a good copy."
         ) from error
     except OSError as error:
         raise DataUnavailable(

@@ -1,4 +1,8 @@
-"""Match each trial with its interest areas, and check that the areas are in reading order."""
+"""Match trials and fixations to interest areas, and check that the areas are in reading order.
+
+A "list" is the set of areas of one trial or text. A "hit" is one fixation in one area, so a
+fixation in two overlapping areas makes two hits.
+"""
 
 from collections.abc import Sequence
 
@@ -17,7 +21,7 @@ RIGHT_TO_LEFT = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]"
 
 
 def count_within(sizes: np.ndarray) -> np.ndarray:
-    """The place of each member of consecutive groups in its group.
+    """Return each member's index within its group, given the sizes of consecutive groups.
 
     >>> count_within(np.array([2, 0, 3])).tolist()
     [0, 1, 0, 1, 2]
@@ -27,7 +31,7 @@ def count_within(sizes: np.ndarray) -> np.ndarray:
 
 
 def fixated_lists(areas: pd.DataFrame, fixations: pd.DataFrame, log: Log) -> pd.DataFrame:
-    """The areas of those trials, or texts, that have fixations."""
+    """Return the areas of the trials or texts that have fixations, and log the rest as excluded."""
     key = _key_of_lists(areas, fixations)
     read = fixations[key].drop_duplicates()
     list_id = areas.groupby(key, observed=True, dropna=False, sort=False).ngroup()
@@ -42,7 +46,11 @@ def fixated_lists(areas: pd.DataFrame, fixations: pd.DataFrame, log: Log) -> pd.
 
 
 def areas_of_trials(trials: pd.DataFrame, areas: pd.DataFrame) -> pd.DataFrame:
-    """The areas of each trial in reading order, with the `trial_id` and the `area_row`."""
+    """Return each trial's areas in reading order.
+
+    The added column `trial_id` is the trial's row number in `trials`, and `area_row` is the area's
+    index in `areas`.
+    """
     key = _key_of_lists(areas, trials)
     areas = fixated_lists(areas, trials, Log()).drop(columns=[*MEASURES, *HELPING], errors="ignore")
     require_ids(areas, key)
@@ -54,7 +62,10 @@ def areas_of_trials(trials: pd.DataFrame, areas: pd.DataFrame) -> pd.DataFrame:
     unlisted = trials[list_of_trial < 0]
     if len(unlisted):
         place = name_row(unlisted, key)
-        raise GazeError(f"The areas have no rows for {place}, which has fixations.")
+        raise GazeError(
+            f"The areas have no rows for {place}, which has fixations. Add the missing areas, or "
+            "remove these fixations."
+        )
 
     trial_id = np.repeat(np.arange(len(trials)), sizes[list_of_trial])
     rows = starts[list_of_trial][trial_id] + count_within(sizes[list_of_trial])
@@ -63,7 +74,10 @@ def areas_of_trials(trials: pd.DataFrame, areas: pd.DataFrame) -> pd.DataFrame:
 
 
 def refuse_other_trials(words: pd.DataFrame, trials: pd.DataFrame, names: Sequence[str]) -> None:
-    """What both files say of a trial must agree, or its number means different trials in them."""
+    """Refuse if the fixations and the areas disagree on a trial's value in any column in `names`.
+
+    A disagreement suggests that the two files number their trials differently.
+    """
     first_words = words.drop_duplicates("trial_id").reset_index(drop=True)
     for name in names:
         if name not in first_words or name not in trials:
@@ -75,23 +89,26 @@ def refuse_other_trials(words: pd.DataFrame, trials: pd.DataFrame, names: Sequen
             raise GazeError(
                 f"The files disagree on {name} for {name_row(trials[differs], TRIAL)}: "
                 f"{in_fixations[differs].iloc[0]!r} in the fixations and "
-                f"{in_areas[differs].iloc[0]!r} in the areas."
+                f"{in_areas[differs].iloc[0]!r} in the areas. Check that both files number the "
+                "trials in the same way."
             )
 
 
 def find_words(
     hits: pd.DataFrame, words: pd.DataFrame, trials: pd.DataFrame, log: Log
 ) -> np.ndarray:
-    """Each hit's row among the words.
+    """Return each hit's row number in `words`.
 
-    Some exports count areas from 0 and fixations' areas from 1, which only the labels can show.
+    Some exports number the areas from 0 in the area report and from 1 in the fixation report. Only
+    the areas' labels can reveal this, so the ids are shifted by 1 if that makes the labels match.
     """
     has_labels = "label" in hits and _is_labelled(hits).any()
     may_count_from_1 = words["position"].min() == 0 < hits["position"].min()
     if may_count_from_1 and not has_labels and len(trials) > 1:
         raise GazeError(
-            "The areas count from 0, but no fixation is on area 0, so the fixations may count "
-            "from 1. Export CURRENT_FIX_INTEREST_AREA_LABEL too, by which they can be matched."
+            "The areas count from 0, but no fixation is on area 0, so the fixation report may "
+            "count them from 1. Export CURRENT_FIX_INTEREST_AREA_LABEL too, so that fixations can "
+            "be matched to areas by their labels."
         )
     if may_count_from_1 and "label" not in hits:
         log.note("The areas count from 0, and the fixations have no labels to show that they do.")
@@ -114,18 +131,22 @@ def find_words(
     label = f" with the label {wrong['label'].iloc[0]!r}" if has_labels else ""
     raise GazeError(
         f"{len(wrong):,} fixations do not match the areas. The first is in {trial}, on area "
-        f"{wrong['position'].iloc[0]}{label}. For a fixation on no word, leave the area empty."
+        f"{wrong['position'].iloc[0]}{label}. Check that both files use the same areas. For a "
+        "fixation outside all words, leave the area empty."
     )
 
 
 def refuse_disorder(rows: pd.DataFrame, trial_id: pd.Series) -> None:
-    """Refuse lines of text in which the next number lies backwards. The rows are sorted."""
+    """Refuse areas whose coordinates show that they are not numbered in reading order.
+
+    The rows must be sorted by trial and position.
+    """
     if not set(BOUNDS) <= set(rows):
         return
     boxes = rows[BOUNDS].assign(x=(rows["left"] + rows["right"]) / 2)
     boxes["y"] = (boxes["top"] + boxes["bottom"]) / 2
     before = boxes.groupby(trial_id).shift()
-    # Pictures have no lines.
+    # Check only the trials in which most areas share a line. The other trials may show pictures.
     shares_line = boxes[["top"]].assign(trial=trial_id).duplicated(keep=False)
     is_text = shares_line.groupby(trial_id).transform("mean") > 0.5
 
@@ -141,37 +162,45 @@ def refuse_disorder(rows: pd.DataFrame, trial_id: pd.Series) -> None:
     if len(misplaced):
         raise GazeError(
             "The areas are not numbered in reading order, so skipping and regressions would be "
-            f"wrong: {name_row(misplaced, [*TRIAL, 'position', 'word'])} lies before the area "
-            "with the number below it. Renumber the areas, and leave out any that are not words."
+            f"wrong. The area at {name_row(misplaced, [*TRIAL, 'position', 'word'])} comes earlier "
+            "on the screen than the area with the previous number. Renumber the areas, and leave "
+            "out any that are not words."
         )
 
 
 def _key_of_lists(areas: pd.DataFrame, fixations: pd.DataFrame) -> list[str]:
-    """The areas are listed trial by trial, or once for each text."""
+    """Return the columns that identify a list of areas: participant and trial, or text, or item."""
     shared = set(areas) & set(fixations)
     key = TRIAL if set(TRIAL) <= set(areas) else ["text" if "text" in shared else "item"]
     if not set(key) <= shared or not {"position", "word"} <= set(areas):
         raise GazeError(
-            "The areas need a position and a word, and either participant and trial or the "
-            "fixations' column for text or item."
+            "The areas cannot be matched to the fixations. Give the areas columns for position and "
+            "word. Also give them either participant and trial, or the same column for text or "
+            "item that the fixations have."
         )
     return key
 
 
 def _sort_into_lists(areas: pd.DataFrame, key: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The order of rows that puts each list together and in reading order, and the lists' sizes."""
+    """Return the row order that sorts the areas by list and position, and the size of each list."""
     list_id = areas.groupby(key, observed=True).ngroup().to_numpy()
     position = areas["position"].to_numpy()
     order = np.lexsort([position, list_id])
     is_repeated = (np.diff(list_id[order]) == 0) & (np.diff(position[order]) == 0)
     if is_repeated.any():
         place = name_row(areas.iloc[order[:-1][is_repeated]], ["file", *key, "position"])
-        raise GazeError(f"An area occurs twice: {place}.")
+        raise GazeError(
+            f"An area occurs twice: {place}. Remove the duplicate, or give each area its own "
+            "number."
+        )
     return order, np.bincount(list_id)
 
 
 def _match(hits: pd.DataFrame, words: pd.DataFrame, shift: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each hit's row when `shift` is added to its id, and whether that is no area or another's."""
+    """Return each hit's row in `words` with `shift` added to its id, and whether the match fails.
+
+    A match fails if no area has that id, or if the area's word differs from the hit's label.
+    """
     stride = max(words["position"].max(), hits["position"].max()) + 2
     listed = (words["trial_id"] * stride + words["position"]).to_numpy()
     sought = (hits["trial_id"] * stride + hits["position"]).to_numpy() + shift
@@ -190,14 +219,20 @@ def _is_labelled(hits: pd.DataFrame) -> np.ndarray:
 
 
 def _is_embedded(words: pd.Series, trial_id: pd.Series) -> pd.Series:
-    """Latin words and digits run against the Arabic or Hebrew around them."""
+    """Flag left-to-right words that follow another such word in a trial with right-to-left text.
+
+    Latin words and digits inside Arabic or Hebrew run against the direction of the line.
+    """
     is_leftwards = recode(words, lambda word: bool(regex.search(RIGHT_TO_LEFT, word))).astype(bool)
     has_leftwards = is_leftwards.groupby(trial_id).transform("any")
     return has_leftwards & ~is_leftwards & ~is_leftwards.shift(fill_value=True)
 
 
 def _starts_afresh(boxes: pd.DataFrame, trial_id: pd.Series) -> pd.Series:
-    """A new column lies beside all that came before, and a new page where the first began."""
+    """Flag the areas that start a new column or a new page.
+
+    A new column lies to one side of all earlier areas. A new page starts where the first page did.
+    """
     trials = boxes.groupby(trial_id)
     is_right_of_all = boxes["x"] > trials["right"].cummax().shift()
     is_left_of_all = boxes["x"] < trials["left"].cummin().shift()

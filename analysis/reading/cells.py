@@ -1,6 +1,7 @@
-"""Turn bytes into text, and cells of text into numbers, ids and words.
+"""Decode files as text, convert cells to numbers, ids and words, and compare labels' spellings.
 
-A cell that cannot be read gives an error that names it. It is never emptied silently.
+A cell that cannot be read raises an error that names its row and column. It is never silently
+treated as missing.
 """
 
 import re
@@ -24,12 +25,12 @@ EMPTY = ["", ".", "UNDEFINED", "UNDEFINEDnull"]
 NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?"
 TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 
-# Text that a spreadsheet would evaluate, after any apostrophes.
-# Signed numbers and a lone sign are harmless.
+# This matches text that a spreadsheet would evaluate as a formula, after any leading apostrophes.
+# It does not match a signed number or a sign alone, which are harmless.
 FORMULA = r"'*(?![+-]?[\d.]*(?:e[+-]?\d+)?$)[=+\-@\t\r].*"
 
 
-# Those in which Excel, R and Data Viewer save, by country.
+# The encodings that Excel, R and Data Viewer use in various countries.
 ENCODINGS = [
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
     *("gb18030", "big5hkscs", "cp932", "cp949", "cp874"),
@@ -41,38 +42,44 @@ NO_VALUE = ["NA", "N/A", "NaN", "nan"]
 
 
 class Cells:
-    """A table from `read_sheet`, column by column. Errors name its `source`."""
+    """Converts the columns of a table from `read_sheet`. Errors name the table by its `source`."""
 
     def __init__(self, table: pd.DataFrame, source: str) -> None:
         self.table = table
         self.source = source
 
     def find(self, name: str) -> str | None:
-        """The column of that name, whatever its case, spaces and underscores."""
+        """Return the column with this name, ignoring case, spaces and underscores, or None."""
         return find_column(self.source, list(self.table), name)
 
     def words(self, column: str) -> pd.Series:
-        """The text as it stands, less the apostrophe that keeps a spreadsheet from running it."""
+        """Return the column's text, without any apostrophe that escapes a spreadsheet formula."""
         return recode(self.table[column], _unescaped)
 
     def labels(self, column: str, required: bool = False) -> pd.Series:
-        """Ids and levels: 12 and 12.0 are the same, and Data Viewer's marks for none are empty."""
+        """Return the column as ids or factor levels.
+
+        12 and 12.0 become the same label. Data Viewer's codes for no value become missing.
+        """
         labels = recode(self.words(column), _without_zero_decimals)
         labels = labels.mask(labels.isin(EMPTY))
         if required:
-            self.refuse(column, labels.isna(), "a value is needed")
+            self.refuse(
+                column, labels.isna(), "a value is needed. Fill in the cell, or remove the row"
+            )
         return labels.cat.remove_unused_categories()
 
     def levels(self, column: str) -> pd.Series:
-        """Labels among which R's and pandas' marks for no value are empty too.
+        """Return the column as labels, and also treat NA, N/A and NaN as missing.
 
-        As an id or a factor's level, NA may be someone's initials, or North America.
+        `labels` keeps these codes, because an id or a factor level NA could be someone's initials,
+        or North America.
         """
         labels = self.labels(column)
         return labels.mask(labels.isin(NO_VALUE)).cat.remove_unused_categories()
 
     def joined(self, columns: list[str], required: bool = False) -> pd.Series:
-        """One label from those of several columns, and none if any of them is empty."""
+        """Combine several columns into one label, which is missing if any of its parts is."""
         if len(columns) == 1:
             return self.labels(columns[0], required)
         first, *rest = [self.labels(name, required).astype(str) for name in columns]
@@ -81,26 +88,30 @@ class Cells:
     def numbers(
         self, column: str, least: float = -np.inf, whole: bool = False, required: bool = False
     ) -> pd.Series:
-        """Floats, with a point or a comma as the decimal sign."""
+        """Return the column as floats. The decimal sign may be a point or a comma."""
         spellings, codes = self._spellings(column)
         is_no_number = spellings.notna() & ~spellings.str.fullmatch(NUMBER)
-        self.refuse(column, is_no_number.to_numpy()[codes], "it is not a number")
+        self.refuse(column, is_no_number.to_numpy()[codes], "it is not a number. Correct the cell")
         self._refuse_thousands(column, spellings, codes)
 
         values = spellings.str.replace(",", ".").astype(float)
         numbers = pd.Series(values.to_numpy()[codes], self.table.index)
-        self.refuse(column, np.isinf(numbers), "it is not a finite number")
+        self.refuse(column, np.isinf(numbers), "it is not a finite number. Correct the cell")
         too_low = "it cannot be negative" if least == 0 else f"it is below {least:g}"
-        self.refuse(column, numbers < least, too_low)
+        self.refuse(column, numbers < least, f"{too_low}. Correct the cell")
         if whole:
-            self.refuse(column, numbers % 1 > 0, "it is not a whole number")
+            self.refuse(column, numbers % 1 > 0, "it is not a whole number. Correct the cell")
         if required:
-            self.refuse(column, numbers.isna(), "a number is needed")
+            self.refuse(
+                column, numbers.isna(), "a number is needed. Fill in the cell, or remove the row"
+            )
         return numbers
 
     def as_it_seems(self, column: str) -> pd.Series:
-        """Truth values or numbers if every cell with a value is one, and else the text."""
-        if "none" in self.table[column].cat.categories:  # A level, as of a dose. Python's is None.
+        """Return the column as booleans or numbers if every filled cell is one, or else as text."""
+        # Lower-case "none" is a level, for example of a dose. Python writes a missing value as
+        # "None".
+        if "none" in self.table[column].cat.categories:
             return self.words(column)
         spellings, codes = self._spellings(column)
         given = spellings.dropna()
@@ -119,45 +130,48 @@ class Cells:
         return values.take(codes).set_axis(self.table.index)
 
     def empty(self, column: str, codes: list[str]) -> None:
-        """From now on, these codes in the column are empty cells."""
+        """Replace these codes in the column by empty cells, for all later conversions."""
         unwanted = set(map(plain, codes))
         cells = recode(self.table[column], lambda cell: "" if plain(cell) in unwanted else cell)
         self.table = self.table.assign(**{column: cells})
 
     def scores(self, column: str, least: float = -np.inf, whole: bool = False) -> pd.Series:
-        """Numbers, with 1 and 0 for true and false, or yes and no."""
+        """Return the column as numbers. True and yes become 1, and false and no become 0."""
         as_digits = recode(self.table[column], lambda cell: TRUTH.get(cell.lower(), cell))
         self.table = self.table.assign(**{column: as_digits})
         return self.numbers(column, least, whole)
 
     def yes_or_no(self, column: str) -> pd.Series:
-        """Scores of 1 and 0."""
+        """Return the column as scores, and refuse any score other than 0 or 1."""
         numbers = self.scores(column, least=0, whole=True)
-        self.refuse(column, numbers > 1, "it must be 0 or 1")
+        self.refuse(column, numbers > 1, "it must be 0 or 1. Correct the cell")
         return numbers
 
     def holds_numbers(self, column: str) -> bool:
-        """Whether most of the cells with a value are numbers."""
+        """Return whether at least half of the filled cells are numbers."""
         spellings, codes = self._spellings(column)
         numbers = spellings.str.fullmatch(NUMBER).to_numpy()[codes].sum()
         values = spellings.notna().to_numpy()[codes].sum()
         return 2 * numbers >= values
 
     def refuse(self, column: str, is_bad: pd.Series | np.ndarray, reason: str) -> None:
-        """Name the first bad cell, if there is one."""
+        """Raise an error that names the first bad cell, if any cell is bad."""
         if is_bad.any():
             row = self.table.index[np.argmax(is_bad)]
             cell = self.table.at[row, column][:60]
             raise GazeError(f"{self.source}, row {row}, column {column}: {cell!r}: {reason}.")
 
     def _spellings(self, column: str) -> tuple[pd.Series, np.ndarray]:
-        """Each different cell in plain characters, and which of them each row has."""
+        """Return the column's distinct values in normalised form, and each row's index in them."""
         cells = self.table[column].cat
         spellings = [_plain_spelling(cell) for cell in cells.categories.tolist()]
         return pd.Series(spellings, dtype=str), cells.codes.to_numpy()
 
     def _refuse_thousands(self, column: str, spellings: pd.Series, codes: np.ndarray) -> None:
-        """A mark is a decimal sign only if some number in the column shows that it is."""
+        """Refuse numbers such as 1,234, unless the column shows that the comma is a decimal sign.
+
+        In files separated by semicolons, the same check applies to the point.
+        """
         has_point = spellings.str.contains(".", regex=False).any()
         doubtful_marks = ",." if self.table.attrs.get("separator") == ";" else ","
         for mark in doubtful_marks:
@@ -165,14 +179,14 @@ class Cells:
             in_thousands = spellings[has_mark].str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}")
             if in_thousands.all() or (mark == "," and has_point):
                 reason = (
-                    f"“{mark}” may be a decimal sign or may mark thousands; "
-                    "save it without thousands marks"
+                    f"“{mark}” may be a decimal sign or may mark thousands. Save the file without "
+                    "thousands separators"
                 )
                 self.refuse(column, has_mark.to_numpy()[codes], reason)
 
 
 def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:
-    """The file's text, and the encoding in which it was read."""
+    """Return the file's text and its encoding. The encoding is guessed if it is not given."""
     content = path.read_bytes()
     if not encoding:
         guess = chardet.detect(_telling_words(content), include_encodings=ENCODINGS)
@@ -180,11 +194,16 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:
     try:
         return content.decode(encoding).removeprefix("\ufeff"), encoding
     except (UnicodeError, LookupError) as error:
-        raise GazeError(f"{path} cannot be read as {encoding}. Name its encoding.") from error
+        raise GazeError(
+            f"{path} cannot be read as {encoding}. Name its encoding, or save it as UTF-8."
+        ) from error
 
 
 def recode(column: pd.Series, change: Callable[[Any], Any]) -> pd.Series:
-    """Apply a function once to each different value of a column without gaps, as categories."""
+    """Apply a function once to each distinct value, and return a categorical column.
+
+    The column must have no missing values.
+    """
     categories = column.astype("category").cat
     changed = pd.Series([change(value) for value in categories.categories.tolist()])
     codes, values = pd.factorize(changed, sort=True)
@@ -193,7 +212,7 @@ def recode(column: pd.Series, change: Callable[[Any], Any]) -> pd.Series:
 
 
 def plain(label: str) -> str:
-    """A label without what programs and typists change: case, spacing and padding zeros.
+    """Return a label in a form that ignores case, extra spaces and padding zeros.
 
     >>> plain("P01"), plain("2,50"), plain("2.0"), plain("1.01")
     ('p1', '2.5', '2', '1.01')
@@ -205,7 +224,7 @@ def plain(label: str) -> str:
 
 
 def spelt_as(labels: pd.Series, levels: Sequence[str]) -> pd.Series:
-    """The labels, each in the spelling of the one level that it stands for, if there is one."""
+    """Respell each label as the level that it matches, if it matches exactly one level."""
 
     def level_of(label: str) -> str:
         alike = [level for level in levels if plain(level) == plain(label)]
@@ -215,7 +234,7 @@ def spelt_as(labels: pd.Series, levels: Sequence[str]) -> pd.Series:
 
 
 def twins(labels: Iterable[str]) -> list[str]:
-    """The first two labels that differ in spelling only; none if there are none."""
+    """Return the first two labels that differ only in spelling, or an empty list."""
     seen: dict[str, str] = {}
     for label in labels:
         if seen.setdefault(plain(label), label) != label:
@@ -224,24 +243,31 @@ def twins(labels: Iterable[str]) -> list[str]:
 
 
 def refuse_twins(labels: pd.Series, remedy: str) -> None:
-    """`remedy` says how to keep them apart."""
+    """Refuse two labels that differ only in spelling, such as P01 and p1.
+
+    `remedy` tells the user what to do if the labels are meant to be different.
+    """
     if pair := twins(map(str, labels.dropna().unique())):
         raise GazeError(
-            f"{labels.name} is both {pair[0]!r} and {pair[1]!r}. "
-            f"If they are the same, spell them alike. If not, {remedy}."
+            f"{labels.name} is both {pair[0]!r} and {pair[1]!r}. If these labels mean the same, "
+            f"spell them the same way. If not, {remedy}."
         )
 
 
 def refuse_sessions_as_readers(readers: pd.Series, taken: str, rivals: pd.DataFrame) -> None:
-    """Refuse if another column that could name the reader puts several of ours together."""
+    """Refuse if the column `taken` for the participant seems to identify sessions.
+
+    This is the case if one of the `rivals`, the other columns that could identify the participant,
+    groups several of the `readers` together.
+    """
     for name, rival in rivals.items():
         pairs = pd.DataFrame({"ours": readers, "theirs": rival}).dropna().drop_duplicates()
         if pairs["ours"].is_unique and not pairs["theirs"].is_unique:
             raise GazeError(
                 f"By {taken} there are {len(pairs)} readers, and by {name} "
-                f"{pairs['theirs'].nunique()}. Name the reader's column with --column "
-                f"participant={name}, or under data.columns in the study file. If each session "
-                f"numbers its trials anew, also give trial={taken}+COLUMN."
+                f"{pairs['theirs'].nunique()}. Name the column that identifies readers with "
+                f"--column participant={name}, or under data.columns in the study file. If trial "
+                f"numbers restart in each session, also give trial={taken}+COLUMN."
             )
 
 
@@ -259,7 +285,10 @@ def _plain_spelling(cell: str) -> str | None:
 
 
 def _telling_words(content: bytes) -> bytes:
-    """The different words that are not ASCII. A table's repeats and numbers mislead the guess."""
+    """Return the bytes from which to guess the encoding: usually the distinct non-ASCII words.
+
+    A table's numbers and repeated values would mislead the guess.
+    """
     is_wide = content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or b"\0" in content[:1000]
     if is_wide or content.isascii():
         return content[:1000]

@@ -1,4 +1,7 @@
-"""Which of a file's columns is which of ours, and what kind of table that makes it."""
+"""Match a file's columns to this package's standard names, and infer the kind of table.
+
+In this module, `ours` is a standard name, and `theirs` lists the file's columns for that name.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +14,7 @@ from analysis.core.schema import BINARY, DECLARED, MEASURES, NUMERIC_PREDICTORS
 Kind = Literal["fixations", "readings", "words"]
 Mapped = Mapping[str, list[str]]
 
-# Our name, and what other programs call that column, in order of preference.
+# Each standard name, with other programs' names for that column in order of preference.
 KEYS = {
     "participant": [
         "RECORDING_SESSION_LABEL",
@@ -47,7 +50,7 @@ OF_FIXATIONS = {
     "x": ["CURRENT_FIX_X"],
     "y": ["CURRENT_FIX_Y"],
 }
-# The edges of an area, and how the edges of several areas combine.
+# The edges of an interest area, and the function that combines each edge when areas are merged.
 EDGES = {"left": "min", "top": "min", "right": "max", "bottom": "max"}
 BOUNDS = list(EDGES)
 OF_WORDS: dict[str, list[str]] = {
@@ -66,7 +69,7 @@ OF_WORDS: dict[str, list[str]] = {
     "trial_fixations": ["TRIAL_FIXATION_COUNT"],
 }
 ALIASES: dict[str, list[str]] = KEYS | OF_FIXATIONS | OF_WORDS
-# We read these columns to tidy the measures, and then drop them.
+# These columns are only used to tidy the measures, and are then dropped.
 HELPING = ["progressive", "trial_fixations"]
 KNOWN = [name for ours, theirs in ALIASES.items() for name in (ours, *theirs)]
 NEEDED = {
@@ -74,7 +77,7 @@ NEEDED = {
     "readings": ["participant"],
     "words": ["word"],
 }
-# Columns that are ours by name, yet are meant as factors.
+# These standard names are meant for factors, so `free_name` leaves them unchanged.
 USUAL_FACTORS = ["group", "task", "condition"]
 IN_RESULT_TABLES = [
     "language",
@@ -95,20 +98,23 @@ DATA_VIEWERS = re.compile(
 
 
 def free_name(factor: str) -> str:
-    """A factor whose name our tables use, such as high against low `frequency`, gets a capital."""
+    """Return the factor's name, capitalised if this package already uses that name.
+
+    For example, a factor `frequency` with the levels high and low becomes `Frequency`.
+    """
     is_taken = factor in ALIASES or factor in IN_RESULT_TABLES
     return factor.capitalize() if is_taken and factor not in USUAL_FACTORS else factor
 
 
 def is_data_viewers(column: str) -> bool:
-    """Whether Data Viewer computed the column, rather than the experimenter supplying it."""
+    """Return whether the name is that of a column which Data Viewer computes itself."""
     return bool(DATA_VIEWERS.match(column))
 
 
 def find_columns(source: str, columns: Iterable[str], mapped: Mapped) -> dict[str, list[str]]:
-    """The file's columns for each of our names. The user's mapping comes first.
+    """Return the file's columns for each standard name. The user's mapping takes priority.
 
-    A mapped column that this file lacks is passed over, since it may belong to another file.
+    A mapped column that this file lacks is ignored, because it may belong to another file.
     """
     names = list(columns)
     matched = {}
@@ -117,14 +123,15 @@ def find_columns(source: str, columns: Iterable[str], mapped: Mapped) -> dict[st
         if len(present) == len(theirs):
             matched[ours] = present
 
-    # A column may serve as several keys, but one that the user gave another meaning is not free.
+    # One column may serve as several keys, such as text and item. A column that the user mapped to
+    # anything but a key is not matched again.
     claimed = {name for ours in matched.keys() - KEYS for name in matched[ours]}
     free = [name for name in names if name not in claimed]
     for ours in ALIASES:
         if ours not in mapped and (column := _recognise(source, free, ours)):
             matched[ours] = [column]
 
-    # Beside Data Viewer's own columns, one called `duration` or `word` is a trial variable.
+    # In a Data Viewer report, a column called `duration` or `word` is a trial variable.
     for ours, rival in [("duration", "end"), ("label", "areas")]:
         is_plainly_named = matched.get(ours) in (["duration"], ["word"])
         has_rival = rival in matched and is_data_viewers(matched[rival][0])
@@ -139,15 +146,15 @@ def find_columns(source: str, columns: Iterable[str], mapped: Mapped) -> dict[st
 def match_columns(
     source: str, names: list[str], mapped: Mapped
 ) -> tuple[Kind, dict[str, list[str]]]:
-    """The kind of table, and the columns that belong to that kind."""
+    """Return the kind of table, and the file's columns for the standard names of that kind."""
     kind = _kind_of(set(find_columns(source, names, mapped)))
     of_other_kinds = OF_WORDS if kind == "fixations" else OF_FIXATIONS
-    # What the user says of the other kind of file must not claim a column of this one.
+    # Ignore the mappings for the other kind of file, so that they cannot claim a column here.
     of_this_kind = {ours: theirs for ours, theirs in mapped.items() if ours not in of_other_kinds}
     matched = find_columns(source, names, of_this_kind)
     in_our_order = [ours for ours in [*ALIASES, *matched] if ours in matched]
     columns = {ours: matched[ours] for ours in in_our_order if ours not in of_other_kinds}
-    # A table of trials or regions may have no words, but an interest-area report has.
+    # A table of trials or regions may lack the words, but an interest-area report must have them.
     is_area_report = any(map(is_data_viewers, columns.get("position", [])))
     for ours in [*NEEDED[kind], *(["word"] if is_area_report else [])]:
         if ours not in columns:
@@ -156,18 +163,23 @@ def match_columns(
 
 
 def rival_columns(names: Iterable[str], ours: str, taken: str) -> list[str]:
-    """The columns besides the one that was `taken` whose names would have done for ours."""
+    """Return the columns other than `taken` that also match the standard name `ours`."""
     spellings = {squash(name) for name in [ours, *ALIASES[ours]]}
     return [name for name in names if squash(name) in spellings and name != taken]
 
 
 def find_column(source: str, columns: Sequence[str], name: str) -> str | None:
-    """The column of that name, or else the only one that differs in case, spaces or underscores."""
+    """Return the column with this name, or None.
+
+    If no column matches exactly, case is ignored, and then spaces and underscores too. It is an
+    error if several columns match equally well.
+    """
     for simplify in (str, str.casefold, squash):
         matches = [column for column in columns if simplify(column) == simplify(name) != ""]
         if len(matches) > 1:
             raise GazeError(
-                f"{source} has both {matches[0]!r} and {matches[1]!r}. Map the one that is meant."
+                f"{source} has both {matches[0]!r} and {matches[1]!r}. Name the column that you "
+                "mean with --column, or under data.columns in the study file."
             )
         if matches:
             return matches[0]
@@ -175,10 +187,10 @@ def find_column(source: str, columns: Sequence[str], name: str) -> str | None:
 
 
 def how_to_map(ours: str, columns: Sequence[str], mapped: Mapped) -> str:
-    """What to do about a column that is missing."""
+    """Return advice on how to name a missing column, for the end of an error message."""
     if ours in mapped:
         lacking = " or ".join(map(repr, mapped[ours]))
-        return f"Its files lack {lacking}. {did_you_mean(mapped[ours][0], columns)}"
+        return f"The files have no column {lacking}. {did_you_mean(mapped[ours][0], columns)}"
     usual = ""
     if ALIASES.get(ours) and ALIASES[ours][0].isupper():
         usual = f" (Data Viewer's {ALIASES[ours][0]})"
@@ -190,7 +202,7 @@ def how_to_map(ours: str, columns: Sequence[str], mapped: Mapped) -> str:
 
 
 def _recognise(source: str, columns: list[str], ours: str) -> str | None:
-    """Exact matches come first, and among them Data Viewer's own."""
+    """Return the column for a standard name. Prefer exact matches, and then Data Viewer's names."""
     spellings = [ours, *ALIASES[ours]]
     spellings.sort(key=lambda name: (name not in columns, not is_data_viewers(name)))
     for spelling in spellings:

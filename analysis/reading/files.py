@@ -1,4 +1,7 @@
-"""Find the tables in the user's files and folders. The log names what is not read."""
+"""Find and read the tables in the user's files and folders, and log what was not read.
+
+A table in long form is converted to wide form as it is read.
+"""
 
 import re
 import unicodedata
@@ -24,22 +27,25 @@ from analysis.reading.formats import (
 )
 
 LARGEST_INPUT = 2 * 10**9
-# In the head of every page that we write.
+# Every report page has this tag, so that reports are not mistaken for input.
 OUR_MARK = '<meta name="generator" content="gaze-analysis">'
 
 MOST_NAMES = 12
 
-# How well a sheet's header suits the purpose; 0 if not at all.
+# A function that scores how well a sheet's header suits the purpose. 0 means not at all.
 Fitness = Callable[[Sheet], int]
 
 
 def table_files(paths: Iterable[Path]) -> list[Path]:
-    """The files, and those in each folder that may be tables. Too much input is refused unread."""
+    """Return the given files, and the files in the given folders that may be tables.
+
+    If their total size is above the limit, an error is raised before any table is read.
+    """
     files = [file for path in paths for file in _tables_at(path)]
     seen = set()
     for file in files:
         if file.resolve() in seen:
-            raise GazeError(f"{file} is given twice.")
+            raise GazeError(f"{file} is given twice. List it only once.")
         seen.add(file.resolve())
     size = sum(file.stat().st_size for file in files)
     if size > LARGEST_INPUT:
@@ -51,7 +57,10 @@ def table_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def files_at(path: Path) -> list[Path]:
-    """The file, or all those below the folder but for hidden ones and our own reports."""
+    """Return a list of the file itself, or of all files in the folder and its subfolders.
+
+    Hidden files, Office lock files and this package's report folders are skipped.
+    """
     if not path.is_dir():
         return [path]
     entries = [entry for entry in sorted(path.iterdir()) if not entry.name.startswith((".", "~$"))]
@@ -60,21 +69,22 @@ def files_at(path: Path) -> list[Path]:
 
 
 def is_our_page(path: Path) -> bool:
-    """Whether there is a page that we wrote."""
+    """Return whether the path is a report page that this package wrote."""
     return path.is_file() and OUR_MARK.encode() in _opening(path)
 
 
 def data_sheets(path: Path, request: Request, fitness: Fitness, log: Log) -> dict[str, Sheet]:
-    """The fittest sheets of a file or folder, under the names by which a report calls them.
+    """Return the sheets of a file or folder that score best on `fitness`, by name.
 
-    A sheet that has most of their columns comes too, so that an error can name what it lacks.
-    So do the areas and trials of a recording.
+    A sheet that has most of the best sheet's columns is included too, so that a later error can
+    name the columns that it lacks. A recording's sheets of interest areas and of trials are also
+    included.
     """
     files = table_files([path])
     found = [sheet for file in files for sheet in sheets_of(file, request)]
     sheets = {one.called(_name(one.path, path)): one for one in found if one.role == "data"}
     if not sheets:
-        raise GazeError(f"{path} is empty.")
+        raise GazeError(f"{path} is empty. Give a file that has a header and rows of data.")
     best = max(sheets.values(), key=lambda one: (fitness(one), request.header_rank(one.names)))
     chosen = {
         name: sheet
@@ -99,28 +109,34 @@ def data_sheets(path: Path, request: Request, fitness: Fitness, log: Log) -> dic
 
 
 def sheets_of(file: Path, request: Request) -> list[Sheet]:
-    """The file's tables, whichever its format."""
+    """Return the tables in a file of any supported format."""
     sheets = format_of(file).read(file, request)
     return [widened(sheet, *request.long) for sheet in sheets] if request.long else sheets
 
 
 def read_sheet(sheet: Sheet, wanted: Callable[[str], bool] = lambda _: True) -> pd.DataFrame:
-    """The wanted columns as categories of trimmed text, by row number, without empty rows."""
+    """Return the wanted columns as categorical columns of trimmed text.
+
+    The index holds the row numbers in the file. Empty rows are dropped.
+    """
     places = [place for place, name in enumerate(sheet.header) if name and wanted(name)]
     names = pd.Index([sheet.header[place] for place in places])
     if names.has_duplicates:
-        raise GazeError(f"{sheet} has two columns called {names[names.duplicated()][0]!r}.")
+        raise GazeError(
+            f"{sheet} has two columns called {names[names.duplicated()][0]!r}. Rename or remove "
+            "one."
+        )
     table = sheet.read(places).set_axis(names, axis="columns")
     for name in table:
         table[name] = recode(table[name], _trimmed)
     table = table[(table != "").any(axis="columns")]
     if table.empty:
-        raise GazeError(f"{sheet} has no rows of data.")
+        raise GazeError(f"{sheet} has no rows of data. Export it again, or leave it out.")
     return table
 
 
 def only_sheet(path: Path, request: Request, log: Log) -> Sheet:
-    """A file's one table: that whose header has the most known names."""
+    """Return the sheet whose header has the most known names. Refuse if several sheets qualify."""
     sheets = data_sheets(path, request, lambda sheet: request.header_rank(sheet.names)[0], log)
     first, *others = (sheet for sheet in sheets.values() if sheet.role == "data")
     if others:
@@ -131,20 +147,23 @@ def only_sheet(path: Path, request: Request, log: Log) -> Sheet:
 def read_table(
     path: Path, known: Collection[str], log: Log, encoding: str | None = None
 ) -> pd.DataFrame:
-    """The cells of a file's one table."""
+    """Return the cells of a file that holds one table."""
     table = read_sheet(only_sheet(path, Request(known, encoding), log))
     note_encoding(path.name, table.attrs.get("encoding"), encoding, log)
     return table
 
 
 def note_encoding(name: str, read_as: str | None, given: str | None, log: Log) -> None:
-    """Say which encoding was guessed, unless it is Unicode."""
+    """Log which encoding was guessed for a file, unless it is a Unicode encoding."""
     if read_as and not given and not read_as.lower().startswith("utf"):
         log.aside(f"{name} was read as {read_as}. If its words look wrong, name its encoding.")
 
 
 def log_unread(names: list[str], read: int, unit: str, log: Log) -> None:
-    """Name the files or sheets that were passed over, beside the number that were `read`."""
+    """Log the names of the files or sheets that were skipped. `read` is the number that were read.
+
+    `unit` is "file" or "sheet".
+    """
     if not names:
         return
     shown = names[:MOST_NAMES]
@@ -155,7 +174,10 @@ def log_unread(names: list[str], read: int, unit: str, log: Log) -> None:
 
 
 def widened(sheet: Sheet, names: str, values: str) -> Sheet:
-    """The sheet with a column for each of its `names`. A sheet without that column stays."""
+    """Convert a sheet from long to wide form, with a column for each value in the column `names`.
+
+    A sheet without the column `names` is returned unchanged.
+    """
     name_column = find_column(str(sheet), sheet.names, names)
     value_column = find_column(str(sheet), sheet.names, values)
     if not name_column:
@@ -171,15 +193,17 @@ def widened(sheet: Sheet, names: str, values: str) -> Sheet:
     )
     long = long[(long != "").any(axis="columns")]
     others = long.drop(columns=[name_column, value_column])
-    others = others.loc[:, others.nunique() < len(others)]  # A row's own number joins nothing.
-    # Each wide row goes by the number of its first long one.
+    # Ignore columns that differ in every row, such as row numbers, or no rows would be grouped.
+    others = others.loc[:, others.nunique() < len(others)]
+    # Each wide row takes the row number of its first long row.
     first_row = long.index.to_series().groupby([others[name] for name in others]).transform("min")
     keys = pd.MultiIndex.from_arrays([first_row, long[name_column]])
     is_bad = keys.duplicated() | (long[name_column] == "")
     if is_bad.any():
         raise GazeError(
-            f"{sheet}, row {long.index[np.argmax(is_bad)]}: {name_column} is empty, or the same "
-            "as in an earlier row that is alike in every other column."
+            f"{sheet}, row {long.index[np.argmax(is_bad)]}: {name_column} is empty, or the same as "
+            "in an earlier row that is identical in every other column. Fill in the cell, or add a "
+            "column that distinguishes the rows, such as the trial."
         )
 
     measures = long[value_column].set_axis(keys).unstack(fill_value="")
@@ -190,22 +214,27 @@ def widened(sheet: Sheet, names: str, values: str) -> Sheet:
 
 def _tables_at(path: Path) -> list[Path]:
     if not path.exists():
-        raise GazeError(f"{path} does not exist.")
+        raise GazeError(f"{path} does not exist. Check the path.")
     if not path.is_dir():
         return [path]
     tables = [file for file in files_at(path) if _may_be_table(file)]
     if not tables:
-        raise GazeError(f"{path} holds no tables.")
+        raise GazeError(
+            f"{path} holds no tables. Give the folder that has the exported data files."
+        )
     return tables
 
 
 def _may_be_table(path: Path) -> bool:
-    """Recordings and pictures can be large, so only their opening is searched for a header."""
+    """Return whether the file has a table's suffix, or starts with a recognisable header.
+
+    Only the start of the file is searched, because recordings and pictures can be large.
+    """
     if path.suffix.lower() in table_suffixes():
         return True
     if not path.is_file():
         return False
-    # The names that we know are ASCII, which UTF-16 only pads with zeros.
+    # The known names are ASCII, so removing zero bytes also makes them readable in UTF-16.
     lines = _opening(path).replace(b"\0", b"").decode("ascii", "ignore").splitlines()
     rows = [re.split("[\t,;|]", line) for line in lines[:ROWS_ABOVE_HEADER]]
     return any(Request(KNOWN).header_rank(row)[0] >= 3 for row in rows)
@@ -217,7 +246,7 @@ def _opening(path: Path) -> bytes:
 
 
 def _name(file: Path, given: Path) -> str:
-    """What says nothing of this machine: the file's place in the folder that was given."""
+    """Return the file's path within the given folder, so that reports do not show full paths."""
     return file.name if file == given else file.relative_to(given).as_posix()
 
 
@@ -227,13 +256,16 @@ def _shares_columns(sheet: Sheet, data: Sheet) -> bool:
 
 
 def _refuse_headless(sheet: Sheet, data: Sheet, request: Request) -> None:
-    """Rows that go on from another sheet are as wide as it is, and open with numbers."""
+    """Refuse a sheet that seems to continue the data without a header.
+
+    Such a sheet has nearly as many columns as the data, and has numbers in its first row.
+    """
     known, width = request.header_rank(sheet.names)
     has_numbers = any(re.fullmatch(r"[\d.,]*\d", name) for name in sheet.names)
     if known < 2 and has_numbers and 3 * width > 2 * len(data.names):
         raise GazeError(
-            f"{sheet} looks like data without a header. Give it the header of {data}, "
-            "or move it away."
+            f"{sheet} looks like data without a header. Give it the header of {data}, or remove it "
+            "from the input."
         )
 
 

@@ -1,4 +1,8 @@
-"""Prepare fixations for measuring: choose one eye, sort them in time, and merge short ones."""
+"""Prepare fixations before the measures are computed.
+
+The functions choose one eye, sort the fixations by time, merge short fixations, and find the early
+fixations that come before reading starts.
+"""
 
 import numpy as np
 import pandas as pd
@@ -9,21 +13,26 @@ from analysis.core.schema import TRIAL, trial_ids
 from analysis.reading.options import Merge
 
 BLINK = "has_blink"  # The column that is true for a fixation or a word with a blink.
-SLACK = 20  # Milliseconds by which rounding, or a slow tracker, may make fixations overlap.
-LONGEST_BREAK = 2000  # In usual steps from one fixation to the next: some eight minutes.
+# Fixations may overlap by this many milliseconds, because of rounding or a low sampling rate.
+SLACK = 20
+# The longest pause allowed in a trial, as a multiple of the median time between fixation onsets.
+# This is usually about eight minutes.
+LONGEST_BREAK = 2000
 TELL_APART = (
-    "If these are two sessions, name what sets them apart, as in --column trial=SESSION+TRIAL. "
-    "If they are two readers, as in --column participant=GROUP+SUBJECT. If they are two eyes, "
-    "give --column eye=COLUMN."
+    "If the rows come from two sessions, name the column that distinguishes them, as in --column "
+    "trial=SESSION+TRIAL. For two readers, use --column participant=GROUP+SUBJECT. For two eyes, "
+    "use --column eye=COLUMN."
 )
 
 FEWEST_WORDS_BACK = 3
 
 
 def of_one_eye(fixations: pd.DataFrame, log: Log) -> pd.DataFrame:
-    """Where a trial has both eyes, the right one: that whose label sorts last.
+    """Return the fixations of one eye per trial.
 
-    An eye that has under half as many fixations as the other was lost, and is not used.
+    If a trial has both eyes, the eye whose label sorts last is used, which is normally the right
+    eye. But an eye with fewer than half as many fixations as the other eye is taken to have been
+    lost by the tracker, and is not used.
     """
     if "eye" not in fixations or fixations["eye"].nunique() < 2:
         return fixations
@@ -39,7 +48,11 @@ def of_one_eye(fixations: pd.DataFrame, log: Log) -> pd.DataFrame:
 
 
 def in_time_order(fixations: pd.DataFrame) -> pd.DataFrame:
-    """Sorted by start time, or else by number, or else as given. `trial_id` numbers the trials."""
+    """Return the fixations sorted by trial and time, with a `trial_id` that numbers the trials.
+
+    The order comes from `start`, or else from the fixation's number, or else from the order of the
+    rows. Fixations that seem to mix two sessions, readers or eyes in one trial are refused.
+    """
     trial_id = fixations.groupby(TRIAL, observed=True).ngroup().to_numpy()
     clocks = list(fixations.filter(["start", "fixation"]))
     if not clocks and "file" in fixations:
@@ -57,7 +70,8 @@ def in_time_order(fixations: pd.DataFrame) -> pd.DataFrame:
     if "start" in fixations:
         since_last = fixations["start"].diff().where(continues_trial)
         overlaps = fixations["duration"].shift() - since_last > SLACK
-        if since_last.max() > SLACK:  # Starts in seconds give the order, and no more.
+        # Start times in seconds give the order, but cannot be compared with durations in ms.
+        if since_last.max() > SLACK:
             _refuse(fixations[overlaps], "A fixation starts before the last has ended")
         is_resumed = since_last > LONGEST_BREAK * since_last.median()
         _refuse(fixations[is_resumed], "A trial goes on after a long break")
@@ -65,9 +79,11 @@ def in_time_order(fixations: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_short_merged(fixations: pd.DataFrame, merge: Merge, log: Log) -> pd.DataFrame:
-    """Add each short fixation to the nearer of its neighbours in time, if that is near and long.
+    """Merge each short fixation into the previous or the next fixation, whichever is nearer.
 
-    Of two that are equally near, the earlier takes it, with any blink that it had.
+    That neighbour must be within the distance limit, and must not be short itself. If both are
+    equally near, the previous fixation is chosen. The neighbour gains the short fixation's duration
+    and any blink.
     """
     is_short = fixations["duration"] < merge.below
     reach = merge.areas if merge.pixels is None else merge.pixels
@@ -89,16 +105,18 @@ def with_short_merged(fixations: pd.DataFrame, merge: Merge, log: Log) -> pd.Dat
 
 
 def is_before_reading(word: pd.Series, trial: pd.Series) -> pd.Series:
-    """Whether each fixation is one of those with which a trial opens, far ahead in the text.
+    """Flag the early fixations: those at the start of a trial that lie far ahead in the text.
 
-    It is far ahead if the eye is n words further back within n fixations, for an n of 3 or more.
+    A fixation is far ahead if, within the next n fixations, the eye is at least n words further
+    back, for some n of 3 or more.
 
     >>> words = pd.Series([9, 8, 1, 2, 9, 1, 2, 1])
     >>> is_before_reading(words, trial=pd.Series([1] * 6 + [2] * 2)).astype(int).tolist()
     [1, 1, 0, 0, 0, 0, 0, 0]
     """
     nth = word.groupby(trial).cumcount()
-    # The lowest of word + nth from here on. A later fixation below ours is n back within n.
+    # `lowest` is the minimum of word + nth over this and all later fixations. If the fixation n
+    # steps later has a sum no higher than this one's, it lies at least n words further back.
     lowest = (word + nth)[::-1].groupby(trial).cummin()[::-1]
     is_ahead = lowest.groupby(trial).shift(-FEWEST_WORDS_BACK) <= word + nth
     for step in range(1, FEWEST_WORDS_BACK):
@@ -113,12 +131,15 @@ def _refuse(fixations: pd.DataFrame, fault: str) -> None:
 
 
 def _distances(fixations: pd.DataFrame, merge: Merge, step: int) -> pd.Series:
-    """From each fixation to the one `step` before it in its trial."""
+    """Return the distance from each fixation to the one `step` fixations earlier in its trial."""
     trial = fixations["trial_id"]
     if merge.pixels is None:
         area = pd.to_numeric(fixations["areas"].astype(str).str.partition(" ")[0])
         return area.groupby(trial).diff(step).abs()
     if "x" not in fixations:
-        raise GazeError("clean.merge.pixels needs the fixations' x. Name it under data.columns.")
+        raise GazeError(
+            "clean.merge.pixels needs the fixations' x coordinates. Name their column as x under "
+            "data.columns."
+        )
     moves = fixations.filter(["x", "y"]).groupby(trial).diff(step)
     return np.sqrt((moves**2).sum(axis="columns", skipna=False))

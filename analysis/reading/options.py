@@ -1,4 +1,7 @@
-"""The settings that say how to read and clean the data. docs/study-file.md describes each key."""
+"""Define and validate the settings for reading and cleaning data.
+
+docs/study-file.md describes each key.
+"""
 
 from collections.abc import Callable, Collection, Mapping
 from os import PathLike, fspath
@@ -19,12 +22,12 @@ from pydantic import (
 from analysis.core.errors import GazeError, did_you_mean
 from analysis.reading.columns import free_name
 
-# For each column, its codes, and for each code a level of each factor.
+# The nested keys are a column, one of its codes, and a factor. The value is the factor's level.
 Recodes = Mapping[str, Mapping[str, Mapping[str, str]]]
 
 
 def must_be_among(names: list[str], choices: Collection[str], kind: str) -> list[str]:
-    """The names without repeats, if each is one of the choices."""
+    """Return the names without duplicates. Raise a ValueError if one is not among the choices."""
     for name in names:
         if name not in choices:
             raise ValueError(f"Unknown {kind} {name!r}. {did_you_mean(name, choices)}")
@@ -32,13 +35,13 @@ def must_be_among(names: list[str], choices: Collection[str], kind: str) -> list
 
 
 def factors_made(recodes: Recodes) -> list[str]:
-    """The columns that recoding adds."""
+    """Return the names of the factor columns that recoding adds."""
     names = (name for codes in recodes.values() for levels in codes.values() for name in levels)
     return list(dict.fromkeys(map(free_name, names)))
 
 
 def explain(error: ValidationError) -> str:
-    """Each fault as a sentence, behind the key that it concerns."""
+    """Return a message with a sentence for each validation error, preceded by the error's key."""
     sentences = []
     for fault in error.errors():
         message = fault["msg"].removeprefix("Value error, ").rstrip(".")
@@ -52,7 +55,10 @@ def explain(error: ValidationError) -> str:
 
 def _rising(limits: tuple[float, float]) -> tuple[float, float]:
     if not 0 <= limits[0] < limits[1]:
-        raise ValueError("Give the shortest duration, then the longest.")
+        raise ValueError(
+            "The limits must be increasing and not negative. Give the shortest duration, then the "
+            "longest."
+        )
     return limits
 
 
@@ -69,7 +75,7 @@ def _is_blank(given: Any) -> bool:
 
 
 def _listed(given: Any) -> Any:
-    """One name may stand without brackets."""
+    """Wrap a single name in a list, so that a study file may omit the brackets."""
     if isinstance(given, str | PathLike):
         return [given] if given else []
     return given
@@ -82,13 +88,13 @@ Limits = Annotated[tuple[float, float], AfterValidator(_rising)]
 
 
 class Settings(BaseModel):
-    """A section whose keys are checked, and in which a key with no value counts as absent."""
+    """The base class of a study's sections. It refuses unknown keys, and ignores empty values."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
-        """The section with these values, or a GazeError that names the fault."""
+        """Return the validated section, or raise a GazeError that says what is wrong."""
         try:
             return cls.model_validate(given)
         except ValidationError as error:
@@ -105,7 +111,11 @@ class Settings(BaseModel):
 
 
 class Merge(Settings):
-    """Fixations `below` a duration join a neighbour within so many `pixels`, or else `areas`."""
+    """The settings for merging short fixations into their neighbours.
+
+    A fixation shorter than `below` ms is merged if the previous or next fixation is at most
+    `pixels` away. If `pixels` is not given, the limit is a distance of `areas` interest areas.
+    """
 
     below: float = Field(80, gt=0)
     pixels: float | None = Field(None, gt=0)
@@ -113,25 +123,30 @@ class Merge(Settings):
 
     @property
     def nearness(self) -> str:
+        """The distance limit in words, for the log."""
         if self.pixels is not None:
             return f"within {self.pixels:g} pixels"
         return f"at most {self.areas} from its area" if self.areas else "in the same area"
 
 
 class Blinks(Settings):
-    """The `column` that marks blinks, and `within` how many words of a region one spoils it."""
+    """The settings for excluding regions that are near a blink.
+
+    `column` flags the blinks. A region is excluded if a blink is at most `within` words from it.
+    """
 
     column: str = "CURRENT_FIX_BLINK_AROUND"
     within: int = Field(1, ge=0, le=100)
 
     @property
     def nearness(self) -> str:
+        """The distance limit in words, for the log."""
         words = {0: "on it", 1: "on it or next to it"}
         return words.get(self.within, f"within {self.within} words of it")
 
 
 class Clean(Settings):
-    """What to leave out of the data."""
+    """The settings that say which readers, fixations and values to exclude."""
 
     readers: Names = []
     accuracy: float | None = Field(None, gt=0, le=1)
@@ -144,7 +159,10 @@ class Clean(Settings):
 
 
 class Rule(Settings):
-    """What a column must be for a row to be kept: one of the `values`, or within strict bounds."""
+    """The condition that a column must meet for a row to be kept.
+
+    The cell must either be one of the `values`, or lie strictly `above` and `below` the bounds.
+    """
 
     values: list[Annotated[str, BeforeValidator(str)]] = []
     above: float | None = None
@@ -167,7 +185,10 @@ class Rule(Settings):
 
 
 class Long(Settings):
-    """In long form, the column that `names` each row's measure, and that of its `values`."""
+    """The layout of a table in long form.
+
+    `names` is the column that names each row's measure, and `values` is the column of values.
+    """
 
     names: str
     values: str
@@ -204,26 +225,32 @@ class Source(Settings):
         for column, codes in recode.items():
             factors = {frozenset(levels) for levels in codes.values()}
             if len(factors) != 1 or not all(factors):
-                raise ValueError(f"Each code of {column} must give a level of the same factors.")
+                raise ValueError(
+                    f"The codes of {column} do not all set the same factors. Give each code one "
+                    "level of every factor."
+                )
         return recode
 
     @model_validator(mode="after")
     def _no_conflicts(self) -> Self:
         if self.areas and self.texts:
-            raise ValueError("Give the words as either `areas` or `texts`.")
+            raise ValueError("`areas` and `texts` both supply the words. Give only one of them.")
         for key in ("limits", "sds", "blinks"):
             if getattr(self.clean, key) and self.unfixated == "zero":
                 raise ValueError(
-                    f"With `unfixated: zero`, a value that `clean.{key}` removes would count as "
-                    "0 ms. Choose one."
+                    f"With `unfixated: zero`, a value that `clean.{key}` removes would count as 0 "
+                    f"ms. Set `unfixated: drop`, or remove `clean.{key}`."
                 )
         return self
 
 
 class Region(Settings):
-    """Words marked by a `column`, or `from` one position `to` another; moved on by `offset`.
+    """The definition of a target region.
 
-    The column has the `value`, or flags the words, or holds a position.
+    A region is either the words `from` one position `to` another, or the words that a `column`
+    selects. With a `value`, the column selects the rows that have this value. Without one, the
+    column must flag the words with 1 or hold the target's position. `offset` selects a word after
+    or before those words. With `by_word`, each word stays a separate observation.
     """
 
     column: str | None = None
@@ -251,6 +278,6 @@ class Region(Settings):
 
     @property
     def columns(self) -> list[str]:
-        """Those of the data that it names."""
+        """The columns of the data that the definition refers to."""
         ends = [end for end in (self.first, self.to) if end and not end.isdecimal()]
         return [self.column] if self.column else ends

@@ -1,4 +1,4 @@
-"""Read the texts as words, and merge interest areas of one character into words."""
+"""Read the words of the texts, and merge one-character interest areas into words."""
 
 import unicodedata
 from dataclasses import replace
@@ -19,16 +19,17 @@ from analysis.reading.join import joined
 from analysis.reading.naming import FileReader, Rows
 from analysis.reading.options import Source
 
-# The column of a segmentation table that says which word each area is in, and its usual names.
+# In a segmentation table, this column gives the number of the word that each area belongs to.
+# WORD_NUMBERS lists the usual names of that column in users' files.
 WORD_NUMBER = "segment"
 WORD_NUMBERS = ["word_number", "word_id", "word_index", "word_nr", "word_position"]
 
-# Each text's words, or a table of each area's WORD_NUMBER.
+# A segmentation is either a list of each text's words, or a table of each area's WORD_NUMBER.
 Segmentation: TypeAlias = list[list[str]] | pd.DataFrame
 
 
 def parse_segmentation(text: str) -> list[list[str]]:
-    """A line for each trial's text, with spaces between its words."""
+    """Return the words of each line. A line holds one text, with spaces between its words."""
     lines = unicodedata.normalize("NFC", text).splitlines()
     return [line.split() for line in lines if line.strip()]
 
@@ -36,7 +37,10 @@ def parse_segmentation(text: str) -> list[list[str]]:
 def merge_areas(
     areas: pd.DataFrame, segmentation: Segmentation, trials: pd.DataFrame
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """The words, numbered from 1 in each trial, and each area's row among them."""
+    """Merge the areas into words, and return the words and each area's row number among them.
+
+    The words are numbered from 1 in each trial.
+    """
     if isinstance(segmentation, pd.DataFrame):
         words, rows = _by_table(areas, segmentation, trials)
     else:
@@ -46,7 +50,10 @@ def merge_areas(
 
 
 def read_texts(source: Source, key: str, log: Log) -> pd.DataFrame:
-    """The `position` and `word` of each line's words. The lines with words are numbered from 1."""
+    """Read the file `source.texts`, and return a row per word with its `position` and `word`.
+
+    Each line that is not blank is one text. The column `key` numbers these lines from 1.
+    """
     path = _file(str(source.texts))
     content, encoding = read_text(path, source.encoding)
     if not content.isascii():
@@ -57,13 +64,17 @@ def read_texts(source: Source, key: str, log: Log) -> pd.DataFrame:
         for position, word in enumerate(words, start=1)
     ]
     if not rows:
-        raise GazeError(f"{path} is empty.")
+        raise GazeError(f"{path} is empty. Write each text on a line of its own.")
     table = pd.DataFrame(rows, columns=[key, "position", "word"])
     return table.astype({key: "category", "word": "category"})
 
 
 def read_segmentation(source: Source, log: Log) -> Segmentation | None:
-    """A table with each area's word if the file has a header, or else a line for each text."""
+    """Read the file `source.segmentation`, or return None if there is none.
+
+    A file with a header is read as a table of each area's word number. Any other file is read as
+    one text per line.
+    """
     if not source.segmentation:
         return None
     path = _file(source.segmentation)
@@ -101,9 +112,13 @@ def _by_table(
     number = joined(Rows(places), Rows(table), "the segmentation", [], Log()).table[WORD_NUMBER]
     unlisted = places[number.isna() & (areas["word"] != "")]
     if len(unlisted):
-        raise GazeError(f"The segmentation gives no word for {name_row(unlisted, list(places))}.")
+        raise GazeError(
+            f"The segmentation gives no word for {name_row(unlisted, list(places))}. Add a row for "
+            "this area."
+        )
     trial = areas["trial_id"]
-    number = number.groupby(trial).bfill().groupby(trial).ffill()  # A blank joins the next word.
+    # A blank area joins the next word.
+    number = number.groupby(trial).bfill().groupby(trial).ffill()
     rows = (number != number.groupby(trial).shift()).cumsum().to_numpy() - 1
     return areas["word"].astype(str).groupby(rows).sum().tolist(), rows
 
@@ -120,7 +135,10 @@ def _by_lines(
         text = "".join(characters)
         trial = name_row(trials.iloc[[trial_id]], TRIAL)
         if text not in words_of_text:
-            raise GazeError(f"The segmentation has no line for the text of {trial}: {text[:60]!r}.")
+            raise GazeError(
+                f"The segmentation has no line for the text of {trial}: {text[:60]!r}. Add this "
+                "text, with spaces between its words."
+            )
         words = words_of_text[text]
         rows_by_trial.append(len(all_words) + _word_of_each_area(characters, words, trial))
         all_words += words
@@ -128,7 +146,10 @@ def _by_lines(
 
 
 def _letters(text: str) -> str:
-    """What is visible, with accents apart from their letters, since each may have its own area."""
+    """Return the visible characters of the text.
+
+    Accents are separated from their letters, because an accent may have its own interest area.
+    """
     return regex.sub(r"[\s\p{Cf}]", "", unicodedata.normalize("NFD", text))
 
 
@@ -137,16 +158,22 @@ def _by_text(segmentation: list[list[str]]) -> dict[str, list[str]]:
     for words in segmentation:
         if words_of_text.setdefault(_letters("".join(words)), words) != words:
             line = " ".join(words)
-            raise GazeError(f"The segmentation divides one text in two ways: {line[:60]!r}.")
+            raise GazeError(
+                f"The segmentation divides one text in two ways: {line[:60]!r}. Keep only one of "
+                "the lines."
+            )
     return words_of_text
 
 
 def _word_of_each_area(characters: list[str], words: list[str], trial: str) -> np.ndarray:
-    """A blank area joins the next word."""
+    """Return the index of the word that each area belongs to. A blank area joins the next word."""
     area_ends = np.cumsum([len(label) for label in characters])
     word_ends = np.cumsum([len(_letters(word)) for word in words])
     if not np.isin(word_ends, area_ends).all():
-        raise GazeError(f"The segmentation splits an area of {trial} between two words.")
+        raise GazeError(
+            f"The segmentation splits an area of {trial} between two words. Put word boundaries "
+            "only between areas."
+        )
     area_starts = np.append(0, area_ends[:-1])
     return np.searchsorted(word_ends, area_starts, side="right").clip(max=len(words) - 1)
 
@@ -154,5 +181,5 @@ def _word_of_each_area(characters: list[str], words: list[str], trial: str) -> n
 def _file(name: str) -> Path:
     path = Path(name).expanduser()
     if table_files([path]) != [path]:
-        raise GazeError(f"{path} is a but one file is needed.")
+        raise GazeError(f"{path} is a folder, but one file is needed. Give the path of the file.")
     return path

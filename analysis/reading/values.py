@@ -1,4 +1,7 @@
-"""Give each of our columns its type, and check its values. Times must be in milliseconds."""
+"""Convert each standard column to its type, and check its values. Times must be in milliseconds.
+
+This module also computes fixation durations from start and end times.
+"""
 
 import re
 from collections.abc import Collection, Mapping
@@ -13,20 +16,22 @@ from analysis.reading.cells import Cells, recode
 from analysis.reading.columns import BOUNDS, KEYS, Kind
 
 AREA_LIST = r"\d*|\[\s*(\d+(\s*,\s*\d+)*)?\s*\]"
-# Milliseconds from one sample to the next, at 500 and 250 Hz.
+# The sampling intervals in milliseconds at 500 Hz and 250 Hz.
 SLOWER_CLOCKS = (2, 4)
-# The limits of a credible median duration, in milliseconds.
+# The range of plausible median durations, in milliseconds.
 SHORTEST = 10
 LONGEST = 100_000
-FEWEST_TIMES = 5  # For a reader's own median to be judged.
+# A reader's own median is checked only if it is based on at least this many durations.
+FEWEST_TIMES = 5
 MOST_KINDS_OF_EVENT = 20
 
 
 def typed_column(cells: Cells, ours: str, theirs: list[str], kind: Kind) -> pd.Series:
-    """Our column `ours` from the file's columns `theirs`, with its type and its checks."""
+    """Convert the file's columns `theirs` to the standard column `ours`, and check its values."""
     column = theirs[0]
     if len(theirs) > 1 or ours in [*KEYS, "sentence"]:
-        # Practice trials may lack the others, which a study checks once it has left those out.
+        # Only the participant is required here. Practice trials may lack the other ids, so those
+        # ids are checked after such trials have been excluded.
         return cells.joined(theirs, required=ours == "participant")
     if ours in ("pos", "eye"):
         return cells.levels(column)
@@ -55,9 +60,10 @@ def typed_column(cells: Cells, ours: str, theirs: list[str], kind: Kind) -> pd.S
 
 
 def durations_between(fixations: pd.DataFrame, log: Log) -> pd.Series:
-    """From `start` to `end`, and one sample more, as in Data Viewer.
+    """Return each fixation's duration as `end` minus `start` plus one sample, as Data Viewer does.
 
-    A reader's sampling interval is what divides all the times of each trial, from its first on.
+    A reader's sampling interval is taken to be 2 or 4 ms if that is the greatest common divisor of
+    the reader's times, counted from each trial's first fixation. Otherwise it is taken to be 1 ms.
     """
     first = fixations["start"].groupby(trial_ids(fixations)).transform("min")
     times = fixations[["start", "end"]].sub(first, axis="index")
@@ -91,26 +97,36 @@ def refuse_other_units(
             if median < SHORTEST or median > LONGEST:
                 mistake = "seconds or logs" if median < SHORTEST else "microseconds"
                 raise GazeError(
-                    f"{source}: the times must be in milliseconds, not {mistake}. "
-                    f"{whose} is {median:g}."
+                    f"{source}: the times must be in milliseconds, not {mistake}. {whose} is "
+                    f"{median:g}. Convert the times to milliseconds."
                 )
 
 
 def refuse_other_events(cells: Cells) -> None:
-    """A table of events has a column that says which rows are fixations."""
+    """Refuse a table in which a column labels some rows as fixations and others as other events.
+
+    The other events that are recognised are saccades and blinks.
+    """
     for name in cells.table:
         labels = cells.table[name].cat.categories
         if len(labels) <= MOST_KINDS_OF_EVENT and "fixation" in labels.str.lower():
             is_other = cells.table[name].str.lower().isin(["saccade", "blink"])
-            cells.refuse(name, is_other, "keep only the rows of fixations")
+            cells.refuse(
+                name, is_other, "this row is not a fixation. Keep only the rows of fixations"
+            )
 
 
 def _areas(cells: Cells, column: str) -> pd.Series:
-    """The numbers of the areas that each fixation lies in, with spaces between them."""
+    """Return the numbers of the interest areas that contain each fixation, separated by spaces."""
     areas = cells.labels(column).cat.add_categories("").fillna("")
     areas = recode(areas, lambda cell: "" if cell.lower() in ("na", "nan") else cell)
     is_bad = recode(areas, lambda cell: not re.fullmatch(AREA_LIST, cell)).astype(bool)
-    cells.refuse(column, is_bad, "it is not an area's number, or a list of them")
+    cells.refuse(
+        column,
+        is_bad,
+        "it is not the number of an interest area, or a list such as [3, 4]. For a fixation "
+        "outside all areas, leave the cell empty",
+    )
     return recode(areas, lambda cell: " ".join(dict.fromkeys(re.findall(r"\d+", cell))))
 
 
@@ -118,12 +134,17 @@ def _words(cells: Cells, column: str, is_needed: bool, is_of_means: bool) -> pd.
     words = cells.words(column)
     is_blank = words == ""
     if is_needed and is_blank.all():
-        cells.refuse(column, is_blank, "the words are needed")
+        cells.refuse(
+            column,
+            is_blank,
+            "every cell of this column is empty. Fill in the words, or name the column that has "
+            "them",
+        )
     if is_of_means:
         is_last = words.index == words.index[-1]
-        reason = "the last row has no word; delete any row of totals"
+        reason = "the last row has no word. Delete any row of totals"
         cells.refuse(column, is_blank & is_last, reason)
     spans_rows = recode(words, lambda word: bool(re.search(r"(?s)[,;|].*\n.*[,;|]", word)))
-    reason = "a quotation mark has joined several rows; save the file with tabs"
+    reason = "a quotation mark has joined several rows. Save the file with tabs as separators"
     cells.refuse(column, spans_rows.astype(bool), reason)
     return words

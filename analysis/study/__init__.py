@@ -1,1 +1,1 @@
-"""The study file, and the code that joins the other packages to load and annotate its data."""
+"""Read a study file, and use the other packages to load and annotate the study's data."""

@@ -1,4 +1,4 @@
-"""`analysis.annotate`, and the lexicons, grammars and language models that annotation needs."""
+"""Add predictors to words with `annotate`, and load the lexicons and grammars that it needs."""
 
 import csv
 from collections.abc import Sequence
@@ -46,71 +46,79 @@ def annotate(
 ) -> pd.DataFrame:
     """Add each word's frequency, length, part of speech, surprisal and other predictors.
 
-    What you should know, such as how many words the lexicon has, is printed.
+    The function prints notes on the result, such as the share of words found in the lexicon.
 
     Parameters
     ----------
     words : DataFrame or str
-        A row per word, in reading order. Columns called `pos` (universal tags) and `head` (the
-        number of the word's head in its sentence, 0 for the root) are used in place of a tagger
-        and a parser. Or a string of running text, in which a line or a wrapped paragraph is a text.
+        A row per word, in reading order. If the table has a column `pos` (universal tags), no
+        tagger runs. If it has a column `head` (the number of the word's head in its sentence, with
+        0 for the root), no parser runs. You can also pass a string of running text. Each line or
+        wrapped paragraph of the string is then one text.
     language : str
         `cmn` for Mandarin, `yue` for Cantonese, or a code such as `en`.
     word : str
         The column of words as they were shown, with their punctuation.
     text : str
-        The column that tells texts apart. Without a column `text`, there is one text.
+        The column that identifies each text. If you keep the default and the table has no column
+        `text`, all rows form one text.
     sentence : str
-        The column that tells sentences apart. Without a column `sentence`, the punctuation does.
+        The column that identifies each sentence. If you keep the default and the table has no
+        column `sentence`, sentences are found from the punctuation.
     by : str or list of str
-        The columns that tell copies or versions of a text apart, such as a reader or a condition.
+        The columns that distinguish copies or versions of a text, such as reader or condition.
     segmented : bool, optional
-        Whether spaces divide a Chinese string into words. The default is a guess, which is printed.
+        Whether a Chinese string already has spaces between its words. By default, the function
+        guesses and prints its guess.
     lexicon : str or Path, optional
-        A table of `word` and either `frequency` per million or `count`. The default is cncorpus
-        for Mandarin, Cifu for Cantonese, and wordfreq otherwise.
+        A file with the column `word`, and either `frequency` (per million) or `count`. The default
+        is cncorpus for Mandarin, Cifu for Cantonese, and wordfreq otherwise.
     parser : str
-        A spaCy model, `auto` for whichever is installed, or `none`.
+        The name of a spaCy model, `auto` to use an installed model, or `none` to skip parsing.
     model : str or Path, optional
-        A causal language model, by its name on Hugging Face or its folder. Needs the extra `lm`.
+        The Hugging Face name or the folder of a causal language model. This needs the package's
+        optional dependencies `lm`.
     context : {"sentence", "passage"}
-        What the model sees before a word: its sentence, or its whole text.
+        Whether the language model sees the earlier words of the sentence, or of the whole text.
     boundary_correction : bool
-        Count a space with the word before it (Pimentel and Meister, 2024). Not for Chinese.
+        Whether to count the probability of a space with the word before it (Pimentel and Meister,
+        2024). The correction does not apply to Chinese.
     grammar : str or Path, optional
-        A probabilistic grammar in NLTK's notation, or a file or folder of Penn trees to count its
-        rules in. `public:gum` is an English treebank, which is downloaded.
+        A file with a probabilistic grammar in NLTK's notation, or a file or folder of Penn trees
+        from which a grammar is estimated. `public:gum` downloads an English treebank.
 
     Returns
     -------
     DataFrame
-        Your rows, index and columns, or for a string `text`, `position`, `sentence` and `word`.
-        A column of yours that is computed too becomes `NAME_given`. The added columns are:
+        Your table with its index, and with the columns below added. If your table already has a
+        column that is computed here, your column is renamed to `NAME_given`. For a string, the
+        result has a row per word, and starts with `text`, `position`, `sentence` and `word`.
 
-        - `sentence`: its number in the text, unless given.
-        - `pos`: the universal part of speech, for `cmn`, `yue` and `en`, unless given.
-        - `frequency`: per million words, and 0 if the lexicon lacks the word.
-        - `neighbourhood`: Coltheart's N, or for Chinese the listed words that contain each
-          character, summed.
-        - `strokes`: for Chinese.
+        - `sentence`: the number of the sentence in its text, unless you gave this column.
+        - `pos`: the universal part of speech, for `cmn`, `yue` and `en`, unless you gave it.
+        - `frequency`: occurrences per million words, or 0 if the lexicon lacks the word.
+        - `neighbourhood`: Coltheart's N. For Chinese, the number of words in the lexicon that
+          contain a character, summed over the word's characters.
+        - `strokes`: the number of strokes, for Chinese.
         - `head`, `depth`, `head_distance`, `root_distance`: the word's place in the dependency
-          tree, if there is one. Distances are in words.
-        - `surprisal`, `entropy`: in bits, with a `model`. `unknown_token` marks a word that the
-          model cannot spell, and `surprisal_method` records the settings.
-        - `surprisal_grammar`, `unknown_to_grammar`: in bits, with a `grammar`, and whether that
-          lacks the word.
-        - `length`: characters for Chinese, and letters and digits otherwise.
-        - `punctuation_before`, `punctuation_after`: whether the word is shown with such a mark.
-        - `relative_position`: the word's number in its sentence over the sentence's length.
+          tree, if there is a tree. Distances are in words.
+        - `surprisal`, `entropy`: in bits, if you gave a `model`. `unknown_token` flags words that
+          the model's vocabulary cannot represent, and `surprisal_method` records the settings.
+        - `surprisal_grammar`: in bits, if you gave a `grammar`. `unknown_to_grammar` flags words
+          that the grammar lacks.
+        - `length`: the number of characters for Chinese, and of letters and digits otherwise.
+        - `punctuation_before`, `punctuation_after`: whether the word is shown with punctuation
+          before or after it.
+        - `relative_position`: the word's number in its sentence, divided by the sentence's length.
         - `previous_NAME`, `next_NAME`: the neighbouring word's frequency, length, strokes and
-          surprisal. Empty at the edge of a sentence.
+          surprisal. They are empty at the start or the end of a sentence.
 
     Notes
     -----
-    Only the order of the rows says which words are neighbours. Whatever depends on context is
-    wrong if words are missing or out of order, or if a text occurs more than once and `by` does
-    not tell its copies apart. Tags and trees come from models, and need checking before they
-    carry an argument.
+    Adjacent rows are taken to be adjacent words. Predictors that depend on context are therefore
+    wrong if words are missing or out of order. They are also wrong if a text occurs more than once
+    and `by` does not distinguish its copies. Parts of speech and dependency trees are assigned
+    automatically, so check them before you base a conclusion on them.
 
     Examples
     --------
@@ -133,7 +141,7 @@ def annotate(
     if context not in ("sentence", "passage"):
         raise GazeError(f"The context must be 'sentence' or 'passage', not {context!r}.")
     if lexicon and not Path(lexicon).is_file():
-        raise GazeError(f"The lexicon {lexicon} is not a file.")
+        raise GazeError(f"The lexicon {lexicon} is not a file. Check the path.")
     settings = Annotate(
         lexicon=str(lexicon) if lexicon else None,
         parser=parser,
@@ -159,7 +167,10 @@ def annotate(
 
 
 def load_tools(language: str, settings: Annotate, log: Log, folder: Path = Path()) -> Tools:
-    """Read the lexicon and the grammar that the settings name. Their paths start from `folder`."""
+    """Load the lexicon and the grammar, and return them with the other annotation settings.
+
+    Relative paths start from `folder`.
+    """
     if settings.lexicon:
         lexicon = read_lexicon(folder / settings.lexicon, language, log)
     else:
@@ -176,7 +187,7 @@ def load_tools(language: str, settings: Annotate, log: Log, folder: Path = Path(
 
 
 def replaced_columns(settings: Annotate | None) -> list[str]:
-    """The columns that are computed even if the data has them."""
+    """Return the names of the columns that annotation computes even if the data has them."""
     columns = []
     if settings and settings.model:
         columns += ["surprisal", "entropy", "unknown_token", "surprisal_method"]
@@ -186,14 +197,14 @@ def replaced_columns(settings: Annotate | None) -> list[str]:
 
 
 def locate_model(model: str, folder: Path) -> str:
-    """The model's full path if it is a folder, and else its name on Hugging Face."""
+    """Return the model's full path if it is a local folder, or else its Hugging Face name."""
     path = folder / model
     return str(path.resolve()) if path.is_dir() else model
 
 
 @cache
 def default_lexicon(language: str) -> Lexicon:
-    """cncorpus for Mandarin, Cifu for Cantonese, and wordfreq for other languages."""
+    """Return cncorpus for Mandarin, Cifu for Cantonese, and wordfreq for other languages."""
     if language == "cmn":
         return _cncorpus()
     if language == "yue":
@@ -202,7 +213,7 @@ def default_lexicon(language: str) -> Lexicon:
 
 
 def read_lexicon(path: Path, language: str, log: Log) -> Lexicon:
-    """A table of `word` and either `frequency` per million or `count`."""
+    """Read a lexicon from a table with `word`, and either `frequency` (per million) or `count`."""
     table = read_table(path, ["word", "frequency", "count"], log)
     word_column = find_column(str(path), list(table), "word")
     frequency_column = find_column(str(path), list(table), "frequency")
@@ -210,7 +221,8 @@ def read_lexicon(path: Path, language: str, log: Log) -> Lexicon:
     number_column = frequency_column or count_column
     if not word_column or not number_column:
         raise GazeError(
-            f"{path} needs a column word, and a column frequency (per million) or count."
+            f"{path} cannot be used as a lexicon. Give it a column `word`, and a column "
+            "`frequency` (per million) or `count`."
         )
     cells = Cells(table, str(path))
     numbers = cells.numbers(number_column, least=0, required=True)
@@ -219,27 +231,36 @@ def read_lexicon(path: Path, language: str, log: Log) -> Lexicon:
 
 
 def read_sources(path: Path, log: Log) -> dict[str, str]:
-    """The text of a file, or of each file of trees in a folder, by name."""
+    """Return the text of a grammar file, or of each file of Penn trees in a folder, by name."""
     from analysis.text.grammars.induction import holds_trees  # NLTK is slow to import.
 
     if not path.exists():
-        raise GazeError(f"The grammar {path} does not exist.")
+        raise GazeError(f"The grammar {path} does not exist. Check the path.")
     files = files_at(path)
     if sum(file.stat().st_size for file in files) > LARGEST_SOURCE:
-        raise GazeError(f"{path} is above the limit of {LARGEST_SOURCE / 1e6:g} MB for a grammar.")
+        raise GazeError(
+            f"{path} is above the limit of {LARGEST_SOURCE / 1e6:g} MB for a grammar. Use fewer "
+            "trees or rules."
+        )
     texts = {file.relative_to(path.parent).as_posix(): read_text(file)[0] for file in files}
     if not path.is_dir():
         return texts
     trees = {name: text for name, text in texts.items() if holds_trees(text)}
     if not trees:
-        raise GazeError(f"{path} holds no Penn trees. For rules, name their file.")
+        raise GazeError(
+            f"{path} holds no Penn trees. To use a grammar written as rules, give the path of its "
+            "file and not of its folder."
+        )
     if others := [name for name in texts if name not in trees]:
         log.note(f"Files without trees were not read ({len(others)}): {listed(others[:5])}.")
     return trees
 
 
 def _columns(table: pd.DataFrame, word: str, text: str, sentence: str) -> dict[str, str]:
-    """The user's column for each of our names. Under its default name, a column is optional."""
+    """Return the user's column for each standard name.
+
+    The table may lack `text` or `sentence`, unless the user named another column for it.
+    """
     columns = {"word": word}
     optional = {"text": text, "sentence": sentence, "pos": "pos", "head": "head"}
     for ours, theirs in optional.items():
@@ -263,7 +284,7 @@ def _from_frame(table: pd.DataFrame, columns: dict[str, str], conditions: list[s
     words = pd.DataFrame({"text": "", "copy": 0, "position": table.index})
     for ours, theirs in columns.items():
         words[ours] = _heads(table[theirs]) if ours == "head" else _as_text(table[theirs])
-    # One number stands for all the conditions, whose names may be those of predictors.
+    # Replace the condition columns by one number, as their names may clash with the predictors'.
     if conditions:
         words["copy"] = words.groupby([_as_text(table[name]) for name in conditions]).ngroup()
     if "position" in table and pd.api.types.is_numeric_dtype(table["position"]):
@@ -274,7 +295,7 @@ def _from_frame(table: pd.DataFrame, columns: dict[str, str], conditions: list[s
 
 
 def _as_text(column: pd.Series) -> pd.Series:
-    """The values as they would be read from a file."""
+    """Convert the values to trimmed, normalised text, as if they had been read from a file."""
     return column.astype(str).fillna("").str.strip().str.normalize("NFC")
 
 

@@ -1,4 +1,4 @@
-"""The one place that joins the stages: a study -> readings, words, and what was left out."""
+"""Load, clean, average and annotate a study's data, and record what was excluded."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -34,30 +34,50 @@ SUMMARIES = "the summaries of all words"
 
 
 class Experiment:
-    """A study's data: read, cleaned, averaged and annotated, once.
+    """Load a study's data, and clean, average and annotate it.
+
+    The work is done once, when the object is created. The results are its attributes.
 
     Parameters
     ----------
-    study : a `Study`, or what `load_study` takes.
-    data : other data to load with the study's settings, such as `study.prediction.data`.
-    all_columns : keep every column of the files. Without, large exports load faster.
+    study : Study, str, Path or dict
+        The study, in any form that `load_study` accepts.
+    data : Data, optional
+        Other data to load with the study's settings, such as `study.prediction.data`.
+    all_columns : bool
+        Whether to keep every column of the files. If false, large exports load faster.
 
     Attributes
     ----------
-    study : the `Study`.
-    words : a row per condition, `text` and `position`, in reading order, with the `word`, each
-        measure's mean over readers, the predictors, and `sentence_id` and `type_id`.
-    whole_text : the same, with any words of length 0 that the study drops.
-    readings : a row per `participant`, `trial` and `position`, with the same predictors, the `item`
-        and the `token` (a word of an item); None if the data has word means only. Unfixated words
-        have no durations, and `ffd` is from first pass, whatever rule the word means follow.
-    fixations : a row per fixation, if the measures were computed from them, and else None.
-    made_up : those of `trial`, `position` and `word` that the data lacks, and that we filled in.
-    covariates : the study's, with `log_frequency` for a `frequency` that is a log already.
-    model, predictors : the study's `model` in our columns' names, and what it has beside factors.
-    logged : the predictors that enter the models as log(1 + value).
-    log : `log.left_out` has a row per exclusion and `unit` (`count`, `total`, `reason` and
-        `left_out_of`), and `log.sentences` says the same in words, with other remarks on the data.
+    study : Study
+        The study's settings.
+    words : DataFrame
+        A row per condition, `text` and `position`, in reading order. It has the `word`, each
+        measure's mean over readers, the predictors, `sentence_id` and `type_id`.
+    whole_text : DataFrame
+        The same table as `words`, but including any words of length 0 that the study drops.
+    readings : DataFrame or None
+        A row per `participant`, `trial` and `position`. It has the measures, the predictors, the
+        `item` and the `token`, which identifies a word of an item. Unfixated words have no
+        durations and `ffd` comes from first pass, whatever `data.unfixated` says. None if the data
+        has only word means.
+    fixations : DataFrame or None
+        A row per fixation. None unless the measures were computed from fixations.
+    made_up : list of str
+        The columns among `trial`, `position` and `word` that the data lacks, and that were filled
+        with placeholders.
+    covariates : list of str
+        The study's covariates. If `frequency` holds logs, it is listed as `log_frequency`.
+    model : Model
+        The study's `model` section, with the names that the columns have after loading.
+    predictors : list of str
+        The predictors of the reader-level models, other than the factors.
+    logged : list of str
+        The predictors that enter the models as log(1 + value).
+    log : Log
+        The record of exclusions. `log.left_out` has a row per exclusion and unit, with the columns
+        `unit`, `count`, `total`, `reason` and `left_out_of`. `log.sentences` describes the
+        exclusions in words, and includes other notes on the data.
 
     Examples
     --------
@@ -83,8 +103,9 @@ class Experiment:
         self.fixations = recording.fixations
         self.answers = recording.answers
         self.made_up = recording.made_up
-        # The screen cleans three tables apart: the word means, `readings`, and the models' regions,
-        # whose words are put together first. `readings` loses what the means do, so logs nothing.
+        # Three tables are cleaned separately: the rows behind the word means, `readings`, and the
+        # regions, whose words are combined first. `readings` loses the same values as the word
+        # means, so its cleaning is not logged again.
         whole_text = self._word_means(recording)
         words = self._without_zero_length(whole_text, self.log)
         others = with_plain_text(recording.others)
@@ -113,12 +134,18 @@ class Experiment:
 
     @property
     def modelled_readers(self) -> int:
-        """How many readers have a word in some region, and its covariates; 0 for word means."""
+        """The number of readers who have a row in some region with all its predictors present.
+
+        It is 0 if the data has only word means.
+        """
         return 0 if self.readings is None else self._modelled["participant"].nunique()
 
     @property
     def predictors(self) -> list[str]:
-        """What the reader-level models have beside the factors: the covariates, or those stated."""
+        """The predictors of the reader-level models, other than the factors.
+
+        They come from `model.fixed` if the study states it, and are otherwise the covariates.
+        """
         if not self.model.fixed:
             return self.covariates
         return [name for name in self.model.terms.predictors if name not in self.study.factors]
@@ -130,27 +157,34 @@ class Experiment:
 
     @property
     def length(self) -> str | None:
-        """The covariate that holds the word's length, under whatever name."""
+        """The name of the covariate that holds word length, or None if there is none."""
         return next(iter(length_among(self.words, self.covariates)), None)
 
     @property
     def sample(self) -> Sample:
-        """The rows of the reader-level models, and counts of what was left out of them."""
+        """The rows that enter the reader-level models, with counts of the excluded data."""
         if self._sample is None:
-            raise GazeError("Regions need each reader's own rows.")
+            raise GazeError(
+                "Regions need each reader's own rows, but the data has only word means. Give data "
+                "with a column for participant."
+            )
         return self._sample
 
     def regions(self) -> pd.DataFrame:
-        """The readings of each of the study's regions, or of all words, with its `region`."""
+        """Return the cleaned observations of each region, whose name is in the column `region`.
+
+        If the study defines no regions, all words are returned.
+        """
         return self.sample.rows
 
     def by_language(self, words: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-        """Each language's code, and those of the words that are in it."""
+        """Split the words by language, and return a (language code, words) pair for each."""
         if "language" in words:
             return list(words.groupby("language", sort=False))
         if not (self.study.annotate and self.study.annotate.language):
             raise GazeError(
-                "Give the text's language as annotate.language, or each group's as data.languages."
+                "The language of the text is not known. Set annotate.language, or give each "
+                "group's language under data.languages."
             )
         return [(self.study.annotate.language, words)]
 
@@ -183,7 +217,8 @@ class Experiment:
         readings = ready_for_analysis(recording, self.data, self.log)
         if LEFT_OUT in readings and self.data.unfixated == "zero":
             raise GazeError(
-                "With `unfixated: zero`, words that `keep` removes would count as 0 ms."
+                "With `unfixated: zero`, words that `keep` removes would count as 0 ms. Set "
+                "`unfixated: drop`, or use `keep` only to select whole trials."
             )
         require_ids(readings, ["text", "item", "sentence"])
         require(readings, regions)
@@ -192,10 +227,11 @@ class Experiment:
         return replace(recording, table=self._with_covariates(readings))
 
     def _refuse_made_up(self, recording: Recording, needed: list[str]) -> None:
-        """The trial number, position and word that a table of trials gets mean nothing."""
+        """Refuse a study that needs a `trial`, `position` or `word` that is only a placeholder."""
         names = recording.header
         if "word" in recording.made_up:
-            require([*recording.table, "item", *names], needed)  # Nothing can be computed.
+            # Without words, no predictor can be computed, so the data must have each one.
+            require([*recording.table, "item", *names], needed)
         if self.study.annotate:
             needed = [*needed, "word"]
         for name in set(needed) & set(recording.made_up):
@@ -214,7 +250,7 @@ class Experiment:
         )
 
     def _choose_logs(self, rows: pd.DataFrame) -> None:
-        """Each predictor's scale is decided here, once, unless the study states it."""
+        """Decide which predictors are log-transformed, unless `model.logged` lists them."""
         if self.model.logged is None:
             rates = {*frequency_rates(rows), *wide_ranging_among(rows, self.predictors)}
             logged = [
@@ -223,7 +259,10 @@ class Experiment:
             self.model = self.model.model_copy(update={"logged": logged})
 
     def _with_known_covariates(self) -> pd.DataFrame:
-        """The rows that can enter a model. Those outside every region were never meant to."""
+        """Return the rows that have a value for every predictor, and log the rows that do not.
+
+        Rows outside every region are not counted, because the models would not use them anyway.
+        """
         rows = self.words if self._sample is None else self._sample.rows
         for name in rows.filter(self.predictors):
             rows = self.log.drop(rows, rows[name].isna(), f"{name} is empty", of="the models")
@@ -249,9 +288,9 @@ class Experiment:
         words = self._with_ordered_levels(words).sort_values(key, ignore_index=True)
         if repeated := words.duplicated(key).sum():
             raise GazeError(
-                f"{repeated:,} words share a text and position. List what sets them apart under "
-                "`factors` or `by`, or, if the rows are single readers', name the column for "
-                "participant."
+                f"{repeated:,} words share a text and position with an earlier row. If a column "
+                "distinguishes these rows, list it under `factors` or `by`. If the rows come from "
+                "different readers, name the column for participant under data.columns."
             )
         words = _with_ids(self._with_text_features(self._with_language(words)))
         require([*words, *recording.table, *recording.header], self.covariates)
@@ -261,7 +300,7 @@ class Experiment:
         copies = _copies(words, self.study.conditions)
         words = words.sort_values([*copies, *WORD_KEY])
         if gaps := (words.groupby([*copies, "text"])["position"].diff() > 1).sum():
-            # It belongs in a methods section only if it changes a surprisal.
+            # The gaps belong in the methods section only if surprisal is computed from the text.
             say = self.log.note if replaced_columns(self.study.annotate) else self.log.aside
             say(
                 f"The positions have gaps ({gaps:,}). The words on either side count as "
@@ -296,7 +335,8 @@ class Experiment:
         readings = readings.drop(columns=replaced_columns(self.study.annotate), errors="ignore")
         predictors = words.set_index(key)[words.columns.difference(readings.columns)]
         readings = readings.join(predictors, on=key, how="inner")
-        readings = readings.copy()  # In one piece, or pandas warns of a wide export's many columns.
+        # Copying defragments the frame. Otherwise pandas warns about exports with many columns.
+        readings = readings.copy()
         if "item" not in readings:
             readings["item"] = readings["text"]
         return readings.assign(token=readings.groupby(["item", "position", "word"]).ngroup())
@@ -304,7 +344,7 @@ class Experiment:
     def _with_others_of_words(
         self, words: pd.DataFrame, rows: pd.DataFrame, others: pd.DataFrame
     ) -> pd.DataFrame:
-        """Add those of the files' other columns that have one value for each word."""
+        """Add each of the files' other columns to the words, if it has one value per word."""
         if others.columns.empty:
             return words
         key = [*self.study.conditions, *WORD_KEY]
@@ -315,7 +355,7 @@ class Experiment:
         return with_others(words, of_words.set_axis(words.index))
 
     def _with_ordered_levels(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Make each factor categorical, in the study's order."""
+        """Make each factor categorical, with its levels in the order that the study lists."""
         self._refuse_empty_conditions(table)
         ordered = {}
         for factor, listed in self.study.factors.items():
@@ -323,10 +363,14 @@ class Experiment:
             present = sorted(values.unique())
             if listed and sorted(listed) != present:
                 raise GazeError(
-                    f"The study gives {factor!r} the levels {listed}, but the data has {present}."
+                    f"The study gives {factor!r} the levels {listed}, but the data has {present}. "
+                    "Correct the levels under `factors`."
                 )
             if len(present) < 2:
-                raise GazeError(f"The factor {factor!r} has only one level, {present[0]!r}.")
+                raise GazeError(
+                    f"The factor {factor!r} has only one level, {present[0]!r}. Remove it from "
+                    "`factors`, or include data from another level."
+                )
             ordered[factor] = pd.Categorical(values, listed or present)
         return table.assign(**ordered)
 
@@ -334,13 +378,14 @@ class Experiment:
         for name in self.study.conditions:
             if empty := table[name].isna().sum():
                 raise GazeError(
-                    f"{name} is empty in {empty:,} rows. To leave out whole trials, list the "
-                    "factor's levels. If only target words have one, name their region."
+                    f"{name} is empty in {empty:,} rows. To leave out the trials without a level, "
+                    "list the factor's levels under `factors`. If only target words have a level, "
+                    "define them as a region under `regions`."
                 )
             if not self.study.factors.get(name) and table[name].isin(NO_VALUE).any():
                 raise GazeError(
-                    f"{name} is NA in some rows, which may be a level or may mean no value. "
-                    "List its levels under `factors`, with NA or without."
+                    f"{name} is NA in some rows, which could be a level or a missing value. List "
+                    "its levels under `factors`, with NA or without."
                 )
 
     def _with_language(self, words: pd.DataFrame) -> pd.DataFrame:
@@ -349,12 +394,18 @@ class Experiment:
         if not languages:
             return words
         if not group or set(languages) != set(words[group]):
-            raise GazeError("data.languages must give one for each level of the first factor.")
+            raise GazeError(
+                "data.languages does not match the levels of the first factor. Give one language "
+                "for each level."
+            )
         return words.assign(language=words[group].astype(str).map(languages))
 
 
 def _in_our_names(study: Study, data: Data) -> Model:
-    """The stated model may call a column as the files do, or as a report does."""
+    """Return the study's model with its columns renamed to the names that they have after loading.
+
+    A formula may use a column's name in the files, or the name that a report shows.
+    """
     ours = {name: unit for unit in ("participant", "item") for name in [unit, *ALIASES[unit]]}
     ours |= {theirs[0]: name for name, theirs in data.columns.items() if len(theirs) == 1}
     ours |= {"word": "token", "trial": "trial"}
@@ -365,7 +416,10 @@ def _in_our_names(study: Study, data: Data) -> Model:
 
 
 def _copies(words: pd.DataFrame, conditions: list[str]) -> list[str]:
-    """The conditions that tell copies of a text apart. A factor of words within a text does not."""
+    """Return the condition columns that distinguish copies of the same text.
+
+    A factor that only varies between the words of a text is not among them.
+    """
     needed = list(conditions)
     for name in conditions:
         others = [other for other in needed if other != name]
@@ -375,9 +429,10 @@ def _copies(words: pd.DataFrame, conditions: list[str]) -> list[str]:
 
 
 def _with_ids(words: pd.DataFrame) -> pd.DataFrame:
-    """Number the sentences and word types. Groups that read different languages share neither.
+    """Add `sentence_id` and `type_id`, which number the sentences and the word types.
 
-    The versions of an item share their sentences' numbers, and so are held out together.
+    Different languages never share an id. The versions of an item share their sentence ids, so that
+    cross-validation holds them out together.
     """
     language = list(words.filter(["language"]))
     stimulus = "item" if "item" in words else "text"

@@ -16,33 +16,36 @@ from analysis.text.transformer import passages, word_embeddings
 
 
 def prediction_folds(study: Study, split: Split | None = None) -> Folds:
-    """The study's folds, of its own kind unless another is named."""
+    """Return the study's cross-validation folds. `split` overrides its `prediction.split`."""
     return Folds(split or study.prediction.split, study.prediction.folds, study.seed)
 
 
 def targets_of(words: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """The study's measures, and their SDs where they vary."""
+    """Return the columns to predict: each non-binary measure, and its SD if the SD varies."""
     names = [name for measure in study.graded_measures for name in (measure, f"{measure}_sd")]
     targets = words.filter(names)
     return targets.loc[:, (targets.nunique() > 1) | targets.columns.isin(study.measures)]
 
 
 def plain_problems(experiment: Experiment) -> list[Problem]:
-    """A problem for each group, with its first surprisal and no embeddings."""
+    """Return one problem per group, with the group's first surprisal column and no embeddings."""
     study = experiment.study
     groups = words_by_group(_in_file_order(experiment.words), study)
     return [first_problem(rows, study, group) for group, rows in groups.items()]
 
 
 def prediction_problems(experiment: Experiment) -> list[Problem]:
-    """A problem for each group and each of its surprisals and embeddings, labelled by those."""
+    """Return a problem for each of a group's surprisal columns and embeddings, for all groups.
+
+    Each problem's `labels` name its group, surprisal and embedding.
+    """
     study = experiment.study
     problems: list[Problem] = []
     for group, rows in words_by_group(_in_file_order(experiment.words), study).items():
         plain = _by_surprisal(rows, study, group)
         problems += plain.values()
         for name, model in study.prediction.embeddings.get(group, {}).items():
-            # A model's embeddings go with its own surprisal.
+            # Pair the embeddings with the same model's surprisal, if the study lists it.
             problem = plain.get(name) or first_problem(rows, study, group)
             labels = problem.labels | {"embedding": name}
             vectors = _embeddings(rows, experiment, model)
@@ -51,19 +54,22 @@ def prediction_problems(experiment: Experiment) -> list[Problem]:
 
 
 def _in_file_order(words: pd.DataFrame) -> pd.DataFrame:
-    """The order decides which rows share a fold, so a corpus may record that of its files."""
+    """Sort the words into the order of the corpus's files, if the corpus has recorded it.
+
+    The order of the rows determines which rows share a fold.
+    """
     return words.sort_values("file_row") if "file_row" in words else words
 
 
 def words_by_group(words: pd.DataFrame, study: Study) -> dict[str, pd.DataFrame]:
-    """The words of each level of the first factor."""
+    """Return a table of words for each level of the first factor."""
     groups = {
         labels.get(study.group, ONLY_GROUP): rows for labels, rows in split(words, study.groups)
     }
     for name in [*study.prediction.surprisal, *study.prediction.embeddings]:
         if name not in groups:
             advice = did_you_mean(name, groups)
-            raise GazeError(f"The study's prediction names the group {name!r}. {advice}")
+            raise GazeError(f"The section `prediction` names an unknown group, {name!r}. {advice}")
     return groups
 
 
@@ -86,7 +92,7 @@ def _by_surprisal(rows: pd.DataFrame, study: Study, group: str) -> dict[str, Pro
 
 
 def first_problem(rows: pd.DataFrame, study: Study, group: str) -> Problem:
-    """The group's problem with its first column of surprisal."""
+    """Return the problem that uses the group's first surprisal column."""
     return next(iter(_by_surprisal(rows, study, group).values()))
 
 

@@ -1,4 +1,4 @@
-"""The files and language models that a study reads, and what identifies each."""
+"""List the files and language models that a study reads, with their checksums and versions."""
 
 from pathlib import Path
 
@@ -13,7 +13,11 @@ from analysis.text.transformer import model_version
 
 
 def input_files(study: Study) -> dict[str, Path]:
-    """Each file, fetched if need be, under a name that says nothing of this machine."""
+    """Return the path of each input file, by name. Public files are downloaded if necessary.
+
+    A name is only as much of the end of the path as is needed to tell the files apart, so that
+    reports do not show where the user keeps the files.
+    """
     names: list[str] = []
     public: dict[str, Path] = {}
     for data in filter(None, [study.data, study.prediction.data]):
@@ -34,7 +38,10 @@ def input_files(study: Study) -> dict[str, Path]:
 
 
 def model_versions(study: Study) -> list[str]:
-    """What identifies each language model that the study names. It fails if one cannot be had."""
+    """Return the version of each language model that the study names.
+
+    An error is raised if a model is not available.
+    """
     models = [model for named in study.prediction.embeddings.values() for model in named.values()]
     if study.ratings.embeddings:
         models.append(study.ratings.embeddings)
@@ -44,6 +51,6 @@ def model_versions(study: Study) -> list[str]:
 
 
 def checked_data(study: Study) -> dict[str, str]:
-    """Make sure that the files and models can be had, and return the files' SHA-256 checksums."""
+    """Check that the files and models are available, and return the files' SHA-256 checksums."""
     model_versions(study)
     return {name: file_hash(path) for name, path in input_files(study).items()}

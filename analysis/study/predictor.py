@@ -1,4 +1,4 @@
-"""A study -> a model of reading times for new text, trained once and kept in the cache."""
+"""Train a model on a study's data to predict reading times for new text, and cache the model."""
 
 import json
 import shutil
@@ -35,7 +35,7 @@ from analysis.text.predictors import add_predictors
 from analysis.text.spelling import language_doubts
 from analysis.text.syntax import find_parser
 
-# What a study says of itself, and which pages it builds, changes no model.
+# These settings do not affect the model, so they are left out of its cache key.
 CAPTIONS: dict[str, Any] = {
     "title": True,
     "description": True,
@@ -50,7 +50,11 @@ CHECKSUMS = "checksums.json"
 
 @dataclass(frozen=True)
 class Predictor:
-    """`measures` has each one's `calibration`, and its held-out `mae`, `r2` and `coverage`."""
+    """A trained model of reading times for one language.
+
+    For each measure, `measures` holds the `calibration` of its prediction intervals, and its `mae`,
+    `r2` and `coverage` on held-out sentences.
+    """
 
     study: Study
     language: str
@@ -58,7 +62,11 @@ class Predictor:
     measures: dict[str, dict[str, Any]]
 
     def predict(self, words: pd.DataFrame, log: Log) -> pd.DataFrame:
-        """The words with each measure, its `_sd` where the study has one, `_low` and `_high`."""
+        """Return the words with the predicted mean of each measure.
+
+        `NAME_low` and `NAME_high` are the limits of a measure's prediction interval. `NAME_sd` is
+        the predicted SD over readers, if the study's data has SDs.
+        """
         predicted = self.model.predict(_features(words, [], self.study, self.language, log))
         for name, about in self.measures.items():
             low, high = limits(predicted[name], about["calibration"])
@@ -68,7 +76,7 @@ class Predictor:
         return words[["text", "position", "sentence", "word"]].join(predicted[ordered].round(1))
 
     def describe(self) -> str:
-        """What the model learnt from, and how well it does."""
+        """Return a description of the model's training data and its held-out accuracy."""
         errors = "; ".join(
             f"{name} MAE {about['mae']:.1f} ms, R² {about['r2']:.2f}, "
             f"{about['coverage']:.1%} inside the interval"
@@ -85,7 +93,10 @@ class Predictor:
 
 
 def load_predictor(study: Study, language: str) -> Predictor:
-    """The cached model of this study's data, settings and code, trained first if there is none."""
+    """Return the predictor for a study and a language, training it if it is not in the cache.
+
+    The model is trained again whenever the study's data, its settings or the code change.
+    """
     folder = cache_folder() / "predictors" / _key(study, language)
     if folder.is_dir() and not _is_whole(folder):
         shutil.rmtree(folder)
@@ -154,7 +165,10 @@ def _words_in(language: str, experiment: Experiment) -> pd.DataFrame:
     words = words[languages == language]
     if words.empty:
         others = ", ".join(languages.unique())
-        raise GazeError(f"The study {study.name} has no text in {language}, only in {others}.")
+        raise GazeError(
+            f"The study {study.name} has no text in {language}, only in {others}. Choose a study "
+            "in that language."
+        )
     if doubts := language_doubts("".join(words["word"]), language):
         raise GazeError(f"The study {study.name} cannot train a model for {language}. {doubts[0]}")
     return words
@@ -163,7 +177,10 @@ def _words_in(language: str, experiment: Experiment) -> pd.DataFrame:
 def _features(
     words: pd.DataFrame, conditions: list[str], study: Study, language: str, log: Log
 ) -> pd.DataFrame:
-    """From the words alone, so that a corpus and a new text are treated alike."""
+    """Compute features from the words alone, so that training text and new text are treated alike.
+
+    Any predictors that came with the study's data are ignored.
+    """
     plain = words[[*conditions, "text", "position", "word"]]
     tools = load_tools(language, _annotation(study), log, study.folder)
     annotated = add_predictors(plain, conditions, tools, log)
@@ -171,5 +188,6 @@ def _features(
 
 
 def _annotation(study: Study) -> Annotate:
-    # Trees add nothing on unseen sentences, and a parser takes seconds to load.
+    # By default no parser runs. Dependency trees do not improve predictions for unseen sentences,
+    # and a parser takes seconds to load.
     return study.annotate or Annotate(parser="none")

@@ -1,4 +1,4 @@
-"""A study's readings -> the rows that its models get, and a count of all that they do not."""
+"""Select the rows that enter a study's reader-level models, and count the excluded data."""
 
 from collections.abc import Iterator, Mapping
 
@@ -21,10 +21,21 @@ WHOLE_TRIAL = "whole trial"
 
 
 class Sample:
-    """`rows` has each `region`'s readings, cleaned. The models are fitted apart for each of `by`.
+    """The cleaned rows of each region, from which the reader-level models are fitted.
 
-    Words are put together before they are cleaned, so that limits apply to a region's own values.
-    `remarks` are what the log says of the regions. The outcomes `of_trials` have one value a trial.
+    The words of a region are combined before cleaning, so that limits on durations apply to the
+    region's values and not to those of single words.
+
+    Attributes
+    ----------
+    rows : DataFrame
+        The cleaned observations of all regions. The column `region` names each row's region.
+    by : list of str
+        The columns for whose levels separate models are fitted.
+    remarks : list of str
+        The notes that were added to the log while the regions were formed.
+    of_trials : list of str
+        The outcomes that have one value per trial.
     """
 
     def __init__(
@@ -56,16 +67,18 @@ class Sample:
 
         cleaned = {}
         for name, rows in self._parts.items():
-            # The cleaning of all words is in the log already.
+            # `Experiment` has already logged the cleaning of the table of all words.
             its_log = Log() if name == ALL_WORDS else log
             cleaned[name] = screen.apply(rows, its_log, f"the region {name}")
         self.rows = stack_regions(cleaned)
         self.by = list(study.by) if list(cleaned) == [ALL_WORDS] else ["region", *study.by]
 
     def trials_left_out(self) -> pd.DataFrame:
-        """By `condition`, the `count` of trials that came in, that each `step` took, and were kept.
+        """Return the number of trials in each condition that were read, excluded and kept.
 
-        Steps that took only fixations or words of a trial come after those, with their `unit`.
+        The columns are `unit`, `step`, `condition` and `count`. The steps that excluded whole
+        trials come first. The steps that excluded only fixations or words come last, and `unit`
+        says what they count.
         """
         trial = trial_ids(self._trials)
         left = self._log.by_condition(self._trials, trial.groupby(trial).size() > 0)
@@ -95,8 +108,10 @@ class Sample:
         return _in_long_form(counts.set_axis(labels))
 
     def values_left_out(self) -> pd.DataFrame:
-        """By `condition`, the `count` of each `region`'s readings that came in, that each `step`
-        took from each `measure`, and that were modelled."""
+        """Return the number of values of each measure that were read, excluded and modelled.
+
+        The columns are `region`, `measure`, `step`, `condition` and `count`.
+        """
         tables = {name: self._steps_of(rows) for name, rows in self._parts.items()}
         table = pd.concat(tables, names=["region"]).fillna(0).astype(int)
         return _in_long_form(table)
@@ -142,7 +157,7 @@ class Sample:
             yield name, rows
 
     def _steps_of(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """A row for each measure and step, and a column for each condition."""
+        """Return a region's counts, with a row per measure and step and a column per condition."""
         study = self._study
         responses = responses_of(self.rows, study.modelled, study.outcomes, Log())
         condition = condition_labels(rows, list(study.factors))
@@ -169,20 +184,25 @@ class Sample:
 
 
 def _refuse_places(regions: Mapping[str, Region], readings: pd.DataFrame) -> None:
-    """Without positions, a region can only be the rows that have a value or a flag."""
+    """Refuse regions that need word positions. This is called when the data has no positions.
+
+    Such data can only have regions that select rows by a column's value or by a 0/1 flag.
+    """
     for name, region in regions.items():
         is_flag = region.column and readings[region.column].dropna().isin([0, 1]).all()
         if region.offset or (region.value is None and not is_flag):
             raise GazeError(
-                f"The region {name!r} goes by positions, but the data has none. Name their column "
-                "as position under data.columns, or choose the rows by a `column` and `value`."
+                f"The region {name!r} goes by positions, but the data has no word positions. Name "
+                "their column as position under data.columns, or define the region by a `column` "
+                "and a `value`."
             )
 
 
 def _is_of_trials(readings: pd.DataFrame, outcome: str, members: Mapping[str, pd.Series]) -> bool:
-    """Whether it is one value for each trial, such as an answer.
+    """Return whether the outcome has one value per trial, as the answer to a question does.
 
-    Its words may repeat it, or it may stand beside just one of them, outside every region.
+    The value may be repeated on the trial's words, or be given on a single word that is outside
+    every region.
     """
     trials = readings[outcome].groupby(trial_ids(readings))
     if trials.nunique().max() > 1:
@@ -192,14 +212,17 @@ def _is_of_trials(readings: pd.DataFrame, outcome: str, members: Mapping[str, pd
 
 
 def _one_row_per_trial(readings: pd.DataFrame, study: Study, outcomes: list[str]) -> pd.DataFrame:
-    """With only what holds for the whole trial."""
+    """Return one row per trial, in which the columns that describe single words are empty."""
     readings = readings.drop(columns=LEFT_OUT, errors="ignore")
     trial = trial_ids(readings)
     readings = readings.assign(**readings[outcomes].groupby(trial).transform("first"))
     varies = (readings.groupby(trial).nunique(dropna=False) > 1).any()
     of_words = {*varies.index[varies], *readings.filter([*MEASURES, *study.outcomes])}
     for name in of_words & set(study.conditions):
-        raise GazeError(f"{outcomes[0]} is of whole trials, but {name} changes within a trial.")
+        raise GazeError(
+            f"{outcomes[0]} has one value per trial, but {name} changes within a trial. Remove "
+            f"{name} from `factors` or `by`, or analyse this outcome in a separate study."
+        )
     rows = readings[~trial.duplicated()]
     rows = rows.assign(**dict.fromkeys(of_words - set(outcomes), np.nan))
     return rows.assign(token=rows.groupby("item").ngroup())

@@ -27,7 +27,7 @@ REGRESSORS = ["brr", "elast", "gbdt", "lgb", "lr", "mlp", "plsr", "rf", "rr"]
 
 
 class Data(Source):
-    """A study's data: either files or a bundled corpus."""
+    """The section `data`, which names either the user's files or a bundled corpus."""
 
     corpus: str | None = None
     scanpaths: Names = []
@@ -50,11 +50,13 @@ class Data(Source):
             raise ValueError("Give either `files` or a bundled `corpus`.")
         for key in ("clean", "texts", "join", "long", "missing", "recode", "keep", "accuracy"):
             if self.corpus and getattr(self, key) != Data.model_fields[key].default:
-                raise ValueError(f"`{key}` applies to `files` only.")
+                raise ValueError(
+                    f"`{key}` applies to `files` only. Remove it when you use a `corpus`."
+                )
         return self
 
     def located(self, folder: Path) -> Self:
-        """The same settings with full paths. Public files are downloaded if necessary."""
+        """Return a copy of the settings with full paths. Public files are downloaded if needed."""
         paths: dict[str, Any] = {}
         for key in ("files", "areas", "join", "scanpaths"):
             paths[key] = [str(locate(name, folder)) for name in getattr(self, key)]
@@ -64,7 +66,7 @@ class Data(Source):
 
 
 class Annotate(Settings):
-    """How to compute the predictors that the data lacks."""
+    """The section `annotate`, which says how to compute the predictors that the data lacks."""
 
     language: str | None = None
     lexicon: Name | None = None
@@ -76,7 +78,7 @@ class Annotate(Settings):
 
 
 class Model(Settings):
-    """What replaces the automatic choices of the reader-level models."""
+    """The section `model`, which overrides the automatic choices of the reader-level models."""
 
     fixed: str | None = None
     random: str | None = None
@@ -93,17 +95,17 @@ class Model(Settings):
 
     @property
     def terms(self) -> StatedTerms:
-        """The fixed and random terms."""
+        """The fixed and random terms that the study states."""
         return StatedTerms(self.fixed, self.random)
 
     def with_names(self, names: Mapping[str, str]) -> Self:
-        """The same model, with other names for some columns."""
+        """Return a copy of the model with its columns renamed. `names` maps old names to new."""
         logged = self.logged and [names.get(name, name) for name in self.logged]
         return self.model_copy(update=asdict(self.terms.with_names(names)) | {"logged": logged})
 
 
 class Prediction(Settings):
-    """What predicts the word means, and on which folds."""
+    """The section `prediction`: the models that predict word means, and their cross-validation."""
 
     data: Data | None = None
     split: Literal["rows", "sentences"] = "sentences"
@@ -120,7 +122,7 @@ class Prediction(Settings):
 
 
 class Rated(Settings):
-    """The columns that hold each trial's rating and comprehension."""
+    """The section `ratings`, which names the columns of ratings and comprehension scores."""
 
     column: str | None = None
     comprehension: str | None = None
@@ -129,7 +131,7 @@ class Rated(Settings):
 
 
 class Excerpt(Settings):
-    """What a report shows of the text."""
+    """The section `excerpt`, which chooses the examples of text that a report shows."""
 
     texts: int = Field(3, ge=1, le=10)
     first_word: int = Field(1, ge=1)
@@ -139,9 +141,9 @@ class Excerpt(Settings):
 
 
 class Power(Settings):
-    """The simulated experiments that show false positives and power."""
+    """The section `power`, which sets up the simulations of false-positive rates and power."""
 
-    # The readers' SD is that of log mean fixation duration among the 95 readers of SB-SAT.
+    # The default is the SD of log mean fixation duration among the 95 readers of SB-SAT.
     reader_sd: float = Field(0.135, ge=0)
     word_sd: float = Field(0.1, ge=0)
     residual_sd: float = Field(0.35, gt=0)
@@ -152,4 +154,5 @@ class Power(Settings):
 
     @property
     def sds(self) -> dict[str, float]:
+        """The standard deviations of readers, words and residuals, by name."""
         return {"reader": self.reader_sd, "word": self.word_sd, "residual": self.residual_sd}

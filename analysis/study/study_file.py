@@ -1,4 +1,4 @@
-"""A study file -> validated settings."""
+"""Read a study file and validate its settings."""
 
 import re
 from collections.abc import Mapping
@@ -38,13 +38,42 @@ OWN_NOTEBOOKS = (".ipynb", ".py")
 
 
 class Study(Settings):
-    """Everything that changes an analysis's results, from a study file or from Python.
+    """The validated settings of an analysis, from a study file or from Python.
+
+    A study holds the settings that affect the results. The keyword arguments are the keys of a
+    study file. The main keys are listed here, and docs/study-file.md describes all of them.
 
     Parameters
     ----------
-    The keys of a study file, which docs/study-file.md describes; `title` and `data` are required.
-    Paths start from the file's folder, or else from the working folder. Its data is files or a
-    corpus: a data frame needs no study, and goes straight to the other functions.
+    title : str
+        The title of the report. Required.
+    data : dict
+        Either `files` or a bundled `corpus`, and how to read and clean the data. Required.
+    factors : dict, list of str or str, optional
+        The columns whose levels are compared. A dict also lists each factor's levels, with the
+        reference level first.
+    by : str or list of str, optional
+        The columns whose levels are analysed separately.
+    measures : str or list of str, optional
+        The reading measures to analyse. The default is `ffd`, `sfd` and `tfd`, unless `outcomes` is
+        given.
+    outcomes : dict, optional
+        Your own dependent variables. Each column's name maps to its kind, which is `duration`,
+        `count`, `binary` or `number`.
+    covariates : str or list of str, optional
+        The columns that the models adjust for.
+    regions : dict, optional
+        The definition of each target region, by name. By default, all words are analysed.
+    notebooks : str or list of str, optional
+        The pages of the report, in order.
+    **settings
+        Any other key of a study file, such as `annotate`, `contrasts` or `model`.
+
+    Notes
+    -----
+    Relative paths start from the folder of the study file, or from the working folder if the study
+    was made in Python. The data cannot be a data frame. To analyse a data frame, pass it directly
+    to a function such as `reader_effects`.
 
     Examples
     --------
@@ -95,7 +124,7 @@ class Study(Settings):
     @model_validator(mode="before")
     @classmethod
     def _outcomes_stand_alone(cls, given: Any) -> Any:
-        """With outcomes, there are no measures by default. Listing one as a measure is harmless."""
+        """If there are `outcomes`, give `measures` no default and remove the outcomes from it."""
         if not isinstance(given, dict) or not isinstance(given.get("outcomes"), dict):
             return given
         measures = as_list(given.get("measures") or [])
@@ -135,8 +164,9 @@ class Study(Settings):
     def _free_outcomes(cls, outcomes: dict[str, MeasureKind]) -> dict[str, MeasureKind]:
         for name in outcomes.keys() & {*ALIASES, *IN_RESULT_TABLES}:
             raise ValueError(
-                f"{name} is a name of ours. If it is that measure, list it under `measures`. "
-                f"If not, give it another under data.columns, as in `own_{name}: {name}`."
+                f"{name} is a name that this package uses. If you mean the built-in measure, list "
+                "it under `measures`. If not, rename your column under data.columns, as in "
+                f"`own_{name}: {name}`."
             )
         return outcomes
 
@@ -171,21 +201,25 @@ class Study(Settings):
     def _one_role_per_column(self) -> Self:
         if repeated := _repeated([*self.factors, *self.by, *self.covariates, *self.modelled]):
             raise ValueError(
-                f"{repeated!r} is named twice among factors, by, covariates and measures."
+                f"{repeated!r} is named twice among factors, by, covariates, measures and "
+                "outcomes. List it only once."
             )
         return self
 
     @model_validator(mode="after")
     def _names_are_its_own(self) -> Self:
         if not self.modelled:
-            raise ValueError("List at least one of `measures`, or of `outcomes`.")
+            raise ValueError(
+                "The study has nothing to analyse. List at least one name under `measures` or "
+                "`outcomes`."
+            )
         if (
             "region" in [*self.covariates, *self.model.terms.columns]
             and "region" not in self.factors
         ):
             raise ValueError(
-                "`region` is our name for the words that are analysed. Give your column another "
-                "under data.columns, as in `home_region: region`."
+                "This package uses the name `region` for the words that are analysed. Rename your "
+                "column under data.columns, as in `home_region: region`."
             )
         must_be_among(list(self.contrasts), self.factors, "factor under `contrasts`:")
         predictors = [*self.covariates, *self.model.terms.predictors]
@@ -196,27 +230,27 @@ class Study(Settings):
 
     @property
     def path(self) -> Path:
-        """The study's file, or where it would be."""
+        """The path of the study file. A study made in Python gets a path from its title."""
         return self._path
 
     @property
     def name(self) -> str:
-        """The name of its report folder."""
+        """The file's name without its suffix, which also names the report folder."""
         return self._path.stem
 
     @property
     def folder(self) -> Path:
-        """Where its paths start from."""
+        """The folder from which the study's relative paths start."""
         return self._path.parent
 
     @property
     def is_bundled(self) -> bool:
-        """Whether it comes with the package."""
+        """Whether the study comes with the package."""
         return self.name in bundled_studies() and self.folder == bundled("data", "studies")
 
     @property
     def pages(self) -> dict[str, Path]:
-        """The name of each page, and its notebook."""
+        """The path of each page's notebook, by the name of the page."""
         pages = {}
         for name in self.notebooks:
             if name.endswith(OWN_NOTEBOOKS):
@@ -227,22 +261,22 @@ class Study(Settings):
 
     @property
     def simulated(self) -> bool:
-        """Whether its readers are made up."""
+        """Whether the study's data is simulated."""
         return self.data.corpus is not None and find_corpus(self.data.corpus).simulated
 
     @property
     def conditions(self) -> list[str]:
-        """The columns that, with `text` and `position`, key the words table."""
+        """The factors and `by` columns. With `text` and `position`, they identify a word's row."""
         return [*self.factors, *self.by]
 
     @property
     def named(self) -> list[str]:
-        """The user's columns that sentences name."""
+        """The user's columns that the text of a report may mention."""
         return [*self.conditions, *self.covariates, *self.model.terms.predictors, *self.outcomes]
 
     @property
     def display_names(self) -> dict[str, str]:
-        """Its `labels`, by the names that the columns have once they are loaded."""
+        """The study's `labels`, keyed by the names that the columns have after loading."""
         return {
             name if name in self.named else free_name(name): label
             for name, label in self.labels.items()
@@ -250,43 +284,47 @@ class Study(Settings):
 
     @property
     def group(self) -> str:
-        """The factor that word-level analyses compare, or the empty string."""
+        """The first factor, which word-level analyses compare. It is "" if there is no factor."""
         return next(iter(self.factors), "")
 
     @property
     def groups(self) -> list[str]:
-        """The same as a list, which may be empty."""
+        """A list that holds the first factor, or an empty list if there is no factor."""
         return list(self.factors)[:1]
 
     @property
     def splits(self) -> list[str]:
-        """The columns whose levels word-level analyses keep apart."""
+        """The columns whose levels are analysed separately in word-level analyses."""
         return [*self.by, *list(self.factors)[1:]]
 
     @property
     def graded_measures(self) -> list[str]:
-        """The measures that are not yes-or-no."""
+        """The measures that are not binary."""
         return [name for name in self.measures if name not in BINARY]
 
     @property
     def modelled(self) -> list[str]:
-        """The measures, and then the user's own outcomes."""
+        """The names of the measures, followed by the names of the user's own outcomes."""
         return [*self.measures, *self.outcomes]
 
     @property
     def durations(self) -> list[str]:
-        """Those of them that are times."""
+        """The measures and outcomes that are durations."""
         own = [name for name, kind in self.outcomes.items() if kind == "duration"]
         return [name for name in self.modelled if name in [*DURATIONS, *own]]
 
     def as_parameter(self) -> str | dict[str, Any]:
-        """What `load_study` turns back into this study: its path, if its file says the same."""
+        """Return a value from which `load_study` can recreate this study.
+
+        The value is the path of the study file if that file has the same settings. Otherwise it is
+        a dict of the settings.
+        """
         if self._is_as_in_file():
             return str(self.path)
         return self._as_given() | {"path": str(self.path)}
 
     def as_yaml(self) -> str:
-        """Its settings as a study file. Comments are left out, as they may quote private data."""
+        """Return the settings as YAML. Comments are left out, as they may quote private data."""
         return yaml.safe_dump(
             self._as_given(), allow_unicode=True, sort_keys=False, default_flow_style=None
         )
@@ -305,16 +343,18 @@ AnyStudy = str | Path | Mapping[str, Any] | Study
 
 
 def load_study(study: AnyStudy) -> Study:
-    """Read and check a study file. No data is loaded yet.
+    """Read and validate a study's settings, without loading its data.
 
     Parameters
     ----------
-    study : the name of a bundled study, the path of a YAML file, or its keys as a dict. A `Study`
-        passes through, so that a notebook's cell can be rerun.
+    study : str, Path, dict or Study
+        The name of a bundled study, the path of a YAML file, or a dict with the keys of a study
+        file. A `Study` is returned unchanged, so that a notebook cell can be run again.
 
     Returns
     -------
-    The `Study`.
+    Study
+        The validated settings.
 
     Examples
     --------
@@ -330,7 +370,10 @@ def load_study(study: AnyStudy) -> Study:
         return loaded
 
     if not isinstance(study, str | Path):
-        raise GazeError(f"A study is a name, a file or a Study, not a {type(study).__name__}.")
+        raise GazeError(
+            f"A {type(study).__name__} cannot be loaded as a study. Give the name of a bundled "
+            "study, the path of a study file, a dict or a Study."
+        )
     path = _locate(str(study))
     text, _ = read_text(path)
     try:
@@ -344,21 +387,24 @@ def load_study(study: AnyStudy) -> Study:
 
 
 def bundled_studies() -> list[str]:
-    """The names of the studies that come with the package."""
+    """Return the names of the studies that come with the package."""
     return _stems("data/studies", "*.yaml")
 
 
 class _Loader(yaml.BaseLoader):
-    """Every value is text, so that levels like `no` and `01` stay so; and no key hides another."""
+    """A YAML loader that refuses repeated keys, and reads every value as text.
+
+    Levels such as `no` and `01` would otherwise become False and 1.
+    """
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         if repeated := _repeated([key.value for key, _ in node.value]):
-            raise yaml.YAMLError(f"the key {repeated!r} occurs twice.")
+            raise yaml.YAMLError(f"the key {repeated!r} occurs twice. Give it only once.")
         return super().construct_mapping(node, deep)
 
 
 def _with_fractions(scheme: Any) -> Any:
-    """A contrast's weight may be typed as 1/3."""
+    """Convert contrast weights to floats. A weight may be written as a fraction, such as 1/3."""
     if isinstance(scheme, str):
         return scheme
     try:

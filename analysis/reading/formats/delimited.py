@@ -1,4 +1,4 @@
-"""Text whose cells are divided by tabs, commas, semicolons or bars."""
+"""Read text files whose cells are separated by tabs, commas, semicolons or vertical bars."""
 
 import csv
 import re
@@ -24,7 +24,7 @@ SEPARATORS = "\t,;|"
 
 @dataclass(frozen=True)
 class Header:
-    """A `line` of the file, taken as the header. Its `row` counts from 1."""
+    """A `line` of the file that may be the header, with its `row` number counted from 1."""
 
     line: str
     row: int
@@ -32,12 +32,16 @@ class Header:
 
     @property
     def names(self) -> list[str]:
+        """The column names that the line gives when it is split at the separator."""
         cells = next(csv.reader([self.line], delimiter=self.separator, skipinitialspace=True), [])
         return [cell.strip() for cell in cells]
 
 
 def read(path: Path, request: Request) -> list[Sheet]:
-    """Its one table. Once read, its `attrs` hold the `separator` and the `encoding`."""
+    """Return the file's table as a list of one sheet, or an empty list if there is no header.
+
+    When the sheet is read, the frame's `attrs` hold the `separator` and the `encoding`.
+    """
     text, encoding = read_text(path, request.encoding)
     lines = re.split(r"\r\n?|\n", text[:120_000], maxsplit=ROWS_ABOVE_HEADER)
     candidates = [
@@ -66,7 +70,7 @@ def _read_columns(path: Path, encoding: str, header: Header, places: list[int]) 
 
 
 def _parse(path: Path, text: str, header: Header, places: list[int]) -> pd.DataFrame:
-    """The columns at those places, under their numbers."""
+    """Return the columns at the indices `places`, with the file's row numbers as the index."""
     blank_rows = []
     ragged_rows = []
 
@@ -83,7 +87,8 @@ def _parse(path: Path, text: str, header: Header, places: list[int]) -> pd.DataF
     )
     parsing = pyarrow.csv.ParseOptions(
         delimiter=header.separator,
-        # Data Viewer writes a word like "Hello as it stands, so between tabs a quote opens nothing.
+        # Data Viewer does not escape the quotation mark in a word such as "Hello, so quoting is
+        # turned off for tab-separated files.
         quote_char=False if header.separator == "\t" else '"',
         newlines_in_values=True,
         ignore_empty_lines=False,
@@ -97,11 +102,14 @@ def _parse(path: Path, text: str, header: Header, places: list[int]) -> pd.DataF
         cells = pyarrow.csv.read_csv(BytesIO(text.encode()), reading, parsing, converting)
     except pa.ArrowInvalid as error:
         if not ragged_rows:
-            raise GazeError(f"{path} has no rows of data that can be read.") from error
+            raise GazeError(
+                f"{path} has no rows of data that can be read. Export it again, or leave it out."
+            ) from error
         row = ragged_rows[0]
         raise GazeError(
             f"{path}, row {row.number}, has {row.actual_columns} cells, but the header in row "
-            f"{header.row} has {len(columns)}: {row.text[:80]!r}"
+            f"{header.row} has {len(columns)}: {row.text[:80]!r}. Correct the row, or export the "
+            "file again."
         ) from error
     first_row = header.row + 1
     every_row = first_row + np.arange(len(cells) + len(blank_rows))
@@ -109,7 +117,10 @@ def _parse(path: Path, text: str, header: Header, places: list[int]) -> pd.DataF
 
 
 def _unquoted(column: pd.Series, header_is_quoted: bool) -> pd.Series:
-    """Take off quotation marks that the saving program put on, and leave the words' own."""
+    """Remove quotation marks that the exporting program added, and keep those of the text itself.
+
+    This is needed only for tab-separated files, which are parsed without quoting.
+    """
     values = [value.strip() for value in column.cat.categories.tolist()]
     values = [value for value in values if value not in ("", ".")]
     quoted = [value for value in values if '"' in value]
@@ -121,7 +132,8 @@ def _unquoted(column: pd.Series, header_is_quoted: bool) -> pd.Series:
         if is_always_quoted or needed_quoting:
             return recode(column, lambda value: _inside_quotes(value).replace('""', '"'))
     elif is_always_quoted:
-        # Data Viewer does not double a word's own marks, and R puts a backslash before them.
+        # Data Viewer does not double a word's own quotation marks, and R puts a backslash before
+        # them.
         return recode(column, lambda value: _inside_quotes(value).replace('\\"', '"'))
     return column
 

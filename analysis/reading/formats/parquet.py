@@ -1,4 +1,4 @@
-"""Parquet files."""
+"""Read Parquet files."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ SIGNATURES = (b"PAR1",)
 
 
 def read(path: Path, request: Request) -> list[Sheet]:
-    """Its one table, without any index that pandas saved."""
+    """Return the file's table as a list of one sheet, without any unnamed index saved by pandas."""
     with _naming_faults(path):
         names = pyarrow.parquet.read_schema(path).names
     names = [name for name in names if not name.startswith("__")]
@@ -37,7 +37,10 @@ def _naming_faults(path: Path) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError) as error:
-        raise GazeError(f"{path} is not a Parquet file that can be read: {error}") from error
+        raise GazeError(
+            f"{path} is not a Parquet file that can be read ({error}). Save it again, or save it "
+            "as CSV."
+        ) from error
 
 
 def _column_as_text(column: pa.ChunkedArray) -> pd.Series:

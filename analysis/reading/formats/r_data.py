@@ -1,4 +1,4 @@
-"""R's .rda and .rds files. Their data is read, and no code in them is run."""
+"""Read R's .rda and .rds files. Only their data is read, and no code in them is run."""
 
 import warnings
 from pathlib import Path
@@ -16,7 +16,7 @@ LARGEST_FILE = 10**8
 
 
 def read(path: Path, request: Request) -> list[Sheet]:
-    """Each object in the file. One that is no data frame has no columns."""
+    """Return a sheet for each object in the file. Only data frames give sheets with columns."""
     if path.stat().st_size > LARGEST_FILE:
         limit = f"{LARGEST_FILE / 1e6:g} MB"
         raise GazeError(f"{path} is above the limit of {limit} for R's files. Save it as CSV.")
@@ -31,10 +31,11 @@ def read(path: Path, request: Request) -> list[Sheet]:
 
 
 def _content(path: Path, encoding: str) -> Any:
-    import rdata  # It takes half a second.
+    import rdata  # This import takes half a second.
 
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # That a tibble is read as a plain data frame, and such.
+        # Hide harmless warnings, for example that a tibble is read as a plain data frame.
+        warnings.simplefilter("ignore")
         try:
             return rdata.read_rds(path, default_encoding=encoding)
         except Exception as error:  # The parser has no error class of its own.

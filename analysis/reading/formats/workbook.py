@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks."""
+"""Read Excel and OpenDocument workbooks."""
 
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ LARGEST_WORKBOOK = 10**8
 
 
 def read(path: Path, request: Request) -> list[Sheet]:
-    """Each sheet that has cells."""
+    """Return each sheet of the workbook that is not empty."""
     if path.stat().st_size > LARGEST_WORKBOOK:
         limit = f"{LARGEST_WORKBOOK / 1e6:g} MB"
         raise GazeError(f"{path} is above the limit of {limit} for workbooks. Save it as CSV.")
@@ -26,7 +26,10 @@ def read(path: Path, request: Request) -> list[Sheet]:
             book = CalamineWorkbook.from_filelike(file)
         cells = {name: _cells(book, name) for name in book.sheet_names}
     except CalamineError as error:
-        raise GazeError(f"{path} is not a workbook that can be read: {error}") from error
+        raise GazeError(
+            f"{path} is not a workbook that can be read ({error}). Save it again, or save it as "
+            "CSV."
+        ) from error
 
     filled = {name: table for name, table in cells.items() if not table.empty}
     return [
@@ -36,7 +39,7 @@ def read(path: Path, request: Request) -> list[Sheet]:
 
 
 def _cells(book: CalamineWorkbook, name: str) -> pd.DataFrame:
-    """The rows with text, under their numbers."""
+    """Return the sheet's non-empty rows as text, with their row numbers as the index."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     texts = [list(map(_cell_as_text, row)) for row in rows]
