@@ -1,4 +1,4 @@
-"""The `gaze-analysis` command. A subcommand's module is imported only when it runs."""
+"""The `gaze-analysis` command. A subcommand's module is imported only when that subcommand runs."""
 
 import signal
 import sys
@@ -16,7 +16,7 @@ from analysis.core.errors import GazeError
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A path may be in any script.
+        sys.stdout.reconfigure(errors="backslashreplace")  # A path may contain any character.
     arguments = parser().parse_args(argv)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -25,14 +25,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"Error: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        print("Interrupted. Earlier results are as they were.", file=sys.stderr)
+        print("Interrupted. Earlier results were not changed.", file=sys.stderr)
         return 130
 
 
 def parser() -> ArgumentParser:
-    """The parser of the whole command line."""
+    """Return the argument parser, with all subcommands."""
     main = ArgumentParser(
-        prog="gaze-analysis", description="From eye movements in reading to reports."
+        prog="gaze-analysis", description="Analyse eye movements in reading, and build reports."
     )
     main.add_argument("--version", action="version", version=version("gaze-analysis"))
     commands = main.add_subparsers(required=True, metavar="COMMAND")
@@ -42,30 +42,40 @@ def parser() -> ArgumentParser:
         command.set_defaults(command=f"{module}:{name}")
         return command
 
-    _run(add("run", "studies", "build studies' reports"))
-    _verify(add("verify", "studies", "rebuild a study and compare its tables"))
+    _run(add("run", "studies", "build the reports of one or more studies"))
+    _verify(add("verify", "studies", "rebuild a study and check its stored tables"))
     _init(add("init", "conversions", "write a study file for your data"))
-    _of_exports(add("measures", "conversions", "exports -> a row per reader and word"))
-    _normalize(add("normalize", "conversions", "exports or readings -> word means"))
-    _annotate(add("annotate", "conversions", "text, CoNLL-U or a words table -> predictors"))
-    _predict(add("predict", "conversions", "text -> predicted reading times"))
+    _of_exports(add("measures", "conversions", "write reading measures for each reader and word"))
+    _normalize(add("normalize", "conversions", "write each word's means over readers"))
+    _annotate(
+        add("annotate", "conversions", "add predictors to a text, CoNLL-U file or word table")
+    )
+    _predict(add("predict", "conversions", "predict reading times for the words of a text"))
     return main
 
 
 def _run(command: ArgumentParser) -> None:
     _of_building(command)
     add = command.add_argument
-    add("studies", nargs="*", metavar="STUDY", help="a bundled name or a YAML file")
-    add("--all", action="store_true", help="every bundled study whose data can be had")
+    add("studies", nargs="*", metavar="STUDY", help="a bundled study's name, or a study file")
+    add("--all", action="store_true", help="build every bundled study whose data is available")
     add("--only", **_repeatable("NOTEBOOK", "rebuild only this page"))
-    add("--exact", action="store_true", help="the authors' slower regressor settings")
+    add(
+        "--exact", action="store_true", help="use the slower regressor settings of Li et al. (2023)"
+    )
 
 
 def _verify(command: ArgumentParser) -> None:
     _of_building(command)
     add = command.add_argument
-    add("study", nargs="?", default="mcfix", metavar="STUDY", help="default: mcfix")
-    add("--cold", action="store_true", help="use no cached results")
+    add(
+        "study",
+        nargs="?",
+        default="mcfix",
+        metavar="STUDY",
+        help="the study to check (default: mcfix)",
+    )
+    add("--cold", action="store_true", help="do not use cached results")
 
 
 def _init(command: ArgumentParser) -> None:
@@ -76,61 +86,135 @@ def _init(command: ArgumentParser) -> None:
 def _normalize(command: ArgumentParser) -> None:
     _init(command)
     add = command.add_argument
-    add("--unfixated", choices=["drop", "zero"], default="drop", help="default: drop")
+    add(
+        "--unfixated",
+        choices=["drop", "zero"],
+        default="drop",
+        help="leave unfixated words out of the means, or count them as 0 ms (default: drop)",
+    )
 
 
 def _annotate(command: ArgumentParser) -> None:
     _of_one_text(command)
     add = command.add_argument
-    add("--language", required=True, help="cmn, yue, en, or another of wordfreq's codes")
-    add("--lexicon", metavar="FILE", help="your own table of word and frequency")
-    add("--parser", default="auto", metavar="NAME", help="a spaCy model, auto (default) or none")
-    add("--model", metavar="NAME", help="a causal Hugging Face model or folder, for surprisal")
-    add("--context", choices=["sentence", "passage"], default="sentence", help="default: sentence")
-    add("--boundary-correction", action="store_true", help="count a space with the word before")
-    add("--grammar", metavar="FILE", help="NLTK's PCFG text, a folder of Penn trees, or public:gum")
-    add("--embeddings", metavar="NAME", help="any Hugging Face model or folder")
+    add("--language", required=True, help="cmn, yue, en, or another wordfreq language code")
+    add("--lexicon", metavar="FILE", help="your own table with the columns word and frequency")
+    add(
+        "--parser",
+        default="auto",
+        metavar="NAME",
+        help="the dependency parser: a spaCy model, auto (default) or none",
+    )
+    add(
+        "--model",
+        metavar="NAME",
+        help="compute surprisal with this causal language model (a Hugging Face name or a folder)",
+    )
+    add(
+        "--context",
+        choices=["sentence", "passage"],
+        default="sentence",
+        help="the context that the language model sees (default: sentence)",
+    )
+    add(
+        "--boundary-correction",
+        action="store_true",
+        help="count the surprisal of a space with the word before the space",
+    )
+    add(
+        "--grammar",
+        metavar="FILE",
+        help="compute surprisal with this grammar: a PCFG in NLTK's format, a file or folder of "
+        "Penn Treebank trees, or public:gum",
+    )
+    add(
+        "--embeddings",
+        metavar="NAME",
+        help="add word embeddings from this model (a Hugging Face name or a folder)",
+    )
 
 
 def _predict(command: ArgumentParser) -> None:
     _of_one_text(command)
     add = command.add_argument
     add("--language", required=True, help="cmn or yue; with --study, the language of that study")
-    add("--study", default="mcfix", help="the study to learn from (default: mcfix)")
-    add("--html", type=Path, metavar="FILE", help="also write the text, shaded by predicted time")
+    add("--study", default="mcfix", help="the study to train on (default: mcfix)")
+    add(
+        "--html",
+        type=Path,
+        metavar="FILE",
+        help="also write a web page of the text, shaded by predicted reading time",
+    )
 
 
 def _of_building(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("--out", type=Path, default=Path("reports"), metavar="DIR", help="default: reports")
-    add("--jobs", type=_positive, metavar="N", help="parallel fits (default: one per core)")
-    add("--scheduler", metavar="ADDRESS", help="run the fits on this Dask cluster")
-    add("--mirror", type=_folder, metavar="DIR", help="a folder that holds the public data")
+    add(
+        "--out",
+        type=Path,
+        default=Path("reports"),
+        metavar="DIR",
+        help="the folder that holds the reports (default: reports)",
+    )
+    add(
+        "--jobs",
+        type=_positive,
+        metavar="N",
+        help="the number of models to fit in parallel (default: one per core)",
+    )
+    add("--scheduler", metavar="ADDRESS", help="fit the models on this Dask cluster")
+    add("--mirror", type=_folder, metavar="DIR", help="a folder with copies of the public data")
 
 
 def _of_files(command: ArgumentParser) -> None:
     add = command.add_argument
     add("-o", "--output", type=Path, required=True, metavar="FILE")
-    add("--column", type=_mapping, **_repeatable("NAME=COLUMN", "your column for one of ours"))
-    add("--encoding", help="such as gbk or big5 (default: detected)")
+    add(
+        "--column",
+        type=_mapping,
+        **_repeatable("NAME=COLUMN", "read your COLUMN as the standard column NAME"),
+    )
+    add("--encoding", help="the input's encoding, such as gbk or big5 (default: detected)")
 
 
 def _of_exports(command: ArgumentParser) -> None:
     _of_files(command)
     add = command.add_argument
-    add("files", nargs="+", metavar="FILE", help="exports or tables, or folders of them")
-    add("--areas", **_repeatable("FILE", "the words, for fixation reports"))
-    add("--texts", metavar="FILE", help="or the words as plain text, with a line for each item")
-    add("--join", **_repeatable("FILE", "a side table, matched on the ids that it shares"))
-    add("--segmentation", metavar="FILE", help="merge characters into this file's words")
+    add("files", nargs="+", metavar="FILE", help="eye-tracker exports, tables, or folders of them")
+    add(
+        "--areas",
+        **_repeatable("FILE", "an interest-area report that lists the words for fixation reports"),
+    )
+    add(
+        "--texts",
+        metavar="FILE",
+        help="the words as plain text, with a line for each item; an alternative to --areas",
+    )
+    add(
+        "--join",
+        **_repeatable(
+            "FILE", "an extra table to join to the data, by the id columns that both have"
+        ),
+    )
+    add(
+        "--segmentation",
+        metavar="FILE",
+        help="merge characters into the words that this file gives",
+    )
 
 
 def _of_one_text(command: ArgumentParser) -> None:
     _of_files(command)
     add = command.add_argument
     add("file", metavar="FILE")
-    add("--segmented", action=BooleanOptionalAction, help="whether spaces divide Chinese words")
-    add("--factor", **_repeatable("COLUMN", "a column that tells copies of a text apart"))
+    add(
+        "--segmented",
+        action=BooleanOptionalAction,
+        help="whether the Chinese text has spaces between its words",
+    )
+    add(
+        "--factor", **_repeatable("COLUMN", "a column that distinguishes versions of the same text")
+    )
 
 
 def _repeatable(metavar: str, meaning: str) -> dict[str, Any]:
@@ -145,7 +229,7 @@ def _repeatable(metavar: str, meaning: str) -> dict[str, Any]:
 def _mapping(text: str) -> tuple[str, list[str]]:
     name, _, columns = text.partition("=")
     if not (name and columns):
-        raise ArgumentTypeError(f"{text!r} is not of the form NAME=COLUMN, or NAME=COLUMN+COLUMN")
+        raise ArgumentTypeError(f"{text!r} is not of the form NAME=COLUMN or NAME=COLUMN+COLUMN")
     return name, columns.split("+")
 
 

@@ -1,6 +1,8 @@
-"""The commands that turn the user's files into one new file.
+"""The commands that turn the user's files into a new file, and their checks against overwriting.
 
-Each imports its slow libraries as it runs, so that the others start quickly.
+The commands are `init`, `measures`, `normalize`, `annotate` and `predict`. Each returns its exit
+status. Slow libraries are imported inside the command that needs them, so that the other commands
+start quickly.
 """
 
 import re
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
     from analysis.text.predictors import Material
 
 
-# The header by which each command knows its own table.
+# A pattern for the header of each command's output. Only a table that matches may be overwritten.
 HEADERS = {
     "measures": f"participant,trial,text,position,word,(.*,)?({'|'.join(MEASURES)})",
     "normalize": "(.*,)?text,position,.*,n_readers",
@@ -39,7 +41,7 @@ HEADERS = {
 
 
 def init(arguments: Namespace) -> int:
-    """Write a first study file."""
+    """Write a draft study file for the user's data."""
     from analysis.cli.starter import draft_study
 
     output = arguments.output
@@ -52,15 +54,15 @@ def init(arguments: Namespace) -> int:
 
 
 def measures(arguments: Namespace) -> int:
-    """Write a row per reader and word."""
+    """Write a table of reading measures, with a row for each reader and word."""
     log = Log(echo=True)
     check_table(arguments.output, "measures", _exports(arguments))
     recording = load(_data(arguments), Wanted(others="experimenter's"), log)
     readings = recording.all_columns
     if not recording.has_readers:
         raise GazeError(
-            "These are word means, not single readers' rows. "
-            "If they are, name --column participant=COLUMN."
+            "These are word means, not single readers' rows: no participant column was found. "
+            "If the data has one, name it with --column participant=COLUMN."
         )
     if "skipped" not in readings:
         log.note(NO_FIRST_PASS)
@@ -72,7 +74,7 @@ def measures(arguments: Namespace) -> int:
 
 
 def normalize(arguments: Namespace) -> int:
-    """Write a row per word, with its means over readers."""
+    """Write a table with a row for each word, holding the word's means over readers."""
     log = Log(echo=True)
     check_table(arguments.output, "normalize", _exports(arguments))
     data = _data(arguments)
@@ -81,13 +83,14 @@ def normalize(arguments: Namespace) -> int:
     recording = load(data, wanted, log)
     if not recording.has_readers:
         raise GazeError(
-            "These are word means already. If they are not, name --column participant=COLUMN."
+            "These are word means already: no participant column was found. "
+            "If the data has one, name it with --column participant=COLUMN."
         )
     readings = ready_for_analysis(replace(recording, table=recording.all_columns), data, log)
     usual = readings.filter(USUAL_FACTORS).dropna(axis="columns", how="all")
     conditions = list(dict.fromkeys([*usual, *factors]))
     for name in conditions:
-        refuse_twins(readings[name], "give them more different names")
+        refuse_twins(readings[name], "rename them so that they differ more clearly")
     words = normalization.normalize(readings, conditions, arguments.unfixated)
     if recording.skipping_doubt:
         words["skip_rate"] = float("nan")
@@ -100,7 +103,7 @@ def normalize(arguments: Namespace) -> int:
 
 
 def annotate(arguments: Namespace) -> int:
-    """Write a text's words with their predictors."""
+    """Write a table of a text's words with their predictors."""
     from analysis.study.annotation import load_tools
     from analysis.text.predictors import annotate_material
 
@@ -117,7 +120,7 @@ def annotate(arguments: Namespace) -> int:
 
 
 def predict(arguments: Namespace) -> int:
-    """Write a text's words with their predicted reading times."""
+    """Write a table of a text's words with their predicted reading times."""
     from analysis.cli.material import as_seen
     from analysis.study.inputs import input_files
     from analysis.study.predictor import load_predictor
@@ -157,7 +160,11 @@ def predict(arguments: Namespace) -> int:
 
 
 def check_table(output: Path, command: str, inputs: Iterable[Path]) -> None:
-    """Refuse to write the command's table there, unless nothing but an earlier one is lost."""
+    """Raise an error unless the command may write its table to `output`.
+
+    An existing file may be replaced only if it looks like an earlier output of the same command,
+    and is not one of the inputs.
+    """
     _check_name(output, list(WRITERS), inputs)
     if not output.exists():
         return
@@ -167,7 +174,10 @@ def check_table(output: Path, command: str, inputs: Iterable[Path]) -> None:
 
 
 def replace_table(table: pd.DataFrame, output: Path) -> None:
-    """Write the table, unless the file has all its columns and more, as if added by hand."""
+    """Write the table, unless that would lose columns that the user may have added.
+
+    An error is raised if the existing file has all of the table's columns and more.
+    """
     if output.exists():
         names = [name for sheet in sheets_of(output, Request(known=())) for name in sheet.names]
         if set(names) > set(map(str, table.columns)):
@@ -180,7 +190,11 @@ def replace_table(table: pd.DataFrame, output: Path) -> None:
 
 
 def check_page(output: Path, command: str) -> None:
-    """The same for a page."""
+    """Raise an error unless the command may write its HTML page to `output`.
+
+    An existing file may be replaced only if it is empty, or is a page that this package wrote and
+    that is not part of a report.
+    """
     _check_name(output, [".html", ".htm"], inputs=())
     is_report = (output.parent / "manifest.json").exists() or output.name == "index.html"
     if output.exists() and output.stat().st_size and (is_report or not is_our_page(output)):
@@ -188,7 +202,10 @@ def check_page(output: Path, command: str) -> None:
 
 
 def check_study_file(output: Path) -> None:
-    """A study file is there to be edited, so none is ever replaced."""
+    """Raise an error unless `output` is a new YAML file.
+
+    An existing study file is never replaced, because the user may have edited it.
+    """
     _check_name(output, [".yaml", ".yml"], inputs=())
     if output.exists():
         raise GazeError(f"{output} exists already. Choose another name, or delete it first.")
@@ -240,7 +257,10 @@ def _check_name(output: Path, suffixes: Sequence[str], inputs: Iterable[Path]) -
     if output.exists() and any(path.samefile(output) for path in inputs):
         raise GazeError(f"{output} is one of the inputs. Choose another name for the output.")
     if output.suffix.lower() not in suffixes:
-        raise GazeError(f"{output} cannot be written. The suffixes to use are {listed(suffixes)}.")
+        raise GazeError(
+            f"{output} cannot be written, because its suffix is not supported. "
+            f"Use one of {listed(suffixes)}."
+        )
 
 
 def _not_ours(output: Path, command: str) -> GazeError:

@@ -1,4 +1,4 @@
-"""Read the words to annotate from a file of running text, of CoNLL-U, or with a table."""
+"""Read the words to annotate from a file of running text, a CoNLL-U file or a table."""
 
 import re
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ def read_material(
     segmented: bool | None,
     log: Log,
 ) -> Material:
-    """Read running text, CoNLL-U, or a table with a row per word, whichever the file holds."""
+    """Return the words in running text, a CoNLL-U file, or a table with a row per word."""
     mapped = {name: [name] for name in factors} | dict(mapped)
     suffix = path.suffix.lower()
     if suffix in (".txt", ".dat") or suffix not in table_suffixes():
@@ -51,9 +51,9 @@ def read_material(
 
 
 def as_seen(material: Material, language: str) -> pd.DataFrame:
-    """The words with their punctuation attached, as a reader's eye meets them.
+    """Return the words with their punctuation attached, as readers see them.
 
-    Each keeps the index of its row, and so a row that is only a mark has none.
+    Each word keeps the index of its original row. Rows that hold only punctuation are left out.
     """
     fault = wrong_writing("".join(material.words["word"]), language)
     if fault:
@@ -71,7 +71,8 @@ def as_seen(material: Material, language: str) -> pd.DataFrame:
 def _read_content(path: Path, encoding: str | None, log: Log) -> str:
     if path.stat().st_size > LARGEST_TEXT:
         raise GazeError(
-            f"{path} is above the limit of {LARGEST_TEXT / 1e6:g} MB for a text. Divide it."
+            f"{path} is above the limit of {LARGEST_TEXT / 1e6:g} MB for a text. "
+            "Split it into smaller files."
         )
     content, read_as = read_text(path, encoding)
     note_encoding(path.name, "utf-8" if content.isascii() else read_as, encoding, log)
@@ -79,7 +80,7 @@ def _read_content(path: Path, encoding: str | None, log: Log) -> str:
 
 
 def _starts_with_header(content: str, mapped: Mapped) -> bool:
-    """Data Viewer's tables are often called .txt."""
+    """Return whether the text has a table's header. Data Viewer often saves tables as .txt."""
     names = {squash(name) for name in ["word", "IA_LABEL", *mapped.get("word", [])]}
     top = content[:100_000].splitlines()[:30]
     cells = [cell for line in top if "\t" in line for cell in line.split("\t")]
@@ -97,14 +98,15 @@ def _from_table(cells: Cells, mapped: Mapped, factors: Sequence[str], log: Log) 
     keys = dict.fromkeys([*KEYS, *factors])
     conditions = [name for name in keys if name in words and name != "text"]
 
-    # Positions may count through a text, or start again in each sentence.
+    # Positions may be numbered through the whole text, or start again in each sentence.
     counted_within = [*conditions, "text"]
     if "sentence" in words and words.duplicated([*counted_within, "position"]).any():
         counted_within.append("sentence")
     cells.refuse(
         columns.get("position", columns["word"])[0],
         words.duplicated([*counted_within, "position"]),
-        "this place in the text occurs twice; name what tells the copies apart with --factor",
+        "this place in the text occurs twice. Use --factor to name the column that distinguishes "
+        "the versions of the text",
     )
 
     words = in_reading_order(words, counted_within)
@@ -119,7 +121,11 @@ def _from_table(cells: Cells, mapped: Mapped, factors: Sequence[str], log: Log) 
 
 
 def _typed_words(cells: Cells, columns: Mapped, factors: Sequence[str]) -> pd.DataFrame:
-    """The columns that annotation needs. By default there is one text, in the order of the rows."""
+    """Return the columns that annotation needs.
+
+    Without a text column, all words belong to one text. Without a position column, the words are in
+    the order of the rows.
+    """
     words = pd.DataFrame({"word": cells.words(columns["word"][0]).astype(str), "text": ""})
     for name in [*KEYS, *factors, "sentence", "pos"]:
         if name in columns:

@@ -1,4 +1,4 @@
-"""Write a first study file from what the user's files contain.
+"""Draft a study file from the contents of the user's files.
 
 Each guess is written into the study file, where the user can check it.
 """
@@ -36,7 +36,7 @@ USUAL_CONDITIONS = ["group", "condition", "cond"]
 MOST_LEVELS = 16
 UNITS = {"readers": ["participant"], "texts": ["text"], "trials": TRIAL}
 
-# A column that could be a factor: its levels, and what it varies between.
+# The levels of a column that could be a factor, and the unit that it varies between (as "readers").
 Candidate = tuple[list[str], str]
 
 VALUE_NAMES = ["value", "values", "time", "ms"]
@@ -45,7 +45,11 @@ MOST_MEASURES = 30
 
 
 def draft_study(data: Data, target: Path, factors: Sequence[str], log: Log) -> str:
-    """The text of a study file at `target`. Paths in `data` start from the working folder."""
+    """Return the text of a study file that will be saved at `target`.
+
+    The paths in `data` are relative to the working folder. In the text, they are relative to the
+    study file.
+    """
     data = _sort_files(data, log)
     data, outcomes = with_layout(data)
     wanted = Wanted({name: [] for name in factors}, outcomes, others="experimenter's")
@@ -86,7 +90,11 @@ def draft_study(data: Data, target: Path, factors: Sequence[str], log: Log) -> s
 
 
 def with_layout(data: Data) -> tuple[Data, list[str]]:
-    """The data with any long form and further columns; and outcomes, if it has no measure."""
+    """Guess the layout of the data, and return the updated `data` and any outcome columns.
+
+    The guesses cover long format, the item column, and whether `sfd` means single fixation
+    duration. If the data has no known reading measure, its response time columns are the outcomes.
+    """
     cells, found = _first_table(data)
     if "participant" not in found or "duration" in found:
         return data, []
@@ -109,7 +117,12 @@ def with_layout(data: Data) -> tuple[Data, list[str]]:
 
 
 def _sort_files(data: Data, log: Log) -> Data:
-    """Fixation reports take the other files as areas, unless those have measures of more trials."""
+    """Decide the role of each file, if there are both fixation reports and other tables.
+
+    Usually the fixation reports are the data, and the other tables give the interest areas. If the
+    other tables have measures for more trials, those tables are the data, and the fixation reports
+    are used only to draw scanpaths.
+    """
     reader = FileReader(Source(columns=data.columns, encoding=data.encoding))
     paths = [Path(name) for name in data.files]
     files_of: dict[Kind | None, list[str]] = defaultdict(list)
@@ -122,8 +135,8 @@ def _sort_files(data: Data, log: Log) -> Data:
     others = files_of["readings"] or files_of["words"]
     if fixations and not others and not has_areas:
         raise GazeError(
-            "Fixation reports need their interest-area reports too, which list the unfixated "
-            "words; or give the texts with --texts."
+            "Fixation reports do not list the unfixated words. Add the interest-area reports too, "
+            "or give the texts with --texts."
         )
     if not fixations or not others:
         return data
@@ -162,16 +175,20 @@ def _candidates(table: pd.DataFrame, has_readers: bool) -> dict[str, Candidate]:
 
 
 def _levels(column: pd.Series) -> list[str]:
-    """Without the marks for no value, which fillers have."""
+    """Return the column's sorted levels, without the missing-value codes of filler trials."""
     labels = column.dropna().astype(str).unique()
     return sorted(set(labels) - {*EMPTY, *NO_VALUE})
 
 
 def _doubt(column: pd.Series) -> str:
-    """What only the user can decide about a factor's levels."""
+    """Return a comment for the study file if some trials have no level of this factor.
+
+    Raise an error if two levels look like different spellings of the same level.
+    """
     if pair := twins(_levels(column)):
         raise GazeError(
-            f"{column.name} is both {pair[0]!r} and {pair[1]!r}. Spell each level in one way."
+            f"{column.name} is both {pair[0]!r} and {pair[1]!r}. "
+            "Spell each level the same way in every row."
         )
     if column.isin(NO_VALUE).any():
         return "Trials with NA are left out. If it is a level, list it."
@@ -188,7 +205,10 @@ def _varies_between(table: pd.DataFrame, name: str) -> str:
 def _with_what_repeats_words(
     words: pd.DataFrame, factors: list[str], candidates: list[str]
 ) -> list[str]:
-    """A table of means lists a word once for each level of its factors."""
+    """Return the factors, plus the candidates that explain why a word has several rows.
+
+    A table of word means lists each word once for each level of its factors.
+    """
     for name in candidates:
         key = [*factors, *words.filter(["task"]), *WORD_KEY]
         if words.duplicated([*key, name]).sum() < words.duplicated(key).sum():
@@ -206,7 +226,10 @@ def _measures(table: pd.DataFrame, has_readers: bool) -> list[str]:
 
 
 def _first_table(data: Data) -> tuple[Cells, dict[str, list[str]]]:
-    """The likeliest table, and its columns for our names; nothing if Data Viewer wrote it."""
+    """Return the table most likely to hold the data, and its columns for each standard name.
+
+    Both are empty if there is no table, or if the table is a Data Viewer export.
+    """
     reader = FileReader(data)
     request = reader.request
     files = table_files(map(Path, data.files))
@@ -219,7 +242,11 @@ def _first_table(data: Data) -> tuple[Cells, dict[str, list[str]]]:
 
 
 def _long_form(cells: Cells) -> Long | None:
-    """One column names measures that we know, and another is called something like `value`."""
+    """Return the long-format layout of the table, or None if the table is not in long format.
+
+    A table is in long format if one column holds the names of at least two known measures, and
+    another column has a name such as `value`.
+    """
     table = cells.table
     values = next(filter(None, (find_column("", list(table), name) for name in VALUE_NAMES)), None)
     for name in table.columns[table.nunique() <= MOST_MEASURES]:
@@ -230,7 +257,11 @@ def _long_form(cells: Cells) -> Long | None:
 
 
 def _item(table: pd.DataFrame, found: dict[str, list[str]]) -> str | None:
-    """The only column of which each reader has each value once, and which readers share."""
+    """Guess the item column, or return None unless exactly one column qualifies.
+
+    A column qualifies if each value occurs once for each reader (and position), and readers share
+    values.
+    """
     key = [*found["participant"], *found.get("position", [])]
     used = [name for names in found.values() for name in names]
     items = [

@@ -1,4 +1,4 @@
-"""The commands that build studies."""
+"""The `run` and `verify` commands, which build studies."""
 
 from argparse import Namespace
 from collections.abc import Iterator
@@ -16,13 +16,19 @@ DEFAULT_STUDIES = ["mcfix", "example"]
 
 
 def run(arguments: Namespace) -> int:
-    """Build each study. One whose data cannot be had is skipped, unless it was named."""
+    """Build each study, and return the exit status.
+
+    A study whose data is unavailable is skipped, unless the user asked for that study by name.
+    """
     names = list(arguments.studies)
     if arguments.all:
         names += bundled_studies()
     studies = {name: load_study(name) for name in names or DEFAULT_STUDIES}
     if len({study.name for study in studies.values()}) < len(studies):
-        raise GazeError("Two of the studies have the same name, and would share a folder.")
+        raise GazeError(
+            "Two of the studies have the same name, and would share a folder. "
+            "Rename one of the study files."
+        )
 
     skipped = []
     with _machine(arguments), Kernels() as kernels:
@@ -40,7 +46,7 @@ def run(arguments: Namespace) -> int:
 
 
 def verify(arguments: Namespace) -> int:
-    """Rebuild a study aside. The status is 1 if a table differs."""
+    """Rebuild a study in a temporary folder. Return 1 if any table differs, and otherwise 0."""
     with _machine(arguments):
         result = verification.verify(load_study(arguments.study), arguments.out, arguments.cold)
     if "ledger" in result.rebuilt:
@@ -57,12 +63,12 @@ def verify(arguments: Namespace) -> int:
 
 @contextmanager
 def _machine(arguments: Namespace) -> Iterator[None]:
-    """Where data is looked for and fits are run, for this process and its kernels."""
+    """Apply --mirror, --jobs and --scheduler to this process and its kernels."""
     variables = environment(
         GAZE_ANALYSIS_MIRROR=arguments.mirror,
         GAZE_ANALYSIS_JOBS=arguments.jobs,
         GAZE_ANALYSIS_SCHEDULER=arguments.scheduler,
     )
-    # A scheduler that does not answer fails here, and not minutes later.
+    # Start the workers now, so that an unreachable scheduler fails at once and not minutes later.
     with variables, workers():
         yield

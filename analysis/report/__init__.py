@@ -1,1 +1,1 @@
-"""Tables, figures and sentences for a notebook to show."""
+"""Make the tables, figures and sentences that notebooks show, and build them into reports."""

@@ -1,4 +1,4 @@
-"""Chinese characters for figures and pages, whatever fonts the machine has."""
+"""Provide a font with Chinese characters, so that reports do not depend on installed fonts."""
 
 from io import BytesIO
 from pathlib import Path
@@ -13,7 +13,7 @@ from analysis.cache import cached
 CJK_FILE = str(FONT_PATH)
 CJK_FAMILY = "Noto Sans CJK SC"
 CJK_CHARACTER = r"[\u1100-\u11ff⋯\u2e80-\U0003ffff]"
-CJK_FACE = 2  # That family's place in the collection.
+CJK_FACE = 2  # The index of CJK_FAMILY among the fonts in CJK_FILE.
 
 
 def write_web_font(folder: Path) -> None:
@@ -24,7 +24,7 @@ def write_web_font(folder: Path) -> None:
 
 
 def web_font(text: str) -> bytes:
-    """A font of the text's CJK characters, or nothing if it has none."""
+    """Return a WOFF font with the text's CJK characters, or empty bytes if there are none."""
     characters = "".join(sorted(set(regex.findall(CJK_CHARACTER, text))))
     return cached(_subset, characters=characters) if characters else b""
 

@@ -1,4 +1,4 @@
-"""How column names and coded values read on a page."""
+"""Turn column names, coded values and numbers into the text that reports show."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -10,9 +10,9 @@ import regex
 from analysis.core.errors import listed
 from analysis.core.schema import DECLARED, FEATURES, MEASURES, ONLY_GROUP, REREADING, UNITS
 
-# What each of the study's columns is called. Like the style of figures, a `Report` sets it.
+# The display name of each of the study's columns. Creating a `Report` sets these names globally.
 _display_names: dict[str, str] = {}
-# The two models of a duration that has true zeros.
+# A duration with true zeros is modelled in two parts. These are the labels of the parts.
 PARTS = {"probability": "{} probability", "duration": "{} if above zero"}
 HELD_OUT = {"rows": "random words", "sentences": "whole sentences", "passages": "whole passages"}
 VARIANTS = {"paper": "reference, refitted", "loss only": "reference on square roots"}
@@ -50,7 +50,11 @@ REGRESSORS = {
 
 
 def use_display_names(columns: Iterable[str], given: Mapping[str, str]) -> None:
-    """From now on, call the columns as `given`, or else by their own names in plain words."""
+    """Set the display names for all later labels.
+
+    A column in `given` gets the name given there. Any other column keeps its own name, with spaces
+    for underscores, except that `pos` becomes "part of speech".
+    """
     _display_names.clear()
     for column in columns:
         _display_names[column] = "part of speech" if column == "pos" else column.replace("_", " ")
@@ -58,12 +62,12 @@ def use_display_names(columns: Iterable[str], given: Mapping[str, str]) -> None:
 
 
 def display_name(column: str) -> str:
-    """What a factor, a covariate or an outcome is called in sentences, tables and figures."""
+    """Return the name under which reports show a factor, a covariate or an outcome."""
     return _display_names.get(column, column)
 
 
 def effect_label(effect: str) -> str:
-    """The name of an effect or a term, with display names for its predictors but not its levels.
+    """Return an effect or a term with display names for its predictors. Levels are unchanged.
 
     >>> use_display_names(["word_class"], {"noise": "sound"})
     >>> effect_label("(noise: noise − quiet) × (word_class: b − a)")
@@ -79,7 +83,10 @@ def effect_label(effect: str) -> str:
 
 
 def formula_label(text: str) -> str:
-    """A formula, or a remark on its terms, with display names. Levels are in square brackets."""
+    """Return a formula, or a remark about its terms, with display names for the predictors.
+
+    Levels, which are in square brackets, are unchanged.
+    """
     if not _display_names:
         return text
     return regex.sub(
@@ -88,7 +95,7 @@ def formula_label(text: str) -> str:
 
 
 def measure_label(name: str) -> str:
-    """A measure by its abbreviation, or by its name if it has none.
+    """Return a measure's abbreviation, or its full name if it has no abbreviation.
 
     >>> measure_label("ffd"), measure_label("tfd_sd"), measure_label("go_past")
     ('FFD', 'SD of TFD', 'go-past time')
@@ -102,7 +109,7 @@ def measure_label(name: str) -> str:
 
 
 def measure_name(name: str) -> str:
-    """A measure in full. The user's own has its display name."""
+    """Return a measure's full name. For the user's own outcome, return its display name."""
     labels = {measure.name: measure.label for measure in [*DECLARED, *REREADING]}
     column, _, part = name.rpartition("_")
     if part in PARTS and column in _display_names and name not in _display_names:
@@ -111,7 +118,7 @@ def measure_name(name: str) -> str:
 
 
 def units_of(table: pd.DataFrame, outcomes: Mapping[str, str] = {}) -> pd.Series:
-    """The unit of each row's `measure`, which may be one of the user's own `outcomes`.
+    """Return the unit of each row's `measure`. `outcomes` maps the user's measures to their kinds.
 
     >>> list(units_of(pd.DataFrame({"measure": ["tfd_sd", "fixation_count", "skipped"]})))
     ['ms', 'count', 'share']
@@ -122,12 +129,12 @@ def units_of(table: pd.DataFrame, outcomes: Mapping[str, str] = {}) -> pd.Series
 
 
 def class_label(pos: str) -> str:
-    """A part-of-speech tag as a plural noun. An unknown tag stays as it is."""
+    """Return a part-of-speech tag as a plural noun. An unknown tag is returned unchanged."""
     return CLASSES.get(pos, pos)
 
 
 def model_label(model: str) -> str:
-    """A regressor's code in words. A final + means with interactions, and - without.
+    """Return the name for a regressor's code. A final + means with interactions, and - without.
 
     >>> model_label("gbdt+"), model_label("rf-")
     ('CatBoost with interactions', 'random forest')
@@ -137,7 +144,7 @@ def model_label(model: str) -> str:
 
 
 def in_words(code: Any) -> str:
-    """A measure, feature, word class or regressor by its name.
+    """Return the readable name for the code of a measure, feature, word class or regressor.
 
     >>> [in_words(code) for code in ("tfd_sd", "root_distance", "NOUN", "gbdt", "NR")]
     ['SD of TFD', 'distance to root', 'nouns', 'CatBoost', 'NR']
@@ -153,7 +160,7 @@ def in_words(code: Any) -> str:
 
 
 def value_label(column: str, value: Any) -> str:
-    """A value of that column as it reads in a table or a sentence."""
+    """Return the text that a table or a sentence shows for a value of the column."""
     if column == "measure" or (column == "variable" and value in MEASURES):
         return measure_label(value)
     if column == "test":
@@ -178,30 +185,30 @@ def value_label(column: str, value: Any) -> str:
 
 
 def row_label(row: Any, columns: list[str]) -> str:
-    """A row named by its values in those columns, such as “NR FFD”."""
+    """Return a row's label, made of its values in the columns, such as “NR FFD”."""
     return " ".join(value_label(column, row[column]) for column in columns)
 
 
 def telling(table: pd.DataFrame, columns: Iterable[str]) -> list[str]:
-    """The columns without `group`, if that only says that the study has no groups."""
+    """Return the columns, leaving out `group` if the table holds only the placeholder group."""
     has_no_groups = "group" in table and (table["group"] == ONLY_GROUP).all()
     return [name for name in columns if not (name == "group" and has_no_groups)]
 
 
 def target_labels(rows: pd.DataFrame, table: pd.DataFrame) -> list[str]:
-    """Some rows of a table by their group, if the table has groups, and their measure."""
+    """Return a label for each of the `rows`: its group, if `table` has groups, and its measure."""
     return row_labels(rows, telling(table, ["group", "measure"]))
 
 
 def row_labels(table: pd.DataFrame, columns: list[str]) -> list[str]:
-    """The `row_label` of each row of a table."""
+    """Return the `row_label` of each row of a table."""
     return [row_label(row, columns) for row in table.to_dict("records")]
 
 
 def estimate_labels(
     table: pd.DataFrame, columns: list[str], estimate: str = "estimate", p: str = "p"
 ) -> list[str]:
-    """Each row's label with its estimate and p-value, such as “NR FFD (+0.050, p = .012)”."""
+    """Return each row's label, estimate and p-value, such as “NR FFD (+0.050, p = .012)”."""
     return [
         f"{row_label(row, columns)} ({signed(row[estimate])}, {p_label(row[p])})"
         for row in table.to_dict("records")
@@ -209,17 +216,17 @@ def estimate_labels(
 
 
 def capitalised(text: str) -> str:
-    """The text with a capital first letter. Unlike `str.capitalize`, it keeps other capitals."""
+    """Return the text with a capital first letter. Unlike `str.capitalize`, keep other capitals."""
     return text[:1].upper() + text[1:]
 
 
 def covariate_label(name: str, is_logged: bool) -> str:
-    """A covariate as it enters the models."""
+    """Return a covariate's display name, written as log(1 + name) if the covariate is logged."""
     return f"log(1 + {display_name(name)})" if is_logged else effect_label(name)
 
 
 def adjusted_for(covariates: Iterable[str]) -> str:
-    """The words that say what an effect is adjusted for, if anything.
+    """Return the phrase "adjusted for ..." for the covariates, or "" if there are none.
 
     >>> adjusted_for(["length", "pos"]), adjusted_for([])
     ('adjusted for length and part of speech', '')
@@ -229,12 +236,12 @@ def adjusted_for(covariates: Iterable[str]) -> str:
 
 
 def count_label(count: int) -> str:
-    """A count, with zero as “none”."""
+    """Return a count as text, with zero written as “none”."""
     return str(count) if count else "none"
 
 
 def how_many_and_which(names: Sequence[str], total: int, noun: str) -> str:
-    """How many of a total the names are, and then the names.
+    """Return a phrase that counts the names out of a total, and then lists the names.
 
     >>> how_many_and_which(["FFD", "TFD"], 3, "models"), how_many_and_which([], 3, "models")
     ('2 of 3 models: FFD and TFD', 'none of 3 models')
@@ -245,12 +252,12 @@ def how_many_and_which(names: Sequence[str], total: int, noun: str) -> str:
 
 
 def decimals(printed: str) -> int:
-    """The number of decimal places that were printed."""
+    """Return the number of decimal places in a printed number."""
     return len(printed.partition(".")[2])
 
 
 def p_label(p: float) -> str:
-    """A p-value to three places, without its leading zero."""
+    """Return a p-value as text with three decimals and no leading zero, such as “p = .012”."""
     if p < 0.001:
         return "p < .001"
     if p > 0.999:
@@ -259,12 +266,12 @@ def p_label(p: float) -> str:
 
 
 def signed(number: float, style: str = ".3f") -> str:
-    """A number with a plus or a true minus sign. What rounds to zero gets a plus."""
+    """Return a number with a plus or a true minus sign. A rounded zero gets a plus."""
     return f"{number:+z{style}}".replace("-", "−")
 
 
 def span(values: Any, style: str, sign: str = "") -> str:
-    """The lowest to the highest value, or one of them if they read the same.
+    """Return the range of the values as text, or one value if both ends round to the same text.
 
     With `sign="+"`, positive values get a plus.
 
@@ -330,7 +337,7 @@ HEADINGS = FEATURES | {
 }
 
 
-# The columns that are in whatever unit their table is.
+# The columns whose headings get the table's unit.
 QUANTITIES = {
     *("mean", "sd", "se", "low", "high", "lowest", "median", "highest", "reference_mean"),
     *("estimate", "estimate_untrimmed", "estimate_no_marks", "difference", "change", "shift"),
@@ -339,7 +346,7 @@ QUANTITIES = {
 
 
 def heading(column: str, unit: str = "") -> str:
-    """The column's name in words. A quantity gets the `unit`.
+    """Return a column's heading. The `unit` is added if the column holds a quantity.
 
     >>> heading("low", "ms"), heading("n", "ms"), heading("go_past")
     ('95% low (ms)', 'n', 'Go-past time')

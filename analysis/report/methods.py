@@ -1,4 +1,4 @@
-"""A methods paragraph, written from the study's settings and the tables of its build."""
+"""Write a methods paragraph from the study's settings and the tables of its build."""
 
 from collections.abc import Mapping
 from importlib.metadata import version
@@ -54,7 +54,7 @@ SCHEMES = {
     "helmert": "each level against the mean of those before it",
     "pairwise": "all pairwise differences",
 }
-# A sentence for each table that shows that its analysis ran.
+# Each key is a table's name. If the build has that table, its sentence is added to the methods.
 WORD_LEVEL = {
     "linear": "Groups were compared on log(1 + word mean) by least squares.",
     "linear_untrimmed": "That comparison left out log values beyond the box plot's fences.",
@@ -74,7 +74,7 @@ WORD_LEVEL = {
 
 
 def methods_paragraph(experiment: Experiment, tables: Mapping[str, pd.DataFrame]) -> str:
-    """What was analysed, what was left out, and how each of the tables was made."""
+    """Return a paragraph on what was analysed, what was excluded, and which methods were used."""
     word_level = [sentence for name, sentence in WORD_LEVEL.items() if name in tables]
     log = experiment.log
     unsaid = [

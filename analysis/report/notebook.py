@@ -1,4 +1,4 @@
-"""What a notebook calls to show its results and, in a build, to save them."""
+"""Provide `Report`, with which a notebook shows its results and saves them during a build."""
 
 import json
 import warnings
@@ -30,20 +30,34 @@ from analysis.study.study_file import AnyStudy, load_study
 
 DOTS_PER_INCH = 150
 MARGIN = 0.1  # In inches.
-PIXELS_PER_INCH = 100  # On a page, where 8-point text is then 11 pixels high.
+PIXELS_PER_INCH = 100  # On a web page. At this scale, 8-point text is 11 pixels high.
 
 
 class Report:
-    """Shows text, tables and figures in a notebook. Given a folder, it also saves them there.
-
-    Making one gives later figures our style, with a colour-blind-safe palette and a Chinese font.
+    """Show text, tables and figures in a notebook, and optionally save them in a folder.
 
     Parameters
     ----------
-    study : the study, if there is one. Its `labels` then name its columns, and its published
-        values are set beside the tables.
-    out : the folder for tables (CSV and LaTeX) and figures (PNG and PDF). A build passes its own.
-    settings : `fast` or `exact`, for the notebook's regressors.
+    study : Study, str, Path or dict, optional
+        The study, in any form that `load_study` accepts. Columns are then shown under the study's
+        `labels`, and tables include any published values that the study is compared with.
+    out : str or Path, optional
+        The folder in which to save tables (CSV and LaTeX) and figures (PNG and PDF). By default,
+        nothing is saved. A build passes its own folder.
+    settings : {"fast", "exact"}
+        The settings for the notebook's regressors. "exact" means those of Li et al. (2023).
+
+    Attributes
+    ----------
+    folder : Path or None
+        The folder given as `out`.
+    exact : bool
+        Whether `settings` is "exact".
+
+    Notes
+    -----
+    Creating a `Report` changes Matplotlib's style for all later figures, which get a
+    colour-blind-safe palette and a font with Chinese characters.
 
     Examples
     --------
@@ -78,24 +92,30 @@ class Report:
                 _show(_paragraph("These data are simulated.", "notice"), kind="banner")
 
     def say(self, text: str) -> None:
-        """Show a paragraph, unless it is empty."""
+        """Show a paragraph of text. Empty text shows nothing."""
         if text:
             _show(_paragraph(text, ""), kind="text", text=text)
 
     def finding(self, text: str, leading: bool = False) -> None:
-        """Say something that the index page repeats, at its top if `leading`."""
+        """Show a finding. The index page repeats it, and lists `leading` findings first."""
         if text:
             _show(_paragraph(text, "finding"), kind="finding", text=text, leading=leading)
 
     def require(self, is_met: Any, need: str) -> None:
-        """End the notebook here, with a line on what it needs, unless that `is_met`."""
+        """Stop the notebook here unless `is_met` is true, and show what the page needs.
+
+        `need` completes the sentence "Left out: this page needs ...".
+        """
         if not is_met:
             _show(_paragraph(f"Left out: this page needs {need}.", "left-out"), kind="stop")
             warnings.filterwarnings("ignore", "To exit: use")
             raise SystemExit(0)  # Run All stops, and papermill counts the run a success.
 
     def has(self, is_met: Any, need: str) -> bool:
-        """Whether the need `is_met`. If not, the section is replaced by a line on what it needs."""
+        """Return whether `is_met` is true. If not, the page leaves out the current section.
+
+        `need` completes the sentence "Left out: this section needs ...", which is shown instead.
+        """
         if not is_met:
             _show(_paragraph(f"Left out: this section needs {need}.", "left-out"), kind="left_out")
         return bool(is_met)
@@ -114,18 +134,33 @@ class Report:
         headings: Mapping[str, str] = {},
         labels: Sequence[str] = (),
     ) -> None:
-        """Save the whole frame, and display some columns, beside any published values.
+        """Show a table with any published values, and save it if the report has a folder.
 
         Parameters
         ----------
-        frame, name, caption : the table, the name of its files, and what it shows.
-        show : the columns to display. One that is the same in every row goes into the caption.
-        across : a column over whose values the last one in `show` is spread.
-        folded : whether it is hidden until asked for.
-        optional : whether an empty frame is passed over. If not, it gets a line that says so.
-        unit : that of its means, estimates, errors and limits; or a series, with each row's.
-        headings : for any column, a heading in place of its name.
-        labels : columns of numbers that name the rows, and so stay in view.
+        frame : DataFrame
+            The table. The CSV file has all of its columns.
+        name : str
+            The name of the saved files, without a suffix.
+        caption : str
+            The caption, which says what the table shows.
+        show : list of str, optional
+            The columns to display. By default, all are displayed. A column of labels that is the
+            same in every row is moved into the caption.
+        across : str, optional
+            A column to pivot on. Each of its levels becomes a column, which holds the values of
+            the last column in `show`.
+        folded : bool
+            Whether the table is hidden until the reader clicks on it.
+        optional : bool
+            Whether to show nothing for an empty frame. By default, a line says that it is empty.
+        unit : str or Series
+            The unit of the means, estimates, errors and confidence limits. A series gives a unit
+            for each row.
+        headings : dict, optional
+            Headings to use instead of the default headings, by column name.
+        labels : list of str, optional
+            Numeric columns that name the rows. They stay in view while the table scrolls.
         """
         if frame.empty:
             if not optional:
@@ -148,7 +183,11 @@ class Report:
     def figure(
         self, figure: Figure, name: str, caption: str, alt: str, leading: bool = False
     ) -> None:
-        """Save and display a figure. A `leading` one also opens the index of a paper's study."""
+        """Show a figure, and save it as PNG and PDF if the report has a folder.
+
+        `alt` describes the figure for screen readers. If the study has an `overview`, a `leading`
+        figure is also shown at the top of the index page.
+        """
         image = BytesIO()
         box = _lay_out_once(figure)
         figure.savefig(
@@ -172,14 +211,17 @@ class Report:
         display({"image/png": png, "text/plain": alt}, metadata=metadata, raw=True)
 
     def private(self, frame: pd.DataFrame, file: str) -> None:
-        """Save participants' rows beside the report folder, in `NAME.private`. Git ignores them."""
+        """Save participant-level data in `NAME.private`, beside the report folder.
+
+        Git ignores that folder. Nothing is saved if the report has no folder.
+        """
         if self.folder:
             folder = private_folder(self.folder)
             write_table(frame, folder / file)
             (folder / ".gitignore").write_text("*\n", encoding="utf-8")
 
     def download(self, frame: pd.DataFrame, name: str, title: str) -> None:
-        """Save a table that is too long to read, and link to it."""
+        """Save a table that is too long to display as CSV, and show a link to the file."""
         if self.folder and len(frame):
             file = f"tables/{name}.csv"
             write_table(frame, self.folder / file)
@@ -193,7 +235,10 @@ class Report:
         self.editable(text, f"{name}.txt", "As plain text")
 
     def editable(self, text: str, file: str, title: str) -> None:
-        """Save a file that invites editing, and link to it. Another version there is kept."""
+        """Save a text file that the user may want to edit, and show a link to the file.
+
+        If a different version of the file already exists, that version is kept under another name.
+        """
         if self.folder:
             self.folder.mkdir(exist_ok=True, parents=True)
             path = self.folder / file
@@ -205,7 +250,7 @@ class Report:
             _show(link, kind="download", files=[file])
 
     def printed(self, name: str) -> pd.DataFrame | None:
-        """The published counterpart of a table, if there is one."""
+        """Return the paper's version of the named table, or None if the paper has none."""
         if self.paper and (item := self.paper.item(name)):
             return self.paper.printed(item)
         return None
@@ -213,14 +258,21 @@ class Report:
     def overview(
         self, introduction: str, answer: Mapping[str, str], details: str, notes: Mapping[str, str]
     ) -> None:
-        """Replace the list of findings on the study's index.
+        """Put an overview on the study's index page, in place of the list of findings.
+
+        In the HTML, a link to `#table-NAME` or `#figure-NAME` leads to that table or figure on any
+        page. A link to `#` leads to the current notebook's page.
 
         Parameters
         ----------
-        introduction, details : the HTML before and after the answer. A link to `#table-NAME` or
-            `#figure-NAME` leads to that output on any page, and a link to `#` leads to this page.
-        answer : short paragraphs by their headings. The list of studies repeats them.
-        notes : HTML to put under rebuilt tables and figures, by their label in the paper.
+        introduction : str
+            The HTML to show before the answer.
+        answer : dict
+            Short paragraphs, keyed by their headings. The list of studies repeats them.
+        details : str
+            The HTML to show after the answer.
+        notes : dict
+            HTML to show under rebuilt tables and figures, keyed by their labels in the paper.
         """
         parts = {"introduction": introduction, "answer": answer, "details": details, "notes": notes}
         _show(Markup(), kind="overview", **parts)
@@ -245,7 +297,7 @@ class Report:
 
 
 def _lay_out_once(figure: Figure) -> Bbox:
-    """Fix the figure's layout, and return its bounds. Otherwise each save would do both again."""
+    """Freeze the figure's layout and return its bounds, so that each save does not redo both."""
     figure.set_dpi(DOTS_PER_INCH)
     FigureCanvasAgg(figure)
     if engine := figure.get_layout_engine():

@@ -1,4 +1,4 @@
-"""The style of all figures, a grid of panels, and points with intervals."""
+"""Set the style of all figures, and draw grids of panels and estimates with their intervals."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -18,7 +18,7 @@ from analysis.core.frames import ALPHA, split
 from analysis.report.fonts import CJK_FAMILY, CJK_FILE
 from analysis.report.labels import heading, row_label, telling, units_of, value_label
 
-# Okabe and Ito's colours, which stay apart under colour blindness.
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 BLUE, ORANGE = PALETTE[:2]
 GREY = "#7A828C"
@@ -30,7 +30,7 @@ SIGNIFICANT = "p < .05"
 NOT_SIGNIFICANT = "p ≥ .05"
 ALL_WORDS = "All words"
 AWAY_FROM_MARKS = "Without words next to punctuation"
-# A series of one of these names has the same colour and marker in every figure.
+# A series with one of these names has the same colour and marker in every figure.
 LOOKS = {
     SIGNIFICANT: (ORANGE, "D"),
     NOT_SIGNIFICANT: (GREY, "o"),
@@ -42,7 +42,7 @@ LOOKS = {
 
 
 def use_style() -> None:
-    """Make ours the style of every later figure."""
+    """Apply the package's style to all figures that are made from now on."""
     settings = {
         "axes.spines.top": False,
         "axes.spines.right": False,
@@ -55,20 +55,21 @@ def use_style() -> None:
 
 
 def use_chinese_font() -> None:
-    """Draw Chinese characters in every later figure, whatever fonts the machine has."""
+    """Let all later figures draw Chinese characters, whichever fonts are installed."""
     _register_font()
     matplotlib.rcParams["font.family"] = ["DejaVu Sans", CJK_FAMILY]
 
 
 def new_figure(height: float, width: float = WIDTH) -> Figure:
-    """A figure that pyplot does not know of, and so does not show twice."""
+    """Return an empty figure. Pyplot does not track it, so a notebook does not show it twice."""
     return Figure(figsize=(width, height), layout="constrained")
 
 
 class Panels:
-    """A figure with a titled panel for each combination of `by`.
+    """A figure with a titled panel for each combination of the columns in `by`.
 
-    Iterate for each panel's axes and rows. A column `contrast` with several values divides it too.
+    Iterating yields each panel's axes and rows. If the data has several values in a `contrast`
+    column, each contrast also gets its own panels.
     """
 
     def __init__(
@@ -92,9 +93,10 @@ class Panels:
             yield axes, rows
 
     def finish(self, x: str, y: str = "", hue: str = "") -> Figure:
-        """Replace the panels' own labels and legends by one of each. `hue` is the legend's title.
+        """Return the figure, with one legend and one label per axis shared by all panels.
 
-        If a label has `UNIT` and the panels differ in theirs, each panel gets its own label.
+        `hue` is the legend's title. If a label contains `UNIT` and the panels have different units,
+        each panel gets its own label.
         """
         entries: dict[str, Any] = {}
         for axes in self.axes:
@@ -106,7 +108,7 @@ class Panels:
         self.figure.supxlabel(self._shared(x, "xlabel"), fontsize="medium")
         self.figure.supylabel(self._shared(y, "ylabel"), fontsize="medium")
         if entries:
-            widest = max(map(len, entries)) + 8  # In characters, with its marker.
+            widest = max(map(len, entries)) + 8  # In characters, including the marker.
             columns = max(int(12 * self.figure.get_figwidth() / widest), 1)
             handles = list(entries.values())
             self.figure.legend(
@@ -115,7 +117,7 @@ class Panels:
         return self.figure
 
     def _shared(self, label: str, axis: str) -> str:
-        """The label for all panels, or nothing after giving each panel its own."""
+        """Return the shared axis label. If the units differ, label each panel and return ""."""
         if UNIT not in label:
             return label
         units = [rows["unit"] if "unit" in rows else units_of(rows) for _, rows in self.parts]
@@ -128,18 +130,22 @@ class Panels:
 
 
 def significance(p: pd.Series) -> pd.Series:
-    """A label for each p-value, for `intervals` to colour by."""
+    """Return a label for each p-value that says whether it is significant, for use as a `hue`."""
     return (p < ALPHA).map({True: SIGNIFICANT, False: NOT_SIGNIFICANT})
 
 
 def contrast_axis(table: pd.DataFrame) -> str:
-    """The label of an axis of differences between groups."""
+    """Return the label for an axis that shows differences between groups."""
     contrasts = table["contrast"].unique()
     return f"{contrasts[0] if len(contrasts) == 1 else 'Difference'} in log(1 + mean)"
 
 
 def one_row_each_way(tests: pd.DataFrame) -> pd.DataFrame:
-    """The rows of `with_and_without_marks` twice, with `words` saying whose estimate each has."""
+    """Reshape the result of `with_and_without_marks` to two rows for each test.
+
+    One row has the estimate for all words, and the other has the estimate without the words next to
+    punctuation. The column `words` says which is which.
+    """
     away = {name: tests[f"{name}_no_marks"] for name in ("estimate", "low", "high")}
     both = [tests.assign(words=ALL_WORDS), tests.assign(**away, words=AWAY_FROM_MARKS)]
     return pd.concat(both, ignore_index=True)
@@ -159,9 +165,10 @@ def intervals(
     y_title: str = "",
     hue_title: str = "",
 ) -> Figure:
-    """A point at `x` with its interval for each level of `y`, and a line at `zero`.
+    """Return a figure with the estimate `x` and its interval for each level of `y`.
 
-    `hue` is a column or a series of labels. Series that share a level lie one under the other.
+    `hue` is a column name or a series of labels. Series that share a level are drawn one under the
+    other. If `zero` is true, a vertical line marks zero.
     """
     data = data.assign(
         series=data[hue] if isinstance(hue, str) else hue,
@@ -198,7 +205,10 @@ def intervals(
 def profile(
     data: pd.DataFrame, *, x: str, y: str, hue: str, panels: Sequence[str], hue_title: str = ""
 ) -> Figure:
-    """A line for each series through the levels of `x`, with intervals from `low` to `high`."""
+    """Return a figure of the means `y` over the levels of `x`, with a line for each `hue`.
+
+    The error bars run from the column `low` to the column `high`.
+    """
     levels = list(data[x].unique())
     names = list(data[hue].unique())
     looks = _looks(names)
@@ -221,5 +231,5 @@ def _register_font() -> None:
 
 
 def _looks(names: Sequence[str]) -> dict[str, tuple[str, str]]:
-    """A colour and a marker for each series."""
+    """Return a colour and a marker for each series."""
     return dict(zip(names, zip(cycle(PALETTE), cycle("osD^v")), strict=False))

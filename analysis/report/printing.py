@@ -1,4 +1,4 @@
-"""Fit a table to an A4 page with margins of one inch, and write it as LaTeX."""
+"""Fit a table to an A4 page with margins of one inch, and format the table as LaTeX."""
 
 import re
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ from math import ceil
 from unicodedata import east_asian_width, normalize
 
 FONT_POINTS = 8
-# Widths are in ems of that font.
+# Widths are in ems. One em is FONT_POINTS points.
 PAGE_WIDTH = 451 / FONT_POINTS
 GAP = 6 / FONT_POINTS
 NARROWEST_PROSE = 9
-LONGEST_WORD = 18  # In characters. A longer one may be broken anywhere.
-# Generous widths in TeX's Computer Modern, which is wider than most text fonts.
+LONGEST_WORD = 18  # In characters. A longer word may be broken across lines.
+# Character widths in TeX's Computer Modern, rounded up. Most other text fonts are narrower.
 CHARACTER_WIDTHS = {
     **dict.fromkeys("0123456789aceforstgvxyz/", 0.54),
     **dict.fromkeys("bdhknpqu", 0.6),
@@ -22,7 +22,7 @@ CHARACTER_WIDTHS = {
 }
 OTHER_WIDTH = 0.9
 
-# The places of some columns, each with its width.
+# A set of columns that are printed together. It maps each column's index to the column's width.
 Part = dict[int, float]
 
 
@@ -58,7 +58,7 @@ ESCAPES = str.maketrans(
         "∞": r"$\infty$",
     }
 )
-# Letters that pdfLaTeX sets with no further package.
+# The characters that pdfLaTeX can typeset without an extra package.
 WESTERN = re.compile(
     "[AEIOUaeiou][\u0300-\u0302\u0308]|[ANOano]\u0303|[Cc]\u0327|[Aa]\u030a|[ -~\nßæÆøØœŒ]"
 )
@@ -66,7 +66,11 @@ WESTERN = re.compile(
 
 @dataclass(frozen=True)
 class PlainTable:
-    """The first `labels` columns name the rows. A cell's second line is its published value."""
+    """A table of plain text, ready for printing.
+
+    The first `labels` columns name the rows. If a cell has a second line, that line is the
+    published value.
+    """
 
     caption: str
     headings: list[str]
@@ -75,7 +79,11 @@ class PlainTable:
     labels: int
 
     def parts(self) -> list[Part]:
-        """All columns if they fit, with their text wrapped. Else several sets, each with labels."""
+        """Return the columns in sets that each fit the width of the page.
+
+        There is one set if all columns fit with their text wrapped. Otherwise there are several,
+        and each repeats as many of the label columns as fit.
+        """
         columns = range(len(self.headings))
         least = [self._least_width(column, NARROWEST_PROSE) for column in columns]
         if sum(least) + GAP * len(least) > PAGE_WIDTH:
@@ -98,11 +106,11 @@ class PlainTable:
         return [self._widened({column: least[column] for column in labels + own}) for own in sets]
 
     def full_width(self, column: int) -> float:
-        """What the column needs if nothing is wrapped."""
+        """Return the width that the column needs if no text is wrapped."""
         return max(map(width_of, [self.headings[column], *self._lines(column)]))
 
     def height(self, part: Part) -> int:
-        """About how many lines the part takes."""
+        """Return the approximate number of printed lines in one part of the table."""
         return sum(
             max(_lines_taken(row[column], width) for column, width in part.items())
             for row in [self.headings, *self.rows]
@@ -112,7 +120,11 @@ class PlainTable:
         return [line for row in self.rows for line in row[column].split("\n")]
 
     def _runs(self, start: int) -> list[list[int]]:
-        """Columns that stay together: a value with its limits, and a p with its correction."""
+        """Group the columns from `start` on into runs that must be printed together.
+
+        An estimate stays with its standard error and confidence limits, and a p-value stays with
+        the corrected p-value.
+        """
         runs: list[list[int]] = []
         for column in range(start, len(self.headings)):
             belongs_to_last = self.headings[column].startswith(("SE", "95%", "Corrected"))
@@ -129,7 +141,7 @@ class PlainTable:
         return max(widest_piece, min(max(map(width_of, lines)), for_prose), 1)
 
     def _widened(self, least: Part) -> Part:
-        """The spare room goes to the columns by how much more each could use."""
+        """Share the spare width among the columns, in proportion to how much more each needs."""
         spare = PAGE_WIDTH - sum(least.values()) - GAP * len(least)
         wanted = {column: max(self.full_width(column) - least[column], 0) for column in least}
         share = min(spare / (sum(wanted.values()) or 1), 1)
@@ -137,7 +149,8 @@ class PlainTable:
 
 
 def width_of(text: str) -> float:
-    """
+    """Return the approximate printed width of the text, in ems.
+
     >>> round(width_of("3.14"), 2), width_of("粵語")
     (1.98, 2.2)
     """
@@ -148,12 +161,15 @@ def width_of(text: str) -> float:
 
 
 def pieces_of(word: str) -> list[str]:
-    """The parts of a word that must stay on one line."""
+    """Split a word into pieces that must each stay on one line. Only long words are split."""
     return re.findall(".{1,6}", word) if len(word) > LONGEST_WORD else [word]
 
 
 def latex(table: PlainTable, name: str) -> str:
-    """A `table` float, or a `longtable` if it is too tall, for each part of the table."""
+    """Return the table as LaTeX.
+
+    Each part of the table becomes a `table` float, or a `longtable` if the part is too tall.
+    """
     label = re.sub(r"[^A-Za-z0-9]+", "-", name)
     caption = rf"\caption{{{_escaped(table.caption)}}}\label{{tab:{label}}}"
     blocks = []
@@ -227,7 +243,10 @@ def _head(table: PlainTable, part: Part) -> list[str]:
 
 
 def _body(table: PlainTable, part: Part) -> list[str]:
-    """Published values get a row of their own, which no page break parts from ours."""
+    """Return the LaTeX rows of the table's body.
+
+    Published values get a separate row, which stays on the same page as the rebuilt values above.
+    """
     rows = []
     for row in table.rows:
         lines = zip_longest(*(row[column].split("\n") for column in part), fillvalue="")

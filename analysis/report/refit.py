@@ -1,4 +1,4 @@
-"""An R script and its rows, with which anyone can fit a report's models again in lmerTest."""
+"""Make an R script and a data table with which anyone can refit a report's models in lmerTest."""
 
 import re
 from typing import Any
@@ -16,13 +16,16 @@ ROWS_FILE = "refit_rows.csv"
 
 
 def refit_rows(results: Effects) -> pd.DataFrame:
-    """The models' rows, with each level spelt as in the script, and logs named as such."""
+    """Return the rows that the models used, as the R script expects them.
+
+    Factor levels become text, and each logged covariate is renamed to `log(1 + NAME)`.
+    """
     categories = results.rows.select_dtypes(exclude="number")
     return results.rows.assign(**categories.astype(str)).rename(columns=_logs(results))
 
 
 def refit_script(results: Effects) -> str:
-    """The script's text. Whatever the user named is in it only as an escaped string."""
+    """Return the text of the R script. The user's names appear in it only as escaped strings."""
     models = [_model(labels, recipe, results) for labels, recipe in results.recipes]
     logs = {_string(name): _string(column) for name, column in _logs(results).items()}
     return str(render("refit.R", rows_file=ROWS_FILE, logs=logs, models=models))
@@ -74,6 +77,6 @@ def _column(name: str) -> str:
 
 
 def _string(value: Any) -> str:
-    """In ASCII, which R reads alike in every locale."""
+    """Return the value as an R string literal in ASCII, which R reads the same in every locale."""
     escaped = re.sub(r'[^ -~]|["\\]', lambda found: f"\\U{{{ord(found[0]):x}}}", str(value))
     return f'"{escaped}"'

@@ -1,4 +1,4 @@
-"""Figures of the text itself: shaded by its means, and under one reader's fixations."""
+"""Draw the text itself, either shaded by word means or with one reader's fixations on top."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,7 +34,11 @@ POINTS_PER_INCH = 72
 
 @dataclass(frozen=True)
 class Scanpath:
-    """The `fixations` have `x`, `y` and `duration`, and the `words` their four edges."""
+    """One reader's fixations in one trial, and the words on the screen.
+
+    `fixations` has the columns `x`, `y` and `duration`. `words` has `word`, `left`, `right`, `top`
+    and `bottom`.
+    """
 
     reader: str
     trial: str
@@ -51,7 +55,10 @@ class _Box(NamedTuple):
 
 
 def shaded_text(words: pd.DataFrame, measure: str, by: Sequence[str]) -> Figure:
-    """The words as running text, each on the colour of its mean; a block for each level of `by`."""
+    """Return a figure of the running text, with each word shaded by its mean on the measure.
+
+    Each level of `by` gets its own block of text.
+    """
     boxes: list[_Box] = []
     titles = {}
     line = 0.0
@@ -81,7 +88,7 @@ def shaded_text(words: pd.DataFrame, measure: str, by: Sequence[str]) -> Figure:
 
 
 def scanpath(path: Scanpath) -> Figure:
-    """The text as it lay on the screen, under a heatmap and under the fixations in order."""
+    """Return a figure of the text as it was on screen, with a heatmap and with the scanpath."""
     words = path.words
     fixations = path.fixations
     line_height = (words["bottom"] - words["top"]).median()
@@ -113,14 +120,17 @@ def scanpath(path: Scanpath) -> Figure:
 
 
 def excerpt_scanpath(experiment: Experiment) -> Scanpath | None:
-    """The trial that the study's excerpt names, or None if the data has no coordinates."""
+    """Return the scanpath that the study's `excerpt` names, or None if there are no coordinates."""
     fixations = experiment.fixations
     data = experiment.data.located(experiment.study.folder)
     if data.scanpaths:
         reader = FileReader(Source(columns=data.columns, encoding=data.encoding))
         export = reader.read_files(data.scanpaths)["data"]
         if export.kind != "fixations":
-            raise GazeError(f"data.scanpaths must name fixation reports, not {export.kind}.")
+            raise GazeError(
+                f"data.scanpaths must name fixation reports, not {export.kind}. "
+                "List fixation reports there, or remove the key."
+            )
         fixations = in_time_order(of_one_eye(export.table, Log()))
     if fixations is None or experiment.readings is None:
         return None
@@ -130,7 +140,11 @@ def excerpt_scanpath(experiment: Experiment) -> Scanpath | None:
 def pick_scanpath(
     fixations: pd.DataFrame, readings: pd.DataFrame, excerpt: Excerpt
 ) -> Scanpath | None:
-    """The trial that the excerpt names, or else the first; None if there are no coordinates."""
+    """Return the scanpath of the first trial that matches the excerpt's reader and trial.
+
+    If the excerpt names neither, the first trial is used. The result is None if the data has no
+    coordinates.
+    """
     if not ({"x", "y"} <= set(fixations) and set(BOUNDS) <= set(readings)):
         return None
     ids_as_text = dict.fromkeys(TRIAL, str)
@@ -142,7 +156,8 @@ def pick_scanpath(
             trials = trials[trials[name] == wanted]
             if trials.empty:
                 raise GazeError(
-                    f"The excerpt names {name} {wanted!r}, which has no fixations to draw."
+                    f"The excerpt names {name} {wanted!r}, which has no fixations to draw. "
+                    "Choose another under `excerpt` in the study file."
                 )
     if trials.empty:
         return None

@@ -1,4 +1,4 @@
-"""Predicted reading times -> a page of the text, shaded word by word."""
+"""Make an HTML page of a text in which each word is shaded by its predicted reading time."""
 
 from base64 import b64encode
 from typing import Any
@@ -13,7 +13,10 @@ from analysis.report.templating import render
 def shaded_page(
     words: pd.DataFrame, measures: list[str], language: str, title: str, notes: list[str]
 ) -> str:
-    """Shaded by the last measure. A word's tooltip gives every measure with its interval."""
+    """Return the page's HTML, with the words shaded by the last of the `measures`.
+
+    Each word's tooltip gives every measure with its interval.
+    """
     darkest = words[measures[-1]].max()
     shown = words.assign(
         tip=[_tooltip(word, measures) for word in words.to_dict("records")],

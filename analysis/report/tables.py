@@ -1,4 +1,4 @@
-"""Lay out a data frame as a table to read, with any published values beside ours."""
+"""Lay out a data frame as a readable table, with any published values under the rebuilt values."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -22,14 +22,15 @@ VERDICT_COLUMNS = ("verdict", "reproduces", "robustness")
 SIGNS = {"exact": "=", "close": "≈", "differs": "≠", "not run": ""}
 
 LEGEND = "Under each rebuilt value is the published one: = exact, ≈ close, ≠ differs."
-LONGEST_PHRASE = 40  # In characters. Anything longer is prose.
+LONGEST_PHRASE = 40  # In characters. A column with a longer entry is laid out as prose.
 VALUES_AS_TEXT = ("published", "rebuilt")
-NUMBER = re.compile(r"[−+<-]?[\d.,]*\d((%| ms| pp)? \(.*\))?")  # Perhaps with its limits.
+# A formatted number, which may be followed by its confidence limits in parentheses.
+NUMBER = re.compile(r"[−+<-]?[\d.,]*\d((%| ms| pp)? \(.*\))?")
 
 
 @dataclass(frozen=True)
 class Entry:
-    """Our value as text, with any `published` one and the `verdict` on the two."""
+    """One cell of a table: its `text`, any `published` value, and the `verdict` on their match."""
 
     text: str
     is_number: bool = False
@@ -38,12 +39,12 @@ class Entry:
 
     @property
     def beneath(self) -> str:
-        """The published value, behind the sign of its verdict."""
+        """The line shown under the value: the verdict's sign, followed by the published value."""
         return f"{SIGNS[self.verdict]}\N{NBSP}{self.published}".strip() if self.published else ""
 
 
 class Formatter:
-    """Makes the entries of one column."""
+    """Formats the values of one column as table entries."""
 
     def __init__(self, column: pd.Series) -> None:
         self.name = str(column.name)
@@ -52,7 +53,7 @@ class Formatter:
         self.places = _places(column) if self.is_number else 0
 
     def entry(self, value: Any, printed: Record | None = None) -> Entry:
-        """`printed` is the value's row of `Paper.compare`."""
+        """Return the entry for a value. `printed` is the value's row from `Paper.compare`."""
         if pd.isna(value):
             text = "not run" if printed else ""
         elif self.is_number:
@@ -77,19 +78,28 @@ class Formatter:
         elif printed:
             places = decimals(printed["published"])
         elif self.name in ("estimate", "se") and 1e-6 < abs(value) < 0.005:
-            places = 1 - floor(log10(abs(value)))  # Two digits of a slope for a small unit.
+            # A predictor with a small unit has a tiny slope. Show two significant digits.
+            places = 1 - floor(log10(abs(value)))
         thousands = "" if self.name in IDENTIFIERS else ","
         return f"{value:z{thousands}.{places}f}".replace("-", "−")
 
 
 def is_comparable(rebuilt: Any, verdict: str) -> bool:
-    """A value that was rebuilt yet not judged comes from another model than the published one."""
+    """Return whether the published value should be shown with the rebuilt value.
+
+    A rebuilt value with the verdict "not run" comes from a different model than the published
+    value, so the two cannot be compared.
+    """
     return pd.isna(rebuilt) or verdict != "not run"
 
 
 @dataclass(frozen=True)
 class Column:
-    """Entries under a heading. One that `is_label` helps to name its rows; a value never does."""
+    """A heading and its entries.
+
+    `is_label` marks a column that helps to name the rows. `is_value` marks a column that holds
+    results even though its entries are text.
+    """
 
     heading: str
     entries: list[Entry]
@@ -98,25 +108,28 @@ class Column:
 
     @cached_property
     def is_number(self) -> bool:
+        """Whether the column holds numbers and is not a label column."""
         texts = [entry.text for entry in self.entries if entry.text]
         is_numeric = any(entry.is_number for entry in self.entries)
         return not self.is_label and (is_numeric or all(map(NUMBER.fullmatch, texts)))
 
     @cached_property
     def is_prose(self) -> bool:
+        """Whether any entry is longer than a short phrase."""
         return any(len(entry.text) > LONGEST_PHRASE for entry in self.entries)
 
     @property
     def is_result(self) -> bool:
+        """Whether the column holds values, numbers or verdicts."""
         return self.is_value or self.is_number or any(entry.verdict for entry in self.entries)
 
     @property
     def is_constant(self) -> bool:
-        """Whether it says one thing of all rows, and that is no result."""
+        """Whether the column has the same entry in all of its several rows, and is not a result."""
         return len(self.entries) > 1 and len(set(self.entries)) == 1 and not self.is_result
 
     def label(self, row: int) -> str:
-        """An entry as it reads among other labels, where a number or a yes needs its heading."""
+        """Return an entry as part of a row's label. Numbers, "yes" and "no" get the heading too."""
         entry = self.entries[row]
         if entry.text in ("yes", "no") or NUMBER.fullmatch(entry.text):
             return f"{self.heading}: {entry.text}"
@@ -125,14 +138,18 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """Its `columns`, and the `notes` that its caption needs."""
+    """A table's `columns`, and the `notes` to add to its caption."""
 
     columns: list[Column]
     notes: list[str]
 
     @cached_property
     def labels(self) -> list[Column]:
-        """The columns before the first result. Without results, the first and any ids after it."""
+        """The columns that name the rows.
+
+        These are the columns before the first result. If there is no result, or the table starts
+        with one, they are the first column and any label columns directly after it.
+        """
         leading = list(takewhile(lambda column: not column.is_result, self.columns))
         if 0 < len(leading) < len(self.columns):
             return leading
@@ -141,28 +158,30 @@ class Table:
 
     @property
     def values(self) -> list[Column]:
+        """The columns after the label columns."""
         return self.columns[len(self.labels) :]
 
     @property
     def rows(self) -> list[tuple[Entry, ...]]:
+        """The entries, row by row."""
         return list(zip(*(column.entries for column in self.columns), strict=True))
 
     @property
     def is_wordy(self) -> bool:
-        """Whether its rows read better as cards, on a narrow screen."""
+        """Whether the table is mostly text, so that a narrow screen should show rows as cards."""
         has_prose = any(column.is_prose for column in self.values)
         return has_prose or not any(column.is_number for column in self.values)
 
     def row_label(self, row: int) -> str:
-        """All the labels of a row, as one."""
+        """Return all the labels of a row, joined into one string."""
         return " · ".join(filter(None, (column.label(row) for column in self.labels)))
 
     def html(self) -> Markup:
-        """A table that scrolls within its page, and keeps its labels in view."""
+        """Return the table as HTML. The label columns stay in view while the table scrolls."""
         return render("table.html", table=self)
 
     def plain(self, caption: str) -> PlainTable:
-        """The same for print."""
+        """Return the table as plain text, for LaTeX and Word."""
         return PlainTable(
             caption=" ".join([*caption.split(), *self.notes]),
             headings=[column.heading for column in self.columns],
@@ -182,9 +201,10 @@ def lay_out(
     headings: Mapping[str, str] = {},
     labels: Collection[str] = (),
 ) -> Table:
-    """The columns in `show`, as `Report.table` describes them.
+    """Return a `Table` of the columns in `show`. See `Report.table` for the options.
 
-    `compared`, from `Paper.compare`, adds the printed values, and rows for those not rebuilt.
+    `compared` is the result of `Paper.compare`. It adds the published values, and a row for each
+    published row that was not rebuilt.
     """
     show = telling(frame, show) or list(show)
     frame, show, shared_unit = _with_unit(frame, show, unit, across)
@@ -213,7 +233,7 @@ def lay_out(
 
 
 def with_published(frame: pd.DataFrame, compared: pd.DataFrame | None) -> pd.DataFrame:
-    """The frame with a column `NAME_published` for each of its own that the paper prints."""
+    """Return the frame with a column `NAME_published` for each column that the paper prints."""
     records, printed = _beside_printed(frame, compared)
     rows = [
         {
@@ -240,7 +260,11 @@ def _places(column: pd.Series) -> int:
 def _with_unit(
     frame: pd.DataFrame, show: list[str], unit: str | pd.Series, across: str | None
 ) -> tuple[pd.DataFrame, list[str], str]:
-    """One unit is for the headings. Several get a column, before the first that they apply to."""
+    """Return the frame, the columns to show, and the unit to put in the headings.
+
+    If the rows have different units, the headings get none. Instead, a `unit` column is inserted
+    before the first column that the units apply to.
+    """
     if isinstance(unit, str):
         return frame, show, unit
     if unit.nunique() == 1:
@@ -253,7 +277,10 @@ def _with_unit(
 def _beside_printed(
     frame: pd.DataFrame, compared: pd.DataFrame | None
 ) -> tuple[list[Record], list[dict[str, Record]]]:
-    """The frame's rows and then those that only the paper has, with each one's printed cells."""
+    """Return the rows, and each row's published cells by column name.
+
+    The frame's rows come first, followed by the rows that only the paper has.
+    """
     records = frame.to_dict("records")
     if compared is None:
         return records, [{} for _ in records]
@@ -271,7 +298,7 @@ def _beside_printed(
 
 
 def _spread(columns: list[Column], levels: list[str]) -> list[Column]:
-    """A row for each combination of the labels, with the last column once for each level."""
+    """Pivot the last column to one column per level, with a row per combination of labels."""
     *labels, values = columns
     lines: dict[tuple[Entry, ...], dict[str, Entry]] = {}
     for row, level in enumerate(levels):
@@ -289,7 +316,7 @@ def _spread(columns: list[Column], levels: list[str]) -> list[Column]:
 
 
 def _without_constants(table: Table) -> Table:
-    """A column that is the same in every row goes into the caption, and an empty one goes."""
+    """Move columns that are the same in every row into the notes, and drop empty columns."""
     filled = [column for column in table.columns if any(entry.text for entry in column.entries)]
     varying = [column for column in filled if not column.is_constant]
     if not varying:

@@ -1,11 +1,11 @@
-"""The templates. In HTML every value is escaped, so users' text stays text."""
+"""Fill in the Jinja templates. HTML templates escape values, so users' text is never markup."""
 
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
-# The key, in an output's metadata, under which the page builder finds what the output is.
+# `Report` describes each notebook output under this metadata key, for the page builder to read.
 METADATA_KEY = "gaze_analysis"
 
 _templates = Environment(
@@ -18,5 +18,5 @@ _templates = Environment(
 
 
 def render(template: str, **values: Any) -> Markup:
-    """The template, filled in."""
+    """Return the named template, filled in with the values."""
     return Markup(_templates.get_template(template).render(**values))

@@ -1,4 +1,7 @@
-"""Tables -> files, which a spreadsheet opens as data and never as formulas."""
+"""Write tables to CSV, TSV or Parquet files.
+
+In CSV and TSV files, text that a spreadsheet would run as a formula is escaped.
+"""
 
 import csv
 import re
@@ -18,7 +21,10 @@ ROWS_AT_ONCE = 200_000
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
-    """Write the whole file or none of it, in the format that its suffix names."""
+    """Write a table in the format that the path's suffix names.
+
+    If writing fails, any existing file is left unchanged.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{uuid4().hex}")
     try:
@@ -29,13 +35,13 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 
 def name_for_edits(path: Path) -> Path:
-    """A free name under which to keep the user's version of a file that we write anew."""
+    """Return an unused path for keeping the user's edited copy of a file that will be replaced."""
     names = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
     return next(name for name in names if not name.exists())
 
 
 def _write_delimited(table: pd.DataFrame, path: Path, separator: str) -> None:
-    """Text like a formula gains a leading apostrophe."""
+    """Write delimited text. Text that looks like a formula gets a leading apostrophe."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=separator, lineterminator="\n")
         writer.writerow(map(_as_text, table.columns))
@@ -51,7 +57,10 @@ def _write_parquet(table: pd.DataFrame, path: Path) -> None:
 
 
 def _cells(column: pd.Series) -> list[str]:
-    """Each different value is formatted once, which is several times faster than `to_csv`."""
+    """Return the column's values as text.
+
+    Each distinct value is formatted only once, which is several times faster than `to_csv`.
+    """
     codes, values = pd.factorize(column)
     texts = [_as_text(value) for value in values.tolist()]
     texts.append("")  # A missing value has the code -1.

@@ -1,4 +1,4 @@
-"""An executed notebook, made fit to publish: without this machine's paths, times and noise."""
+"""Prepare an executed notebook for publication by removing local paths, timings and warnings."""
 
 import re
 import sys
@@ -14,7 +14,7 @@ from analysis.study.study_file import Study
 
 
 def for_publication(executed: NotebookNode, study: Study, out: Path, settings: str) -> NotebookNode:
-    """The cells that ran, with the parameters that would run them again."""
+    """Return a clean notebook of the cells that ran, with parameters for running it again."""
     folders = _local_folders(study, out)
     cells = []
     for number, cell in enumerate(executed.cells):
@@ -37,7 +37,7 @@ def for_publication(executed: NotebookNode, study: Study, out: Path, settings: s
 
 
 def save_notebook(notebook: NotebookNode, path: Path) -> None:
-    """Write it one folder below the files that it links to."""
+    """Write the notebook to a subfolder of the report, and adjust its links to report files."""
     text = re.sub(
         r'href=\\"(?=tables/|figures/|\w+\.(txt|R))', r"\g<0>../", nbformat.writes(notebook)
     )
@@ -46,7 +46,7 @@ def save_notebook(notebook: NotebookNode, path: Path) -> None:
 
 
 def about_output(output: NotebookNode) -> dict[str, Any]:
-    """What `Report` says of an output; nothing for an ordinary one."""
+    """Return the metadata that `Report` attached to an output. Other outputs give an empty dict."""
     return dict(output.get("metadata", {}).get(METADATA_KEY, {}))
 
 
@@ -55,7 +55,10 @@ def _reference(study: Study) -> str:
 
 
 def _results(outputs: list[NotebookNode]) -> list[NotebookNode]:
-    """Progress and warnings went to the terminal. Prints arrive in pieces, by chance."""
+    """Return the outputs without errors and stderr, which were already shown in the terminal.
+
+    Consecutive pieces of printed text are joined, because the kernel splits them unpredictably.
+    """
     results: list[NotebookNode] = []
     for output in outputs:
         if output.output_type == "error" or output.get("name") == "stderr":
@@ -68,7 +71,7 @@ def _results(outputs: list[NotebookNode]) -> list[NotebookNode]:
 
 
 def _local_folders(study: Study, out: Path) -> dict[str, str]:
-    """Each folder of this machine that an output might name, and what to call it instead."""
+    """Map each local folder that an output might mention to the placeholder that replaces it."""
     names = {
         Path.home(): "~",
         Path(sys.prefix): "[python]",
@@ -92,6 +95,6 @@ def _without_paths(value: Any, folders: dict[str, str]) -> Any:
     if isinstance(value, str):
         for folder, name in folders.items():
             if folder in value:
-                # A path starts a word, which it never does inside an image's base 64.
+                # Match only at the start of a word, so that base64 image data is never changed.
                 value = re.sub(rf"(?<![\w+/]){re.escape(folder)}(?![\w-])", name, value)
     return value

@@ -1,4 +1,4 @@
-"""The tables of a study's earlier pages, for a page that sums them up."""
+"""Read the tables of a study's earlier pages, for a page that summarises them."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +11,11 @@ from analysis.study.study_file import Study
 
 
 def tables_before(page: str, study: Study, out: str, exact: bool) -> dict[str, pd.DataFrame]:
-    """The tables of the study's pages before this one: the build's own, or else made again."""
+    """Return the tables of the study's pages that come before `page`, by name.
+
+    During a build, the tables are read from the build's folder. Any earlier page that is not there
+    is run in a temporary folder.
+    """
     earlier = list(study.pages)
     if page in earlier:
         earlier = earlier[: earlier.index(page)]
@@ -24,7 +28,7 @@ def tables_before(page: str, study: Study, out: str, exact: bool) -> dict[str, p
 
 
 def read_tables(*folders: Path) -> dict[str, pd.DataFrame]:
-    """The tables of these report folders, by name."""
+    """Return the CSV tables in these report folders, by name."""
     return {
         path.stem: pd.read_csv(path, keep_default_na=False, na_values="")
         for folder in folders
@@ -33,7 +37,7 @@ def read_tables(*folders: Path) -> dict[str, pd.DataFrame]:
 
 
 def _run(pages: list[str], study: Study, folder: Path, exact: bool) -> None:
-    # These imports are slow, and a page in a whole build does not need them.
+    # These imports are slow, and are not needed when the build has already made the tables.
     from analysis.report.building.kernel import Kernels
     from analysis.report.building.runner import run_page
 

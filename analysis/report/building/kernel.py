@@ -1,4 +1,4 @@
-"""Run notebooks with papermill, in kernels of this very interpreter."""
+"""Run notebooks with papermill, in Jupyter kernels that use the current Python interpreter."""
 
 import logging
 import os
@@ -28,14 +28,14 @@ KERNEL_OPTIONS = [
     "--HistoryManager.hist_file=:memory:",
     "--IPKernelApp.ignore_cwd=True",
     "--IPKernelApp.exec_lines=__import__('sys').path.append('')",
-    # Imports and figures make many lasting objects, and Python would keep searching them.
+    # Collect garbage less often, because imports and figures create many long-lived objects.
     "--IPKernelApp.exec_lines=__import__('gc').set_threshold(100_000)",
 ]
 CHINESE_FONT = "__import__('pkgutil').resolve_name('analysis.report.plots:use_chinese_font')()"
-# A kernel runs this while the build still reads the data. Our pages have only small matrices, on
-# which BLAS's threads would compete with the workers.
+# A kernel runs this line while the build is still reading the data. BLAS gets one thread, because
+# the bundled notebooks use only small matrices and more threads would compete with the workers.
 PREPARE = "from analysis import Report; __import__('threadpoolctl').threadpool_limits(1, 'blas')"
-# The next notebook must find no variable, figure or style of the one before it.
+# This code clears the previous notebook's variables, figures and style when a kernel is reused.
 FORGET = """
 import matplotlib.pyplot
 import seaborn
@@ -50,7 +50,10 @@ get_ipython().reset()
 
 
 class ThisInterpreter(KernelManager):
-    """With no folders to search, `python3` is this interpreter, whatever kernels the user has."""
+    """A kernel manager that always uses the current Python interpreter.
+
+    It searches no kernel folders, so the user's own kernel called `python3` is never chosen.
+    """
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
@@ -58,7 +61,7 @@ class ThisInterpreter(KernelManager):
 
 
 class Kernel(ThisInterpreter):
-    """A running kernel, in an empty folder unless one is given."""
+    """A running kernel. Its working folder is `folder`, or by default an empty temporary folder."""
 
     def __init__(self, first_line: str, folder: Path | None = None) -> None:
         super().__init__()
@@ -71,7 +74,7 @@ class Kernel(ThisInterpreter):
         )
 
     def run(self, path: Path, parameters: Mapping[str, Any]) -> NotebookNode:
-        """The executed notebook."""
+        """Run the notebook with these parameters, and return the executed notebook."""
         logging.getLogger("papermill").setLevel(logging.CRITICAL)
         self.connection = super().client()
         try:
@@ -89,22 +92,25 @@ class Kernel(ThisInterpreter):
         except RuntimeError as error:
             if self.is_alive():
                 raise
-            message = f"{path.stem} failed: its kernel died, perhaps for lack of memory."
+            message = (
+                f"{path.stem} failed: its kernel died, perhaps for lack of memory. "
+                "Close other programs, or try again with --jobs 1."
+            )
             raise GazeError(message) from error
         finally:
             self.connection.stop_channels()
 
     def client(self, **_: Any) -> Any:
-        """Papermill would leave a connection of its own open, so it gets that of `run`."""
+        """Return the connection that `run` opens and closes. Papermill would leave its own open."""
         return self.connection
 
     def kill(self) -> None:
-        """Make any running notebook fail. Another thread may call this."""
+        """Kill the kernel, so that any running notebook fails. Another thread may call this."""
         if self.has_kernel:
             self.signal_kernel(getattr(signal, "SIGKILL", signal.SIGTERM))
 
     def close(self) -> None:
-        """End the kernel and its workers."""
+        """Shut down the kernel and its workers, and delete its temporary folder."""
         if self.has_kernel:
             self.shutdown_kernel(now=True)
         self.scratch.cleanup()
@@ -116,10 +122,11 @@ class Kernel(ThisInterpreter):
 
 
 class Kernels(ExitStack):
-    """Runs notebooks for several threads at once, until it is stopped or closed.
+    """A pool of kernels that runs notebooks for several threads, until it is stopped or closed.
 
-    Starting a kernel and importing the libraries takes longer than most pages do, so our notebooks
-    share kernels. A user's notebook gets a new kernel, in its own folder.
+    Starting a kernel and importing the libraries takes longer than running most pages, so the
+    bundled notebooks share kernels. A user's notebook gets a new kernel, which runs in the
+    notebook's folder.
     """
 
     def __init__(self) -> None:
@@ -128,12 +135,15 @@ class Kernels(ExitStack):
         self.idle: SimpleQueue[Kernel] = SimpleQueue()
 
     def prepare(self, count: int) -> None:
-        """Start kernels for our notebooks, until that many are idle."""
+        """Start kernels for the bundled notebooks until `count` kernels are idle."""
         while self.idle.qsize() < count:
             self.idle.put(self.enter_context(self._start(PREPARE)))
 
     def run(self, path: Path, parameters: Mapping[str, Any]) -> NotebookNode:
-        """The executed notebook. One of ours waits for a kernel that was prepared."""
+        """Run a notebook and return the executed notebook.
+
+        A bundled notebook waits for an idle kernel, so call `prepare` first.
+        """
         if is_users(path):
             with self._start(CHINESE_FONT, path.parent) as kernel:
                 return kernel.run(path, parameters)
@@ -144,7 +154,7 @@ class Kernels(ExitStack):
             self.idle.put(kernel)
 
     def stop(self) -> None:
-        """Make the running notebooks fail."""
+        """Kill all kernels, so that the running notebooks fail."""
         for kernel in self.started:
             kernel.kill()
 
@@ -154,25 +164,32 @@ class Kernels(ExitStack):
 
 
 def read_notebook(path: Path) -> NotebookNode:
-    """An .ipynb, or a script in one of Jupytext's formats."""
+    """Return the notebook in an .ipynb file, or in a script in one of Jupytext's formats."""
     if not path.is_file():
-        raise GazeError(f"The notebook {path} does not exist.")
+        raise GazeError(f"The notebook {path} does not exist. Check `notebooks` in the study file.")
     try:
         notebook = jupytext.read(path)
     except (ValueError, AttributeError) as error:
-        raise GazeError(f"{path} is not a notebook that can be read: {error}") from error
+        raise GazeError(
+            f"{path} is not a notebook that can be read ({error}). "
+            "Use a valid .ipynb file or Jupytext script."
+        ) from error
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook.metadata["kernelspec"] = kernel
     return notebook
 
 
 def is_users(notebook: Path) -> bool:
+    """Return whether the notebook is the user's own, and not one of the bundled notebooks."""
     return notebook.parent != bundled("notebooks")
 
 
 @contextmanager
 def environment(**variables: str | None) -> Iterator[None]:
-    """Set the variables that have a value, for this process and the kernels that it starts."""
+    """Set environment variables temporarily, for this process and the kernels that it starts.
+
+    A variable whose value is None is left unchanged.
+    """
     before = dict(os.environ)
     os.environ.update({name: value for name, value in variables.items() if value is not None})
     try:
@@ -193,15 +210,15 @@ def _where_and_why(error: papermill.PapermillExecutionError) -> str:
 
 
 def _variables(scratch: Path) -> dict[str, str]:
-    # The kernel starts elsewhere, so relative folders are resolved here.
+    # The kernel has a different working folder, so relative paths are resolved here.
     return os.environ | {
         "GAZE_ANALYSIS_MIRROR": str(mirror_folder()),
         "GAZE_ANALYSIS_CACHE": str(cache_folder()),
         "GAZE_ANALYSIS_DATA": str(downloads_folder()),
         "IPYTHONDIR": str(scratch / ".ipython"),
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        # On Linux, keep freed arrays' memory for reuse. A mixed model spends a quarter of its time
-        # on asking for that memory again.
+        # On Linux, keep the memory of freed arrays for reuse. Otherwise, fitting a mixed model
+        # spends a quarter of its time requesting that memory again.
         "MALLOC_MMAP_THRESHOLD_": str(2**25),
         "MALLOC_TRIM_THRESHOLD_": str(2**26),
     }

@@ -1,4 +1,4 @@
-"""The record of what a build wrote, by which the next one replaces those files and no others."""
+"""Record the files that a build wrote, so that the next build replaces only those files."""
 
 from hashlib import sha256
 from pathlib import Path
@@ -15,7 +15,7 @@ MOVE_IT = "Move it, or choose another --out."
 
 
 class Page(BaseModel):
-    """A hash of the page's `inputs`, and what its `outputs` say about themselves."""
+    """The record of one page: a hash of its `inputs`, and the metadata of its `outputs`."""
 
     inputs: str
     exact: bool
@@ -23,13 +23,14 @@ class Page(BaseModel):
 
     @property
     def files(self) -> list[str]:
+        """The files that the page's outputs saved, relative to the report folder."""
         return [file for output in self.outputs for file in output.get("files", [])]
 
 
 class Manifest(BaseModel):
-    """The pages of a report folder, every file that the build wrote, and some checksums.
+    """The record of a report folder: its pages, its files, and checksums of the editable files.
 
-    `source` tells study files of one name apart. Older manifests lack it.
+    `source` distinguishes study files that have the same name. It is empty in older manifests.
     """
 
     format: Literal[1]
@@ -44,7 +45,7 @@ class Manifest(BaseModel):
 
     @property
     def answer(self) -> dict[str, str]:
-        """The summary of a study that rebuilds a paper, by heading."""
+        """The summary paragraphs of a study that replicates a paper, by heading."""
         outputs = [output for page in self.pages.values() for output in page.outputs]
         return next((output["answer"] for output in outputs if output["kind"] == "overview"), {})
 
@@ -52,22 +53,22 @@ class Manifest(BaseModel):
     @classmethod
     def _stay_inside(cls, files: list[str]) -> list[str]:
         if any(Path(file).is_absolute() or ".." in Path(file).parts for file in files):
-            raise ValueError("A file lies outside the folder.")
+            raise ValueError("The manifest lists a file outside the report folder.")
         return files
 
 
 def read_manifest(folder: Path) -> Manifest:
-    """The folder's manifest, which is empty if nothing was built there."""
+    """Return the folder's manifest, or an empty manifest if nothing was built there."""
     if not (folder / FILE).exists():
         return Manifest(format=1, pages={}, files=[])
     try:
         return Manifest.model_validate_json((folder / FILE).read_bytes())
     except ValidationError as error:
-        raise GazeError(f"{folder / FILE} is not a build's record. {MOVE_IT}") from error
+        raise GazeError(f"{folder / FILE} is not a valid record of a build. {MOVE_IT}") from error
 
 
 def new_manifest(study: Study, folder: Path) -> Manifest:
-    """The record of a study that is about to be built into the folder."""
+    """Return a manifest without pages, for a study that is about to be built into the folder."""
     return Manifest(
         format=1,
         source=_source(study, folder.resolve()),
@@ -81,7 +82,7 @@ def new_manifest(study: Study, folder: Path) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest, pages: dict[str, Page]) -> None:
-    """Record a finished build."""
+    """Write the manifest of a finished build, with its pages, files and checksums."""
     files = sorted({*files_in(folder), FILE})
     checksums = {file: _checksum(folder / file) for file in files if file.endswith(EDITABLE)}
     manifest = manifest.model_copy(update={"pages": pages, "files": files, "checksums": checksums})
@@ -89,12 +90,12 @@ def write_manifest(folder: Path, manifest: Manifest, pages: dict[str, Page]) -> 
 
 
 def files_in(folder: Path) -> list[str]:
-    """Every file below the folder, as a manifest names it."""
+    """Return the relative path of every file in the folder and its subfolders."""
     return [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
 
 
 def refuse_to_overwrite(folder: Path, files: list[str]) -> None:
-    """Refuse if one of the files exists and is the user's."""
+    """Raise an error if one of the files exists and was not written by a build."""
     ours = set(read_manifest(folder).files)
     for file in files:
         if file not in ours and (folder / file).exists():
@@ -102,7 +103,7 @@ def refuse_to_overwrite(folder: Path, files: list[str]) -> None:
 
 
 def refuse_other_study(folder: Path, new: Manifest) -> None:
-    """Refuse if the folder holds the reports of another study file of the same name."""
+    """Raise an error if the folder holds the reports of another study file with the same name."""
     old = read_manifest(folder)
     is_same = old.source == new.source if old.source else old.title in ("", new.title)
     if not is_same:
@@ -114,9 +115,9 @@ def refuse_other_study(folder: Path, new: Manifest) -> None:
 
 
 def edited_files(folder: Path) -> list[str]:
-    """Those of a build's files that the user has changed, or may have."""
+    """Return the files of a build that the user has changed, or may have changed."""
     manifest = read_manifest(folder)
-    # A manifest may have no checksums, and then cannot vouch for the text that most invites edits.
+    # Users are most likely to edit .txt files, so a .txt file with no checksum counts as edited.
     unknown = {file: "" for file in manifest.files if file.endswith(".txt")}
     return [
         file
@@ -128,7 +129,10 @@ def edited_files(folder: Path) -> list[str]:
 
 
 def _source(study: Study, folder: Path) -> str:
-    """A hash of the way from the folder to the study file, which stays if both move together."""
+    """Return a hash of the relative path from the report folder to the study file.
+
+    The hash stays the same if the folder and the study file are moved together.
+    """
     if study.is_bundled:
         return "bundled"
     shared = len(set(folder.parents) & set(study.path.parents))
@@ -137,5 +141,5 @@ def _source(study: Study, folder: Path) -> str:
 
 
 def _checksum(path: Path) -> str:
-    """Git may change the ends of lines, which is no edit."""
+    """Return the file's checksum. Line endings are ignored, because Git may change them."""
     return sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""A study's results text and tables as one Word document, from its executed notebooks."""
+"""Collect the results text and tables of a study's executed notebooks in one Word document."""
 
 import json
 import re
@@ -25,7 +25,7 @@ MOST_ROWS = 1000
 TEXT_STYLE = "Table Text"
 NUMBER_STYLE = "Table Number"
 TABLE_STYLE = "Results Table"
-# Three rules and no grid, as journals print tables. Margins are in twentieths of a point.
+# Tables have three horizontal rules, as in journals. Margins are in twentieths of a point.
 RULE = 'w:val="single" w:sz="6" w:space="0" w:color="000000"'
 MARGIN = f'w:w="{round(10 * GAP * FONT_POINTS)}" w:type="dxa"'
 TABLE_LOOK = f"""
@@ -45,7 +45,7 @@ TABLE_LOOK = f"""
 def write_manuscript(
     folder: Path, title: str, opening: Sequence[str], pages: Mapping[str, str]
 ) -> None:
-    """The `opening` paragraphs, and then each page's title, what it says, and its tables."""
+    """Write the Word file: the `opening` paragraphs, then each page's title, text and tables."""
     document = _blank_document(title)
     for paragraph in filter(None, opening):
         document.add_paragraph(_printable(paragraph))
@@ -65,7 +65,10 @@ def write_manuscript(
 
 
 def _results(path: Path) -> Iterator[tuple[dict[int, str], dict[str, Any]]]:
-    """Each sentence and table of a notebook, with the heading of any section that it opens."""
+    """Yield the metadata of each paragraph and table in a notebook.
+
+    Each comes with its section's heading by level, which is empty after the section's first item.
+    """
     section = {}
     for cell in nbformat.reads(path.read_text(encoding="utf-8"), as_version=4).cells:
         if cell.cell_type == "markdown" and (heading := re.match("## +(.+)", cell.source)):
@@ -119,28 +122,28 @@ def _add_part(document: Document, table: PlainTable, part: Part) -> None:
     grid.autofit = False
     for column, width in zip(grid.columns, part.values(), strict=True):
         column.width = Pt((width + GAP) * FONT_POINTS)
-    # Looking a style up by its name takes a millisecond, which is too long for each cell.
+    # Looking up a style by name takes a millisecond, which is too slow to do for every cell.
     styles = {
         column: document.styles[NUMBER_STYLE if table.is_number[column] else TEXT_STYLE].style_id
         for column in part
     }
     for row in [table.headings, *table.rows]:
         line = grid.add_row()
-        line._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))  # Over two pages.
+        line._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))  # Keep the row on one page.
         for cell, column in zip(line.cells, part, strict=True):
             paragraph = cell.paragraphs[0]
             paragraph.add_run(_printable(row[column]))
             paragraph._p.style = styles[column]
-    grid.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # On every page.
+    grid.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # Repeat on every page.
 
 
 def _printable(text: str) -> str:
-    """Word's XML can hold no control characters."""
+    """Replace control characters with spaces, because Word's XML does not allow them."""
     return re.sub("[\x00-\x08\x0b-\x1f\ufffe\uffff]", " ", text)
 
 
 def _save(document: Document, path: Path) -> None:
-    """Without the time of day, so that the same results give the same file."""
+    """Save the document without timestamps, so that the same results give an identical file."""
     saved = BytesIO()
     document.save(saved)
     with ZipFile(saved) as dated, ZipFile(path, "w") as timeless:

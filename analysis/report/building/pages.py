@@ -1,4 +1,4 @@
-"""Executed notebooks -> self-contained HTML pages and their index."""
+"""Turn executed notebooks into HTML pages, and write the study's index and the list of studies."""
 
 import re
 from base64 import b64encode
@@ -32,18 +32,18 @@ NOTE = re.compile("<!--note on (?P<item>.*?)-->.*?<!--/note-->", re.DOTALL)
 ANCHOR_LINK = re.compile('<a href="#(?P<anchor>[^"]*)">(?P<text>.*?)</a>', re.DOTALL)
 SECTION = re.compile('<h2 id="(?P<anchor>[^"]*)">(?P<title>.*?)(<a class="anchor-link".*?)?</h2>')
 NOTEBOOK_LINK = re.compile(r'<a href="(?P<name>[\w-]+)\.ipynb">(?P<text>.*?)</a>', re.DOTALL)
-FEWEST_SECTIONS = 3  # For a table of contents.
+FEWEST_SECTIONS = 3  # A page with fewer sections has no table of contents.
 GLOSSARY = "FFD, SFD and TFD are first, second and total fixation duration."
 SIMULATED = "These data are simulated. Nothing here is a finding about real readers."
 
 IMAGES = ("image/png", "image/jpeg", "image/svg+xml")
-# The page itself says that data is simulated, and links to each saved figure.
+# Pages omit these outputs. A page has its own notice of simulated data, and links to saved figures.
 NOT_ON_THE_PAGE = ("banner", "saved_image")
 
 
 @dataclass(frozen=True)
 class Site:
-    """The pages of one study in one folder, with their `titles` in order."""
+    """Writes the pages of one study to one folder. `titles` gives each page's title, in order."""
 
     study: Study
     folder: Path
@@ -52,12 +52,12 @@ class Site:
 
     @property
     def notices(self) -> list[str]:
-        """What a reader must know before any result."""
+        """The warnings to show above the results, such as that the data are simulated."""
         simulated = SIMULATED if self.study.simulated else ""
         return [notice for notice in (simulated, self.provenance.caution) if notice]
 
     def write_page(self, name: str, notebook: NotebookNode) -> list[Output]:
-        """Write the notebook and its page, and return what its outputs say about themselves."""
+        """Save the notebook and its HTML page, and return the metadata of the outputs."""
         file = f"notebooks/{name}.ipynb"
         save_notebook(notebook, self.folder / file)
         has_title = title_of(notebook) is not None
@@ -66,7 +66,7 @@ class Site:
         outputs = [about_output(one) for cell in notebook.cells for one in cell.get("outputs", [])]
         ours = [about for about in outputs if about and about["kind"] not in NOT_ON_THE_PAGE]
         for about in ours:
-            about.pop("plain", None)  # The notebook holds each table; the manifest need not.
+            about.pop("plain", None)  # The notebook has the table's text, so the manifest omits it.
         return [*ours, {"kind": "notebook", "files": [file]}]
 
     def write_index(self, outputs: dict[str, list[Output]]) -> None:
@@ -90,7 +90,7 @@ class Site:
         write_manuscript(self.folder, self.study.title, opening, self.titles)
 
     def _with_links_to_pages(self, block: Markup) -> Markup:
-        """A link to another notebook leads to its page. If there is none, only the text stays."""
+        """Point links to notebooks at their pages. A link with no such page becomes plain text."""
 
         def to_page(link: re.Match[str]) -> str:
             if link["name"] not in self.titles:
@@ -115,13 +115,16 @@ class Site:
 
 
 def list_studies(out: Path) -> None:
-    """Write `out/index.html`, a list of the studies built there, unless that file is the user's."""
+    """Write `out/index.html`, which lists the studies built in `out`.
+
+    If the user has their own file of that name, nothing is written.
+    """
     index = out / "index.html"
     if index.exists() and not is_our_page(index):
         return
     studies = {}
     for manifest in sorted(out.glob(f"[!.]*/{FILE}"), key=lambda path: path.parent):
-        with suppress(GazeError):  # Someone else's folder.
+        with suppress(GazeError):  # Skip a folder whose manifest was not written by a build.
             studies[manifest.parent.name] = read_manifest(manifest.parent)
     in_order = sorted(studies.items(), key=lambda study: _rank(study[1]))
     html = render("studies.html", studies=dict(in_order))
@@ -129,7 +132,7 @@ def list_studies(out: Path) -> None:
 
 
 def title_of(notebook: NotebookNode) -> str | None:
-    """The first heading of the first level."""
+    """Return the notebook's first top-level heading, or None if there is none."""
     for cell in notebook.cells:
         if cell.cell_type == "markdown" and (heading := re.match(r"\s*# +(.+)", cell.source)):
             return heading[1].strip()
@@ -137,7 +140,10 @@ def title_of(notebook: NotebookNode) -> str | None:
 
 
 def blocks_of(notebook: NotebookNode) -> list[Markup]:
-    """A section that lacks what it needs keeps only its heading, and a line that says so."""
+    """Return the notebook's content as blocks of HTML.
+
+    If `Report.has` left a section out, only its heading and the reason are kept.
+    """
     blocks = []
     for cells in _sections(notebook.cells):
         outputs = [output for cell in cells for output in cell.get("outputs", [])]
@@ -151,12 +157,12 @@ def blocks_of(notebook: NotebookNode) -> list[Markup]:
 
 
 def _rank(study: Manifest) -> tuple[bool, bool]:
-    """Those that rebuild a paper come first, and simulations last."""
+    """Return a sort key that puts replications of papers first and simulations last."""
     return study.simulated, not study.published
 
 
 def _with_contents(html: str) -> str:
-    """A page of several sections lists them before the first."""
+    """Insert a table of contents before the first section, if the page has enough sections."""
     sections = list(SECTION.finditer(html))
     if len(sections) < FEWEST_SECTIONS:
         return html
@@ -166,7 +172,7 @@ def _with_contents(html: str) -> str:
 
 
 def _overview_among(outputs: list[Output]) -> Output | None:
-    """What a page gave to `Report.overview`, with each link leading to the right page."""
+    """Return the output of `Report.overview`, if any, with its links pointed at the right pages."""
     overview = next((output for output in outputs if output["kind"] == "overview"), None)
     if overview is None:
         return None
@@ -191,7 +197,10 @@ def _overview_among(outputs: list[Output]) -> Output | None:
 
 
 def _add_notes(page: Path, notes: Mapping[str, str]) -> None:
-    """The notes come from the last page, and fill the places that earlier pages keep for them."""
+    """Fill the page's placeholders with the overview's notes.
+
+    This is a separate step because the overview is built after the pages that show its notes.
+    """
 
     def note(place: re.Match[str]) -> str:
         return f"<!--note on {place['item']}-->{notes.get(place['item'], '')}<!--/note-->"
@@ -225,7 +234,7 @@ def _cell(cell: NotebookNode) -> list[Markup]:
 
 
 def _code(cell: NotebookNode) -> Markup:
-    # The footer gives the settings that the parameters stand for.
+    # Parameter cells are hidden, because the page's footer already gives the settings.
     is_parameters = {"parameters", "injected-parameters"} & set(cell.metadata.get("tags", []))
     if is_parameters or not cell.source.strip():
         return Markup()
@@ -239,7 +248,7 @@ def _is_figure(output: NotebookNode) -> bool:
 
 
 def _output(output: NotebookNode, alt: str, code: Markup) -> Markup:
-    """A figure has its cell's `code` right under it."""
+    """Return the HTML of one output. A figure gets its cell's `code` directly under it."""
     if output.output_type == "stream":
         return _printed(output.text)
     about = about_output(output)
@@ -253,7 +262,7 @@ def _output(output: NotebookNode, alt: str, code: Markup) -> Markup:
 
 
 def _ordinary(output: NotebookNode, alt: str, code: Markup) -> Markup:
-    """What Jupyter would show."""
+    """Return the HTML of an output that did not come from `Report`, as Jupyter would show it."""
     data = output.data
     for kind in IMAGES:
         if kind in data:

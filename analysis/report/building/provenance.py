@@ -1,4 +1,4 @@
-"""What a page was built from."""
+"""Record the data, settings and software versions that a page was built from."""
 
 import json
 import platform
@@ -22,7 +22,11 @@ FEWEST_READERS = 10
 
 @dataclass(frozen=True)
 class Provenance:
-    """The footer's `facts`, `study_file` and `checksums`, and any `caution` above the page."""
+    """What a study's pages were built from.
+
+    The footer shows `facts`, `study_file` and `checksums`. Any `caution` is shown at the top of
+    each page. `models` holds the version of each language model that the study uses.
+    """
 
     facts: dict[str, str]
     study_file: str
@@ -31,13 +35,16 @@ class Provenance:
     models: list[str]
 
     def key(self, notebook: Path) -> str:
-        """What changes whenever the page of that notebook might."""
+        """Return a hash of everything that the notebook's page depends on."""
         cells = [cell.source for cell in read_notebook(notebook).cells]
         return sha256(json.dumps([asdict(self), cells, _own_code()]).encode()).hexdigest()[:32]
 
 
 def provenance_of(study: Study, exact: bool) -> Provenance:
-    """This loads the data, so that bad data fails before any notebook starts."""
+    """Return the study's provenance.
+
+    This loads the data, so any error in the data is raised before a notebook starts.
+    """
     checksums = checked_data(study)
     experiment = Experiment(study, all_columns=False)
     readers = experiment.modelled_readers
@@ -63,7 +70,7 @@ def provenance_of(study: Study, exact: bool) -> Provenance:
 
 @cache
 def _own_code() -> list[str]:
-    """Hashes of the code and the templates, which can change while the version stays the same."""
+    """Return hashes of the code and templates, which can change without a new version number."""
     templates = b"".join(file.read_bytes() for file in sorted(PACKAGE.glob("report/templates/*")))
     return [sha256(templates).hexdigest(), *map(package_hash, ["analysis", *plugin_packages()])]
 

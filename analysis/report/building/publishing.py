@@ -1,4 +1,4 @@
-"""A build is made aside, and then takes the old one's place whole or not at all."""
+"""Make a build in a temporary folder, and then move it into place completely or not at all."""
 
 import shutil
 import signal
@@ -23,13 +23,16 @@ from analysis.report.building.manifest import (
 )
 from analysis.report.writing import name_for_edits
 
-# A build holds this lock for as long as it lives.
+# A build holds this lock while it runs.
 LOCK = "gaze-analysis.lock"
 
 
 @contextmanager
 def folder_aside(folder: Path) -> Iterator[Path]:
-    """An empty folder on the same disk. Those that killed builds left there are cleared first."""
+    """Yield an empty temporary folder to build in, on the same disk as `folder`.
+
+    Temporary folders that were left behind by killed builds are deleted first.
+    """
     folder.parent.mkdir(parents=True, exist_ok=True)
     for lock in folder.parent.glob(f".*/{LOCK}"):
         with suppress(Timeout, OSError):
@@ -45,14 +48,15 @@ def folder_aside(folder: Path) -> Iterator[Path]:
 
 
 def is_aside(folder: Path) -> bool:
-    """Whether a build is being made in this folder."""
+    """Return whether this is the temporary folder of a build."""
     return (folder.parent / LOCK).exists()
 
 
 def publish(built: Path, folder: Path) -> None:
-    """Move a finished build into the folder, in place of the previous one.
+    """Move a finished build into the folder, replacing the previous build.
 
-    A file that the user has edited stays, under another name.
+    A file that the user has edited is kept under another name. If a move fails, all moves are
+    undone.
     """
     manifest = read_manifest(built)
     new = [file for file in manifest.files if file != FILE]
@@ -79,8 +83,9 @@ def publish(built: Path, folder: Path) -> None:
             except OSError as error:
                 blocked = target if source.is_relative_to(built.parent) else source
                 raise GazeError(
-                    f"{blocked} cannot be replaced ({error.strerror}). Close any program that has "
-                    "it open, and check that its folder is writable. The report is as it was."
+                    f"{blocked} cannot be replaced ({error.strerror}), so the report was not "
+                    "changed. Close any program that has the file open, and check that its folder "
+                    "is writable."
                 ) from error
             undo.callback(target.replace, source)
         undo.pop_all()
@@ -90,7 +95,7 @@ def publish(built: Path, folder: Path) -> None:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Ignore Ctrl-C for the moment that the moves take. Only the main thread receives signals."""
+    """Ignore Ctrl-C and SIGTERM while files are moved. Only the main thread receives signals."""
     numbers = [signal.SIGINT, signal.SIGTERM] if current_thread() is main_thread() else []
     handlers = {number: signal.signal(number, signal.SIG_IGN) for number in numbers}
     try:

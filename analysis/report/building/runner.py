@@ -1,4 +1,4 @@
-"""Build a study's reports: run its notebooks aside, then put the finished pages in place."""
+"""Build a study's reports: run its notebooks in a temporary folder, then publish the pages."""
 
 import shutil
 import time
@@ -32,8 +32,8 @@ from analysis.report.building.publishing import folder_aside, publish
 from analysis.report.fonts import write_web_font
 from analysis.study.study_file import AnyStudy, Study, load_study
 
-# A page spends much of its time on one core. More pages would only take more memory, since their
-# fits use every core.
+# A page spends much of its time on one core, so two pages run at once. Running more would only use
+# more memory, because model fits already use every core.
 PAGES_AT_ONCE = 2
 
 Finished = tuple[str, NotebookNode, float]  # A page's name, its notebook, and the seconds it took.
@@ -44,20 +44,30 @@ def build(
 ) -> Path:
     """Run a study's notebooks into a folder of HTML pages, tables, figures and notebooks.
 
-    A build that fails leaves the earlier reports whole.
-
     Parameters
     ----------
-    study : a `Study`, or what `load_study` takes.
-    out : the folder in which the study gets a folder of its own name. Participants' rows go
-        beside that folder, in `NAME.private`.
-    only : the notebooks to rebuild, such as `02` or `comparison`. By default, all. Other pages
-        are rebuilt too if their data, settings or notebook have changed.
-    exact : use the regressor settings of Li et al. (2023) throughout.
+    study : Study, str, Path or dict
+        A `Study`, the name of a bundled study, the path of a study file, or a dict with the keys
+        of a study file.
+    out : str or Path
+        The parent folder. The reports are written to `out/NAME`, where NAME is the study's name.
+        Tables of individual participants' data are written to `out/NAME.private`.
+    only : list of str
+        The notebooks to rebuild, such as "02" or "comparison". By default, all are built. A page
+        from an earlier build is also rebuilt if its data, settings, code or files have changed.
+    exact : bool
+        Whether to use the slower regressor settings of Li et al. (2023) on every page.
 
     Returns
     -------
-    The path of the index page.
+    Path
+        The path of the study's index page.
+
+    Notes
+    -----
+    If the build fails, the earlier reports are left unchanged. If you have edited a text, table,
+    script, notebook or Word file of an earlier build, your version is kept under a name such as
+    `methods.edited-1.txt`. Pages and figures are always replaced.
 
     Examples
     --------
@@ -71,7 +81,7 @@ def build(
 
 
 def build_with(kernels: Kernels, study: Study, out: Path, only: Sequence[str], exact: bool) -> Path:
-    """`build`, with kernels that several builds may share."""
+    """Run `build` with kernels that several builds can share, and return the index's path."""
     folder = Path(out, study.name)
     wanted = _wanted_pages(study, [only] if isinstance(only, str) else only)
     manifest = new_manifest(study, folder)
@@ -107,14 +117,17 @@ def build_with(kernels: Kernels, study: Study, out: Path, only: Sequence[str], e
 
 
 def run_page(name: str, study: Study, folder: Path, kernels: Kernels, exact: bool) -> NotebookNode:
-    """Run one of the study's notebooks, which saves its tables and figures in the folder."""
+    """Run one of the study's notebooks, and return the executed notebook, ready to publish.
+
+    The notebook saves its tables and figures in `folder`.
+    """
     settings = "exact" if exact else "fast"
     parameters = {"study": study.as_parameter(), "out": str(folder.resolve()), "settings": settings}
     return for_publication(kernels.run(study.pages[name], parameters), study, folder, settings)
 
 
 def pages_at_once(study: Study, names: Sequence[str]) -> int:
-    """The most of those pages that run at the same time."""
+    """Return the largest number of the named pages that will run at the same time."""
     widest_stage = max(map(len, _stages(study, names)))
     return min(PAGES_AT_ONCE, local_jobs(), widest_stage)
 
@@ -122,7 +135,10 @@ def pages_at_once(study: Study, names: Sequence[str]) -> int:
 def run_pages(
     study: Study, names: Sequence[str], run: Callable[[str], NotebookNode], kernels: Kernels
 ) -> Generator[Finished, None, None]:
-    """The pages as they finish. If one fails, or this is closed, the kernels are told to stop."""
+    """Run the named pages, and yield each page when it finishes.
+
+    If a page fails, or the generator is closed early, the kernels are stopped.
+    """
 
     def timed_run(name: str) -> Finished:
         tell(f"{study.name}: {name} ({names.index(name) + 1} of {len(names)})")
@@ -143,7 +159,10 @@ def run_pages(
 
 def _wanted_pages(study: Study, only: Sequence[str]) -> list[str]:
     if not study.pages:
-        raise GazeError(f"The study {study.name} lists no `notebooks` to build.")
+        raise GazeError(
+            f"The study {study.name} lists no `notebooks` to build. "
+            "Add at least one to the study file."
+        )
     named = [_page_named(name, study) for name in only]
     return [name for name in study.pages if name in named or not only]
 
@@ -151,7 +170,10 @@ def _wanted_pages(study: Study, only: Sequence[str]) -> list[str]:
 def _earlier_pages(
     folder: Path, inputs: dict[str, str], wanted: list[str]
 ) -> tuple[dict[str, Page], list[str]]:
-    """Of the other pages built before, those that can stay, and the names of those that cannot."""
+    """Check the pages of the previous build that are not in `wanted`.
+
+    Return the pages that are still up to date, and the names of the pages that must be rebuilt.
+    """
     intact = set(files_in(folder)) - set(edited_files(folder))
     current = {}
     stale = []
@@ -166,7 +188,7 @@ def _earlier_pages(
 
 
 def _page_named(name: str, study: Study) -> str:
-    """The study's page, given as `02_comparison`, `02`, `comparison` or a path."""
+    """Return a page's full name, given as `02_comparison`, `02`, `comparison` or a path."""
     if name in study.pages:
         return name
     for page in study.pages:
@@ -182,7 +204,7 @@ def _copy(files: Sequence[str], source: Path, target: Path) -> None:
 
 
 def _stages(study: Study, names: Sequence[str]) -> list[list[str]]:
-    """The pages in order, in groups that do not depend on each other."""
+    """Split the pages into consecutive stages. The pages of one stage can run at the same time."""
     stages: list[list[str]] = [[]]
     for name in names:
         if _may_need_earlier_pages(study.pages[name]):

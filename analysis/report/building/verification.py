@@ -1,4 +1,4 @@
-"""Rebuild a study and compare its tables with those on disk."""
+"""Rebuild a study and compare the new tables with the stored tables."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,11 @@ ABSOLUTE_TOLERANCE = 1e-7
 
 @dataclass(frozen=True)
 class Verification:
-    """The number of `tables` compared, a line for each that differs, and the `rebuilt` tables."""
+    """The result of `verify`.
+
+    `tables` is the number of tables compared, `differences` has a line for each table that differs,
+    and `rebuilt` holds the new tables by name.
+    """
 
     tables: int
     differences: list[str]
@@ -28,7 +32,10 @@ class Verification:
 
 
 def verify(study: Study, out: Path, cold: bool) -> Verification:
-    """Rebuild with the settings of the stored reports; if `cold`, with no cached results."""
+    """Rebuild the study with the settings of its stored reports, and return the comparison.
+
+    If `cold` is true, no cached results are used.
+    """
     folder = out / study.name
     pages = read_manifest(folder).pages.values()
     if not pages:
@@ -49,7 +56,10 @@ def verify(study: Study, out: Path, cold: bool) -> Verification:
 
 
 def _difference(stored: Path, rebuilt: Path) -> str:
-    """How two CSV files differ beyond the tolerance, or the empty string. Text must be equal."""
+    """Describe how two CSV files differ, or return an empty string if they agree.
+
+    Numbers must agree within the tolerance, and text must be identical.
+    """
     if not rebuilt.exists():
         return "no longer built"
     if not stored.exists():

@@ -1,1 +1,1 @@
-"""Result tables -> sentences. Each number and verdict in them is computed."""
+"""Write sentences that describe result tables. Every number and verdict in them is computed."""

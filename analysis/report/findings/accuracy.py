@@ -1,4 +1,7 @@
-"""What the prediction experiments show."""
+"""Write sentences about how accurately the regressors predict reading measures.
+
+A target is one measure in one group.
+"""
 
 from collections.abc import Sequence
 
@@ -18,7 +21,7 @@ TARGET = ["group", "measure"]
 
 
 def design(folds: Folds, exact: bool) -> str:
-    """Which settings the regressors have, and how they are cross-validated."""
+    """Return sentences on the regressors' settings and on the cross-validation."""
     settings = "The regressors have the settings of Li et al. (2023)."
     if not exact:
         settings = (
@@ -38,7 +41,7 @@ def design(folds: Folds, exact: bool) -> str:
 
 
 def best_models(best: pd.DataFrame, measures: Sequence[str], folds: Folds) -> list[str]:
-    """A sentence for the models without embeddings, and one for those with them."""
+    """Return text on the best regressors: one item without embeddings, and one with embeddings."""
     sentences = []
     for with_embedding, rows in best.groupby("with_embedding"):
         settings = rows["settings"].iloc[0]
@@ -57,13 +60,13 @@ def best_models(best: pd.DataFrame, measures: Sequence[str], folds: Folds) -> li
 
 
 def with_percent_gain(scores: pd.DataFrame) -> pd.DataFrame:
-    """Add the `gain` as a percentage of the reference's error."""
+    """Return the scores with `percent_gain`, the gain as a percentage of the reference's error."""
     reference_error = scores["mae"] + scores["gain"]
     return scores.assign(percent_gain=100 * scores["gain"] / reference_error)
 
 
 def useful_features(ablation: pd.DataFrame) -> str:
-    """Which feature's removal raises the error most, and for how many targets."""
+    """Return a sentence on which feature's removal raises the error most, counted over targets."""
     largest_increases = ablation.loc[ablation.groupby(TARGET)["increase"].idxmax()]
     wins = largest_increases.loc[largest_increases["increase"] > 0, "feature"].value_counts()
     if wins.empty:
@@ -76,21 +79,24 @@ def useful_features(ablation: pd.DataFrame) -> str:
 
 
 def leak(catboost: pd.DataFrame) -> str:
-    """CatBoost's gain over linear regression, on folds of rows and on unseen sentences."""
+    """Return sentences that compare CatBoost with linear regression under both kinds of split.
+
+    One split holds out random words, and the other holds out whole sentences.
+    """
     if catboost.empty:
         return ""
     return f"Against linear regression, CatBoost's {_gains_by_split(catboost)}."
 
 
 def beside_best(ceilings: pd.DataFrame, splits: pd.DataFrame) -> pd.DataFrame:
-    """The ceilings, with each target's `best_r2` on unseen sentences."""
+    """Return the noise ceilings with `best_r2`, each target's best R² on unseen sentences."""
     unseen = splits[splits["split"] == "sentences"]
     best = unseen.groupby(TARGET, sort=False)["r2"].max()
     return by_target(ceilings).join(best.rename("best_r2"), on=TARGET)
 
 
 def ceiling(table: pd.DataFrame) -> str:
-    """The table of `beside_best` in words."""
+    """Return sentences that compare the best R² with the noise ceiling, from `beside_best`."""
     best = span(table["best_r2"], ".2f")
     ceilings = span(table["ceiling"], ".2f")
     text = (
@@ -104,7 +110,10 @@ def ceiling(table: pd.DataFrame) -> str:
 
 
 def features_beyond_noise(ablation: pd.DataFrame) -> str:
-    """The features whose removal clearly raises the error, each with its number of targets."""
+    """Return sentences on the features whose removal clearly raises the error.
+
+    Each feature is listed with the number of targets for which its interval lies above zero.
+    """
     helps = ablation.loc[ablation["low"] > 0, "feature"].value_counts()
     named = listed(f"{FEATURES[name]} ({count})" for name, count in helps.items())
     hurts = (ablation["high"] < 0).sum()
@@ -116,7 +125,7 @@ def features_beyond_noise(ablation: pd.DataFrame) -> str:
 
 
 def embeddings(gains: pd.DataFrame) -> list[str]:
-    """A sentence for each regressor on what it gains from embeddings."""
+    """Return, for each regressor, sentences on how embeddings change its error."""
     return [
         f"With embeddings, {in_words(regressor)}'s {_gains_by_split(rows)}."
         for regressor, rows in gains.groupby("regressor", sort=False)
@@ -131,7 +140,7 @@ def _most_wins(best: pd.DataFrame) -> str:
 
 
 def by_target(ceilings: pd.DataFrame) -> pd.DataFrame:
-    """With the group under the name that the prediction tables give it."""
+    """Return the noise ceilings with the columns `group` and `measure`, as in prediction tables."""
     group_columns = ceilings.columns.drop(["measure", "ceiling"])
     group = ceilings[group_columns[0]].astype(str) if len(group_columns) else ONLY_GROUP
     return ceilings.assign(group=group)[[*TARGET, "ceiling"]]
@@ -150,7 +159,7 @@ def _gains_by_split(rows: pd.DataFrame) -> str:
 
 
 def change_in_error(percent_gains: pd.Series) -> str:
-    """The range of some gains, in words.
+    """Return a phrase for the range of percentage gains. A positive gain is a lower error.
 
     >>> change_in_error(pd.Series([2, 5])), change_in_error(pd.Series([-1.6, 1.5]))
     ('2.0% to 5.0% lower', 'between 1.6% higher and 1.5% lower')

@@ -1,4 +1,4 @@
-"""What the word-level comparison shows."""
+"""Write sentences about the comparison of groups on word means."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ from analysis.report.labels import (
 
 
 def corpus_size(checks: pd.DataFrame) -> str:
-    """The numbers of words and readers, and of rows whose measures contradict each other."""
+    """Return sentences that count the words, the readers, and any rows with impossible values."""
     text = f"The words table has {checks['words'].sum():,} rows."
     if "fewest_readers" in checks:
         fewest = checks["fewest_readers"].min()
@@ -35,7 +35,7 @@ def corpus_size(checks: pd.DataFrame) -> str:
 
 
 def shortest_words(shares: pd.DataFrame, by: Sequence[str]) -> str:
-    """The share of words of length 1 in each group."""
+    """Return a sentence that gives the percentage of words of length 1 in each group."""
     parts = []
     for row in shares.to_dict("records"):
         part = f"{row['percent_length_1']:.1f}%"
@@ -51,7 +51,7 @@ def group_effects(
     model: str = "the linear model",
     covariates: Sequence[str] = (),
 ) -> str:
-    """How many of the contrasts are significant, and which."""
+    """Return sentences that count and name the significant contrasts between groups."""
     if effects.empty:
         return ""
     if effects["contrast"].nunique() > 1:
@@ -80,7 +80,10 @@ def linear_effects(
     model: str = "the word-level linear model",
     covariates: Sequence[str] = (),
 ) -> str:
-    """`group_effects` with length, and then without it, if the model was fitted both ways."""
+    """Return the sentences of `group_effects` for the linear model.
+
+    If the model was fitted both with and without word length, both results are reported.
+    """
     if "with_length" not in effects or effects["with_length"].nunique() == 1:
         return group_effects(effects, by, model, covariates)
     with_length = group_effects(effects[effects["with_length"]], by, model, covariates)
@@ -89,7 +92,7 @@ def linear_effects(
 
 
 def trimming(effects: pd.DataFrame) -> str:
-    """The rule for trimming, and how many words it leaves out."""
+    """Return sentences on the trimming rule and the number of words that it excludes."""
     if effects.empty:
         return ""
     trimmed = span(effects["trimmed_words"], ",.0f")
@@ -101,7 +104,7 @@ def trimming(effects: pd.DataFrame) -> str:
 
 
 def word_classes(contrasts: pd.DataFrame, by: Sequence[str], method: str = "Tukey's test") -> str:
-    """The parts of speech that differ significantly, and the group in which each is higher."""
+    """Return a sentence on the parts of speech that differ significantly, and in which way."""
     if contrasts.empty:
         return ""
     significant = contrasts[contrasts["p"] < ALPHA]
@@ -118,7 +121,7 @@ def word_classes(contrasts: pd.DataFrame, by: Sequence[str], method: str = "Tuke
 
 
 def rare_classes(rare: pd.DataFrame) -> str:
-    """A sentence to append to a caption, naming the classes that the figure leaves out."""
+    """Return a sentence for a caption that names the word classes that the figure leaves out."""
     if rare.empty:
         return ""
     names = listed(class_label(pos) for pos in rare["pos"].unique())
@@ -128,7 +131,10 @@ def rare_classes(rare: pd.DataFrame) -> str:
 
 
 def bands(apart: pd.DataFrame, curves: pd.DataFrame, by: Sequence[str]) -> str:
-    """In how many panels the groups' bands part, and which is higher at the sentence's end."""
+    """Return sentences on where the groups' confidence bands do not overlap.
+
+    The text counts those panels, and says which group is higher at the end of the sentence.
+    """
     keys = [*by, "measure"]
     panels = len(curves.drop_duplicates(keys))
     parted = len(apart.drop_duplicates(keys))

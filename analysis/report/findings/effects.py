@@ -1,4 +1,4 @@
-"""Sentences on single readers' data and on the effects that the models find."""
+"""Write sentences about participant-level data, its quality, and the effects in mixed models."""
 
 from collections.abc import Sequence
 from math import expm1, floor, log10
@@ -26,7 +26,8 @@ from analysis.study.sample import WHOLE_TRIAL
 
 Row = dict[str, Any]
 
-# For each scale, the column of an effect's size, its unit, and the words for more and for less.
+# For each model scale: the column that holds the effect's size, the unit of that size, and the
+# words for an increase and for a decrease.
 SIZES = {
     "log ms": ("ms", " ms", "longer", "shorter"),
     "ms": ("ms", " ms", "longer", "shorter"),
@@ -41,7 +42,11 @@ MOST_NAMED = 5
 
 
 def sentence(row: Row, by: Sequence[str], covariates: Sequence[str]) -> str:
-    """One effect in one model: adjusted for what, which way, by how much and how surely."""
+    """Return a sentence that reports one effect in one model.
+
+    The sentence gives the covariates, the direction and size of the effect, its confidence interval
+    and its test.
+    """
     subject = _opening(_subject(row, by), covariates, [row["term"]])
     effect = effect_label(row["effect"])
     is_number = row["effect"] == row["term"]
@@ -75,7 +80,7 @@ def sentence(row: Row, by: Sequence[str], covariates: Sequence[str]) -> str:
 
 
 def omnibus_sentence(row: Row, by: Sequence[str], covariates: Sequence[str]) -> str:
-    """The test of a term as a whole."""
+    """Return a sentence that reports the omnibus test of one term."""
     if pd.notna(row["chi2"]):
         test = f"likelihood ratio χ²({row['df1']:g}) = {row['chi2']:.2f}"
     else:
@@ -90,7 +95,7 @@ def omnibus_sentence(row: Row, by: Sequence[str], covariates: Sequence[str]) -> 
 def results_section(
     effects: pd.DataFrame, omnibus: pd.DataFrame, by: Sequence[str], covariates: Sequence[str] = ()
 ) -> list[str]:
-    """A paragraph for each model, with a sentence for each of its tests."""
+    """Return a paragraph for each model, with a sentence for each of the model's tests."""
     paragraphs: dict[tuple[Any, ...], list[str]] = {}
     for table, worded in [(omnibus, omnibus_sentence), (effects, sentence)]:
         for row in _tests(table):
@@ -100,7 +105,11 @@ def results_section(
 
 
 def findings(effects: pd.DataFrame, by: Sequence[str], covariates: Sequence[str] = ()) -> list[str]:
-    """For each effect, a line for each result that holds after correction. Then those with none."""
+    """Return a paragraph for each effect that is significant after correction in some model.
+
+    The paragraph has a line for each significant result. A last paragraph lists the effects that
+    are not significant in any model.
+    """
     found: dict[str, list[str]] = {}
     for row in _tests(effects):
         if row["p_adjusted"] < ALPHA:
@@ -118,7 +127,7 @@ def findings(effects: pd.DataFrame, by: Sequence[str], covariates: Sequence[str]
 
 
 def sizes(effects: pd.DataFrame) -> list[str]:
-    """For a table: each effect with its interval, in the unit that its sentence has."""
+    """Return each effect and its interval as text for a table, in the unit of `sentence`."""
     texts = []
     for row in effects.to_dict("records"):
         size, limits = _size(row, 1, with_sign=True) if pd.notna(row["p"]) else ("", "")
@@ -128,7 +137,7 @@ def sizes(effects: pd.DataFrame) -> list[str]:
 
 
 def caveats(models: pd.DataFrame, by: Sequence[str]) -> str:
-    """A sentence for each model that was not fitted, was simplified, or has an infinite effect."""
+    """Return sentences on the models that were not fitted, were simplified, or show separation."""
     sentences = []
     for row in models.to_dict("records"):
         subject = _subject(row, by)
@@ -145,7 +154,10 @@ def caveats(models: pd.DataFrame, by: Sequence[str]) -> str:
 
 
 def readers(table: pd.DataFrame, modelled: int) -> str:
-    """How many readers there are and are `modelled`, and how much they skip."""
+    """Return sentences on the numbers of observations and readers, and the skipping rates.
+
+    `modelled` is the number of readers who can enter the models.
+    """
     noun = "readers" if len(table) > 1 else "reader"
     text = f"The data has {table['words'].sum():,} readings from {len(table)} {noun}"
     if table["skip_rate"].notna().any():
@@ -157,7 +169,7 @@ def readers(table: pd.DataFrame, modelled: int) -> str:
 
 
 def reliability(table: pd.DataFrame) -> str:
-    """The range of split-half reliability over the measures for which it is known."""
+    """Return a sentence on the range of split-half reliability, or "" if none is known."""
     known = table["word_means"].dropna()
     if known.empty:
         return ""
@@ -165,7 +177,7 @@ def reliability(table: pd.DataFrame) -> str:
 
 
 def suspects(readers: pd.DataFrame, trials: pd.DataFrame) -> str:
-    """Who deserves a look and why, and how many trials do."""
+    """Return sentences that name suspect readers, with the reasons, and count suspect trials."""
     named = [f"{row.participant} ({row.reason})" for row in readers.head(MOST_NAMED).itertuples()]
     if len(readers) > MOST_NAMED:
         named.append(f"{len(readers) - MOST_NAMED} more")
@@ -176,7 +188,10 @@ def suspects(readers: pd.DataFrame, trials: pd.DataFrame) -> str:
 
 
 def accuracy(table: pd.DataFrame, unknown: str) -> str:
-    """How well the readers of the table answered."""
+    """Return sentences on the readers' comprehension accuracy.
+
+    If accuracy could not be checked, `unknown` gives the reason.
+    """
     if unknown or table["accuracy"].isna().all():
         return f"Accuracy was not checked: {unknown or 'none of these readers has answers'}."
     known = table["accuracy"].dropna()
@@ -187,7 +202,7 @@ def accuracy(table: pd.DataFrame, unknown: str) -> str:
 
 
 def scales(logged: Sequence[str]) -> str:
-    """Which covariates enter the models as logs, if any."""
+    """Return a sentence that names the log-transformed covariates, or "" if there are none."""
     if not logged:
         return ""
     names = capitalised(listed(map(display_name, logged)))
@@ -196,7 +211,7 @@ def scales(logged: Sequence[str]) -> str:
 
 
 def tails(shares: pd.DataFrame) -> str:
-    """The share of residuals beyond three SDs, against that of a normal distribution."""
+    """Return sentences on the share of residuals beyond three SDs, against the normal 0.3%."""
     named = listed(
         f"{row.percent_beyond:.1f}% for {measure_label(row.measure)}" for row in shares.itertuples()
     )
@@ -212,13 +227,13 @@ def _effect_name(row: Row) -> str:
 
 
 def _opening(subject: str, covariates: Sequence[str], terms: Sequence[str]) -> str:
-    """The subject, behind the covariates that some of the terms are adjusted for."""
+    """Return the start of a sentence: any covariates that are adjusted for, then the subject."""
     others = [name for name in covariates if any(name not in term.split(" × ") for term in terms)]
     return capitalised(f"{adjusted_for(others)}, {subject}" if others else subject)
 
 
 def _subject(row: Row, by: Sequence[str]) -> str:
-    """Such as “gaze duration in the target region”."""
+    """Return the name of what was modelled, such as “gaze duration in the target region”."""
     name = measure_name(row["measure"])
     if row["measure"] in BINARY:
         name = f"the probability of {name}"
@@ -233,7 +248,11 @@ def _after_correction(row: Row) -> str:
 
 
 def _scale_that_it_needs(row: Row) -> str:
-    """Equal differences from unequal baselines are unequal proportions, which is an interaction."""
+    """Return a qualification if an interaction is significant only on the model's scale.
+
+    Equal differences from unequal baselines are unequal proportions. An interaction in log ms or
+    log odds can therefore be absent in milliseconds or percentage points.
+    """
     column, unit, _, _ = SIZES[row["scale"]]
     if row["p_adjusted"] >= ALPHA or column not in ("ms", "points"):
         return ""
@@ -243,7 +262,7 @@ def _scale_that_it_needs(row: Row) -> str:
 
 
 def _size(row: Row, sign: int, with_sign: bool = False) -> tuple[str, str]:
-    """The effect in its own unit and its limits, all multiplied by the sign."""
+    """Return the effect in its display unit, and its 95% CI. Both are multiplied by `sign`."""
     column, unit, _, _ = SIZES[row["scale"]]
     if column == "percent":
         ends = [100 * expm1(row[end]) for end in ("low", "high")]
@@ -279,7 +298,7 @@ def _p_values(row: Row) -> str:
 
 
 def _places(precision: float, digits: int) -> int:
-    """The decimals that show so many digits of a number."""
+    """Return the number of decimal places that shows `digits` significant digits of `precision`."""
     return max(digits - 1 - floor(log10(precision)), 0) if precision > 0 else 0
 
 

@@ -1,4 +1,4 @@
-"""What the stricter analyses show."""
+"""Write sentences about the robustness checks, the punctuation analyses and simulated power."""
 
 from collections.abc import Sequence
 
@@ -42,7 +42,11 @@ def mixed_effects(
     published: pd.DataFrame | None,
     covariates: Sequence[str] = (),
 ) -> str:
-    """The mixed model's contrasts, and how many of its intervals hold the published estimate."""
+    """Return sentences on the group contrasts in the mixed model.
+
+    If there are `published` estimates, the text also says how many lie inside the model's
+    intervals.
+    """
     if mixed.empty:
         return ""
     text = group_effects(
@@ -59,14 +63,14 @@ def mixed_effects(
 
 
 def adjusted(text: str, covariates: Sequence[str]) -> str:
-    """A finding, with a sentence on what its estimates are adjusted for."""
+    """Return the text, followed by a sentence that names any covariates that were adjusted for."""
     if not text or not covariates:
         return text
     return f"{text} These results are {adjusted_for(covariates)}."
 
 
 def faults(fits: pd.DataFrame) -> str:
-    """How many estimates come from a fit whose status is not “ok”, if any do."""
+    """Return a sentence that counts the estimates whose status is not “ok”, or "" if all are."""
     count = (fits["status"] != "ok").sum()
     if not count:
         return ""
@@ -74,7 +78,10 @@ def faults(fits: pd.DataFrame) -> str:
 
 
 def support(counts: pd.DataFrame) -> list[str]:
-    """For each kind of error, how many models find each group significantly higher."""
+    """Return a sentence for each contrast and error structure in the specification curve.
+
+    The sentence says how many models find each group significantly higher.
+    """
     if counts.empty:
         return []
     sentences = []
@@ -90,7 +97,7 @@ def support(counts: pd.DataFrame) -> list[str]:
 
 
 def flips(counts: pd.DataFrame, by: Sequence[str]) -> str:
-    """The comparisons that some models find significant one way, and others the other way."""
+    """Return a sentence naming the comparisons that models find significant in both directions."""
     if counts.empty:
         return ""
     both_ways = counts.query("above_zero > 0 and below_zero > 0")
@@ -101,7 +108,10 @@ def flips(counts: pd.DataFrame, by: Sequence[str]) -> str:
 
 
 def reversals(halves: pd.DataFrame, by: Sequence[str]) -> str:
-    """The comparisons that are significant in both halves of the text, with opposite signs."""
+    """Return sentences on the comparisons that reverse between the two halves of the text.
+
+    A comparison reverses if it is significant in both halves, with opposite signs.
+    """
     if halves.empty:
         return ""
     cells = list(split(halves, ["contrast", *by, "measure"]))
@@ -122,14 +132,14 @@ def reversals(halves: pd.DataFrame, by: Sequence[str]) -> str:
 
 
 def stretches(tenths: pd.DataFrame, by: Sequence[str]) -> str:
-    """For a caption: why some of the ten stretches have no point."""
+    """Return a sentence for a caption on why some tenths of the text are missing, if any are."""
     if tenths.groupby([*by, "measure"], observed=True)["part"].nunique().min() == 10:
         return ""
     return " A tenth is left out unless two sentences of each group start in it."
 
 
 def length_explains(classes: pd.DataFrame, shifts: pd.DataFrame, pos: str = "NOUN") -> str:
-    """How much of the difference between two groups in one word class is due to word length."""
+    """Return sentences on how much of a group difference in one word class is due to length."""
     if classes.empty or shifts.empty:
         return ""
     if pos not in set(shifts["pos"]) or classes["contrast"].nunique() > 1:
@@ -141,7 +151,7 @@ def length_explains(classes: pd.DataFrame, shifts: pd.DataFrame, pos: str = "NOU
     size_without = span(without_length["difference"], ".3f", sign="+")
     size_with = span(with_length["difference"], ".3f", sign="+")
 
-    keys = list(shifts.loc[:, :"pos"])  # The columns up to `pos` name a comparison.
+    keys = list(shifts.loc[:, :"pos"])  # The columns up to `pos` identify a comparison.
     paired = without_length.merge(shifts, on=keys, suffixes=("_of_difference", ""))
     shrinks = (paired["p"] < ALPHA) & (paired["shift"] * paired["difference"] > 0)
     remains = with_length["p"] < ALPHA
@@ -153,7 +163,7 @@ def length_explains(classes: pd.DataFrame, shifts: pd.DataFrame, pos: str = "NOU
 
 
 def curves(tests: pd.DataFrame, by: Sequence[str]) -> str:
-    """The comparisons in which the groups' curves over word position are not parallel."""
+    """Return a sentence on where the groups' curves over word position differ in shape."""
     if tests.empty:
         return ""
     significant = row_labels(tests[tests["p"] < ALPHA], [*by, "measure"])
@@ -164,7 +174,10 @@ def curves(tests: pd.DataFrame, by: Sequence[str]) -> str:
 
 
 def false_positives(rates: pd.DataFrame, readers: int, words: int) -> str:
-    """Each model's rate of false positives, at the simulated size nearest to the study's."""
+    """Return sentences on each model's false-positive rate.
+
+    The rates are those for the simulated number of readers that is nearest to `readers`.
+    """
     nearest = min(rates["readers"], key=lambda size: abs(size - readers))
     at_size = rates[rates["readers"] == nearest]
     is_word_level = at_size["model"] == "word-level"
@@ -179,7 +192,7 @@ def false_positives(rates: pd.DataFrame, readers: int, words: int) -> str:
 
 
 def readers_needed(power: pd.DataFrame) -> str:
-    """For each effect, the fewest simulated readers that give enough power."""
+    """Return a sentence with the fewest simulated readers that give 80% power for each effect."""
     needs = []
     for labels, rows in split(power, "effect"):
         enough = rows.loc[rows["power"] >= ENOUGH_POWER, "readers"]
@@ -192,13 +205,17 @@ def readers_needed(power: pd.DataFrame) -> str:
 
 
 def simulation(sds: dict[str, float], repeats: int) -> str:
-    """What the simulation of power assumes."""
+    """Return a sentence on the assumptions of the power simulation."""
     parts = listed(f"{sd:g} ({name})" for name, sd in sds.items())
     return f"Each design is simulated {repeats} times, with these SDs of log duration: {parts}."
 
 
 def notable(tests: pd.DataFrame) -> pd.DataFrame:
-    """The overall test, the classes that differ somewhere, and the final quarter, in that order."""
+    """Return the rows of the punctuation tests that are worth showing.
+
+    In order, these are the overall test, the word classes with any significant difference, and the
+    final quarter of the sentence.
+    """
     differs = (tests["p"] < ALPHA) | (tests["p_no_marks"] < ALPHA)
     classes = set(tests.loc[differs, "test"]) - {OVERALL, FINAL_QUARTER}
     order = [OVERALL, *sorted(classes), FINAL_QUARTER]
@@ -207,7 +224,10 @@ def notable(tests: pd.DataFrame) -> pd.DataFrame:
 
 
 def unchecked_classes(classes: pd.DataFrame, tests: pd.DataFrame) -> str:
-    """The word classes that differ, but are too rare away from punctuation to be tested there."""
+    """Return a sentence naming the word classes that differ but cannot be checked.
+
+    These classes have too few words away from punctuation to be tested there.
+    """
     differing = classes.loc[classes["p"] < ALPHA, "pos"]
     unchecked = sorted(set(differing) - set(tests["test"]))
     if not unchecked:
@@ -217,7 +237,7 @@ def unchecked_classes(classes: pd.DataFrame, tests: pd.DataFrame) -> str:
 
 
 def around_marks(means: pd.DataFrame, by: Sequence[str]) -> str:
-    """The first panel's means in words."""
+    """Return a sentence that gives the group means around punctuation, for the first panel."""
     keys = [*by, "measure"]
     panel = means.merge(means[keys].head(1))
     has_inner_marks = panel["place"].isin([BEFORE, AFTER]).any()
@@ -236,7 +256,7 @@ def around_marks(means: pd.DataFrame, by: Sequence[str]) -> str:
 
 
 def with_and_without(tests: pd.DataFrame, by: Sequence[str]) -> list[str]:
-    """For each test, whether its difference is there with all words, and away from punctuation."""
+    """Return text for each test that compares all words with the words away from punctuation."""
     sentences = []
     for (test, contrast), rows in tests.groupby(["test", "contrast"], sort=False):
         name = value_label("test", test)
@@ -250,7 +270,10 @@ def with_and_without(tests: pd.DataFrame, by: Sequence[str]) -> list[str]:
 
 
 def curves_without_marks(tests: pd.DataFrame) -> str:
-    """How often the groups' curves differ in shape, with all words and away from punctuation."""
+    """Return a sentence on how often the groups' curves differ in shape.
+
+    The sentence gives one count for all words, and one for the words away from punctuation.
+    """
     if tests.empty:
         return ""
     with_all_words = (tests["p"] < ALPHA).sum()
@@ -264,7 +287,11 @@ def curves_without_marks(tests: pd.DataFrame) -> str:
 
 
 def line_edges(changes: pd.DataFrame, away: pd.DataFrame) -> str:
-    """Whether each group's durations, and their difference, rise or fall in the final quarter."""
+    """Return sentences on whether durations rise or fall over the sentence's final quarter.
+
+    They cover each group and the difference between groups, first adjusted for line edges and then
+    away from punctuation.
+    """
     if changes.empty or away.empty:
         return ""
     return (
@@ -274,7 +301,7 @@ def line_edges(changes: pd.DataFrame, away: pd.DataFrame) -> str:
 
 
 def _fate(rows: pd.DataFrame) -> str:
-    """What becomes of most of the significant differences without the words next to punctuation."""
+    """Say what happens to most significant differences without the words next to punctuation."""
     differs = rows["p"] < ALPHA
     differs_away = rows["p_no_marks"] < ALPHA
     if not differs.any():
@@ -300,7 +327,10 @@ def _with_all_words(rows: pd.DataFrame) -> str:
 
 
 def _away_from_marks(rows: pd.DataFrame, by: Sequence[str]) -> str:
-    """The significant comparisons are named if none was significant with all words."""
+    """Describe the estimates away from punctuation.
+
+    The significant comparisons are named only if no comparison was significant with all words.
+    """
     estimates = span(rows["estimate_no_marks"], ".3f", sign="+")
     significant = rows[rows["p_no_marks"] < ALPHA]
     text = f"{estimates} away from punctuation, significant in {count_label(len(significant))}"

@@ -3,7 +3,7 @@ format: 1
 title: {{ quoted(title) }}
 
 data:
-  # Files or folders, relative to this file.
+  # Your data files or folders. Paths are relative to this file.
 {% for key in ["files", "areas", "join", "scanpaths"] if data[key] %}
   {{ key }}:
 {% for name in data[key] %}
@@ -14,38 +14,39 @@ data:
   {{ key }}: {{ quoted(path(data[key])) }}
 {% endfor %}
 {% if not data.join %}
-  # join: [readers.csv]    # Side tables, matched on the ids that they share with the data.
+  # join: [readers.csv]    # Extra tables, joined to the data by the id columns that both have.
 {% endif %}
 {% if data.long %}
-  long: {{ quoted(data.long.model_dump()) }}   # Each row holds one measure.
+  long: {{ quoted(data.long.model_dump()) }}   # Long format, with one measure in each row.
 {% endif %}
 {% if data.encoding %}
   encoding: {{ quoted(data.encoding) }}
 {% endif %}
-  # Your column, or columns, for each of our names that was not recognised. Check them.
+  # If a column was not recognised, map the standard name to your column here. Check any guesses.
   columns:
 {% for name, columns in data.columns.items() %}
     {{ quoted(name) }}: {{ quoted(columns) }}
 {% endfor %}
 {% if has_readers %}
 {% if "text" in keys %}
-    # text: COLUMN         # The stimulus. Without it, trials with the same words are one text.
+    # text: COLUMN         # Identifies the stimulus. By default, the same words mean the same text.
 {% endif %}
 {% if "item" in keys %}
-    # item: COLUMN         # What the versions of one text share. Without it, each text is an item.
+    # item: COLUMN         # Groups the versions of one text. By default, each text is an item.
 {% endif %}
-  # missing: {COLUMN: -1}  # A code that means no value.
-  # keep: {COLUMN: VALUE, OTHER: {below: 1500}}   # Only these trials or words.
+  # missing: {COLUMN: -1}  # The code for a missing value in that column.
+  # keep: {COLUMN: VALUE, OTHER: {below: 1500}}   # Keep only the trials or words that match.
 {% for name, levels in factors.items() if levels|length > 3 %}
-  # If each level of {{ quoted(name) }} stands for several factors, fill this in, and list those below.
+  # If each level of {{ quoted(name) }} is a combination of several factors, fill in this table.
+  # Then list the new factors under `factors`.
   # recode:
   #   {{ quoted(name) }}:
 {% for level in levels %}
   #     {{ quoted(level) }}: {FACTOR: LEVEL, OTHER: LEVEL}
 {% endfor %}
 {% endfor %}
-  unfixated: drop          # Or zero, which counts an unfixated word as 0 ms in word means.
-  clean:                   # Nothing is removed unless you say so here.
+  unfixated: drop          # Use zero to count an unfixated word as 0 ms in word means.
+  clean:                   # Optional exclusions. Uncomment a line to apply it.
     # readers: [NAME]
     # accuracy: 0.75
     # sds: 3
@@ -58,51 +59,51 @@ data:
 {% endif %}
 
 {% if has_words %}
-# To compute frequency, part of speech and other predictors from the words:
+# Uncomment the next line to compute each word's frequency, part of speech and other predictors.
 # annotate: {language: en}
 
 {% endif %}
-# What you compare, with its levels. The first level is the reference. Several factors are crossed.
-# With [], a factor has all of its levels, in sorted order.
+# The factors to compare, each with its levels. The first level is the reference.
+# Write [] to use all of a factor's levels, in sorted order. Several factors are crossed.
 factors:
 {% for name, levels in factors.items() %}
   {{ quoted(name) }}: {{ quoted(levels) }}{{ "   # " ~ doubts[name] if doubts[name] }}
 {% endfor %}
 {% for name, (levels, unit) in candidates.items() %}
-  # {{ quoted(name) }}: []   # It has {{ levels|length }} levels, and varies between {{ unit }}.
+  # {{ quoted(name) }}: []   # Its {{ levels|length }} levels vary between {{ unit }}.
 {% endfor %}
 
-# To call a factor, a covariate or an outcome something else in the reports:
+# Uncomment the next line to rename a factor, a covariate or an outcome in the reports.
 # labels: {COLUMN: its name in words}
 
-# Columns whose levels are analysed apart.
+# Each level of these columns is analysed separately.
 by: {{ quoted(by) }}
 
 {% if outcomes %}
-# Your own measures, each a duration, count, binary or number.
+# Your own measures. Give each a kind: duration, count, binary or number.
 outcomes:
 {% for name in outcomes %}
   {{ quoted(name) }}: duration
 {% endfor %}
 {% else %}
-# In the data: {{ available|join(", ") }}.
+# The measures to analyse. The data has {{ available|join(", ") }}.
 measures: {{ quoted(measures) }}
 {% if has_readers %}
-# outcomes: {COLUMN: duration}   # Your own measures, each a duration, count, binary or number.
+# outcomes: {COLUMN: duration}   # Your own measures: duration, count, binary or number.
 {% endif %}
 {% endif %}
 {% if others %}
-# Other columns: {{ quoted(others) }}
+# Other columns in the data: {{ quoted(others) }}
 {% endif %}
 
-# What the models adjust for. With no factors, these are what is tested.
+# The columns that the models adjust for. If there are no factors, their effects are tested.
 covariates: {{ quoted(covariates) }}
 
 {% if has_readers %}
-# contrasts: {FACTOR: successive}   # Or first, helmert, pairwise, or {NAME: {LEVEL: WEIGHT}}.
+# contrasts: {FACTOR: successive}   # Or use first, helmert, pairwise, or {NAME: {LEVEL: WEIGHT}}.
 # model: {fixed: FACTOR * COLUMN + trial, random: (FACTOR | participant) + (1 | item), transform: log}
 
-# Without regions, all words are analysed.
+# The regions of interest. If you list none, all words are analysed.
 regions:
   # target: {column: COLUMN, value: target}
   # spillover: {column: COLUMN, value: target, offset: 1}
