@@ -1,1 +1,1 @@
-"""Speed, agreement and error rates, measured beside peers."""
+"""Benchmarks of speed, of agreement with other tools, and of statistical error rates."""

@@ -1,4 +1,4 @@
-"""How often our annotation agrees with MCFIX's published annotation, and with OneStop's tags."""
+"""Compare our annotation with MCFIX's published annotation and with OneStop's tags."""
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,13 @@ from analysis.text.spelling import bare
 
 
 def spans(words: list[str]) -> set[tuple[int, int]]:
-    """Where each word starts and ends, not counting punctuation."""
+    """Return the start and end of each word, in characters, without counting punctuation."""
     ends = np.cumsum([len(bare(word)) for word in words if bare(word)])
     return set(zip([0, *ends], ends, strict=False))
 
 
 def segmentation_f1(words: pd.DataFrame, language: str) -> float:
-    """F1 over words, between the given divisions and ours."""
+    """Return the F1 score of our word segmentation against the published segmentation."""
     shared = 0
     total = 0
     for _, text in words.groupby(["task", "text"])["word"]:
@@ -31,7 +31,7 @@ def segmentation_f1(words: pd.DataFrame, language: str) -> float:
 
 
 def compare_mcfix(theirs: pd.DataFrame, language: str) -> None:
-    """Print the agreement on one of MCFIX's two languages."""
+    """Print how well our annotation agrees with MCFIX's in one of its two languages."""
     log = Log()
     unannotated = theirs[["task", "text", "position", "sentence", "word"]]
     ours = add_predictors(unannotated, ["task"], load_tools(language, Annotate(), log), log)
@@ -47,7 +47,7 @@ def compare_mcfix(theirs: pd.DataFrame, language: str) -> None:
 
 
 def compare_onestop(theirs: pd.DataFrame) -> None:
-    """Print the agreement on English tags."""
+    """Print how often our English part-of-speech tags agree with OneStop's."""
     log = Log()
     ours = add_predictors(
         theirs[["text", "position", "word"]], [], load_tools("en", Annotate(), log), log
@@ -56,13 +56,13 @@ def compare_onestop(theirs: pd.DataFrame) -> None:
 
 
 def show(language: str, agreement: dict[str, float], log: Log) -> None:
-    """Print the figures, and then the notes."""
+    """Print the measures of agreement, followed by the notes in the log."""
     rounded = {name: round(float(value), 4) for name, value in agreement.items()}
     print(language, rounded, *log.sentences)
 
 
 def main() -> None:
-    """Print a line for each language."""
+    """Print one line of results for each language."""
     for language, theirs in Experiment("mcfix").words.groupby("language"):
         compare_mcfix(theirs, language)
     theirs = Experiment("onestop").words

@@ -1,6 +1,7 @@
-"""Simulated experiments in which no factor or covariate has an effect.
+"""Simulate experiments in which no factor or covariate has an effect.
 
-Each gives log durations `y`. The column `treated` says where an effect goes, to measure power.
+Each design returns a table with log durations in the column `y`. To measure power, add an effect
+multiplied by the column `treated` to `y`.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,7 +16,7 @@ ITEM_SD = 0.08
 WORD_SD = 0.1
 SLOPE_SD = 0.1
 RESIDUAL_SD = 0.3
-SKIPPING = -0.8  # In log odds: 31%.
+SKIPPING = -0.8  # A skipping rate of 31%, in log odds.
 
 
 def between_readers(
@@ -25,7 +26,10 @@ def between_readers(
     words: int = 1,
     last_sd: float = READER_SD,
 ) -> pd.DataFrame:
-    """Groups of readers `a`. Those of the last group differ from each other by `last_sd`."""
+    """Simulate a design in which the factor `a` divides the readers into groups.
+
+    `last_sd` is the SD between readers in the last group.
+    """
     rows = _crossed(rng, sum(sizes), items, words)
     return _in_groups(rng, rows, "participant", sizes, np.sqrt(last_sd**2 - READER_SD**2))
 
@@ -37,13 +41,16 @@ def between_texts(
     words: int = 1,
     last_sd: float = ITEM_SD,
 ) -> pd.DataFrame:
-    """Groups of texts `a`. Those of the last group differ from each other by `last_sd`."""
+    """Simulate a design in which the factor `a` divides the items into groups.
+
+    `last_sd` is the SD between items in the last group.
+    """
     rows = _crossed(rng, readers, sum(sizes), words)
     return _in_groups(rng, rows, "item", sizes, np.sqrt(last_sd**2 - ITEM_SD**2))
 
 
 def six_texts(rng: Generator) -> pd.DataFrame:
-    """Three texts in each of two genres. All six differ much from each other."""
+    """Simulate two genres with three texts each, and large differences between the texts."""
     rows = between_texts(rng, (3, 3), words=20)
     rows["y"] += _by(rng, rows["item"], 0.15)
     return rows
@@ -52,7 +59,10 @@ def six_texts(rng: Generator) -> pd.DataFrame:
 def latin_square(
     rng: Generator, readers: int = 24, items: int = 24, words: int = 1, sd: float = SLOPE_SD
 ) -> pd.DataFrame:
-    """A 2 × 2 of `a` and `b`. Readers and items differ in both effects and in the interaction."""
+    """Simulate a 2 × 2 Latin square with the factors `a` and `b`.
+
+    Both main effects and the interaction vary between readers and between items, with the SD `sd`.
+    """
     rows = _two_by_two(_crossed(rng, readers, items, words))
     a = (rows["a"] == "a2") - 0.5
     b = (rows["b"] == "b2") - 0.5
@@ -62,7 +72,7 @@ def latin_square(
 
 
 def three_levels(rng: Generator) -> pd.DataFrame:
-    """Each reader and item responds to each level of `a` in its own way."""
+    """Simulate a three-level factor `a`. Each level's effect varies by reader and by item."""
     rows = _rotated(_crossed(rng, 24, 24), levels=3)
     for level in rows["a"].unique():
         rows["y"] += _slopes(rng, rows, SLOPE_SD / 2**0.5) * (rows["a"] == level)
@@ -70,21 +80,21 @@ def three_levels(rng: Generator) -> pd.DataFrame:
 
 
 def trial_covariate(rng: Generator) -> pd.DataFrame:
-    """A covariate `x` of single trials. Sixteen readers differ in their slopes."""
+    """Simulate a trial-level covariate `x` whose slope varies between the 16 readers."""
     rows = latin_square(rng, readers=16, items=48)
     x = rng.normal(size=len(rows))
     return rows.assign(x=x, treated=x, y=rows["y"] + _by(rng, rows["participant"], 0.05) * x)
 
 
 def variable_level(rng: Generator) -> pd.DataFrame:
-    """Readers and items differ in their response to only the last of four levels."""
+    """Simulate a four-level factor. Only the last level's effect varies by reader and item."""
     rows = _rotated(_crossed(rng, 32, 48), levels=4)
     rows["y"] += _slopes(rng, rows, 0.15) * rows["treated"]
     return rows
 
 
 def variable_cell(rng: Generator, sd: float = 0.15) -> pd.DataFrame:
-    """Readers and items differ in their response to only one cell of a 2 × 2."""
+    """Simulate a 2 × 2 design in which only one cell's effect varies by reader and by item."""
     rows = _two_by_two(_crossed(rng, 32, 32))
     rows["treated"] &= rows["b"] == "b2"
     rows["y"] += _slopes(rng, rows, sd) * rows["treated"]
@@ -92,7 +102,7 @@ def variable_cell(rng: Generator, sd: float = 0.15) -> pd.DataFrame:
 
 
 def variable_slope(rng: Generator) -> pd.DataFrame:
-    """Readers differ in the slope of an item's covariate `x` at only one level of `a`."""
+    """Simulate an item-level covariate `x` whose slope varies by reader at one level of `a`."""
     rows = _rotated(_crossed(rng, 24, 32), levels=2)
     rows["x"] = _by(rng, rows["item"], 1)
     rows["treated"] *= rows["x"]
@@ -101,8 +111,11 @@ def variable_slope(rng: Generator) -> pd.DataFrame:
 
 
 def patients(rng: Generator) -> pd.DataFrame:
-    """30 controls and 10 patients (`b`), who vary more in level, in the effect of `a`, and from
-    trial to trial."""
+    """Simulate 30 controls and 10 patients, with the group in the factor `b`.
+
+    The patients vary more than the controls in their means, in the effect of `a`, and from trial to
+    trial.
+    """
     rows = _rotated(_crossed(rng, 40, 24), levels=2)
     is_patient = rows["participant"] >= 30
     a = rows["treated"] - 0.5
@@ -116,33 +129,39 @@ def patients(rng: Generator) -> pd.DataFrame:
 
 
 def pilot(rng: Generator, sd: float = SLOPE_SD) -> pd.DataFrame:
-    """A 2 × 2 with twelve readers and sixteen items, long tails, and a quarter of trials lost."""
+    """Simulate a small 2 × 2 design with 12 readers and 16 items.
+
+    The log durations have a long right tail, and a quarter of the trials are missing.
+    """
     rows = latin_square(rng, readers=12, items=16, sd=sd)
     rows["y"] += rng.exponential(0.2, len(rows))
     return rows.sample(frac=0.75, random_state=rng)
 
 
 def text_covariate(rng: Generator) -> pd.DataFrame:
-    """Eight texts differ in a covariate `x`, such as readability."""
+    """Simulate eight texts that differ in a covariate `x`, such as readability."""
     rows = _crossed(rng, readers=20, items=8, words=12)
     x = _by(rng, rows["item"], 1)
     return rows.assign(x=x, treated=x, y=rows["y"] + _by(rng, rows["item"], 0.15))
 
 
 def with_skips(rng: Generator, rows: pd.DataFrame, log_odds: float = SKIPPING) -> pd.DataFrame:
-    """The rows with `skipped`, which has those `log_odds` at a typical duration."""
+    """Add a binary column `skipped`, which is less often 1 where durations are longer.
+
+    `log_odds` is the log odds of skipping at the typical duration.
+    """
     chance = special.expit(log_odds - 2 * (rows["y"] - 5.4))
     return rows.assign(skipped=rng.binomial(1, chance))
 
 
 def simulate(design: Callable[..., pd.DataFrame], seed: int, **sizes: object) -> pd.DataFrame:
-    """One experiment of a design, as a researcher would have it."""
+    """Return one simulated experiment, with `skipped` and without the column `treated`."""
     rng = np.random.default_rng(seed)
     return with_skips(rng, design(rng, **sizes)).drop(columns="treated")
 
 
 def _crossed(rng: Generator, readers: int, items: int, words: int = 1) -> pd.DataFrame:
-    """Each reader reads each word of each item. All three differ in level."""
+    """Return a row for each reader, item and word, with a random intercept for each of them."""
     reader, item, word = np.indices((readers, items, words)).reshape(3, -1)
     rows = pd.DataFrame({"participant": reader, "item": item, "token": item * words + word})
     y = rng.normal(5.4, RESIDUAL_SD, len(rows))
@@ -154,7 +173,11 @@ def _crossed(rng: Generator, readers: int, items: int, words: int = 1) -> pd.Dat
 def _in_groups(
     rng: Generator, rows: pd.DataFrame, unit: str, sizes: Sequence[int], extra_sd: float
 ) -> pd.DataFrame:
-    """The last group varies by `extra_sd` more. The other unit responds to the groups."""
+    """Divide the `unit` (participant or item) into groups, and store the group in `a`.
+
+    The members of the last group get extra variation with the SD `extra_sd`. The other unit gets a
+    random slope for the contrast between the last group and the rest.
+    """
     group = np.repeat(range(len(sizes)), sizes)[rows[unit]]
     is_last = group == len(sizes) - 1
     other = "item" if unit == "participant" else "participant"
@@ -178,5 +201,5 @@ def _slopes(rng: Generator, rows: pd.DataFrame, sd: float) -> np.ndarray:
 
 
 def _by(rng: Generator, unit: pd.Series, sd: float) -> np.ndarray:
-    """One normal draw for each reader, item or word, on each of its rows."""
+    """Draw one normal value for each reader, item or word, and repeat it on that unit's rows."""
     return rng.normal(0, sd, unit.max() + 1)[unit]

@@ -1,4 +1,7 @@
-"""The whole effects page, for four durations and skipping, with slopes by reader, item and word."""
+"""Time the whole effects page for four duration measures and skipping.
+
+The simulated data has random effects by reader, item and word.
+"""
 
 from pathlib import Path
 
@@ -9,7 +12,7 @@ from benchmarks.designs import latin_square, simulate
 from benchmarks.timing import command
 
 DURATIONS = ["ffd", "gaze", "go_past", "tfd"]
-# Readers, items of ten words, and factors.
+# Each design gives the number of readers, the number of items (of ten words each) and the factors.
 DESIGNS = [(100, 100, ["a"]), (100, 100, ["a", "b"]), (400, 250, ["a"])]
 STUDY = """
 title: Scale
@@ -21,6 +24,7 @@ notebooks: [11_effects]
 
 
 def run(folder: Path) -> None:
+    """Print the time and memory that the effects page needs for each design."""
     for readers, items, factors in DESIGNS:
         readings(readers, items).to_parquet(folder / "readings.parquet")
         (folder / "effects.yaml").write_text(STUDY.format(factors=factors))
@@ -29,7 +33,7 @@ def run(folder: Path) -> None:
 
 
 def readings(readers: int, items: int, words: int = 10) -> pd.DataFrame:
-    """A 2 × 2 Latin square, with each duration drawn afresh."""
+    """Return a simulated 2 × 2 Latin square. Each duration measure is drawn independently."""
     sizes = {"readers": readers, "items": items, "words": words}
     rows = simulate(latin_square, 0, **sizes)
     for seed, measure in enumerate(DURATIONS):

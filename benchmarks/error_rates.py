@@ -1,4 +1,4 @@
-"""How often the effects page finds an effect that is not there, and how often one that is.
+"""Measure the false positive rate and the power of the tests on the effects page.
 
 Usage: python -m benchmarks.error_rates [REPEATS [CASE...]]
 """
@@ -12,24 +12,27 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from analysis.core.formula import StatedTerms
 from analysis.core.frames import ALPHA
 from analysis.effects.model import RESPONSE, model_effects
 from analysis.effects.plan import make_plan
 from analysis.effects.results import adjusted_p
-from analysis.study.sections import Model
 from benchmarks import designs
 from benchmarks.designs import SKIPPING
 
-RARE = -3.7  # In log odds: about 3%.
+RARE = -3.7  # A rate of about 3%, in log odds.
 REPEATS_PER_POWER_REPEAT = 4
 
 
 @dataclass(frozen=True)
 class Case:
-    """A design and its analysis. Power is that of the test `of`, at an `effect` in log ms.
+    """A simulated design and the way in which it is analysed.
 
-    With `log_odds`, the measure is binary, and is less likely where durations are longer. With
-    several `measures`, these share half of their variance, and the smallest corrected p counts.
+    Power is measured for the test named in `of`, with a true effect of size `effect` in log ms.
+
+    If `log_odds` is given, the measure is binary, and is less often 1 where durations are longer.
+    If there are several `measures`, they share half of their variance, and the smallest corrected
+    p-value is used.
     """
 
     design: Callable[[np.random.Generator], pd.DataFrame]
@@ -42,7 +45,7 @@ class Case:
     measures: int = 1
 
     def p_values(self, seed: int, effect: float) -> pd.Series:
-        """Every test that the page would print for one experiment."""
+        """Simulate one experiment, and return the p-value of each test on the effects page."""
         rng = np.random.default_rng(seed)
         rows = self.design(rng)
         y = rows["y"] + effect * rows["treated"]
@@ -56,7 +59,7 @@ class Case:
         if self.log_odds is not None:
             y = designs.with_skips(rng, rows.assign(y=y), self.log_odds)["skipped"]
             scale = "log odds"
-        plan = make_plan(list(self.factors), list(self.covariates), Model(fixed=self.fixed), {})
+        plan = make_plan(list(self.factors), list(self.covariates), StatedTerms(self.fixed), {})
         modelled = rows.astype(dict.fromkeys(self.factors, "category")).assign(**{RESPONSE: y})
         tables = model_effects(modelled.reset_index(drop=True), plan, scale).tables
         p = {row["effect"]: row["p"] for row in _records(tables, "effects")}
@@ -107,13 +110,13 @@ CASES = {
 
 
 def rates(case: Case, seeds: range, effect: float) -> pd.DataFrame:
-    """For each test, the share of experiments in which it was `made`, and was `significant`."""
+    """Return the share of simulations in which each test was `made` and was `significant`."""
     p = pd.DataFrame(Parallel(n_jobs=-1)(delayed(case.p_values)(seed, effect) for seed in seeds))
     return pd.DataFrame({"made": p.notna().mean(), "significant": (p < ALPHA).mean()})
 
 
 def main(repeats: int, names: Sequence[str]) -> None:
-    """Print each test's rate of false positives, and the power of one test."""
+    """For each case, print every test's false positive rate and the power of one test."""
     for name in names:
         case = CASES[name]
         for test, row in rates(case, range(repeats), effect=0).iterrows():

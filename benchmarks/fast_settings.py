@@ -1,4 +1,6 @@
-"""The fast regressor settings against the authors', on MCFIX. This takes about half an hour.
+"""Compare our fast regressor settings with the settings of Li et al. (2023), on MCFIX.
+
+This takes about half an hour.
 
 Usage: python -m benchmarks.fast_settings
 """
@@ -6,7 +8,6 @@ Usage: python -m benchmarks.fast_settings
 from dataclasses import replace
 
 import pandas as pd
-from analysis.replication.li2023 import CLAIMS
 
 from analysis import Experiment, load_study
 from analysis.core.schema import FEATURES
@@ -14,6 +15,7 @@ from analysis.prediction.comparisons import ablate, compare_splits
 from analysis.prediction.cross_validation import score_regressors
 from analysis.study.features import plain_problems, prediction_folds
 from replications.li2023.claims import BuiltTables
+from replications.li2023.ledger import CLAIMS
 from replications.li2023.paper import load_paper, rank_agreements
 
 STUDY = load_study("mcfix")
@@ -22,7 +24,10 @@ REGRESSORS = STUDY.prediction.regressors
 
 
 def tables(exact: bool) -> BuiltTables:
-    """The tables of the prediction pages. The grid has only the means and the first surprisal."""
+    """Return the tables of the prediction pages, with the exact or the fast settings.
+
+    The grid of regressors predicts only the means (not the SDs), and uses only the first surprisal.
+    """
     earlier = plain_problems(Experiment(STUDY, data=STUDY.prediction.data))
     release = plain_problems(Experiment(STUDY))
     means = [replace(problem, targets=problem.targets[MEASURES]) for problem in earlier]
@@ -37,12 +42,13 @@ def tables(exact: bool) -> BuiltTables:
 
 
 def compare_errors(fast: pd.DataFrame, exact: pd.DataFrame, by: list[str]) -> None:
-    """Print the lowest and highest percentage by which the fast MAE exceeds the exact one."""
+    """Print the lowest and highest percentage by which the fast MAE exceeds the exact MAE."""
     percent = 100 * (fast["mae"] / exact["mae"] - 1)
     print(percent.groupby([exact[name] for name in by]).agg(["min", "max"]).round(1), "\n")
 
 
 def describe_figure_4(name: str, tables: BuiltTables) -> None:
+    """Print how well the ablation results match the values and ranks of the paper's Figure 4."""
     paper = load_paper()
     item = paper.item("ablation")
     compared = paper.compare(item, tables["ablation"])

@@ -1,4 +1,4 @@
-"""Surprisal from a treebank's grammar, beside genlm-grammar's Earley parser."""
+"""Compare our surprisal from a treebank grammar with genlm-grammar's Earley parser."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,11 +16,12 @@ from analysis.text.grammars.induction import induce, tokens_of, unknown_class
 from analysis.text.grammars.scoring import trees_in
 from benchmarks.timing import timed
 
-TREES = 160  # The peer is too slow for the whole treebank's grammar.
+TREES = 160  # genlm-grammar is too slow for a grammar from the whole treebank.
 SENTENCES = 10
 
 
 def run(folder: Path) -> None:
+    """Print the speed of both parsers, and the largest difference between their surprisals."""
     if not find_spec("genlm"):
         print("grammar: skipped, since genlm-grammar is not installed")
         return
@@ -44,7 +45,7 @@ def run(folder: Path) -> None:
 
 
 def tokens_in(tree: Tree, grammar: Grammar) -> list[str]:
-    """A token for each leaf: the word if the grammar has it, and else its class."""
+    """Return the tree's words. A word that the grammar lacks becomes an unknown-word class."""
     spelt = {word: tokens_of(word, grammar.words) for word in tree.leaves()}
     known = {word: one[0] for word, one in spelt.items() if len(one) == 1}
     return [
@@ -54,15 +55,18 @@ def tokens_in(tree: Tree, grammar: Grammar) -> list[str]:
 
 
 def with_ours(grammar: Grammar, sentences: list[list[str]]) -> list[float]:
+    """Return each word's probability given the words before it, from our parser."""
     emissions = [[grammar.emission(word) for word in sentence] for sentence in sentences]
     return [p for one in emissions for p in word_probabilities(grammar, one)[: len(one)]]
 
 
 def peer_of(grammar: Grammar) -> Any:
+    """Return a genlm-grammar language model with the same rules as the grammar."""
     from genlm.grammar import CFG, EarleyLM, Float
 
-    # Its default solver stops early on this grammar, with 0.85 for the sum over all trees, and its
-    # word probabilities then contradict its own sentence probabilities. Its other solver converges.
+    # genlm-grammar's default solver stops early on this grammar: the probabilities of all trees
+    # sum to 0.85, and the word probabilities contradict the sentence probabilities. We use its
+    # other solver, which converges.
     CFG.agenda = CFG.naive_bottom_up
     rules = CFG(Float, grammar.start, set(grammar.words))
     for rule, probability in grammar.probability.items():
@@ -71,6 +75,7 @@ def peer_of(grammar: Grammar) -> Any:
 
 
 def with_peer(peer: Any, sentences: list[list[str]]) -> list[float]:
+    """Return each word's probability given the words before it, from genlm-grammar."""
     return [
         peer.p_next(tuple(sentence[:place]))[word]
         for sentence in sentences

@@ -1,4 +1,7 @@
-"""Nine regressors, with and without interactions, on Mandarin FFD and TFD, beside a plain loop."""
+"""Compare the speed of our grid of regressors with a plain loop over the same models.
+
+The grid fits nine regressors, with and without interactions, to Mandarin FFD and TFD.
+"""
 
 import warnings
 from dataclasses import replace
@@ -18,6 +21,7 @@ THREAD_SETTINGS = ("thread_count", "n_jobs")
 
 
 def run(folder: Path) -> None:
+    """Print the time of both methods, and the largest difference between their errors."""
     warnings.filterwarnings("ignore", module="sklearn")
     study = load_study("mcfix")
     problem = plain_problems(Experiment(study, data=study.prediction.data))[0]
@@ -34,7 +38,10 @@ def run(folder: Path) -> None:
 
 
 def plain_loop(grid: pd.DataFrame, problem: Problem, fold: np.ndarray) -> list[float]:
-    """Each row's error with the authors' settings. The libraries use every core."""
+    """Refit each row of the grid with the authors' settings, and return the MAEs.
+
+    The libraries are allowed to use every core.
+    """
     errors = []
     for row in grid.itertuples():
         estimator, settings = AUTHORS[row.regressor]

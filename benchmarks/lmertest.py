@@ -1,4 +1,4 @@
-"""The same mixed models, fitted by R's lmerTest on one core."""
+"""Fit mixed models with R's lmerTest on one core, for comparison with `fit_mixed`."""
 
 import os
 import subprocess
@@ -17,6 +17,8 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 @dataclass(frozen=True)
 class Model:
+    """The data, formula and estimation method of one mixed model."""
+
     rows: pd.DataFrame
     formula: str
     method: Method = "reml"
@@ -25,9 +27,11 @@ class Model:
 def fit_in_r(
     models: Sequence[Model], tight: bool = False, cpu_seconds: int | None = None
 ) -> list[pd.DataFrame | None]:
-    """Each model's coefficients, with its `deviance` and CPU `seconds`; None if R gave no result.
+    """Fit the models in R, and return a table of coefficients for each model.
 
-    `tight` asks for far smaller tolerances than lme4's own.
+    Each table also has the model's `deviance` and the CPU `seconds` of the fit. If R gives no
+    result for a model, the list has None in its place. With `tight`, R uses much smaller
+    convergence tolerances than lme4's defaults.
     """
     with TemporaryDirectory() as name:
         folder = Path(name)

@@ -1,4 +1,7 @@
-"""From files of fixations to a file of measures, beside eyekit in memory."""
+"""Compare the speed of the `measures` command with eyekit.
+
+The command reads files of fixations and writes a file of measures. eyekit works in memory.
+"""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,7 +14,8 @@ from benchmarks.timing import command, timed
 TRIALS_PER_READER = 100
 WORDS_PER_TRIAL = 80
 FIXATIONS_PER_TRIAL = 100
-SACCADES = {-3: 0.04, -1: 0.08, 0: 0.13, 1: 0.5, 2: 0.25}  # In words, with their probabilities.
+# The probability of each saccade length, in words.
+SACCADES = {-3: 0.04, -1: 0.08, 0: 0.13, 1: 0.5, 2: 0.25}
 TRIAL = ["RECORDING_SESSION_LABEL", "TRIAL_INDEX"]
 EYEKIT_TRIALS = 200
 EYEKIT_MEASURES = [
@@ -26,6 +30,7 @@ EYEKIT_MEASURES = [
 
 
 def run(folder: Path) -> None:
+    """Print the time and memory of the command, and compare its speed and TFD with eyekit's."""
     out = folder / "out.csv"
     for count in (10**7, 10**6):
         out.unlink(missing_ok=True)
@@ -50,7 +55,7 @@ def run(folder: Path) -> None:
 
 
 def simulate_exports(trials: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A fixation report of random walks over the words, and an interest-area report."""
+    """Return a fixation report of random walks over the words, and an interest-area report."""
     rng = np.random.default_rng(0)
     steps = rng.choice(list(SACCADES), (trials, FIXATIONS_PER_TRIAL), p=list(SACCADES.values()))
     fixated = steps.cumsum(axis=1).ravel() % WORDS_PER_TRIAL + 1
@@ -64,7 +69,7 @@ def simulate_exports(trials: int) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def report(trial: np.ndarray, area: np.ndarray, prefix: str) -> pd.DataFrame:
-    """Data Viewer's columns for a reader, a trial and an area."""
+    """Return a table with Data Viewer's columns for the reader, trial and interest area."""
     reader, text = np.divmod(trial, TRIALS_PER_READER)
     labels = [f"word{number}" for number in range(TRIALS_PER_READER * WORDS_PER_TRIAL + 1)]
     table = pd.DataFrame(dict(zip(TRIAL, [reader, text], strict=True)))
@@ -74,6 +79,7 @@ def report(trial: np.ndarray, area: np.ndarray, prefix: str) -> pd.DataFrame:
 
 
 def with_eyekit(fixations: pd.DataFrame) -> pd.DataFrame:
+    """Return eyekit's measures, with a row for each word in each trial."""
     import eyekit
 
     line = " ".join(["word"] * WORDS_PER_TRIAL)

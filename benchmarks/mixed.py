@@ -1,4 +1,7 @@
-"""Mixed models with their tests, in CPU time on one core, beside lmerTest with its defaults."""
+"""Compare the speed of `fit_mixed` with lmerTest at its default settings.
+
+The times are CPU times on one core, and include the tests of the coefficients.
+"""
 
 import shutil
 import time
@@ -15,11 +18,12 @@ from benchmarks.designs import between_texts, simulate
 from benchmarks.lmertest import Model, fit_in_r
 
 LONGEST_WAIT = 15 * 60
-# Each factor of Jäger et al. (2020), and the conditions at its second level.
+# For each factor of Jäger et al. (2020), the conditions that have the factor's second level.
 FACTORS = {"dependency": "efgh", "grammar": "cdgh", "attractor": "bcfg"}
 
 
 def run(folder: Path) -> None:
+    """Print both programs' time for each model, and the largest differences in their results."""
     if not shutil.which("Rscript"):
         print("mixed: skipped, since it needs R on PATH")
         return
@@ -46,6 +50,7 @@ def run(folder: Path) -> None:
 
 
 def models() -> dict[str, Model]:
+    """Return the models to fit, by name. They use simulated data or Jäger et al.'s data."""
     simulated = simulate(between_texts, 0, readers=85, sizes=(50, 50), words=10)
     words = "(1 | item) + (1 | token)"
     trials = jaeger()
@@ -67,6 +72,7 @@ def models() -> dict[str, Model]:
 
 
 def jaeger() -> pd.DataFrame:
+    """Return the trials of Jäger et al. (2020), with each factor coded as −0.5 or 0.5."""
     trials = rdata.read_rda(fetch(source("lingpsych/df_dillonrep.rda")))["df_dillonrep"]
     for factor, conditions in FACTORS.items():
         trials[factor] = np.where(trials["cond"].isin(list(conditions)), 0.5, -0.5)

@@ -1,4 +1,7 @@
-"""`fit_mixed` beside lmerTest on random designs. Usage: python -m benchmarks.mixed_agreement [N]"""
+"""Compare the results of `fit_mixed` and lmerTest on randomly generated designs.
+
+Usage: python -m benchmarks.mixed_agreement [N]
+"""
 
 import sys
 
@@ -17,7 +20,11 @@ SAME_OPTIMUM = 1e-5
 
 
 def random_design(seed: int) -> Model:
-    """Small or large, balanced or not, with variances from none to large. Many are singular."""
+    """Return a random data set with a model for it.
+
+    The designs vary in size and balance, and their variances range from zero to large. Many of the
+    fits are singular.
+    """
     rng = np.random.default_rng(seed)
     shape = (rng.integers(8, 40), rng.integers(8, 30), rng.integers(2, 4))
     reader, item, word = np.indices(shape).reshape(3, -1)
@@ -51,11 +58,12 @@ def random_design(seed: int) -> Model:
 
 
 def differences(model: Model, theirs: pd.DataFrame) -> dict[str, float]:
-    """Ours minus R's criterion, and the largest difference in each kind of result."""
+    """Return our criterion minus R's, and the largest difference in each kind of result."""
     fit = fit_mixed(model.rows, model.formula, model.method)
     ours = fit.coefficients
     if model.method == "logistic" and (fit.singular or theirs["singular"][0]):
-        ours = ours.assign(se=np.nan)  # glmer then takes the variances as known, and we do not.
+        # The SEs are not comparable, because only glmer treats the variances as known here.
+        ours = ours.assign(se=np.nan)
     return {
         "criterion": fit.deviance - theirs["deviance"][0],
         "estimate": (ours["estimate"] - theirs["estimate"]).abs().max(),
@@ -68,7 +76,7 @@ def differences(model: Model, theirs: pd.DataFrame) -> dict[str, float]:
 
 
 def compare(count: int) -> pd.DataFrame:
-    """A row for each design that both programs fitted, by its seed."""
+    """Return a row of differences for each design that both programs fitted, indexed by seed."""
     models = [random_design(seed) for seed in range(count)]
     rows = {}
     for seed, (model, theirs) in enumerate(zip(models, fit_in_r(models, tight=True), strict=True)):
@@ -83,6 +91,7 @@ def compare(count: int) -> pd.DataFrame:
 
 
 def main(count: int) -> None:
+    """Print a summary of the differences for each estimation method."""
     table = compare(count)
     for method, fits in table.groupby("method"):
         lower = fits["criterion"] < -SAME_OPTIMUM

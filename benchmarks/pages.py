@@ -1,4 +1,7 @@
-"""The fixed cost of a page: a tiny study with a warm cache, and one effects page with none."""
+"""Measure the fixed cost of building a page.
+
+This times a tiny study with a full cache, and one effects page with an empty cache.
+"""
 
 import os
 from pathlib import Path
@@ -28,6 +31,7 @@ notebooks: [11_effects]
 
 
 def run(folder: Path) -> None:
+    """Print the time and memory of each build."""
     readings(12, 12, words=1).to_csv(folder / "tiny.csv", index=False)
     (folder / "tiny.yaml").write_text(TINY)
     command("run", folder / "tiny.yaml", "--out", folder)

@@ -1,4 +1,7 @@
-"""The comparison, and three regressors on unseen sentences, on MCFIX and on ten copies of it."""
+"""Measure how the cost of a build grows from MCFIX to ten copies of MCFIX.
+
+The build describes the data, compares the groups, and tests three regressors on unseen sentences.
+"""
 
 from pathlib import Path
 
@@ -20,6 +23,7 @@ notebooks: [01_data, 02_comparison, 03_prediction]
 
 
 def run(folder: Path) -> None:
+    """Print the time and memory of the build for each size of the data."""
     words = Experiment("mcfix").words
     words = words.rename(columns={"surprisal_clue": "surprisal"}).drop(columns="surprisal_jed351")
     (folder / "scale.yaml").write_text(STUDY)

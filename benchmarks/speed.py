@@ -1,4 +1,7 @@
-"""Each slow step beside a peer, with an empty cache. Usage: python -m benchmarks.speed [NAME...]"""
+"""Run the speed benchmarks, each with an empty cache.
+
+Usage: python -m benchmarks.speed [NAME...]
+"""
 
 import os
 import sys

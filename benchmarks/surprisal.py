@@ -1,4 +1,4 @@
-"""GPT-2's surprisal of English sentences, beside minicons."""
+"""Compare our GPT-2 surprisal for English sentences with that of minicons."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +16,7 @@ BATCH = 32
 
 
 def run(folder: Path) -> None:
+    """Print the speed of both tools, and the largest difference in a sentence's surprisal."""
     if not (find_spec("minicons") and find_spec("torch")):
         print("surprisal: skipped, since minicons is not installed")
         return
@@ -42,7 +43,7 @@ def run(folder: Path) -> None:
 
 
 def with_minicons(texts: list[str], scorer: Any) -> list[float]:
-    """Each text's total surprisal in bits."""
+    """Return each text's total surprisal in bits, as minicons computes it."""
     totals = []
     for start in range(0, len(texts), BATCH):
         for tokens in scorer.token_score(

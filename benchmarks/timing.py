@@ -1,4 +1,4 @@
-"""The time of a call, and the time and memory of the command."""
+"""Measure the time of a function call, or the time and memory of a `gaze-analysis` command."""
 
 import subprocess
 import sys
@@ -14,6 +14,8 @@ import psutil
 
 @dataclass(frozen=True)
 class Cost:
+    """The wall time, CPU time and peak memory of a command."""
+
     seconds: float
     cpu_seconds: float
     peak_bytes: int
@@ -23,14 +25,17 @@ class Cost:
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
-    """The result, and the seconds that it took."""
+    """Call the function, and return its result and the seconds that the call took."""
     started = time.perf_counter()
     result = function(*arguments)
     return result, time.perf_counter() - started
 
 
 def command(*arguments: Any) -> Cost:
-    """The command's wall time, and the CPU time and peak memory of all its processes."""
+    """Run `gaze-analysis` with these arguments, and return its cost.
+
+    The CPU time and the peak memory include all child processes.
+    """
     program = Path(sys.executable).with_name("gaze-analysis")
     started = time.perf_counter()
     process = psutil.Popen([program, *arguments], stdout=subprocess.DEVNULL)
@@ -42,6 +47,6 @@ def command(*arguments: Any) -> Cost:
             peak = max(peak, sum(member.memory_info().rss for member in family))
             cpu_by_process |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
         with suppress(psutil.TimeoutExpired):
-            process.wait(0.2)  # To look more often would slow the command down.
+            process.wait(0.2)  # Checking more often would slow the command down.
     assert process.returncode == 0
     return Cost(time.perf_counter() - started, sum(cpu_by_process.values()), peak)

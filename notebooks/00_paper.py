@@ -23,7 +23,7 @@ import seaborn as sns
 
 import analysis
 
-printed = analysis.Report("mcfix").printed  # Gives the values that the paper prints.
+printed = analysis.Report("mcfix").printed  # This function returns the paper's printed values.
 sns.set_theme(style="ticks", palette="colorblind")
 
 NAMES = {
@@ -41,7 +41,10 @@ NAMES = {
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """Add units and format p-values. Each row gets one label, which stays in view on a phone."""
+    """Add units, format p-values, and join each row's labels into one label.
+
+    A single label stays in view when the table is scrolled on a phone.
+    """
     table = table.copy()
     for column in table:
         name = column if isinstance(column, str) else column[-1]

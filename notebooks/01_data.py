@@ -47,7 +47,7 @@ report.table(
 # The darker a word, the higher its mean on the measure that the scale names.
 
 # %%
-# The first texts as each group read them, in the first of the other conditions.
+# Show each group's first texts. If there are other conditions, such as tasks, use only the first.
 opening = words[(words[study.splits] == words[study.splits].iloc[0]).all(axis="columns")]
 each_group = study.groups or (lambda _: "all")
 text_number = opening.groupby(each_group)["text"].transform(lambda text: text.factorize()[0])

@@ -90,7 +90,8 @@ if "pos" in words:
     )
 if report.has(len(contrasts), "parts of speech that both groups use, in a column “pos”"):
     report.finding(findings.word_classes(contrasts, by))
-    # The scale is set by the classes whose intervals are at most three times as wide as is usual.
+    # Very wide intervals would stretch the axis. This figure leaves out the parts of speech whose
+    # intervals are more than three times the median width.
     width = (contrasts["high"] - contrasts["low"]).groupby(contrasts["pos"]).transform("mean")
     is_rare = width > 3 * width.median()
     report.figure(

@@ -58,7 +58,7 @@ report.say(study.data.note)
 # intervals over sentences.
 
 # %%
-# The fast settings are known to be a fair reference only on the data of the paper.
+# We have checked the fast settings only on the paper's data, so other data uses the exact settings.
 exact = report.exact or not study.published
 contests = contests_of(experiment)
 best = compare_models(contests, measures=measures, folds=prediction_folds(study), exact=exact)

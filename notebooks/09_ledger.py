@@ -36,7 +36,8 @@ report = analysis.Report(study, out, settings)
 report.require(study.published, "published values, named by “published” in the study file")
 
 paper = load_paper()
-# Outside a build, this first runs the study's other notebooks, which is slow until they are cached.
+# If you run this notebook alone, the next line first runs the study's other notebooks. This is slow
+# until their results are cached.
 tables = tables_before("09_ledger", study, out, report.exact)
 entries = ledger.build_ledger(paper, tables)
 
@@ -119,7 +120,7 @@ if "punctuation" in tables:
         panels=["measure"],
         axis=plots.contrast_axis(tests),
     )
-    figure.set_figwidth(5.2)  # It stands beside the overview's text.
+    figure.set_figwidth(5.2)  # The figure must fit beside the text of the overview page.
     report.figure(
         figure,
         "summary",

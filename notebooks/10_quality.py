@@ -90,7 +90,7 @@ report.finding(findings.accuracy(readers, experiment.answers.unknown))
 report.finding(findings.suspects(suspects.readers, suspects.trials))
 report.table(suspects.checks, "checks", "What was checked, and what could not be.")
 report.table(suspects.readers, "suspect_readers", "Readers to look at.", optional=True)
-# A column `task` is read to tell trials apart. It is shown only if the study uses it.
+# The loader uses a `task` column to tell trials apart. Show that column only if the study names it.
 hidden = [*experiment.made_up, *({"task"} - set(study.named))]
 trials = suspects.trials.drop(columns=hidden, errors="ignore")
 report.table(trials, "suspect_trials", "Trials to look at.", folded=True, optional=True)

@@ -272,7 +272,7 @@ if report.has(len(residuals), "a fitted linear model"):
     for (left, right), (_, rows) in zip(grid, models, strict=True):
         for axes, x in [(left, "fitted"), (right, "quantile")]:
             sns.scatterplot(rows, x=x, y="residual", s=4, alpha=0.4, lw=0, ax=axes)
-            axes.set_rasterized(True)  # So many points would make a large, slow PDF.
+            axes.set_rasterized(True)  # As vectors, so many points would make a large, slow PDF.
         left.axhline(0, color="black", lw=0.6)
         right.axline((0, 0), slope=1, color="black", lw=0.6)
         title = row_label(rows.iloc[0], keys)

@@ -26,6 +26,6 @@ from analysis.report.methods import methods_paragraph
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
 experiment = analysis.Experiment(study, all_columns=False)
-# Outside a build, this first runs the study's other notebooks.
+# If you run this notebook alone, the next line first runs the study's other notebooks.
 tables = tables_before("12_methods", study, out, report.exact)
 report.passage(methods_paragraph(experiment, tables), "methods")

@@ -48,7 +48,8 @@ report.require(
 )
 report.say(study.data.note)
 
-# A group is scored only by the models that the study gives it, such as those of its language.
+# For each group, keep only the language models that the study lists for it (those of its language,
+# for example).
 for group, columns in study.prediction.surprisal.items():
     others = [column for column in surprisal_columns(words).values() if column not in columns]
     if study.group:

@@ -58,7 +58,7 @@ report.say(study.data.note)
 
 # %%
 def draw_shapes(curves: pd.DataFrame) -> Figure:
-    """The spline with its band, and the straight line, for each group."""
+    """Plot the spline with its confidence band, and the straight line, for each group."""
     height = 2.3 if curves["group"].nunique() > 3 else 3.2
     panels = plots.Panels(curves, by=["group"], height=height)
     for axes, rows in panels:

@@ -77,6 +77,7 @@ SENTENCES = [
 
 
 def parses(rules: str, sentence: str) -> list:
+    """Return every tree that these rules give to the sentence."""
     return list(ChartParser(CFG.fromstring(rules)).parse(sentence.split()))
 
 
@@ -119,6 +120,7 @@ report.table(rules.astype({"rule": str}), "rules", "Grammar (13), reconstructed.
 
 
 def trees_of(grammar: Grammar, sentence: list[str]) -> list:
+    """Return every tree that the grammar gives to the sentence."""
     return list(ChartParser(CFG(grammar.start, list(grammar.probability))).parse(sentence))
 
 
@@ -268,7 +270,7 @@ CONTENT = ["excellent", "rarely", "coach", "toward", "player", "thrown", *SET]
 
 
 def entries_for(treebank: list, given: dict = SET) -> dict:
-    """Each content word's counts by tag: the treebank's, and those that we set."""
+    """Return each content word's counts by tag, from the treebank and from the counts we set."""
     counted = {word: Counter() for word in CONTENT}
     for tree in treebank:
         for word, tag in tree.pos():
@@ -309,6 +311,7 @@ RUNS = 500
 def parse(
     grammar: Grammar, sentence: list[str], particles: int = 30, runs: int = RUNS
 ) -> pd.DataFrame:
+    """Run the particle parser, and track the analysis of "play" as a noun."""
     place = sentence.index("play")
     return run_particles(grammar, sentence, place, ["NN"], particles, runs, seed=study.seed)
 
@@ -397,7 +400,7 @@ LEVELS = [0.15, NOISE, 0.35, 0.5, 0.75]
 
 
 def revisions(grammar: Grammar, noise: float, beam: int = 200) -> dict:
-    """For each preposition and verb, the belief before and after the verb."""
+    """For each preposition and verb, return the reader's belief before and after the verb."""
     reader = NoisyReader(grammar, noise, beam)
     revised = {}
     for preposition in ("at", "toward"):
@@ -408,6 +411,7 @@ def revisions(grammar: Grammar, noise: float, beam: int = 200) -> dict:
 
 
 def signals(grammar: Grammar, noise: float = NOISE, beam: int = 200) -> dict:
+    """Return the error identification signal for each preposition and verb."""
     return {name: error_signal(one) for name, one in revisions(grammar, noise, beam).items()}
 
 
@@ -449,13 +453,14 @@ report.figure(
 
 
 def with_ratios(table: pd.DataFrame) -> pd.DataFrame:
-    """The paper predicts that both are above 1."""
+    """Add two ratios of error signals. The paper predicts that both ratios are above 1."""
     over_thrown = table["at, tossed"] / table["at, thrown"]
     over_toward = table["at, tossed"] / table["toward, tossed"]
     return table.assign(tossed_over_thrown=over_thrown, at_over_toward=over_toward)
 
 
 def in_words(table: pd.DataFrame) -> str:
+    """Describe the range of the two ratios in words."""
     return (
         f"the signal at “tossed” is {span(table['tossed_over_thrown'], '.1f')} times that at "
         f"“thrown”, and {span(table['at_over_toward'], '.1f')} times that at “tossed” with "

@@ -1,4 +1,4 @@
-"""Published results on other data, which some pages show for comparison."""
+"""Show published results on other data, for comparison with a page's own results."""
 
 from pathlib import Path
 

@@ -1,1 +1,1 @@
-"""Kuribayashi et al. (2021): whether a better language model predicts reading times better."""
+"""Kuribayashi et al. (2021): does a better language model predict reading times better?"""

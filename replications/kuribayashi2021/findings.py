@@ -1,4 +1,4 @@
-"""Sentences on how well surprisal predicts reading times."""
+"""Write the sentences that report how well surprisal predicts reading times."""
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ SOURCES_OF_VARIANCE = {"by_position": "Position in the sentence", "by_pos": "par
 
 
 def predictive_power(power: pd.DataFrame, ranks: pd.DataFrame) -> str:
-    """How much surprisal helps to predict reading times, and whether better models help more."""
+    """Describe how much surprisal improves prediction, and whether better models help more."""
     sound = power.dropna(subset="p")
     if sound.empty:
         return broken_fits(power)
@@ -40,7 +40,10 @@ def predictive_power(power: pd.DataFrame, ranks: pd.DataFrame) -> str:
 
 
 def unevenness(table: pd.DataFrame, measure: str) -> str:
-    """The shares of variance in the measure and in surprisal due to position and word class."""
+    """Describe how much variance is explained by position and by part of speech.
+
+    The sentence gives the shares both for the reading measure and for surprisal.
+    """
     is_measure = table["variable"] == measure
     clauses = []
     for column, source in SOURCES_OF_VARIANCE.items():
@@ -56,6 +59,7 @@ def unevenness(table: pd.DataFrame, measure: str) -> str:
 
 
 def broken_fits(tests: pd.DataFrame) -> str:
+    """Return a sentence that names the fits that failed on held-out sentences, or "" if none."""
     broken = tests[tests["p"].isna()].drop_duplicates(CELL)
     if broken.empty:
         return ""

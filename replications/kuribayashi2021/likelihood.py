@@ -1,4 +1,7 @@
-"""Comparing linear models by their likelihood on held-out sentences."""
+"""Compare linear models by their likelihood on held-out sentences.
+
+This module also prepares the words and predictors that the analyses of surprisal share.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,9 +16,10 @@ from analysis.core.schema import ONLY_GROUP, surprisal_columns
 
 FOLDS = 10
 FLIPS = 9999
-FLIP_BATCHES = 9  # All flips at once would take much memory.
+FLIP_BATCHES = 9  # The sign flips are drawn in batches to save memory.
 RESAMPLING_SEED = 0
-WILDEST = 1.5  # A miss by more than this many times the range of the data is no prediction.
+# A fit has failed if a held-out error is more than this many times the range of the data.
+WILDEST = 1.5
 
 FEWEST_WORDS = 100
 SPILLOVER = 2
@@ -25,11 +29,11 @@ LEXICAL = ["log_frequency", "length"]
 def held_out_log_likelihood(
     matrix: np.ndarray, y: np.ndarray, sentences: pd.Series, seed: int
 ) -> np.ndarray:
-    """Each row's normal log density in nats, under the fit to the other folds of sentences.
+    """Return each row's cross-validated normal log density, in nats.
 
-    The residual SD is that of the other folds too. A fit that predicts far outside the range of
-    `y` is broken, and all of its densities are NaN. `y` may have a column for each of many
-    responses.
+    The folds consist of whole sentences. Both the coefficients and the residual SD are estimated on
+    the other folds. If any held-out error is much larger than the range of `y`, the fit has failed
+    and all densities are NaN. `y` may have several columns, one for each response.
     """
     sentence_numbers = pd.factorize(sentences, sort=True)[0]
     shuffled = np.random.default_rng(seed).permutation(sentence_numbers.max() + 1)
@@ -48,9 +52,10 @@ def held_out_log_likelihood(
 
 
 def sign_flip_p(gain: np.ndarray, sentences: pd.Series) -> Any:
-    """The one-sided p that the gain is above zero, from flipping the sign of whole sentences.
+    """Return the one-sided p-value for a gain above zero, from a permutation test.
 
-    It is NaN if any gain is. Several columns of gains get a p each.
+    The test flips the signs of whole sentences' gains. The p-value is NaN if any gain is NaN. If
+    `gain` has several columns, the result has a p-value for each column.
     """
     if np.isnan(gain).any():
         return np.nan
@@ -66,7 +71,10 @@ def sign_flip_p(gain: np.ndarray, sentences: pd.Series) -> Any:
 
 @dataclass(frozen=True)
 class Cell:
-    """One group's words for one measure. `surprisals` gives each language model's column."""
+    """One group's words, to be analysed on one measure.
+
+    `surprisals` maps each language model's name to its column in `rows`.
+    """
 
     group: str
     measure: str
@@ -75,18 +83,19 @@ class Cell:
 
     @property
     def labels(self) -> Labels:
+        """The group and measure, which identify this cell in a table of results."""
         return {"group": self.group, "measure": self.measure}
 
 
 def cells_of(words: pd.DataFrame, measures: Columns, group: Columns) -> Iterator[Cell]:
-    """Each measure of each group that has surprisals."""
+    """Yield a `Cell` for each measure of each group. Groups without surprisal are skipped."""
     for labels, rows in split(words, group):
         surprisals = surprisal_columns(rows)
         if not surprisals:
             continue
         name = " ".join(map(str, labels.values())) or ONLY_GROUP
         if "log_frequency" not in rows:
-            # An unlisted word gets half the lowest frequency.
+            # A word with a frequency of 0 gets half the lowest positive frequency.
             lowest = rows.loc[rows["frequency"] > 0, "frequency"].min()
             rows = rows.assign(log_frequency=np.log(rows["frequency"].clip(lower=lowest / 2)))
         for measure in as_list(measures):
@@ -96,7 +105,11 @@ def cells_of(words: pd.DataFrame, measures: Columns, group: Columns) -> Iterator
 def with_earlier(
     rows: pd.DataFrame, columns: Sequence[str], conditions: Columns, reach: int = SPILLOVER
 ) -> pd.DataFrame:
-    """The columns for each word, then for each of the words before it in its text."""
+    """Return the columns for each word, followed by the same columns for the preceding words.
+
+    `reach` is the number of preceding words. Their values are empty if they lie before the start of
+    the text, or if the positions have a gap.
+    """
     trial = ["trial"] if "trial" in rows else []
     texts = rows.groupby([*as_list(conditions), *trial, "text"], observed=True)
     lagged = []
@@ -107,4 +120,5 @@ def with_earlier(
 
 
 def is_enough(rows: pd.DataFrame) -> bool:
+    """Return whether there are enough words and sentences for cross-validation."""
     return len(rows) >= FEWEST_WORDS and rows["sentence_id"].nunique() >= FOLDS

@@ -1,4 +1,4 @@
-"""MECO's word means in eleven languages, with four models' surprisal (Wilcox et al., 2023)."""
+"""Load MECO's word means in 11 languages, with four models' surprisal (Wilcox et al., 2023)."""
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,7 @@ COLUMNS = {
 
 
 def load() -> pd.DataFrame:
-    """The word means, with each language as a `group`."""
+    """Return a row for each word, with the language in the column `group`."""
     return pd.concat(map(_read_language, LANGUAGES), ignore_index=True)
 
 
@@ -39,9 +39,10 @@ def _read_language(code: str) -> pd.DataFrame:
     path = fetch(source(f"meco/{code}.csv"))
     rows = pd.read_csv(path, keep_default_na=False, na_values={"surp": "NA"})
     rows = rows.rename(columns=COLUMNS)
-    # A word with no context, at the start of a text or a sentence, has a 0 that is no real value.
+    # The files use 0 for a word without context (the start of a text or sentence). We make it NaN.
     surprisal = rows["surp"].where((rows["surp"] > 0) & (rows["position"] > 1))
-    # The files give no unit. The monolingual models' must be nats: see docs/companion-studies.md.
+    # The files give no unit for surprisal. We take the monolingual models' values to be in nats.
+    # docs/companion-studies.md gives the reason.
     rows["bits"] = surprisal / np.where(rows["model"].str.startswith("monot"), np.log(2), 1)
     scores = rows.pivot_table("bits", ["text", "position"], "model").add_prefix("surprisal_")
 

@@ -1,7 +1,7 @@
-"""How much surprisal says about reading times.
+"""Measure how well surprisal predicts reading times.
 
-A sentence's last word is left out. Readers linger there, and a model that scores the full stop
-with it would gain.
+The regressions leave out the last word of each sentence. Readers look longer at that word, so a
+language model that adds the full stop's surprisal to it would have an unfair advantage.
 """
 
 import numpy as np
@@ -32,25 +32,26 @@ def predictive_power(
     conditions: Columns = (),
     seed: int = 42,
 ) -> pd.DataFrame:
-    """The gain in held-out log-likelihood per word that each model's surprisal brings.
+    """Return the gain in held-out log-likelihood per word from each model's surprisal.
 
-    The surprisal of a word and of the two before it joins their log frequency and length. The
-    other `conditions` are covariates. The `seed` decides the folds.
+    The baseline has the log frequency and length of the word and of the two preceding words, with
+    the `conditions` as covariates. The full model adds the surprisal of the same three words. The
+    `seed` decides the folds.
 
-    Returns `group`, `measure`, `model`, `n`, `perplexity`, `delta_loglik` in nats, and a one-sided
-    `p`. Within a group every model is judged on the same words, and its perplexity is per word,
-    over those.
+    The columns are `group`, `measure`, `model`, `n`, `perplexity`, `delta_loglik` (in nats) and a
+    one-sided `p`. Within a group, all models are tested on the same words. The perplexity is per
+    word, and is computed on those words.
     """
     cells = cells_of(words, measures, group)
     return stack([(cell.labels, _held_out_gains(cell, conditions, seed)) for cell in cells])
 
 
 def perplexity_against_power(power: pd.DataFrame) -> pd.DataFrame:
-    """Whether better language models predict reading times better.
+    """Summarise whether language models with lower perplexity predict reading times better.
 
-    Returns `group`, `measure`, the model with the `lowest_perplexity`, the one with the
-    `most_power`, and Spearman's `rho` between the two over the models, which is negative if better
-    models are more human-like.
+    Returns `group`, `measure`, the model with the `lowest_perplexity`, the model with the
+    `most_power`, and `rho`. `rho` is Spearman's correlation between perplexity and predictive power
+    across the models. It is negative if models with lower perplexity predict reading times better.
     """
     if power.empty:
         return power
@@ -67,13 +68,13 @@ def perplexity_against_power(power: pd.DataFrame) -> pd.DataFrame:
 
 
 def in_sample_gain(words: pd.DataFrame, measures: Columns, group: Columns = ()) -> pd.DataFrame:
-    """What a word's own surprisal adds to the whole log-likelihood of a fitted model.
+    """Return the gain in total log-likelihood from a word's own surprisal, with no held-out data.
 
-    The baseline has log frequency, length, position and their pairwise products. A sentence's
-    first and last word are left out.
+    The baseline has log frequency, length, position and their pairwise products. The first and last
+    words of each sentence are left out.
 
-    Returns `group`, `measure`, `model`, `n`, `baseline` and `gain`. A fitted gain is never
-    negative, so it is no test.
+    The columns are `group`, `measure`, `model`, `n`, `baseline` and `gain`. An in-sample gain is
+    never negative, so a positive gain alone is not evidence of an effect.
     """
     return stack([(cell.labels, _fitted_gains(cell)) for cell in cells_of(words, measures, group)])
 
@@ -81,13 +82,15 @@ def in_sample_gain(words: pd.DataFrame, measures: Columns, group: Columns = ()) 
 def unevenness(
     words: pd.DataFrame, measure: str, group: Columns = ()
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """How the measure and each surprisal vary, on the words that have them all.
+    """Describe how the measure and each model's surprisal vary from word to word.
 
-    Returns two tables, by `group` and `variable`:
+    Only words that have all of these values are used. Position is grouped into fifths of the
+    sentence. Returns two tables, both with `group` and `variable`:
 
-    - `cv` (SD over mean), and the shares of variance due to the fifth of the sentence
-      (`by_position`) and to part of speech (`by_pos`);
-    - for each `part` of the sentence, the `relative` mean: that part's over the whole's.
+    - The first has `cv` (the SD divided by the mean), and the shares of variance explained by
+      position (`by_position`) and by part of speech (`by_pos`).
+    - The second has a row for each fifth of the sentence (`part`). `relative` is the mean in that
+      part divided by the overall mean.
     """
     summaries = []
     profiles = []

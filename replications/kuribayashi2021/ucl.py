@@ -1,4 +1,4 @@
-"""The UCL corpus's word means, with the surprisal values of de Varda, Marelli and Amenta."""
+"""Load the UCL corpus's word means, with the surprisals of de Varda, Marelli and Amenta."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,11 @@ SUBTLEX_MILLIONS = 51
 
 
 def load() -> pd.DataFrame:
-    """Each sentence is a text. Its first word, which the file leaves out, has no values."""
+    """Return a row for each word. Each sentence counts as one text.
+
+    The file leaves out the first word of each sentence. That word is added here, without measures,
+    frequency or surprisal.
+    """
     path = fetch(source("ucl/all_measures.csv"))
     rows = pd.read_csv(path, keep_default_na=False, na_values=["", "NA"])
     words = pd.DataFrame(
@@ -30,7 +34,8 @@ def load() -> pd.DataFrame:
     measures = rows[list(MEASURES)].rename(columns=MEASURES)
     bits = rows[MODELS] / np.log(2)
     bits.columns = [f"surprisal_{name.removeprefix('s_')}" for name in MODELS]
-    bits["psg_pos"] = rows["psg_pos"] / np.log(2)  # Of the word's tag, so no model of words.
+    # This is the surprisal of the word's tag, so it is not named like the surprisals of words.
+    bits["psg_pos"] = rows["psg_pos"] / np.log(2)
     words = pd.concat([_first_words(rows), words.join([measures, bits])], ignore_index=True)
     return words.assign(sentence=words["text"])
 

@@ -1,4 +1,4 @@
-"""Sentences on the shape of the effect of surprisal."""
+"""Write the sentences that report the shape of the effect of surprisal."""
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from replications.kuribayashi2021.findings import (
 
 
 def shapes(tests: pd.DataFrame, unit: str) -> str:
-    """The slope of reading time on surprisal, and where a curve fits better than a line."""
+    """Describe the slope of reading time on surprisal, and where a curve beats a straight line."""
     sound = tests.dropna(subset="p")
     if sound.empty:
         return broken_fits(tests)

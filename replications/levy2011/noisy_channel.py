@@ -1,8 +1,10 @@
-"""A reader who is unsure of what the words were (Levy, 2008).
+"""The noisy-channel model of a reader who is uncertain about the words (Levy, 2008).
 
-A *reading* is what the text may really have said. Its weight is its probability under the grammar
-times exp(−distance / noise), where the distance from what was seen is in letters: to take one word
-for another costs their edit distance, and to miss a word or imagine one costs its length.
+In this module, a *reading* is a sequence of words that the text may really have contained. The
+weight of a reading is its probability under the grammar times exp(−distance / noise). The distance
+between the reading and the words that were seen is counted in letters. Mistaking one word for
+another costs their edit distance. Missing a word, or seeing a word that is not there, costs the
+length of that word.
 """
 
 from collections import defaultdict
@@ -22,10 +24,11 @@ Belief = dict[Reading, float]  # The probability of each reading of the words so
 
 
 class NoisyReader:
-    """Reads with a grammar at one level of `noise`, following the `beam` likeliest readings.
+    """A simulated reader with a grammar and one level of `noise`.
 
-    It may miss one word after each that it sees. Much noise spreads the belief thin, so check that
-    a wider beam gives the same.
+    The reader keeps only the most probable readings, and `beam` is their number. The reader may
+    miss one word after each word that it sees. With high noise, the probability is spread over many
+    readings, so check that a wider beam gives the same result.
     """
 
     def __init__(self, grammar: Grammar, noise: float, beam: int = 200) -> None:
@@ -37,7 +40,7 @@ class NoisyReader:
         self._charts: dict[Reading, Chart] = {(): Chart.at_start(grammar)}
 
     def read(self, seen: Sequence[str]) -> Belief:
-        """What the reader believes after these words."""
+        """Return the probability of each reading after the reader has seen these words."""
         belief: Belief = {(): 1.0}
         for word in seen:
             belief = self._extended(belief, self._confusion(word), unchanged=self._imagined(word))
@@ -45,7 +48,10 @@ class NoisyReader:
         return belief
 
     def revise(self, belief: Belief, word: str) -> pd.DataFrame:
-        """Each `reading` of the earlier words, with its probability `before` and `after` this."""
+        """Return how seeing one more word changes the belief about the earlier words.
+
+        The table has each `reading`, with its probability `before` and `after` the word is seen.
+        """
         confusion = self._confusion(word)
         foreseen = [self._chart(reading).next_words() @ confusion for reading in belief]
         before = np.array(list(belief.values()))
@@ -54,7 +60,7 @@ class NoisyReader:
         return pd.DataFrame({"reading": readings, "before": before, "after": after / after.sum()})
 
     def _confusion(self, seen: str) -> np.ndarray:
-        """For each of the grammar's words, the weight of seeing this in its place."""
+        """For each word of the grammar, return the weight of perceiving that word as `seen`."""
         distances = np.array([_distance(word, seen) for word in self.vocabulary])
         return np.exp(-distances / self.noise) * self._is_real
 
@@ -62,7 +68,7 @@ class NoisyReader:
         return np.exp(-len(seen) / self.noise)
 
     def _extended(self, belief: Belief, confusion: np.ndarray, unchanged: float) -> Belief:
-        """Each reading goes on with a word, or stays as it is. The likeliest results are kept."""
+        """Extend each reading by one word or leave it unchanged, and keep the likeliest results."""
         readings = list(belief)
         next_words = np.array([self._chart(reading).next_words() for reading in readings])
         longer = next_words * confusion * np.array(list(belief.values()))[:, None]
@@ -86,7 +92,10 @@ class NoisyReader:
 
 
 def error_signal(revision: pd.DataFrame) -> float:
-    """How far a word moves the belief about the words before it: a KL divergence, in bits."""
+    """Return how much a word changes the belief about the earlier words.
+
+    The value is the Kullback–Leibler divergence in bits, computed from the table of `revise`.
+    """
     return float(entropy(revision["after"], revision["before"], base=2))
 
 

@@ -1,7 +1,8 @@
-"""A parser that keeps only a few analyses, drawn at random (Levy, Reali and Griffiths, 2009).
+"""A particle filter that parses with only a few analyses (Levy, Reali and Griffiths, 2009).
 
-Each particle is one partial tree, built from the top down. At each word the particles are drawn
-anew by how well they foresaw it, and then take it in. The parser fails when none can.
+Each particle is one partial tree, built from the top down. At each word, the particles are
+resampled in proportion to the probability that they gave to the word. Each particle is then
+extended to include the word. The parser fails if no particle can be extended.
 """
 
 from collections.abc import Collection, Sequence
@@ -16,33 +17,39 @@ import pandas as pd
 from analysis.text.grammars.chart import word_probabilities
 from analysis.text.grammars.grammar import Grammar
 
-WORD = -1  # In place of a next state: the category is the word itself.
+WORD = -1  # Used in place of a next state when the category produces the word directly.
 
 
 @dataclass(frozen=True)
 class Particle:
-    """The states of its open phrases from the top down, and the category of each word so far."""
+    """One partial tree.
+
+    `stack` has the states of the open phrases, from the top down. `tags` has the category of each
+    word so far.
+    """
 
     stack: tuple[int, ...] = ()
     tags: tuple[int, ...] = ()
 
 
 class _Word:
-    """The ways in which a partial tree can take in one word."""
+    """The ways in which a partial tree can be extended to include one word."""
 
     def __init__(self, grammar: Grammar, emission: np.ndarray) -> None:
         self.emission = emission
-        self.opens = grammar.corner_closure @ emission  # That each category begins with the word.
+        # The probability that each category starts with this word.
+        self.opens = grammar.corner_closure @ emission
         self.before = grammar.before
         self.onward = np.where(grammar.before >= 0, grammar.step * self.opens[grammar.child], 0)
         totals = np.bincount(grammar.before.clip(0), self.onward, len(grammar.before))
-        self.continues = totals.tolist()  # That each state's next child does.
+        # The probability that each state's next child starts with this word.
+        self.continues = totals.tolist()
         self.stop = grammar.stop.tolist()
         self.child = grammar.child.tolist()
         self.successors = cache(self._successors)
 
     def by_depth(self, particle: Particle) -> list[float]:
-        """The probability of the word in the lowest open phrase, in the one above, and so on."""
+        """Return the probability that the word comes next in each open phrase, lowest first."""
         if not particle.tags:
             return [self.opens[0]]
         closed = 1.0
@@ -53,7 +60,11 @@ class _Word:
         return probabilities
 
     def extend(self, particle: Particle, random: Random) -> Particle:
-        """Close some phrases, and open new ones down to the word, each by its probability."""
+        """Return the particle extended by this word.
+
+        Some phrases are closed, and new phrases are opened down to the word. Each choice is drawn
+        at random according to its probability.
+        """
         stack = list(particle.stack)
         state = 0
         if particle.tags:
@@ -82,11 +93,18 @@ def run_particles(
     runs: int,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Parse a sentence many times, and follow the analysis that gives a word one of the `tags`.
+    """Parse a sentence many times, and track one analysis of an ambiguous word.
 
-    Returns a row for each `word`, and one for the end: the analysis's `exact` probability; its mean
-    `share` of the particles and a run's mean `error`, in the runs that get so far; and their share,
-    `survival`. The first three are empty before the word, whose place is `ambiguous`.
+    `ambiguous` is the index of that word. The tracked analysis gives the word one of the `tags`.
+    Returns a row for each `word` and a row for the end of the sentence, with these columns:
+
+    - `exact` is the exact probability of the analysis.
+    - `share` is the mean share of the particles that have the analysis.
+    - `error` is the mean absolute difference between a run's share and the exact probability.
+    - `survival` is the share of runs that have not failed by this word.
+
+    `share` and `error` are means over the surviving runs. The first three columns are empty before
+    the ambiguous word.
     """
     is_tagged = np.array([str(category) in tags for category in grammar.categories])
     steps = [_Word(grammar, grammar.emission(word)) for word in words]
@@ -113,7 +131,7 @@ def run_particles(
 def _parse(
     grammar: Grammar, steps: list[_Word], count: int, random: Random
 ) -> list[list[Particle]]:
-    """The particles after each word and after the end, for as long as there are any."""
+    """Return the particles after each word and after the end. Stop early if the parser fails."""
     particles = [Particle()] * count
     history: list[list[Particle]] = []
     for word in steps:
@@ -131,7 +149,11 @@ def _parse(
 def _exact_shares(
     grammar: Grammar, words: Sequence[str], ambiguous: int, is_tagged: np.ndarray
 ) -> pd.Series:
-    """The probability of each prefix with the word held to those tags, over that without."""
+    """Return the probability that the ambiguous word has one of the tags, after each word.
+
+    This is the probability of the prefix with the word restricted to those tags, divided by the
+    probability of the prefix without that restriction.
+    """
     emissions = [grammar.emission(word) for word in words]
     free = pd.Series(word_probabilities(grammar, emissions)).cumprod()
     emissions[ambiguous] = emissions[ambiguous] * is_tagged

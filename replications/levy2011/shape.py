@@ -1,6 +1,6 @@
-"""Whether reading time is linear in surprisal.
+"""Test whether reading time is a linear function of surprisal.
 
-A sentence's last word is left out, because readers look longer there for other reasons.
+The last word of each sentence is left out, because readers look longer there for other reasons.
 """
 
 import numpy as np
@@ -34,19 +34,22 @@ def shape(
     conditions: Columns = (),
     seed: int = 42,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each measure on a cubic spline in surprisal, and on a straight line.
+    """Compare a cubic spline in surprisal with a straight line, for each measure.
 
-    The surprisal is that of the model with the lowest perplexity, without its highest 1%. The
-    controls are splines in log frequency and length, and the word before's three values. The
-    `seed` decides the folds and the simulation of power.
+    The surprisal comes from the language model with the lowest perplexity, and its highest 1% of
+    values are left out. Both fits are adjusted for splines in log frequency and length, for the
+    previous word's log frequency, length and surprisal, and for the `conditions`. The `seed`
+    decides the folds and the simulation of power.
 
-    Returns two tables, by `group` and `measure`:
+    Returns two tables, both with `group` and `measure`:
 
-    - `model`, `n`, the line's `slope` per bit, the spline's held-out gain `delta_loglik`, and its
-      one-sided `p`, both empty if a held-out fit broke down; and the test's `power` against a time
-      that rises with the square of surprisal, at the same overall slope;
-    - over `surprisal`: the spline's `effect` from the median, its pointwise 95% band from
-      resampling sentences, and the `line`.
+    - The tests have `model`, `n`, the line's `slope` per bit, the spline's held-out gain
+      `delta_loglik`, and a one-sided `p`. The last two are empty if a held-out fit failed. `power`
+      is the test's power to detect a time that rises with the square of surprisal, at the same
+      overall slope.
+    - The curves have a row for each value of `surprisal` on a grid. `effect` is the spline and
+      `line` is the straight line, both relative to the median surprisal. `low` and `high` give the
+      spline's pointwise 95% band, from resampling sentences.
     """
     tests = []
     curves = []
@@ -60,7 +63,7 @@ def shape(
 def _spline_against_line(
     cell: Cell, conditions: Columns, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The two tables of `shape` for one cell. They are empty if it has too few words."""
+    """Return the two tables of `shape` for one cell. They are empty if it has too few words."""
     model = _lowest_perplexity(cell)
     column = cell.surprisals[model]
     predictors = [*LEXICAL, column]
@@ -100,10 +103,11 @@ def _spline_against_line(
 def _power_against_square(
     straight: np.ndarray, curved: np.ndarray, y: np.ndarray, sentences: pd.Series, seed: int
 ) -> float:
-    """How often the test finds a planted square, amid the data's own noise.
+    """Return the share of simulations in which the test detects a quadratic effect.
 
-    Surprisal is the first column of `straight`. Its term gives way to a square that has the same
-    slope, and each simulation flips the signs of whole sentences' residuals.
+    Surprisal is the first column of `straight`. The simulations replace its linear term by a
+    squared term with the same overall slope. The noise is the data's own residuals, and each
+    simulation flips their signs at random for whole sentences.
     """
     square = straight[:, 0] ** 2
     coefficients, of_square = np.linalg.lstsq(straight, np.column_stack([y, square]))[0].T
@@ -119,7 +123,7 @@ def _power_against_square(
 
 
 def _lowest_perplexity(cell: Cell) -> str:
-    """The model with the lowest mean surprisal on the words that all models score."""
+    """Return the model with the lowest mean surprisal on the words that all models score."""
     shared = cell.rows[list(cell.surprisals.values())].dropna()
     return min(cell.surprisals, key=lambda model: shared[cell.surprisals[model]].mean())
 
@@ -127,7 +131,7 @@ def _lowest_perplexity(cell: Cell) -> str:
 def _spline_curve(
     surprisal: np.ndarray, spline: SplineTransformer, fits: np.ndarray, slope: float
 ) -> pd.DataFrame:
-    """The spline with its band, and the line, as differences from the median surprisal."""
+    """Return the spline, its band and the line, relative to their values at median surprisal."""
     grid = np.linspace(surprisal.min(), surprisal.max(), CURVE_POINTS)
     median = np.median(surprisal)
     basis = spline.transform(grid[:, None]) - spline.transform([[median]])
@@ -141,15 +145,18 @@ def _spline_curve(
 
 
 def _lexical_splines(values: pd.DataFrame) -> np.ndarray:
-    """Curved over the bulk of the words; straight beyond, where a curve would hang on one word."""
+    """Return spline columns that are curved from the 1st to the 99th percentile.
+
+    Outside that range the fit is linear, because a curve there could depend on a single word.
+    """
     lowest, highest = values.quantile([0.01, 0.99]).to_numpy()
     bulk = values.clip(lowest, highest, axis="columns")
     return np.hstack([SplineTransformer(3, include_bias=False).fit_transform(bulk), values])
 
 
 def _resampled_fits(matrix: np.ndarray, y: np.ndarray, sentences: pd.Series) -> np.ndarray:
-    """The coefficients on the data as it is, and then on each resample of its sentences."""
-    # A resample's X'X and X'y are weighted sums of its sentences', so each is computed only once.
+    """Return the coefficients for the original data, and then for each resample of sentences."""
+    # X'X and X'y are computed once for each sentence. A resample needs only their weighted sums.
     cross_products = []
     for rows in sentences.groupby(sentences.to_numpy()).indices.values():
         cross_products.append(matrix[rows].T @ np.column_stack([matrix[rows], y[rows]]))

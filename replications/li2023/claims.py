@@ -1,4 +1,4 @@
-"""A paper's claims as checks on result tables, and the rules that turn checks into verdicts."""
+"""Express a paper's claims as checks on result tables, and turn the checks into verdicts."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from replications.li2023.paper import CLOSE_SHARE, UNKNOWN_CAUSE
 Tables = Mapping[str, pd.DataFrame]
 Test = Callable[[Tables], pd.Series]
 
-# Ends the name of a table that was made again without the words beside punctuation.
+# The suffix of a table that was recomputed without the words next to punctuation.
 NO_MARKS = "_no_marks"
 MOST_NAMES = 6
 WITHIN_NOISE = (
@@ -41,7 +41,7 @@ MEANINGS = {
 
 
 class NotRun(Exception):
-    """What a claim looks at was not computed. The message says why."""
+    """Raised when the results that a claim needs were not computed. The message says why."""
 
 
 class BuiltTables(dict[str, pd.DataFrame]):
@@ -51,7 +51,7 @@ class BuiltTables(dict[str, pd.DataFrame]):
         raise NotRun("This study does not build the tables that it needs.")
 
     def without_marks(self) -> "BuiltTables":
-        """The same tables, each replaced by its twin from the words away from marks, if any."""
+        """Return the tables, using the version without words next to punctuation if any exists."""
         twins = {
             name.removesuffix(NO_MARKS): table
             for name, table in self.items()
@@ -62,13 +62,18 @@ class BuiltTables(dict[str, pd.DataFrame]):
 
 @dataclass(frozen=True)
 class Claim:
-    """A claim covers one or more comparisons, such as one for each task and measure.
+    """One claim of the paper, with the functions that test it.
 
-    `check` says whether the paper's own method gives each comparison as stated, and `cause` gives
-    the reason if it does not. `retest` grades each comparison by the test that the sentence
-    `stricter` describes: 1 if it supports the claim, -1 if it contradicts it, and otherwise 0.
-    `aside` adds what else a fair reader should know. `item` is the paper's table or figure behind
-    the claim, and `topic` names the claim in the summary.
+    A claim covers one or more comparisons, such as one for each task and measure.
+
+    - `check` returns whether the paper's own method gives the stated result in each comparison.
+    - `cause` returns the reason when the paper's method does not give the stated result.
+    - `retest` grades each comparison by a stricter test. The grade is 1 if the test supports the
+      claim, -1 if it contradicts the claim, and 0 otherwise.
+    - `stricter` is a sentence that describes the stricter test.
+    - `aside` returns any further results that a reader needs to judge the claim fairly.
+    - `item` is the paper's table or figure on which the claim rests.
+    - `topic` is the wording of the claim in the summary.
     """
 
     section: str
@@ -82,7 +87,7 @@ class Claim:
     topic: str = ""
 
     def reproduction(self, tables: BuiltTables) -> dict[str, str]:
-        """By the paper's method: what was `rebuilt`, the `verdict` and a `note`."""
+        """Check the claim by the paper's method, and return `rebuilt`, `verdict` and `note`."""
         try:
             checks = self.check(tables)
         except NotRun as reason:
@@ -97,7 +102,7 @@ class Claim:
         return {"rebuilt": rebuilt, "verdict": verdict, "note": note}
 
     def robustness(self, tables: BuiltTables) -> dict[str, str]:
-        """By the stricter analysis: the `robustness`, a key of `MEANINGS`, and its `evidence`."""
+        """Run the stricter test, and return `robustness` (a key of `MEANINGS`) and `evidence`."""
         try:
             grades = self.retest(tables)
         except NotRun as reason:
@@ -118,7 +123,10 @@ class Claim:
 
 
 def verdict_on(grades: pd.Series) -> str:
-    """The one rule for every claim. Half is no majority.
+    """Return the verdict on a claim from the grades of its comparisons.
+
+    A claim holds if more than half of the grades support it and none contradicts it. It fails in
+    the reverse case. Otherwise the result is inconclusive.
 
     >>> verdict_on(pd.Series([1, 1, 0])), verdict_on(pd.Series([-1, -1, 0]))
     ('holds', 'fails')
@@ -136,7 +144,7 @@ def verdict_on(grades: pd.Series) -> str:
 
 
 def impossible(reason: str) -> Test:
-    """A test that cannot be run."""
+    """Return a test that always raises `NotRun` with this reason."""
 
     def test(_: Tables) -> pd.Series:
         raise NotRun(reason)
@@ -145,21 +153,25 @@ def impossible(reason: str) -> Test:
 
 
 def side_of_zero(rows: pd.DataFrame) -> pd.Series:
-    """1 where the interval from `low` to `high` lies above zero, -1 where below, and else 0."""
+    """Return 1 where the interval from `low` to `high` is above zero, -1 where below, else 0."""
     return (rows["low"] > 0).astype(int) - (rows["high"] < 0).astype(int)
 
 
 def some_difference(rows: pd.DataFrame, negligible: float | pd.Series) -> pd.Series:
-    """1 where the interval leaves out zero; else -1 where all of it is `negligible`; else 0."""
+    """Grade the claim that there is a difference in either direction.
+
+    The grade is 1 where the interval excludes zero. It is -1 where the interval includes zero and
+    lies within ±`negligible`, and 0 otherwise.
+    """
     differs = side_of_zero(rows) != 0
     is_negligible = (rows["low"] > -negligible) & (rows["high"] < negligible)
     return differs.astype(int).mask(is_negligible & ~differs, -1)
 
 
 def gap(larger: pd.DataFrame, smaller: pd.DataFrame) -> pd.DataFrame:
-    """The difference in `value` with its `se`, taking the two as independent.
+    """Return the difference in `value` between two tables, with its standard error `se`.
 
-    Rows match by index.
+    Rows are matched by index, and the two values are assumed to be independent.
     """
     difference = larger["value"] - smaller["value"]
     se = np.hypot(larger["se"], smaller["se"])
@@ -167,9 +179,10 @@ def gap(larger: pd.DataFrame, smaller: pd.DataFrame) -> pd.DataFrame:
 
 
 def beyond_noise(rows: pd.DataFrame) -> pd.Series:
-    """`side_of_zero` for a `value` and its `se`.
+    """Return 1 where `value` is significantly above zero, -1 where below, and 0 otherwise.
 
-    A value that was picked from a `family` of several is corrected for their number.
+    The test uses the standard error `se`. If a value was selected from several, the column `family`
+    gives their number, and Bonferroni's correction is applied.
     """
     family = rows.get("family", 1)
     margin = -ndtri(ALPHA / 2 / family) * rows["se"]
@@ -178,7 +191,8 @@ def beyond_noise(rows: pd.DataFrame) -> pd.Series:
 
 
 def _support(grades: pd.Series) -> str:
-    """
+    """Say in words how many comparisons support the claim, and which contradict it.
+
     >>> _support(pd.Series({"ffd": 1, "sfd": 0, "tfd": -1}))
     'supports the claim in 1 of 3 comparisons, and contradicts it in 1 (TFD)'
     """
@@ -194,7 +208,7 @@ def _support(grades: pd.Series) -> str:
 
 
 def _names(comparisons: pd.Series) -> str:
-    """The comparisons by their index, cut short if there are many."""
+    """List the comparisons by their index labels. A long list is shortened."""
     names = []
     for label in comparisons.index:
         codes = label if isinstance(label, tuple) else (label,)

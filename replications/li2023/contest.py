@@ -1,4 +1,4 @@
-"""Our predictor beside the CatBoost of Li et al. (2023), on the same rows and folds."""
+"""Compare our model with the CatBoost model of Li et al. (2023), on the same rows and folds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -32,12 +32,12 @@ from replications.li2023.layout import EDGES
 from replications.li2023.layout_features import layout_features, predict_with_layout
 
 REFERENCE = "paper"
-# The authors' CatBoost with one change: its squared error is that of the target's root.
+# This variant is the authors' CatBoost, fitted to the square root of the target.
 LOSS_ONLY = "loss only"
-SHIFT = 25  # In ms, added before the root is taken, as our model adds about as much.
+SHIFT = 25  # In ms. It is added before the square root is taken. Our model adds about as much.
 
 SPLITS: list[Split] = ["rows", "sentences", "passages"]
-# Each model, and the splits on which it runs.
+# The splits on which each variant of the two models is run.
 THEIR_VARIANTS: dict[str, list[Split]] = {REFERENCE: SPLITS, LOSS_ONLY: ["sentences"]}
 OUR_VARIANTS: dict[str, list[Split]] = {
     "text only": ["sentences", "passages"],
@@ -48,11 +48,11 @@ OUR_VARIANTS: dict[str, list[Split]] = {
 
 @dataclass(frozen=True)
 class Contest:
-    """A problem, with the further features that our predictor uses.
+    """A prediction problem, with the additional features that our model uses.
 
-    They are those of the `text`, those of the experiment's `setting`, and the `places` from which
-    the layout is inferred. These tables may have more rows than the problem: a word that is not
-    predicted still holds its place in the text.
+    `text` has the features of the text, and `setting` has the features of the experiment, such as
+    the task. `places` has the columns from which the page layout is inferred. These tables may have
+    more rows than the problem, because they include the words that are not predicted.
     """
 
     problem: Problem
@@ -66,7 +66,7 @@ class Contest:
         return self.problem.targets.reindex(self.text.index)
 
     def fold_of_row(self, folds: Folds) -> pd.Series:
-        """The fold in which each word of the text is held out, or -1 for a word with no targets."""
+        """Return the fold in which each word is held out, or -1 for a word without targets."""
         has_target = self.problem.targets.notna().any(axis="columns")
         sentences = self.problem.sentences[has_target]
         fold = pd.Series(folds.assign(sentences), sentences.index)
@@ -74,15 +74,19 @@ class Contest:
 
 
 def contests_of(experiment: Experiment) -> list[Contest]:
-    """For each group. Words that the study drops stay, without targets, as context."""
+    """Return a `Contest` for each group.
+
+    Words that the study excludes are kept as context for other words, but have no targets.
+    """
     groups = words_by_group(experiment.whole_text, experiment.study)
     return [_contest(rows, experiment, group) for group, rows in groups.items()]
 
 
 def line_edges(experiment: Experiment) -> pd.DataFrame:
-    """For each word, its chances of lying at a line's start or end, or ending a paragraph or page.
+    """Return each word's probability of being at the edge of a line, paragraph or page.
 
-    They are inferred from the eye movements on other sentences.
+    The columns cover the start of a line, the end of a line, the end of a paragraph and the end of
+    a page. The probabilities are inferred from the eye movements on other sentences.
     """
     calls = [
         {
@@ -100,7 +104,7 @@ def line_edges(experiment: Experiment) -> pd.DataFrame:
 
 
 class Entry(NamedTuple):
-    """One model on one target of a contest, which is given by its number: a row of the results."""
+    """Identifies one row of the results. `contest` is an index into the list of contests."""
 
     contest: int
     split: Split
@@ -108,7 +112,7 @@ class Entry(NamedTuple):
     model: str
 
 
-# The fold of each row, by the contest's number and the split.
+# The fold of each row, for each contest (by index) and split.
 FoldsOfRows = dict[tuple[int, Split], pd.Series]
 # Held-out predictions, for the rows where the entry's target is known.
 Predictions = dict[Entry, np.ndarray]
@@ -118,13 +122,13 @@ Predictions = dict[Entry, np.ndarray]
 def compare_models(
     contests: Sequence[Contest], measures: Sequence[str], folds: Folds, exact: bool = False
 ) -> pd.DataFrame:
-    """The held-out error of the authors' model and of ours, in each variant and on each split.
+    """Return the held-out error of each variant of the authors' model and of our model.
 
-    The model `paper` has the authors' settings on held-out sentences, where the main comparison is
-    made. The other fits of their model have the fast settings, unless `exact`.
+    The model named `paper` uses the authors' settings on held-out sentences, which is the main
+    comparison. The other fits of the authors' model use the fast settings, unless `exact` is true.
 
-    Returns `group`, `measure`, `split`, `model`, the columns of `assess`, whose `gain` is over the
-    model `paper`, and the `settings` of the authors' model.
+    The columns are `group`, `measure`, `split`, `model`, the columns of `assess`, and the
+    `settings` of the authors' model. `gain` is relative to the model named `paper`.
     """
     fold_of_row: FoldsOfRows = {}
     for number, contest in enumerate(contests):
@@ -162,7 +166,7 @@ def compare_models(
 
 
 def inputs(contest: Contest, variant: str) -> dict[str, pd.DataFrame | None]:
-    """The `features` and `places` that one of our variants may see."""
+    """Return the `features` and `places` that this variant of our model may use."""
     if variant == "text only":
         return {"features": contest.text, "places": None}
     features = contest.text.join(contest.setting)
@@ -195,13 +199,13 @@ def _contest(rows: pd.DataFrame, experiment: Experiment, group: str) -> Contest:
 
 
 def _entries(contests: Sequence[Contest], measures: Sequence[str]) -> list[Entry]:
-    """All that is scored, in the order of the results."""
+    """List every combination of contest, split, measure and model that is scored, in order."""
     models = THEIR_VARIANTS | OUR_VARIANTS
     entries = []
     for number, split in product(range(len(contests)), SPLITS):
         targets = measures
         if split == "rows":
-            # Only here are there published values to set the SDs beside.
+            # The SDs are predicted only on this split, because only it has published values.
             targets = list(contests[number].problem.targets)
         for measure, model in product(targets, models):
             if split in models[model]:
@@ -219,7 +223,7 @@ def _their_trial(contest: Contest, entry: Entry, folds: Folds, exact: bool) -> T
 
 
 def _their_predictions(trials: dict[Entry, Trial], fold_of_row: FoldsOfRows) -> Predictions:
-    """The authors' CatBoost, which is fitted to one target at a time, on the contest's folds."""
+    """Return the held-out predictions of the authors' CatBoost, fitted to each target alone."""
     calls = []
     for entry, trial in trials.items():
         folds = fold_of_row[entry.contest, entry.split].loc[trial.features.index]
@@ -237,7 +241,7 @@ def _their_predictions(trials: dict[Entry, Trial], fold_of_row: FoldsOfRows) -> 
 def _our_predictions(
     contests: Sequence[Contest], fold_of_row: FoldsOfRows, fold_count: int
 ) -> Predictions:
-    """Our model, which is fitted to all targets at once, and one fold at a time."""
+    """Return the held-out predictions of our model, fitted to all targets at once in each fold."""
     runs = []
     # The slowest variant goes first, so that no core waits long at the end.
     for variant in reversed(OUR_VARIANTS):

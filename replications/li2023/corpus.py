@@ -1,4 +1,7 @@
-"""MCFIX (Li et al., 2023): word means of Mandarin and Cantonese readers. See docs/mcfix.md."""
+"""Load MCFIX (Li et al., 2023), which has the word means of Mandarin and Cantonese readers.
+
+docs/mcfix.md describes the corpus and its two versions.
+"""
 
 import csv
 from difflib import SequenceMatcher
@@ -12,7 +15,7 @@ from analysis.study.plugins import Corpus
 from analysis.text.spelling import bare
 
 Version = Literal["release", "features"]
-Sentence = dict[int, str]  # Each row's word, without punctuation.
+Sentence = dict[int, str]  # Maps each row's index to its word, without punctuation.
 
 SCRIPTS = {"Mandarin": "simp", "Cantonese": "trad"}
 TASKS = ("NR", "TSR")
@@ -42,7 +45,11 @@ COLUMNS = {
 
 
 def load_release() -> pd.DataFrame:
-    """The May 2023 release, with the earlier files' surprisal and an inferred number of readers."""
+    """Return the words of the May 2023 release.
+
+    Surprisal is copied from the February 2023 files. The number of readers, `n_readers`, is
+    inferred from the means.
+    """
     words = _read("release")
     scored = _read("features")
     for group, rows in words.groupby("group"):
@@ -51,9 +58,9 @@ def load_release() -> pd.DataFrame:
 
 
 def load_features() -> pd.DataFrame:
-    """The February 2023 files, on which the prediction experiment ran.
+    """Return the words of the February 2023 files, which the paper used for prediction.
 
-    `file_row` keeps the order of the rows, which decides the authors' folds.
+    `file_row` records the order of the rows, because the authors' folds depend on that order.
     """
     words = _read("features")
     return words.assign(file_row=words.index)
@@ -74,7 +81,11 @@ def _read_file(version: Version, group: str, task: str) -> pd.DataFrame:
 
 
 def _carry_surprisal(scored: pd.DataFrame, words: pd.DataFrame) -> pd.DataFrame:
-    """Align the two versions by sentence, punctuation aside, trying the same task first."""
+    """Return the surprisals in `scored` for the matching rows of `words`.
+
+    The two versions are aligned sentence by sentence, ignoring punctuation. A match in the same
+    task is preferred to a match in the other task.
+    """
     copies = _sentences(scored)
     scored_row: dict[int, int] = {}
     for (task, text), sentence in _sentences(words).items():
@@ -94,7 +105,7 @@ def _sentences(words: pd.DataFrame) -> dict[tuple[str, int], Sentence]:
 
 
 def _align(first: Sentence, second: Sentence) -> list[tuple[int, int]]:
-    """The pairs of rows that hold the same word."""
+    """Return the pairs of rows that hold the same word in the two versions of a sentence."""
     matcher = SequenceMatcher(None, list(first.values()), list(second.values()), autojunk=False)
     first_rows = list(first)
     second_rows = list(second)
@@ -106,7 +117,11 @@ def _align(first: Sentence, second: Sentence) -> list[tuple[int, int]]:
 
 
 def _count_readers(words: pd.DataFrame) -> pd.Series:
-    """14 or 15 for each sentence: whichever turns more means back into whole milliseconds."""
+    """Infer whether each sentence had 14 or 15 readers.
+
+    A mean times the true number of readers is a whole number of milliseconds. We choose the number
+    for which this is true of more of the sentence's means.
+    """
     means = words[["ffd", "sfd", "tfd"]].to_numpy()
     whole = pd.DataFrame(index=words.index)
     for readers in (14, 15):

@@ -1,4 +1,4 @@
-"""Sentences and tables that compare our predictor with that of the paper."""
+"""Write the sentences and tables that compare our model with the paper's model."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ from analysis.report.labels import (
 
 
 def our_model(unseen: pd.DataFrame, conditions: Sequence[str], has_layout: bool) -> list[str]:
-    """What each step of our model gains over the reference."""
+    """Describe how much each variant of our model improves on the paper's CatBoost model."""
     gains = unseen.groupby(["split", "model"])["percent_gain"].agg(change_in_error)
     on_sentences = gains["sentences"]
     on_passages = gains["passages"]
@@ -53,14 +53,17 @@ def our_model(unseen: pd.DataFrame, conditions: Sequence[str], has_layout: bool)
 
 
 def beside_ceiling(unseen: pd.DataFrame, ceilings: pd.DataFrame) -> pd.DataFrame:
-    """For each split and target, the R² of the three main models and the noise `ceiling`."""
+    """Return the R² of the three main models and the noise `ceiling`, by split and target."""
     shown = unseen[unseen["model"].isin(["paper", "text only", "ours"])]
     r2 = shown.pivot_table("r2", index=["split", *TARGET], columns="model", sort=False)
     return r2.reset_index().merge(by_target(ceilings))
 
 
 def beside_published(best: pd.DataFrame, printed: pd.DataFrame) -> pd.DataFrame:
-    """For each target, each model's MAE on folds of rows, and the paper's best two."""
+    """Return each model's MAE on folds of random rows, with the published MAE for each target.
+
+    The published values are those of the paper's best model without and with embeddings.
+    """
     on_rows = best[best["split"] == "rows"]
     ours = on_rows.pivot_table("mae", index=TARGET, columns="model", sort=False)
     printed = printed.astype({"mae": float})
@@ -70,7 +73,7 @@ def beside_published(best: pd.DataFrame, printed: pd.DataFrame) -> pd.DataFrame:
 
 
 def against_published(beside: pd.DataFrame) -> str:
-    """The table of `beside_published` in words: how often our model has the lower error."""
+    """Describe how often our model has the lower error in the table of `beside_published`."""
     beats_reference = (beside["ours"] < beside["paper"]).sum()
     beats_published = (beside["ours"] < beside["published_with_embeddings"]).sum()
     return (

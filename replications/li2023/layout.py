@@ -1,32 +1,34 @@
-"""Where lines and pages broke, inferred from the eye movements on other sentences.
+"""Infer where lines and pages broke, from the eye movements on other sentences.
 
-Words at a line's edges are fixated far less than their features suggest, and the data does not say
-which they are. The width of a line is read from the period of the residuals. The hidden Markov
-model of `markov.py` is then fitted by expectation-maximisation. Its parameters come from the whole
-text; given those, a word's place is inferred without its own sentence's eye movements.
+Words at the edges of a line are fixated much less than their features predict, but the data does
+not say which words these are. We first estimate the width of a line from the period of the
+residuals. We then fit the hidden Markov model of `markov.py` by expectation-maximisation. The
+model's parameters are estimated from the whole text. Given these parameters, each word's place is
+inferred without the eye movements on its own sentence.
 """
 
 import numpy as np
 
 from replications.li2023.markov import AMPLE_ROOM, ENDINGS, LINES, LayoutChain, Text
 
-LINE_WIDTHS = range(15, 61)  # The candidates, in characters.
-NEIGHBOUR = 3  # A candidate is compared with the lags that lie this far to either side.
+LINE_WIDTHS = range(15, 61)  # The line widths that are tried, in characters.
+NEIGHBOUR = 3  # Each width is compared with the widths this many characters shorter and longer.
 
 ROUNDS = 14
-FIRST_EFFECT = -0.7  # In SDs: the starting value for a line's edges and for the two breaks.
+# The starting value, in SDs, for the effects of line edges, paragraph ends and page ends.
+FIRST_EFFECT = -0.7
 RIDGE_PENALTY = 10
-# The starting chances that the text goes on, that a paragraph ends, and that a page ends.
+# The starting probabilities that the text goes on, that a paragraph ends, and that a page ends.
 FIRST_CHANCES = np.array(
     [
         [0.998, 0.001, 0.001],  # After a word without punctuation.
-        [0.96, 0.02, 0.02],  # After one with punctuation.
+        [0.96, 0.02, 0.02],  # After a word with punctuation.
         [0.55, 0.25, 0.2],  # At the end of a sentence.
     ]
 )
-PRIOR_WORDS = 3  # In each later estimate, the starting chances count as this many words.
+PRIOR_WORDS = 3  # In each later estimate, the starting probabilities count as this many words.
 
-# What is reported of each word. `column` is an expected value; the others are probabilities.
+# The values returned for each word. `column` is an expected value. The others are probabilities.
 LINE_START = ["column_1", "column_2", "column_3"]
 LINE_END = [f"room_{room}" for room in range(AMPLE_ROOM)]
 LINE_NUMBER = [f"line_{line + 1}" for line in range(LINES)]
@@ -36,10 +38,11 @@ EDGES = [*LINE_START, *LINE_END, *BREAKS]
 
 
 def infer_layout(text: Text, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """What the other sentences say of each word's place.
+    """Infer each word's place on the page from the residuals of the other sentences.
 
-    `residuals` (words × channels) are standardised, and NaN where they may not be seen. Returns
-    the expected effect of the place (words × channels), and its expected traits (words × TRAITS).
+    `residuals` (words × channels) must be standardised, with NaN for values that must not be used.
+    Returns the expected effect of each word's place (words × channels), and the expected traits of
+    that place (words × TRAITS). `markov.py` defines channels and traits.
     """
     chain = LayoutChain(text, residuals, columns=line_width(text, residuals))
     effects, chances = _starting_values(chain)
@@ -54,7 +57,10 @@ def infer_layout(text: Text, residuals: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def line_width(text: Text, residuals: np.ndarray) -> int:
-    """The lag, in characters, at which the residuals' autocovariance has its sharpest peak."""
+    """Estimate the line width as the lag at which the autocovariance has its sharpest peak.
+
+    The autocovariance is that of the residuals, and the lag is in characters.
+    """
     by_character = np.repeat(np.nansum(residuals, axis=1), text.width)
     padded = np.pad(by_character, (0, LINE_WIDTHS.stop + NEIGHBOUR + 1))
     covariance = np.correlate(padded, by_character)
@@ -66,7 +72,11 @@ def line_width(text: Text, residuals: np.ndarray) -> int:
 
 
 def _starting_values(chain: LayoutChain) -> tuple[np.ndarray, np.ndarray]:
-    """Effects that tie the states to the page's edges, and the same chances on every line."""
+    """Return the starting `effects` and `chances`.
+
+    The effects are negative at the edges of lines, paragraphs and pages, which ties the hidden
+    states to those edges. The chances are the same on every line.
+    """
     effects = np.zeros((chain.traits.shape[-1], chain.residuals.shape[1]))
     effects[0] = FIRST_EFFECT  # The first column.
     effects[chain.columns] = FIRST_EFFECT  # No room left on the line.
@@ -76,9 +86,10 @@ def _starting_values(chain: LayoutChain) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _estimate_effects(traits: np.ndarray, residuals: np.ndarray) -> np.ndarray:
-    """For each channel, a ridge regression of its residuals on the words' expected traits.
+    """Estimate the effects by ridge regression of each channel's residuals on the traits.
 
-    The traits' posterior variance is ignored, so this only approximates the maximisation step.
+    The regression uses the expected traits and ignores their posterior variance, so it only
+    approximates the maximisation step.
     """
     effects = np.empty((traits.shape[1], residuals.shape[1]))
     penalty = RIDGE_PENALTY * np.eye(traits.shape[1])
@@ -91,7 +102,7 @@ def _estimate_effects(traits: np.ndarray, residuals: np.ndarray) -> np.ndarray:
 
 
 def _estimate_chances(posterior: np.ndarray, pauses: np.ndarray) -> np.ndarray:
-    """For each pause and line, the expected share of each ending."""
+    """Estimate the probability of each ending, for each kind of pause and each line."""
     by_column = posterior.reshape(len(posterior), ENDINGS, LINES, -1)
     by_line = by_column.sum(axis=3).transpose(0, 2, 1)  # Words × lines × endings.
     expected = [by_line[pauses == pause].sum(axis=0) for pause in range(len(FIRST_CHANCES))]
@@ -100,7 +111,11 @@ def _estimate_chances(posterior: np.ndarray, pauses: np.ndarray) -> np.ndarray:
 
 
 def _summarise_columns(traits: np.ndarray, columns: int) -> np.ndarray:
-    """The chain's traits as TRAITS: of the columns, only the first few and the expected one."""
+    """Convert the chain's traits to TRAITS.
+
+    The chain has a probability for every column of the line. The result keeps the first few of
+    these, and adds the expected column.
+    """
     line_start = traits[:, : len(LINE_START)]
     expected_column = traits[:, :columns] @ np.arange(columns)
     other_traits = traits[:, columns:]

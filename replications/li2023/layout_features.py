@@ -1,4 +1,4 @@
-"""Features that describe where a word lay on its page, for our predictor."""
+"""Compute features that describe where a word was on its page, for our prediction model."""
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,17 @@ from analysis.prediction.ensemble import predict_held_out
 from replications.li2023.layout import TRAITS, infer_layout
 from replications.li2023.markov import Text
 
-# A sentence this many sentences away has 1/e of the weight in the pace.
+# The pace is a weighted mean of nearby sentences' residuals. A sentence's weight falls to 1/e at
+# this distance, which is counted in sentences.
 REACHES = {"pace_near": 1.5, "pace_far": 8}
 FARTHEST_SENTENCE = 40
-PRIOR_WORDS = 10  # The pace is shrunk as if by this many more words with a residual of zero.
+PRIOR_WORDS = 10  # The pace is shrunk towards zero by adding this many residuals of zero.
 
 
 def predict_with_layout(
     features: pd.DataFrame, targets: pd.DataFrame, held_out: np.ndarray, places: pd.DataFrame | None
 ) -> pd.DataFrame:
-    """`predict_held_out`, with the features of the layout if `places` is given.
+    """Return the predictions of `predict_held_out`, with layout features if `places` is given.
 
     The layout is inferred without the targets of the held-out rows.
     """
@@ -32,14 +33,18 @@ def predict_with_layout(
 def layout_features(
     features: pd.DataFrame, targets: pd.DataFrame, places: pd.DataFrame
 ) -> pd.DataFrame:
-    """What the other sentences' residuals say of each row's place on the page, and the pace there.
+    """Return features for each row's place on the page and for the local reading pace.
 
+    The features are inferred from the other sentences' residuals on the first and the last measure.
     `places` has each row's `sentence`, `condition` (numbered from 0), `width` and `pause`. All
-    conditions share one layout. The residuals are those of the first measure and the last.
+    conditions are assumed to share one layout.
 
-    Returns, each with the prefix `layout_`: the place's effect on each of those measures in the
-    row's condition (`effect_0`, …); its mean `effect` over measures and conditions; the TRAITS;
-    and the mean residuals of the sentences around (`pace_near_0`, …, `pace_far_0`, …).
+    Every column of the result has the prefix `layout_`:
+
+    - `effect_0`, … is the effect of the place on each of those measures, in the row's condition.
+    - `effect` is the mean of that effect over measures and conditions.
+    - The columns in TRAITS describe the place itself.
+    - `pace_near_0`, … and `pace_far_0`, … are the mean residuals of the surrounding sentences.
     """
     measures = _first_and_last_measure(targets)
     residuals = np.column_stack([_residuals(features, targets[name]) for name in measures])
@@ -80,7 +85,10 @@ def _numbered(name: str, count: int) -> list[str]:
 
 
 def _shared_text(places: pd.DataFrame) -> tuple[Text, np.ndarray]:
-    """The text, with each sentence as its first condition has it; and each row's word in that."""
+    """Return the text that all conditions share, and the index of each row's word in that text.
+
+    Each sentence is taken from the first condition in which it appears.
+    """
     first_condition = places.groupby("sentence", sort=False)["condition"].transform("first")
     first_copy = places[places["condition"] == first_condition]
     text = Text(
@@ -98,7 +106,7 @@ def _shared_text(places: pd.DataFrame) -> tuple[Text, np.ndarray]:
 
 
 def _nearby_mean(residuals: np.ndarray, sentence_of_word: np.ndarray, reach: float) -> np.ndarray:
-    """For each sentence, the mean of the others' residuals, which count less with distance."""
+    """For each sentence, return the mean residual of other sentences, weighted by nearness."""
     distance = np.abs(np.arange(-FARTHEST_SENTENCE, FARTHEST_SENTENCE + 1))
     weights = np.exp(-distance / reach)
     weights[distance == 0] = 0
@@ -114,7 +122,10 @@ def _nearby_mean(residuals: np.ndarray, sentence_of_word: np.ndarray, reach: flo
 
 
 def _residuals(features: pd.DataFrame, target: pd.Series) -> np.ndarray:
-    """What a linear model of the features leaves of the target's root, in SDs; NaN if unknown."""
+    """Return the standardised residuals of a ridge regression of the target's square root.
+
+    The residual is NaN where the target is unknown.
+    """
     is_known = target.notna().to_numpy()
     known_features = features[is_known]
     matrix = scale(known_features.fillna(known_features.mean()).fillna(0))

@@ -1,4 +1,4 @@
-"""Every printed value and claim of a paper beside ours, with a verdict."""
+"""Compare each of the paper's printed values and claims with our result, and give a verdict."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ QUANTITIES = {
     "spearman": "Spearman's correlation",
     "p": "p-value",
 }
-CLAIM = "Claim"  # Stands in the ledger's `item` column for a claim.
+CLAIM = "Claim"  # The value of the ledger's `item` column in a row that is a claim.
 
 # The verdicts on a whole table or figure.
 EXACTLY = "reproduces exactly"
@@ -39,9 +39,9 @@ NOT_RUN = "not run"
 
 
 def build_ledger(paper: Paper, tables: Tables) -> pd.DataFrame:
-    """A row for each printed value, and then for each claim.
+    """Return the ledger, which has a row for each printed value and then for each claim.
 
-    Returns `item`, `cell`, `published`, `rebuilt`, `verdict` and `note`.
+    The columns are `item`, `cell`, `published`, `rebuilt`, `verdict` and `note`.
     """
     entries = []
     for item in paper.items:
@@ -56,10 +56,11 @@ def build_ledger(paper: Paper, tables: Tables) -> pd.DataFrame:
 
 
 def judge_claims(tables: Tables) -> pd.DataFrame:
-    """A row for each of the paper's claims, with both verdicts on it.
+    """Return a row for each claim, with verdicts by the paper's method and by a stricter test.
 
-    Returns `section`, `item`, `claim` and its `topic`; whether it `reproduces`, in how many
-    `checks`, and a `note` on that; its `robustness`, and the `evidence` for that.
+    `section`, `item`, `claim` and `topic` identify the claim. `reproduces` is the verdict by the
+    paper's method, `checks` says how many comparisons are as stated, and `note` explains any
+    difference. `robustness` is the verdict by the stricter test, and `evidence` explains it.
     """
     built = BuiltTables(tables)
     rows = []
@@ -81,12 +82,12 @@ def judge_claims(tables: Tables) -> pd.DataFrame:
 def judge_items(
     paper: Paper, tables: Tables, ledger: pd.DataFrame, claims: pd.DataFrame
 ) -> pd.DataFrame:
-    """A row for each of the paper's tables, and then for each figure.
+    """Return a row with a verdict for each of the paper's tables, and then for each figure.
 
-    Returns the `item` with its `title`, a plain `verdict`, the `evidence`, and the inferred steps
-    that the verdict is `given`. The item has a number of printed `values`, of which some were
-    `rebuilt`, and of those some are `differing`. A figure with no printed values goes by the claims
-    that describe it.
+    The columns are `item`, `title`, `verdict`, `evidence` and `given`, which states any steps that
+    we had to infer. `values` counts the item's printed values, `rebuilt` counts those that we
+    rebuilt, and `differing` counts the rebuilt values that differ. A figure without printed values
+    is judged by the claims that describe it.
     """
     tables_first = sorted(paper.items, key=lambda item: (item.item.startswith("Figure"), item.item))
     rows = []
@@ -111,14 +112,14 @@ def judge_items(
 
 
 def count_verdicts(ledger: pd.DataFrame) -> pd.DataFrame:
-    """Returns each `item`, and how many of its entries got each verdict."""
+    """Return a row for each `item`, with the number of its entries that got each verdict."""
     counts = pd.crosstab(ledger["item"], ledger["verdict"])
     counts = counts.reindex(index=ledger["item"].unique(), columns=VERDICTS, fill_value=0)
     return counts.rename_axis(index="item", columns=None).reset_index()
 
 
 def not_run(ledger: pd.DataFrame) -> pd.DataFrame:
-    """Returns each `reason` why something was not run, with how many `values` and `claims`."""
+    """Return each `reason` for not running something, with counts of `values` and `claims`."""
     missing = ledger[ledger["verdict"] == NOT_RUN]
     is_claim = missing["item"] == CLAIM
     kinds = pd.DataFrame({"reason": missing["note"], "values": ~is_claim, "claims": is_claim})
@@ -127,7 +128,7 @@ def not_run(ledger: pd.DataFrame) -> pd.DataFrame:
 
 
 def rules() -> pd.DataFrame:
-    """Returns `when_close`: for each kind of entry, what it takes to count as close."""
+    """Return a table whose column `when_close` says when each kind of entry counts as close."""
     for_numbers = [rule.description for rule in RULES.values()]
     for_others = [
         "Names of models: if only the use of interactions differs. "
@@ -140,7 +141,11 @@ def rules() -> pd.DataFrame:
 def _judge_by_values(
     paper: Paper, item: Item, tables: Tables, ledger: pd.DataFrame
 ) -> tuple[str, str]:
-    """The verdict and its evidence. A ranked item does no better than its rank correlation."""
+    """Return the verdict and its evidence for an item that has printed values.
+
+    For a ranked item, the verdict uses the rank correlation if that is lower than the share of
+    values that match.
+    """
     entries = ledger[ledger["item"] == item.item]
     evidence = _count_values(entries)
     if "fast" in set(tables.get(item.output, pd.DataFrame()).get("settings", [])):
@@ -157,7 +162,7 @@ def _judge_by_values(
 
 
 def _judge_by_claims(item: Item, claims: pd.DataFrame) -> tuple[str, str]:
-    """The verdict and its evidence, for an item that prints no values."""
+    """Return the verdict and its evidence for an item that has no printed values."""
     verdicts = claims.loc[claims["item"] == item.item, "reproduces"]
     verdicts = verdicts[verdicts != NOT_RUN]
     if verdicts.empty:
@@ -201,7 +206,7 @@ def _count_values(entries: pd.DataFrame) -> str:
 
 
 def _value_entry(item: Item, cell: dict[str, Any]) -> dict[str, str]:
-    """A row of `Paper.compare` as it reads in the ledger."""
+    """Convert a row of `Paper.compare` to a row of the ledger."""
     where = ", ".join(_key_in_words(key, cell[key]) for key in item.keys)
     quantity = QUANTITIES.get(cell["column"]) or in_words(cell["column"])
     is_model = cell["column"] == "model"
@@ -224,7 +229,7 @@ def _key_in_words(key: str, value: Any) -> str:
 
 
 def _rebuilt_as_text(cell: dict[str, Any]) -> str:
-    """A number that is not whole gets two more places than were printed."""
+    """Format our value. Unless it is whole, it gets two more decimals than the paper prints."""
     rebuilt = cell["rebuilt"]
     if pd.isna(rebuilt):
         return ""

@@ -1,18 +1,19 @@
-"""A hidden Markov model of where each word lies on its page. `layout.py` fits it.
+"""A hidden Markov model of where each word lies on its page. `layout.py` fits the model.
 
-States. A word's *place* is the line and column of its first character. Its *ending* is what
-follows it: the text goes on, the paragraph ends, or the page ends. The hidden state is the pair.
-Arrays list the states by ending, within that by line, and within that by column.
+States. A word's *place* is the line and column of its first character. A word's *ending* says what
+follows the word: the text goes on, the paragraph ends, or the page ends. The hidden state is the
+pair of place and ending. Arrays order the states by ending, then by line, then by column.
 
-Transitions. A word's state fixes the next word's place: the word's width further on, the start of
-the next line, or the top of the page. The next word's ending is then drawn with `chances` that
-depend on its pause and its line.
+Transitions. A word's state determines the next word's place. The next word starts right after this
+word, at the start of the next line, or at the top of the page. The next word's ending is then drawn
+with probabilities (`chances`) that depend on its line and on its *pause* (see `Text`).
 
-Emissions. A word has a standardised residual in each of several *channels*, such as one measure in
-one task. The residuals are normal with variance 1 and mean `traits @ effects`, where the *traits*
-are indicators of the state: its column, the room left on the line, its line, and its ending.
+Emissions. A word has a standardised residual in each of several *channels*. A channel is, for
+example, one measure in one task. The residuals are normal with variance 1 and mean `traits @
+effects`. The *traits* are indicator variables for the state's column, the room left on the line,
+the line, and the ending.
 
-The parameters are thus `chances` (pauses × lines × endings) and `effects` (traits × channels).
+The parameters are therefore `chances` (pauses × lines × endings) and `effects` (traits × channels).
 """
 
 from dataclasses import dataclass
@@ -20,28 +21,31 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-LINES = 6  # On a page. Any further line counts as the last.
+LINES = 6  # The number of lines on a page. Any further line counts as the last line.
 
 GOES_ON = 0
 ENDS_PARAGRAPH = 1
 ENDS_PAGE = 2
 ENDINGS = 3
 
-WIDEST_WORD = 6  # A wider word has the traits of one this wide.
+WIDEST_WORD = 6  # In characters. A wider word gets the traits of a word of this width.
 WORD_WIDTHS = range(1, WIDEST_WORD + 1)
 AMPLE_ROOM = 4  # With this many characters left after it, a word is not near the line's end.
 
-SLIP = 0.02  # How often a word starts one place off, since not every character is equally wide.
-TEMPER = 0.3  # The power of the likelihood, since a word's channels are far from independent.
-LARGEST_RESIDUAL = 3  # In SDs. Larger ones count as this.
+# The probability that a word starts one column early or late, because characters differ in width.
+SLIP = 0.02
+# The likelihood is raised to this power, because a word's channels are far from independent.
+TEMPER = 0.3
+LARGEST_RESIDUAL = 3  # In SDs. Larger residuals are clipped to this size.
 FLOOR = 1e-9  # Added to each probability, so that the chain can recover from a miscount.
 
 
 @dataclass(frozen=True)
 class Text:
-    """For each word in reading order: its `width` in characters, its `pause` and its `sentence`.
+    """The `width` in characters, the `pause` and the `sentence` of each word, in reading order.
 
-    The pause is 0 without punctuation, 1 with it, and 2 at the end of a sentence.
+    The pause is 0 if no punctuation follows the word, 1 if punctuation follows it, and 2 if the
+    word ends a sentence.
     """
 
     width: np.ndarray
@@ -50,9 +54,9 @@ class Text:
 
 
 class LayoutChain:
-    """The model for one text and its residuals (words × channels; NaN where not observed).
+    """The model for one text and its residuals (words × channels, NaN where not observed).
 
-    A line has `columns` characters, and may break between any two.
+    A line has `columns` characters, and may break between any two characters.
     """
 
     def __init__(self, text: Text, residuals: np.ndarray, columns: int) -> None:
@@ -67,7 +71,7 @@ class LayoutChain:
         self.moves_back = {width: moves.T.tocsr() for width, moves in self.moves.items()}
 
     def posterior(self, effects: np.ndarray, chances: np.ndarray) -> np.ndarray:
-        """The probability of each state (words × states), given all the residuals."""
+        """Return the probability of each state (words × states), given all the residuals."""
         weight = self._prior(chances) * self._likelihood(effects)
         forward, backward = self._forward_backward(weight)
         return _combine(forward, weight, backward)
@@ -75,18 +79,18 @@ class LayoutChain:
     def posterior_from_other_sentences(
         self, effects: np.ndarray, chances: np.ndarray
     ) -> np.ndarray:
-        """The probability of each state (words × states), given the other sentences' residuals."""
+        """Return each state's probability (words × states), given other sentences' residuals."""
         prior = self._prior(chances)
         forward, backward = self._forward_backward(prior * self._likelihood(effects))
-        # The messages that enter a sentence at its two ends hold only the others' evidence.
-        # Keep those, and pass them through the sentence again without its likelihood.
+        # The messages that enter a sentence at its two ends hold only evidence from other
+        # sentences. Pass these messages through the sentence again, without its own likelihood.
         steps_within_sentences = np.flatnonzero(np.diff(self.text.sentence) == 0)
         self._pass_forward(forward, prior, steps_within_sentences)
         self._pass_backward(backward, prior, steps_within_sentences)
         return _combine(forward, prior, backward)
 
     def expected_traits(self, posterior: np.ndarray) -> np.ndarray:
-        """Each word's traits (words × traits), averaged over its states."""
+        """Return each word's traits (words × traits), averaged over its posterior states."""
         words, states = posterior.shape
         expected = np.empty((words, self.traits.shape[-1]))
         for width in WORD_WIDTHS:
@@ -96,12 +100,12 @@ class LayoutChain:
         return expected
 
     def _traits(self) -> np.ndarray:
-        """The indicators for a word of each width, from 0: widths × endings × places × traits."""
+        """Return the traits for each word width from 0 (widths × endings × places × traits)."""
         widths = np.arange(WIDEST_WORD + 1)
         room = self.columns - self.column_of_place - widths[:, None]
         room = room.clip(0, AMPLE_ROOM)
 
-        # Ample room and going on are the reference levels, and have no indicator.
+        # AMPLE_ROOM and GOES_ON are the reference levels, so they have no indicator.
         is_column = np.eye(self.columns)[self.column_of_place]
         is_room = np.eye(AMPLE_ROOM + 1)[room][:, None, :, :AMPLE_ROOM]
         is_line = np.eye(LINES)[self.line_of_place]
@@ -115,7 +119,7 @@ class LayoutChain:
         return np.concatenate(indicators, axis=-1)
 
     def _moves(self, width: int) -> sparse.csr_array:
-        """The probability of the next word's place (rows), given this word's state (columns)."""
+        """Return the probability of the next word's place (rows) given this state (columns)."""
         line = self.line_of_place
         column = self.column_of_place
         moves = [
@@ -137,13 +141,13 @@ class LayoutChain:
         return line.clip(max=LINES - 1) * self.columns + column
 
     def _prior(self, chances: np.ndarray) -> np.ndarray:
-        """The chance of each state's ending, given its line and the pause: words × states."""
+        """Return the probability of each state's ending given line and pause (words × states)."""
         by_place = chances[:, self.line_of_place]
         by_state = by_place.transpose(0, 2, 1).reshape(len(chances), -1)
         return by_state[self.text.pause]
 
     def _likelihood(self, effects: np.ndarray) -> np.ndarray:
-        """The tempered likelihood of each state (words × states), relative to the word's best."""
+        """Return the tempered likelihood (words × states), divided by each word's maximum."""
         channels = effects.shape[1]
         means = (self.traits @ effects).reshape(len(self.traits), -1, channels)
         is_observed = ~np.isnan(self.residuals)
@@ -153,16 +157,18 @@ class LayoutChain:
         for width in WORD_WIDTHS:
             words = self.capped_width == width
             mean = means[width].T
-            # The sum over observed channels of −(residual − mean)² / 2, less what all states share.
+            # This is the sum over observed channels of −(residual − mean)² / 2, without the term
+            # that is the same for all states.
             log_likelihood[words] = residuals[words] @ mean - is_observed[words] @ mean**2 / 2
         best = log_likelihood.max(axis=1, keepdims=True)
         return np.exp(TEMPER * (log_likelihood - best))
 
     def _forward_backward(self, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The messages over the whole text, where `weight` is the prior times the likelihood.
+        """Return the forward and backward messages over the whole text.
 
-        `forward` (words × places) is the probability of a word's place, given the earlier words.
-        `backward` (words × states) is proportional to that of the later words, given its state.
+        `weight` is the prior times the likelihood. `forward` (words × places) is the probability of
+        a word's place, given the earlier words. `backward` (words × states) is proportional to the
+        probability of the later words, given the word's state.
         """
         forward = np.ones((len(weight), self.places))
         backward = np.ones_like(weight)
@@ -188,6 +194,6 @@ class LayoutChain:
 
 
 def _combine(forward: np.ndarray, weight: np.ndarray, backward: np.ndarray) -> np.ndarray:
-    """The posterior, from the words before, the word itself, and the words after."""
+    """Return the posterior, combining evidence from earlier words, the word and later words."""
     joint = np.tile(forward, ENDINGS) * weight * backward
     return joint / joint.sum(axis=1, keepdims=True)

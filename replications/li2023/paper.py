@@ -1,4 +1,4 @@
-"""A paper's printed values, and the rules by which a rebuilt value is judged against them."""
+"""Load the paper's printed values, and judge our rebuilt values against them."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -27,9 +27,9 @@ SHUFFLES = 9999
 
 
 class Tolerance(NamedTuple):
-    """What `close` means for a kind of number.
+    """The rule for when one kind of number counts as `close` to the printed value.
 
-    `is_close` takes our value, the printed one, and the row of our table that holds our value.
+    `is_close` takes our value, the printed value, and the row of our table that holds our value.
     """
 
     description: str
@@ -76,7 +76,7 @@ RULES = {
 
 
 class Cause(BaseModel):
-    """A `note` on why values differ, for the rows whose keys have the values under `where`."""
+    """A `note` on why values differ. It applies to the rows whose keys match `where`."""
 
     note: str
     where: dict[str, list[Any]] = {}
@@ -108,11 +108,11 @@ class Paper(BaseModel):
     items: list[Item]
 
     def item(self, output: str) -> Item | None:
-        """The item that our table or figure of that name rebuilds, if any."""
+        """Return the item that our table or figure named `output` rebuilds, or None."""
         return next((item for item in self.items if item.output == output), None)
 
     def printed(self, item: Item) -> pd.DataFrame:
-        """The item's values as text, which keeps their precision."""
+        """Return the item's printed values. They are kept as text to preserve their decimals."""
         path = PUBLISHED / f"{item.output}.csv"
         return pd.read_csv(path, dtype=dict.fromkeys(item.rules, str))
 
@@ -135,15 +135,16 @@ class Paper(BaseModel):
 
 
 def load_paper() -> Paper:
-    """The paper, as published/items.yaml describes it."""
+    """Return the paper as published/items.yaml describes it."""
     return Paper(**yaml.safe_load((PUBLISHED / "items.yaml").read_bytes()))
 
 
 def judge(rebuilt: Any, printed: str, rule: str, row: Row) -> str:
-    """`exact` if equal at the printed precision, `close` by the rule, else `differs`.
+    """Return the verdict on one rebuilt value.
 
-    A value that is absent is `not run`. A model's name is close if only its sign for
-    interactions differs.
+    The verdict is `exact` if the value equals the printed value at the printed precision, `close`
+    if it meets the rule, and `differs` otherwise. A missing value is `not run`. A model's name is
+    close if it differs only in the + or - that shows the use of interactions.
 
     >>> judge(0.0599, "+0.060", "estimate", {})
     'exact'
@@ -164,10 +165,11 @@ def judge(rebuilt: Any, printed: str, rule: str, row: Row) -> str:
 
 
 def rank_agreements(item: Item, compared: pd.DataFrame) -> pd.DataFrame:
-    """Whether we rank each row of the item as the paper does: all of it, then without its leader.
+    """Return how well our ranking of the item's values agrees with the paper's ranking.
 
-    Anyone might guess the leader, so the second is the test. Returns which `values` were
-    ranked, their `n`, `rho` and `p`.
+    The first row uses all values. The second row leaves out the highest published value of each
+    ranking. That value is easy to guess, so the second row is the one that decides the verdict. The
+    columns are `values` (which values were ranked), `n`, `rho` and `p`.
     """
     cells = compared.dropna(subset="rebuilt").astype({"published": float, "rebuilt": float})
     row_keys = [key for key in item.keys if key != item.ranked]
@@ -182,10 +184,11 @@ def rank_agreements(item: Item, compared: pd.DataFrame) -> pd.DataFrame:
 def rank_agreement(
     data: pd.DataFrame, first: str, second: str, within: Columns
 ) -> dict[str, float]:
-    """Spearman's correlation between two columns, averaged over the sets that `within` makes.
+    """Return Spearman's correlation between two columns, averaged over the groups in `within`.
 
-    Returns the `n` of values, the mean `rho`, and its one-sided `p`. Values are shuffled within
-    their set only, so knowing which sets run high earns nothing. Nor do equal values.
+    The result has the number of values `n`, the mean correlation `rho`, and a one-sided `p` from a
+    permutation test. Values are shuffled only within their group, so differences between groups do
+    not count as agreement. A group whose values are all equal has a correlation of 0.
     """
     rng = np.random.default_rng(0)
     correlations = []
@@ -251,7 +254,7 @@ def _note(item: Item, keys: Row, verdict: str) -> str:
 
 
 def _standard_ranks(values: pd.Series) -> np.ndarray:
-    """Centred ranks of length 1, so that the dot product of two sets is their correlation."""
+    """Return centred ranks with a norm of 1, so that a dot product gives a rank correlation."""
     ranks = values.rank()
     centred = (ranks - ranks.mean()).to_numpy()
     length = np.linalg.norm(centred)

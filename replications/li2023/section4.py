@@ -1,7 +1,9 @@
-"""The claims of sections 3 and 4: how the two varieties differ.
+"""Check the claims of the paper's sections 3 and 4 on how Mandarin and Cantonese differ.
 
-Every contrast is Cantonese minus Mandarin. A function gives, for each comparison, either whether
-it is as claimed or a grade: 1 if shown, -1 if the opposite is shown, 0 if neither.
+Every contrast is Cantonese minus Mandarin. A check returns True for each comparison that is as the
+paper claims. A stricter test returns a *grade* for each comparison. The grade is 1 if the result
+supports the claim, -1 if it contradicts the claim, and 0 otherwise. An *aside* is a sentence with
+further results, and is empty if there is nothing to add.
 """
 
 from collections.abc import Callable
@@ -25,9 +27,10 @@ from replications.li2023.claims import (
 CELL = ["task", "measure"]
 CONTRAST = "Cantonese − Mandarin"
 STARRED = [("TSR", "ffd"), ("TSR", "tfd"), ("NR", "ffd")]  # The significant cells of Table 3.
-# In log duration, or 3%: just below the smallest difference that the paper finds significant.
+# A difference in log duration of 0.03 is about 3%. This is just below the smallest difference that
+# the paper finds significant.
 NEGLIGIBLE = 0.03
-EDGES = "_edges"  # Ends the name of a table that was made again with line edges held equal.
+EDGES = "_edges"  # The suffix of a table that was recomputed with adjustment for line edges.
 
 ADJUSTED = "We adjusted for length and frequency, and clustered the errors by sentence."
 ALSO_EDGES = f"{ADJUSTED} A result counts only if it stays when we also adjust for line edges."
@@ -38,7 +41,7 @@ NO_READERS = impossible("The files do not describe the readers. Each mean is ove
 
 
 def cells(tables: Tables, name: str, query: str = "") -> pd.DataFrame:
-    """A table's rows by task and measure."""
+    """Return the named table's rows that match the query, indexed by task and measure."""
     rows = tables[name].query(query) if query else tables[name]
     if rows.empty:
         raise NotRun("This study's tables lack the rows that it needs.")
@@ -46,14 +49,18 @@ def cells(tables: Tables, name: str, query: str = "") -> pd.DataFrame:
 
 
 def both(first: pd.Series, second: pd.Series) -> pd.Series:
-    """The grade of a claim in two parts: shown if both are, and the opposite if either is."""
+    """Combine the grades of a claim's two parts by taking the lower grade.
+
+    The claim is supported only if both parts are supported, and is contradicted if either part is
+    contradicted.
+    """
     return np.minimum(first, second)
 
 
 def whatever_the_edges(tables: Tables, grade: Callable[[str], pd.Series]) -> pd.Series:
-    """A grade that changes when line edges are held equal counts as neither.
+    """Return the grades, with 0 for any grade that changes after adjusting for line edges.
 
-    `grade` takes the suffix of the tables that it is to use.
+    `grade` is a function that takes the suffix of the tables to use.
     """
     plain = grade("")
     if f"final_quarter{EDGES}" not in tables:
@@ -62,7 +69,10 @@ def whatever_the_edges(tables: Tables, grade: Callable[[str], pd.Series]) -> pd.
 
 
 def more_monosyllables(tables: Tables) -> pd.Series:
-    """Grade that Cantonese has the larger share of monosyllables, in all words, nouns and verbs."""
+    """Grade the claim that monosyllables are more common in Cantonese than in Mandarin.
+
+    There is one grade for all words, one for nouns and one for verbs.
+    """
     by_class = tables["length_by_pos"]
     counts = pd.concat([by_class.assign(pos="all"), by_class.query("pos in ['NOUN', 'VERB']")])
 
@@ -74,37 +84,41 @@ def more_monosyllables(tables: Tables) -> pd.Series:
 
 
 def more_disyllabic_nouns(tables: Tables) -> pd.Series:
-    """Grade that more Mandarin nouns have two syllables than one."""
+    """Grade the claim that more Mandarin nouns have two syllables than one."""
     nouns = tables["length_by_pos"].query("group == 'Mandarin' and pos == 'NOUN'")
     by_length = nouns.set_index("length")["n"]
     return pd.Series({"Mandarin nouns": np.sign(by_length[2] - by_length[1])})
 
 
 def longer_in_table_3(tables: Tables, with_length: bool = True) -> pd.Series:
-    """Whether Cantonese is significantly longer in the paper's linear model."""
+    """Check whether Cantonese durations are significantly longer in the paper's linear model."""
     return side_of_zero(cells(tables, "linear", f"with_length == {with_length}")) > 0
 
 
 def longer_in_mixed_model(tables: Tables) -> pd.Series:
-    """Grade that Cantonese is longer in the mixed model."""
+    """Grade the claim that Cantonese durations are longer, using the mixed model."""
     return side_of_zero(cells(tables, "mixed"))
 
 
 def length_raises_estimate(tables: Tables) -> pd.Series:
-    """Whether the linear model's estimate is higher with length than without."""
+    """Check whether the linear model's estimate is higher when it is adjusted for length."""
     estimates = tables["linear"].pivot_table("estimate", index=CELL, columns="with_length")
     return estimates[True] > estimates[False]
 
 
 def significance_removed(tables: Tables) -> pd.Series:
-    """Whether each starred cell of Table 3 is significant with length, and not without."""
+    """Check whether Table 3's significant cells are significant only when adjusted for length."""
     with_length = longer_in_table_3(tables)
     without_length = longer_in_table_3(tables, with_length=False)
     return (with_length & ~without_length).loc[STARRED]
 
 
 def significance_removed_in_mixed_model(tables: Tables) -> pd.Series:
-    """Grade the same. The opposite is that Cantonese is significantly longer without length."""
+    """Grade the claim that the difference is significant only when adjusted for length.
+
+    This uses the mixed model. The claim is contradicted if Cantonese durations are significantly
+    longer without that adjustment.
+    """
     model = "errors == 'mixed' and zeros == 'kept' and trimmed and frequency == 'log' and with_pos"
     with_length = cells(tables, "specifications", f"{model} and with_length")
     without_length = cells(tables, "specifications", f"{model} and not with_length")
@@ -114,54 +128,71 @@ def significance_removed_in_mixed_model(tables: Tables) -> pd.Series:
 
 
 def raw_means_alike(tables: Tables) -> pd.Series:
-    """Grade that the plain means differ by a negligible share of Mandarin's."""
+    """Grade the claim that the raw means differ by a negligible share of the Mandarin mean."""
     rows = cells(tables, "raw_means")
     return -some_difference(rows, NEGLIGIBLE * rows["reference_mean"])
 
 
 def tukey_side(tables: Tables, pos: str) -> pd.Series:
-    """By Tukey's test of that class: 1 if Cantonese is longer, -1 if Mandarin is, and else 0."""
+    """Return the direction of Tukey's test for one part of speech.
+
+    The value is 1 if Cantonese durations are significantly longer, -1 if Mandarin durations are
+    significantly longer, and 0 otherwise.
+    """
     return side_of_zero(cells(tables, "tukey", f"pos == '{pos}'"))
 
 
 def adjusted(tables: Tables, pos: str, with_length: bool = True) -> pd.DataFrame:
-    """The differences in that class, adjusted for frequency and perhaps for length."""
+    """Return the differences for one part of speech, adjusted for frequency.
+
+    If `with_length` is true, the differences are also adjusted for length.
+    """
     return cells(tables, "pos_adjusted", f"pos == '{pos}' and with_length == {with_length}")
 
 
 def named_classes(nouns: pd.Series, pronouns: pd.Series) -> pd.Series:
-    """The comparisons that the paper names: nouns in both tasks, pronouns in the search task."""
+    """Return the comparisons that the paper names: nouns in both tasks, and pronouns in TSR."""
     return pd.concat({"NOUN": nouns, "PRON": pronouns.loc[["TSR"]]})
 
 
 def named_classes_differ(tables: Tables) -> pd.Series:
-    """Whether the named classes differ, either way, by Tukey's test."""
+    """Check whether the varieties differ on nouns and pronouns by Tukey's test, either way."""
     return named_classes(tukey_side(tables, "NOUN"), tukey_side(tables, "PRON")) != 0
 
 
 def named_classes_differ_adjusted(tables: Tables) -> pd.Series:
-    """Grade the same, adjusted. The opposite is that the difference is negligible."""
+    """Grade the claim that the varieties differ on nouns and pronouns.
+
+    The differences are adjusted for length and frequency. A negligible difference contradicts the
+    claim.
+    """
     nouns = some_difference(adjusted(tables, "NOUN"), NEGLIGIBLE)
     pronouns = some_difference(adjusted(tables, "PRON"), NEGLIGIBLE)
     return named_classes(nouns, pronouns)
 
 
 def length_adds_to_nouns(tables: Tables) -> pd.Series:
-    """Grade that nouns take longer in Mandarin, and less so when length is held equal."""
+    """Grade the claim that nouns take longer in Mandarin, partly because of their length.
+
+    The difference must become smaller when it is adjusted for length.
+    """
     longer_in_mandarin = -side_of_zero(adjusted(tables, "NOUN", with_length=False))
     shrinks = -side_of_zero(cells(tables, "length_shift", "pos == 'NOUN'"))
     return both(longer_in_mandarin, shrinks)
 
 
 def length_explains_nouns(tables: Tables) -> pd.Series:
-    """Grade that nouns take longer in Mandarin, but negligibly so when length is held equal."""
+    """Grade the claim that nouns take longer in Mandarin only because of their length.
+
+    The difference must become negligible when it is adjusted for length.
+    """
     longer_in_mandarin = -side_of_zero(adjusted(tables, "NOUN", with_length=False))
     vanishes = -some_difference(adjusted(tables, "NOUN"), NEGLIGIBLE)
     return both(longer_in_mandarin, vanishes)
 
 
 def bands_part(tables: Tables, beyond: float) -> pd.Series:
-    """Whether the varieties' bands part anywhere beyond that position."""
+    """Check whether the varieties' confidence bands separate anywhere after position `beyond`."""
     curves = tables["cubic"].query(f"position > {beyond}")
     bands = curves.pivot_table(["low", "high"], index=[*CELL, "position"], columns="group")
     are_apart = bands["low"].max(axis="columns") > bands["high"].min(axis="columns")
@@ -169,7 +200,10 @@ def bands_part(tables: Tables, beyond: float) -> pd.Series:
 
 
 def curves_differ(tables: Tables) -> pd.Series:
-    """Grade that the curves are not parallel. The opposite is a negligible gap all along them."""
+    """Grade the claim that the two varieties' curves over word position are not parallel.
+
+    The claim is contradicted if the difference is negligible along the whole curve.
+    """
     band = tables["curve_difference"].groupby(CELL).agg({"low": "min", "high": "max"})
     is_negligible = some_difference(band, NEGLIGIBLE) < 0
 
@@ -181,26 +215,26 @@ def curves_differ(tables: Tables) -> pd.Series:
 
 
 def cubic_change(tables: Tables, group: str) -> pd.Series:
-    """The change in that variety's cubic over the final quarter of the sentence."""
+    """Return the change in one variety's cubic fit over the final quarter of the sentence."""
     curves = tables["cubic"].query(f"group == '{group}'")
     fits = curves.pivot_table("fit", index=CELL, columns="position")
     return fits[1.0] - fits[0.75]
 
 
 def cantonese_cubic_falls_further(tables: Tables) -> pd.Series:
-    """Whether the Cantonese cubic falls over the final quarter, and further than Mandarin's."""
+    """Check whether the Cantonese fit falls in the final quarter, and more than Mandarin's."""
     cantonese = cubic_change(tables, "Cantonese")
     mandarin = cubic_change(tables, "Mandarin")
     return cantonese < mandarin.clip(upper=0)
 
 
 def final_quarter(tables: Tables, group: str, suffix: str) -> pd.DataFrame:
-    """The adjusted change over the final quarter, for a variety or for their contrast."""
+    """Return the adjusted change over the final quarter, for a variety or for the contrast."""
     return cells(tables, f"final_quarter{suffix}", f"group == '{group}'")
 
 
 def ends_differ(tables: Tables) -> pd.Series:
-    """Grade that the varieties change differently over the final quarter."""
+    """Grade the claim that the varieties change differently over the final quarter."""
 
     def grade(suffix: str) -> pd.Series:
         return some_difference(final_quarter(tables, CONTRAST, suffix), NEGLIGIBLE)
@@ -209,7 +243,7 @@ def ends_differ(tables: Tables) -> pd.Series:
 
 
 def cantonese_falls_further(tables: Tables) -> pd.Series:
-    """Grade that Cantonese falls over the final quarter, and further than Mandarin."""
+    """Grade the claim that Cantonese durations fall in the final quarter, more than Mandarin's."""
 
     def grade(suffix: str) -> pd.Series:
         falls = -side_of_zero(final_quarter(tables, "Cantonese", suffix))
@@ -220,7 +254,10 @@ def cantonese_falls_further(tables: Tables) -> pd.Series:
 
 
 def mandarin_rises(tables: Tables) -> pd.Series:
-    """Grade that Mandarin rises over the final quarter. The paper excepts FFD in TSR."""
+    """Grade the claim that Mandarin durations rise over the final quarter.
+
+    FFD in TSR is left out, because the paper names it as an exception.
+    """
 
     def grade(suffix: str) -> pd.Series:
         return side_of_zero(final_quarter(tables, "Mandarin", suffix))
@@ -229,7 +266,10 @@ def mandarin_rises(tables: Tables) -> pd.Series:
 
 
 def for_the_paper(task: str) -> Callable[[Tables], str]:
-    """An aside on the other analyses in which Cantonese is longer in that task."""
+    """Return a function that writes an aside on other analyses that support the paper.
+
+    In these analyses, Cantonese durations are longer in the given task.
+    """
 
     def aside(tables: Tables) -> str:
         return f"{table_3_clustered(tables, task)} {overall_away_from_marks(tables, task)}".strip()
@@ -238,7 +278,7 @@ def for_the_paper(task: str) -> Callable[[Tables], str]:
 
 
 def table_3_clustered(tables: Tables, task: str) -> str:
-    """Where the paper's own model stays significant with errors clustered by sentence."""
+    """Say where the paper's own model stays significant with errors clustered by sentence."""
     if "specifications" not in tables:
         return ""
     model = "zeros == 'kept' and trimmed and frequency == 'raw' and with_pos and with_length"
@@ -251,7 +291,7 @@ def table_3_clustered(tables: Tables, task: str) -> str:
 
 
 def overall_away_from_marks(tables: Tables, task: str) -> str:
-    """Where Cantonese is longer in that task, away from punctuation."""
+    """Say where Cantonese durations are longer in a task, without words next to punctuation."""
     if "punctuation" not in tables:
         return ""
     overall = tables["punctuation"].query(f"test == 'all' and task == '{task}'")
@@ -266,7 +306,11 @@ def overall_away_from_marks(tables: Tables, task: str) -> str:
 
 
 def other_classes(tables: Tables) -> str:
-    """An aside on the other classes that differ in most comparisons, away from punctuation."""
+    """Return an aside on other parts of speech on which the varieties differ.
+
+    A part of speech is named if most of its comparisons are significant without the words next to
+    punctuation.
+    """
     if "punctuation" not in tables:
         return ""
     others = tables["punctuation"].query("test not in ['all', 'final quarter', 'NOUN', 'PRON']")
@@ -284,7 +328,11 @@ def other_classes(tables: Tables) -> str:
 
 
 def length_shift_away_from_marks(tables: Tables) -> str:
-    """An aside on what length does to the noun estimate, whether or not that is significant."""
+    """Return an aside on how adjusting for length changes the estimate for nouns.
+
+    The words next to punctuation are left out. A change is counted even if the difference between
+    the varieties is not significant.
+    """
     if f"length_shift{NO_MARKS}" not in tables:
         return ""
     shifts = side_of_zero(cells(tables, f"length_shift{NO_MARKS}", "pos == 'NOUN'")) < 0
@@ -295,7 +343,10 @@ def length_shift_away_from_marks(tables: Tables) -> str:
 
 
 def ends_with_edges(tables: Tables) -> str:
-    """An aside on the final quarter, away from punctuation and with line edges held equal."""
+    """Return an aside on how often Cantonese durations fall further in the final quarter.
+
+    The analysis leaves out the words next to punctuation, and is adjusted for line edges.
+    """
     suffix = EDGES + NO_MARKS
     if f"final_quarter{suffix}" not in tables:
         return ""
@@ -309,7 +360,7 @@ def ends_with_edges(tables: Tables) -> str:
 
 
 def cantonese_alone(tables: Tables) -> str:
-    """An aside on how often the Cantonese curve falls, away from punctuation."""
+    """Return an aside on how often the Cantonese curve falls without words next to punctuation."""
     if f"final_quarter{NO_MARKS}" not in tables:
         return ""
     falls = side_of_zero(final_quarter(tables, "Cantonese", NO_MARKS)) < 0

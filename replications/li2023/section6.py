@@ -1,4 +1,8 @@
-"""The claims of section 6: which regressors and features predict best."""
+"""Check the claims of the paper's section 6 on which regressors and features predict best.
+
+As in `section4.py`, a check returns True or False for each comparison, and a stricter test returns
+a grade of 1 (supported), -1 (contradicted) or 0.
+"""
 
 from collections.abc import Callable
 
@@ -39,18 +43,18 @@ A_SCORE = impossible("The claim reports scores, and makes no comparison to test.
 
 
 def by_target(table: pd.DataFrame, *further: str) -> pd.DataFrame:
-    """The table indexed by group, measure and any further columns."""
+    """Return the table indexed by group, measure and any further columns."""
     return table.set_index([*TARGET, *further]).sort_index()
 
 
 def best_plain(tables: Tables) -> pd.DataFrame:
-    """Each target's best model without embeddings."""
+    """Return each target's best model without embeddings."""
     best = by_target(tables["best_models"])
     return best[best["embedding"] == "none"]
 
 
 def best_embedded(tables: Tables) -> pd.DataFrame:
-    """Each target's best model with embeddings from one of the paper's language models."""
+    """Return each target's best model with embeddings from one of the paper's language models."""
     if not tables["best_models"]["embedding"].isin(PAPERS_MODELS).any():
         raise NotRun(NEEDS_EMBEDDINGS)
     best = by_target(tables["best_models"])
@@ -58,24 +62,24 @@ def best_embedded(tables: Tables) -> pd.DataFrame:
 
 
 def for_most_targets(is_so: pd.Series) -> pd.Series:
-    """A single check: whether it is so for more than half of the targets."""
+    """Return a single check of whether `is_so` is true for more than half of the targets."""
     return pd.Series({"most targets": is_so.mean() > 0.5})
 
 
 def catboost_unseen(tables: Tables) -> pd.DataFrame:
-    """CatBoost's scores for each target on unseen sentences."""
+    """Return CatBoost's scores for each target on unseen sentences."""
     splits = by_target(tables["splits"])
     return splits.query("split == 'sentences' and regressor == 'gbdt'")
 
 
 def catboost_beats_linear(tables: Tables) -> pd.Series:
-    """Grade that CatBoost has less error than linear regression on unseen sentences."""
+    """Grade the claim that CatBoost has less error than linear regression on unseen sentences."""
     rows = catboost_unseen(tables)
     return side_of_zero(pd.DataFrame({"low": rows["gain_low"], "high": rows["gain_high"]}))
 
 
 def ffd_leads(r2: pd.Series, se: pd.Series | float) -> pd.DataFrame:
-    """In each variety, the lead of FFD over each other measure."""
+    """Return how much higher R² is for FFD than for each other measure, in each variety."""
     fits = pd.DataFrame({"value": r2, "se": se})
     ffd = of_measure(fits, "ffd")
     leads = {other: gap(ffd, of_measure(fits, other)) for other in ("sfd", "tfd")}
@@ -83,39 +87,42 @@ def ffd_leads(r2: pd.Series, se: pd.Series | float) -> pd.DataFrame:
 
 
 def ffd_is_predicted_best(tables: Tables) -> pd.Series:
-    """Whether no measure has a higher R² than FFD in each variety, at the printed two decimals.
+    """Check in each variety that no measure has a higher R² than FFD, at two decimals.
 
-    A tie counts, because the paper's own table has one for Cantonese without embeddings.
+    A tie passes, because the paper's own table has a tie for Cantonese without embeddings.
     """
     leads = ffd_leads(best_plain(tables)["r2"].round(2), se=0)
     return (leads["value"] >= 0).groupby("group").all()
 
 
 def ffd_leads_unseen(tables: Tables) -> pd.Series:
-    """Grade the same on unseen sentences, by the weaker of FFD's two leads."""
+    """Grade the claim that FFD is predicted best, using CatBoost on unseen sentences.
+
+    FFD is compared with SFD and with TFD, and the lower of the two grades is used.
+    """
     rows = catboost_unseen(tables)
     leads = ffd_leads(rows["r2"], rows["r2_se"])
     return beyond_noise(leads).groupby("group").min()
 
 
 def r2_embedded(tables: Tables) -> pd.DataFrame:
-    """The best R² with embeddings, with a row for each variety and a column for each measure."""
+    """Return the best R² with embeddings. Rows are varieties, and columns are measures."""
     return best_embedded(tables)["r2"].unstack()
 
 
 def r2_gain(tables: Tables) -> pd.DataFrame:
-    """What embeddings add to R², with a row for each variety and a column for each measure."""
+    """Return the gain in R² from embeddings. Rows are varieties, and columns are measures."""
     return (best_embedded(tables)["r2"] - best_plain(tables)["r2"]).unstack()
 
 
 def near(ours: pd.Series, mandarin: float, cantonese: float) -> pd.Series:
-    """Whether our R² for each variety is within 0.03 of the paper's."""
+    """Check whether our value for each variety is within 0.03 of the paper's value."""
     theirs = pd.Series({"Mandarin": mandarin, "Cantonese": cantonese})
     return (ours - theirs).abs() <= 0.03
 
 
 def in_printed_range(tables: Tables) -> pd.Series:
-    """Whether each correlation lies in the paper's range for means, or in that for SDs."""
+    """Check whether each correlation is in the range that the paper gives for means or for SDs."""
     pearson = best_embedded(tables)["pearson"].round(2)
     is_mean = pearson.index.isin(MEANS, level="measure")
     lowest = np.where(is_mean, 0.57, 0.26)
@@ -124,16 +131,16 @@ def in_printed_range(tables: Tables) -> pd.Series:
 
 
 def embeddings_help_ffd_most(tables: Tables) -> pd.Series:
-    """Whether SFD and TFD each gain less R² from embeddings than FFD does."""
+    """Check whether SFD and TFD each gain less R² from embeddings than FFD does."""
     gain = r2_gain(tables)
     return gain[["sfd", "tfd"]].lt(gain["ffd"], axis="index").stack()
 
 
 def about_embeddings(text: str, check: Test) -> Claim:
-    """A claim about the scores with embeddings, which has no stricter test."""
+    """Return a claim about the scores with embeddings. Such a claim has no stricter test."""
 
     def retest(tables: Tables) -> pd.Series:
-        best_embedded(tables)  # If embeddings are lacking, that is the reason to give.
+        best_embedded(tables)  # If embeddings are missing, this raises NotRun with that reason.
         return A_SCORE(tables)
 
     return Claim(section="6.1", item="Table 7", text=text, check=check, retest=retest)
@@ -142,10 +149,11 @@ def about_embeddings(text: str, check: Test) -> Claim:
 def about_ablation(
     section: str, text: str, contrasts: Callable[[pd.DataFrame], pd.DataFrame]
 ) -> Claim:
-    """A claim that these contrasts between ablation values are positive.
+    """Return a claim that certain contrasts between ablation values are positive.
 
-    `contrasts` takes a `value` and its `se` by group, measure and feature. Contrasts that share
-    a label are parts of one comparison, which is as strong as its weakest part.
+    `contrasts` is a function that computes these contrasts. It takes a table of `value` and `se`,
+    indexed by group, measure and feature. Contrasts that share a label form one comparison, which
+    gets the lowest of their grades.
     """
 
     def contrasts_in(tables: Tables, name: str) -> pd.DataFrame:
@@ -175,25 +183,25 @@ def about_ablation(
 
 
 def weakest_part(grades: pd.Series) -> pd.Series:
-    """The lowest of the grades that share a label."""
+    """Return the lowest grade for each label of the index."""
     every_level = list(range(grades.index.nlevels))
     return grades.groupby(level=every_level, sort=False).min()
 
 
 def of_measure(table: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """The rows of one measure, without that level of the index."""
+    """Return the rows of one measure, and drop `measure` from the index."""
     return table.xs(measure, level="measure")
 
 
 def features(ablation: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """The rows of those features."""
+    """Return the rows of the named features."""
     return ablation[ablation.index.isin(names, level="feature")]
 
 
 def weaker_for_sfd(ablation: pd.DataFrame) -> pd.DataFrame:
-    """How much more each traditional feature helps FFD and TFD than SFD.
+    """Return how much more each traditional feature helps FFD and TFD than it helps SFD.
 
-    The paper excepts Mandarin's length for FFD.
+    Length for Mandarin FFD is left out, because the paper names it as an exception.
     """
     traditional = features(ablation, TRADITIONAL)
     sfd = of_measure(traditional, "sfd")
@@ -202,7 +210,7 @@ def weaker_for_sfd(ablation: pd.DataFrame) -> pd.DataFrame:
 
 
 def more_useful_to(ablation: pd.DataFrame, group: str, feature: str) -> pd.DataFrame:
-    """For each measure, how much more the feature helps that variety than the other."""
+    """Return how much more the feature helps in `group` than in the other variety, by measure."""
     other = "Cantonese" if group == "Mandarin" else "Mandarin"
     values = ablation.xs(feature, level="feature")
     return gap(values.loc[group], values.loc[other])
@@ -211,7 +219,11 @@ def more_useful_to(ablation: pd.DataFrame, group: str, feature: str) -> pd.DataF
 def ranks_next(
     ablation: pd.DataFrame, measure: str, feature: str, above: list[str]
 ) -> pd.DataFrame:
-    """In Mandarin, the lead of those `above` over the feature, and its lead over the rest."""
+    """Return the contrasts that test whether a feature ranks right after those in `above`.
+
+    The contrasts are for Mandarin. Each feature in `above` is compared with this feature, and this
+    feature is compared with the best of the remaining features.
+    """
     values = ablation.loc[("Mandarin", measure)]
     rest = values.drop([feature, *above])
     pairs = [{"larger": name, "smaller": feature, "family": 1} for name in above]
@@ -224,22 +236,23 @@ def ranks_next(
 
 
 def surprisal_ranks_second(ablation: pd.DataFrame) -> pd.DataFrame:
-    """The leads that put surprisal next after length, for Mandarin FFD and TFD."""
+    """Return the contrasts that rank surprisal right after length for Mandarin FFD and TFD."""
     ffd = ranks_next(ablation, "ffd", "surprisal", above=["length"])
     tfd = ranks_next(ablation, "tfd", "surprisal", above=["length"])
     return pd.concat([ffd, tfd])
 
 
 def length_helps_sfd_more(ablation: pd.DataFrame) -> pd.DataFrame:
-    """In Mandarin, how much more length helps SFD than FFD."""
+    """Return how much more length helps SFD than FFD in Mandarin."""
     length = ablation.xs("length", level="feature").loc[["Mandarin"]]
     return gap(of_measure(length, "sfd"), of_measure(length, "ffd"))
 
 
 def syntax_fades_less(ablation: pd.DataFrame) -> pd.DataFrame:
-    """From FFD to SFD, how much further the traditional features' sum falls than the syntactic.
+    """Return how much more usefulness traditional features lose than syntactic features.
 
-    Length is left out of the traditional features.
+    The loss is the fall in the features' summed ablation values from FFD to SFD. Length is left out
+    of the traditional features.
     """
 
     def fall(names: list[str]) -> pd.DataFrame:

@@ -1,4 +1,7 @@
-"""The evidence for the two steps of the prediction experiment that we had to infer."""
+"""Give the evidence for the two steps of the prediction experiment that we had to infer.
+
+A *set-up* is one version of the prediction problems, with or without one of those steps.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -21,9 +24,9 @@ CATBOOST_R2 = "CatBoost's R²"
 def compare_set_ups(
     set_ups: Mapping[str, Sequence[Problem]], measures: Sequence[str], folds: Folds, exact: bool
 ) -> pd.DataFrame:
-    """The forest and CatBoost, without interactions, on several versions of the same problems.
+    """Score the random forest and CatBoost, without interactions, in each set-up.
 
-    The forest predicts the `measures`, and CatBoost every target.
+    The forest predicts the `measures`, and CatBoost predicts every target.
 
     Returns the name of the `set_up`, and the columns of `score_regressors`.
     """
@@ -40,9 +43,10 @@ def compare_set_ups(
 def set_ups_beside_published(
     scores: pd.DataFrame, table_6: pd.DataFrame, table_7: pd.DataFrame
 ) -> pd.DataFrame:
-    """The forest's MAE and CatBoost's R² for each target: as `Published`, and in each set-up.
+    """Return the forest's MAE and CatBoost's R² for each target, as published and by set-up.
 
-    Table 7 prints CatBoost's R² only for the targets that CatBoost predicts best.
+    The paper's values are in the column `Published`. Table 7 prints CatBoost's R² only for the
+    targets that CatBoost predicts best, so the other targets have no row for R².
     """
 
     def beside(printed: pd.DataFrame, regressor: str, score: str) -> pd.DataFrame:
@@ -58,7 +62,7 @@ def set_ups_beside_published(
 
 
 def describe_set_ups(table: pd.DataFrame) -> list[str]:
-    """For each other set-up, how its values move from those of the first set-up.
+    """Describe how the values of each later set-up differ from those of the first set-up.
 
     The values are compared at the two decimals that the table shows.
     """

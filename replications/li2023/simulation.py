@@ -1,4 +1,4 @@
-"""Simulated readers of a short parallel Mandarin and Cantonese text, with known effects."""
+"""Simulate readers of a short parallel Mandarin and Cantonese text, with known effects."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -14,14 +14,14 @@ from analysis.text.spelling import bare, syllables
 
 @dataclass(frozen=True)
 class Planted:
-    """What is planted, on the log of every fixation's duration."""
+    """The true effects and SDs of the simulation, on the scale of log fixation duration."""
 
     cantonese: float = 0.30
     task_specific: float = -0.08
     per_syllable: float = 0.12
     per_bit: float = 0.015
     mandarin_noun: float = 0.40
-    # Reached at the last word, rising from 0 at three quarters.
+    # This effect grows from 0 at three quarters of the sentence to its full size at the last word.
     cantonese_sentence_end: float = -0.40
     reader_sd: float = 0.08
     word_sd: float = 0.04
@@ -33,9 +33,11 @@ TASKS = ["NR", "TSR"]
 
 
 def simulate_readings(seed: int, readers: int = 24) -> pd.DataFrame:
-    """The readings of that many readers per variety, each reading every sentence in both tasks.
+    """Return simulated observations, with a row for each reader, task and word.
 
-    Short words are skipped more and refixated less. Nothing else changes either probability.
+    `readers` is the number of readers of each variety. Each reader reads every sentence in both
+    tasks. Short words are skipped more often and refixated less often. No other variable affects
+    these two probabilities.
     """
     rng = np.random.default_rng(seed)
     words = _text(seed)
@@ -60,7 +62,10 @@ def simulate_readings(seed: int, readers: int = 24) -> pd.DataFrame:
 
 
 def _text(seed: int) -> pd.DataFrame:
-    """A row per word. Frequency, neighbourhood and surprisal are made up from the text itself."""
+    """Return a row for each word, with made-up frequency, neighbourhood and surprisal.
+
+    These values are derived from the text itself.
+    """
     sentences = pd.read_csv(Path(__file__).with_suffix(".csv"))
     sentences["words"] = sentences["words"].str.split()
     words = sentences.explode("words", ignore_index=True)
@@ -100,7 +105,7 @@ def _planted(words: pd.DataFrame) -> pd.Series:
 
 
 def _fixations(log_mean: pd.Series, length: pd.Series, rng: np.random.Generator) -> np.ndarray:
-    """The durations of each reading's first three fixations; NaN for one that did not happen."""
+    """Return the durations of the first three fixations on each row's word, or NaN if absent."""
     extra_syllables = length - 1
     chances = [expit(0.6 + 0.9 * extra_syllables), expit(-1 + 0.7 * extra_syllables), 0.25]
     would_happen = [rng.random(len(length)) < chance for chance in chances]
@@ -110,7 +115,10 @@ def _fixations(log_mean: pd.Series, length: pd.Series, rng: np.random.Generator)
 
 
 def _judgements(readings: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    """A trial that took longer per word is rated harder, from 1 to 5. Comprehension is chance."""
+    """Return each trial's difficulty rating (1 to 5) and comprehension score.
+
+    Trials with a longer time per word are rated as harder. Comprehension is random.
+    """
     time = readings["tfd"].fillna(0).groupby([readings["participant"], readings["trial"]]).mean()
     felt = 3 + (time - time.mean()) / time.std() + rng.normal(0, 0.5, len(time))
     comprehension = rng.binomial(2, 0.7, len(time)) / 2

@@ -1,4 +1,4 @@
-"""The answer in a minute: what reproduces, what holds, and what we did not run."""
+"""Summarise what reproduces, what holds under stricter tests, and what we did not run."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -15,7 +15,7 @@ from replications.li2023.paper import UNKNOWN_CAUSE, Paper
 
 
 def answer(paper: Paper, items: pd.DataFrame, claims: pd.DataFrame) -> dict[str, str]:
-    """Short paragraphs under their headings. A heading with nothing to say is left out."""
+    """Return the summary's paragraphs by heading. Headings without any text are left out."""
     topics = _topics_by_verdict(claims)
     paragraphs = {
         "What reproduces": _what_reproduces(items),
@@ -30,7 +30,7 @@ def answer(paper: Paper, items: pd.DataFrame, claims: pd.DataFrame) -> dict[str,
 def show_on_index(
     report: Report, study: Study, paper: Paper, items: pd.DataFrame, claims: pd.DataFrame
 ) -> None:
-    """Open the study's index with our answer, and put a verdict beside each rebuilt item."""
+    """Put the summary at the top of the study's index page, and a verdict beside each item."""
     templates = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True)
     verdicts: Any = templates.get_template("verdicts.html").module
     rows = items.to_dict("records")
@@ -47,7 +47,7 @@ def show_on_index(
 
 
 def what_differs(ledger: pd.DataFrame) -> str:
-    """How many of the rebuilt values differ, where they are, and how many have a known reason."""
+    """Say how many rebuilt values differ, where they are, and how many have a known reason."""
     values = ledger[(ledger["item"] != CLAIM) & (ledger["verdict"] != NOT_RUN)]
     differing = values[values["verdict"] == DIFFERS]
     if differing.empty:
@@ -63,7 +63,7 @@ def what_differs(ledger: pd.DataFrame) -> str:
 
 
 def claim_counts(claims: pd.DataFrame) -> str:
-    """How many claims get each verdict, by the paper's methods and by stricter ones."""
+    """Say how many claims get each verdict, by the paper's methods and by stricter tests."""
     own = claims["reproduces"].replace("exact", "close").value_counts()
     stricter = claims["robustness"].value_counts()
     by_own_method = {"close": "reproduce", DIFFERS: "do not reproduce", NOT_RUN: "were not run"}
@@ -82,7 +82,7 @@ def claim_counts(claims: pd.DataFrame) -> str:
 
 
 def ranks(agreement: pd.DataFrame) -> str:
-    """The table of `rank_agreements` in words."""
+    """Describe the table of `rank_agreements` in words."""
     overall, without_leader = agreement.itertuples()
     return (
         f"Our ranking of the features in Figure 4 correlates {overall.rho:.2f} with the paper's, "
@@ -178,12 +178,12 @@ def _what_was_not_run(paper: Paper, items: pd.DataFrame, claims: pd.DataFrame) -
 
 
 def _is_half_run(items: pd.DataFrame) -> pd.Series:
-    """Whether half or more of the item's printed values were not run."""
+    """Return, for each item, whether half or more of its printed values were not run."""
     return (items["values"] > 0) & (items["rebuilt"] <= items["values"] / 2)
 
 
 def _topics_by_verdict(claims: pd.DataFrame) -> dict[str, list[str]]:
-    """A topic whose claims disagree is inconclusive."""
+    """Return the topics for each verdict. A topic whose claims disagree is inconclusive."""
     topics: dict[str, list[str]] = {verdict: [] for verdict in MEANINGS}
     for topic, rows in claims[claims["topic"] != ""].groupby("topic", sort=False):
         verdicts = rows["robustness"].unique()
@@ -197,7 +197,7 @@ def _counted(counts: pd.Series, phrases: dict[str, str]) -> str:
 
 
 def _listed_by_kind(names: Iterable[str]) -> str:
-    """Tables and figures, with each of those two words said once.
+    """List tables and figures, using each of the words "Table" and "Figure" only once.
 
     >>> _listed_by_kind(["Table 1", "Table 2", "Figure 3"])
     'Tables 1 and 2 and Figure 3'
@@ -214,7 +214,7 @@ def _listed_by_kind(names: Iterable[str]) -> str:
 
 
 def _joined(clauses: list[str]) -> str:
-    """Different clauses that start alike share their opening words.
+    """Join different clauses into a list, and write their shared opening words only once.
 
     >>> _joined(["they differ on nouns", "they differ at ends"])
     'they differ on nouns and at ends'

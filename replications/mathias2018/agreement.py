@@ -1,4 +1,4 @@
-"""Agreement between raters."""
+"""Measure the agreement between raters."""
 
 from collections.abc import Iterable
 
@@ -15,12 +15,17 @@ def gwet_ac2(
     rating: str = "rating",
     scale: Iterable[float] = (),
 ) -> pd.DataFrame:
-    """Gwet's AC2 with quadratic weights, from a row per rating.
+    """Return Gwet's AC2 with quadratic weights, from a table with a row for each rating.
 
-    Returns one row: `subjects`, `ac2`, `se`, `low`, `high`, and the `observed` and `chance`
-    agreement. Raters may differ from subject to subject, and the scale is the ratings that occur,
-    here or in `scale`. AC2 is high whenever ratings cluster, even if raters cannot tell the
-    subjects apart.
+    A subject is a thing that is rated, such as a text. Different subjects may have different
+    raters. The rating scale consists of the ratings in the data and any further values in `scale`.
+
+    The result has one row, with `subjects`, `ac2`, `se`, `low`, `high`, and the `observed` and
+    `chance` agreement. It is empty if the scale has only one value, or if fewer than two subjects
+    were rated more than once.
+
+    AC2 is high whenever most ratings are similar, even if the raters cannot tell the subjects
+    apart.
     """
     table = pd.crosstab(ratings[subject], ratings[rating])
     table = table.reindex(columns=sorted({*table.columns, *scale}), fill_value=0)
@@ -57,14 +62,14 @@ def gwet_ac2(
 
 
 def _observed_agreement(counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """For each subject, the mean weight over pairs of its raters; 0 if it has only one."""
+    """Return each subject's mean weight over pairs of raters, or 0 if it has only one rater."""
     raters = counts.sum(axis=1)
     pairs = raters * (raters - 1)
     return (counts * (counts @ weights - 1)).sum(axis=1) / pairs.clip(min=1)
 
 
 def _chance_agreement(counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """For each subject, its part in the agreement that Gwet puts down to chance."""
+    """Return each subject's contribution to Gwet's chance agreement."""
     steps = len(weights)
     shares = counts / counts.sum(axis=1)[:, None]
     weight = weights.sum() / (steps * (steps - 1))

@@ -1,6 +1,6 @@
-"""Features of a whole text, and of one reader's gaze on it.
+"""Compute features of a whole text, and of one reader's gaze on that text.
 
-They follow Chen et al. (2015) and Mathias et al. (2018).
+The features follow Chen et al. (2015) and Mathias et al. (2018).
 """
 
 from collections.abc import Sequence
@@ -54,13 +54,13 @@ OPTIONAL_MEASURES = [
     "go_past",
     "regression_in",
 ]
-LONGEST_SACCADE = 150  # Milliseconds. A longer gap between fixations holds a blink.
+LONGEST_SACCADE = 150  # In ms. A longer gap between fixations is assumed to include a blink.
 
 
 def text_features(
     words: pd.DataFrame, language: str = "", embeddings: np.ndarray | None = None
 ) -> dict[str, float]:
-    """Those features of one text that its columns allow."""
+    """Return the features of one text, leaving out those whose input columns are missing."""
     types = words["word_type"]
     sentence = words["sentence"]
     features = {
@@ -91,10 +91,14 @@ def text_features(
 
 
 def gaze_from_readings(readings: pd.DataFrame, key: Sequence[str] = TRIAL) -> pd.DataFrame:
-    """A row for each reading of a text. Durations are means over the words that have them."""
+    """Return gaze features from word-level measures, with a row for each trial.
+
+    Each duration is a mean over the words that have a value. In `gaze_per_word`, a word that was
+    not fixated counts as 0 ms.
+    """
     rows = readings.assign(**{name: np.nan for name in OPTIONAL_MEASURES if name not in readings})
     if rows["tfd"].notna().any():
-        # An empty time may also be one that cleaning removed, which is no 0 ms.
+        # A time can also be empty because cleaning removed it. Such a time must not count as 0 ms.
         was_kept = rows["skipped"].notna() | rows["skipped"].isna().all()
         is_unfixated = (~is_fixated(rows)).astype(float).where(was_kept)
         rows = rows.assign(dwell=rows["tfd"].mask(is_unfixated == 1, 0), is_unfixated=is_unfixated)
@@ -120,7 +124,11 @@ def gaze_from_readings(readings: pd.DataFrame, key: Sequence[str] = TRIAL) -> pd
 
 
 def gaze_from_fixations(fixations: pd.DataFrame, words: pd.Series) -> pd.DataFrame:
-    """What only the order of fixations tells. `words` gives each reading's number of words."""
+    """Return the gaze features that need individual fixations, with a row for each trial.
+
+    These are runs, regressions, saccade durations and pupil sizes. `words` gives the number of
+    words in each trial.
+    """
     on_words = fixations[fixations["areas"] != ""]
     area = on_words["areas"].astype(str).str.split().str[0].astype(int)
     step = area.groupby([on_words[name] for name in TRIAL], observed=True).diff()
@@ -133,13 +141,14 @@ def gaze_from_fixations(fixations: pd.DataFrame, words: pd.Series) -> pd.DataFra
 
 
 def gaze_from_pages(visits: pd.DataFrame) -> pd.DataFrame:
-    """A row per `participant` and `text`.
+    """Return gaze features from page visits, with a row for each `participant` and `text`.
 
-    A revisited page adds its time but not its words. A page with no record counts for neither,
-    and its time is taken to be like the others'.
+    If a page is visited again, the time is added but the words are counted only once. A page
+    without a record adds neither time nor words. For `gaze_per_document`, such a page is assumed to
+    take the same time per word as the recorded pages.
     """
     key = ["participant", "text"]
-    # These are means over a visit's fixations, so they are pooled as sums.
+    # These columns are means over a visit's fixations. Convert them to sums before pooling visits.
     per_fixation = ["pupil", "saccade_amplitude"]
     visits = visits.assign(**visits[per_fixation].mul(visits["fixations"], axis="index"))
     pages = visits.groupby([*key, "page"]).agg(
@@ -164,7 +173,7 @@ def gaze_from_pages(visits: pd.DataFrame) -> pd.DataFrame:
 
 
 def _readability(types: pd.Series, sentence_length: float) -> dict[str, float]:
-    """Flesch's reading ease, with English syllables counted from the spelling."""
+    """Return Flesch's reading ease and syllable counts, estimated from English spelling."""
     without_silent_e = types.str.replace(r"([^aeioul])e$", r"\1", regex=True)
     syllables = without_silent_e.str.count("[aeiouy]+").clip(lower=1)
     return {
@@ -185,21 +194,25 @@ def _tag_features(words: pd.DataFrame) -> dict[str, float]:
 
 
 def _sentence_similarity(embeddings: np.ndarray, sentence: pd.Series) -> float:
-    """The mean cosine between the mean vectors of one sentence and the next."""
+    """Return the mean cosine similarity between the mean embeddings of adjacent sentences."""
     means = pd.DataFrame(embeddings).groupby(sentence.to_numpy(), sort=False).mean().to_numpy()
     directions = means / np.linalg.norm(means, axis=1, keepdims=True)
     return (directions[1:] * directions[:-1]).sum(axis=1).mean()
 
 
 def _carried_over(types: pd.Series, sentence: pd.Series) -> float:
-    """The mean share of a sentence's types that were in the sentence before."""
+    """Return the mean share of a sentence's word types that occur in the previous sentence."""
     vocabularies = [set(words.dropna()) for _, words in types.groupby(sentence, sort=False)]
     shares = [len(before & after) / len(after) for before, after in pairwise(vocabularies) if after]
     return float(np.mean(shares)) if shares else np.nan
 
 
 def _saccades_and_pupils(fixations: pd.DataFrame) -> pd.DataFrame:
-    """A row per fixation. `pupil` is for an eye that the data does not name."""
+    """Return each fixation's pupil size and the duration of the following saccade.
+
+    The pupil size is in `pupil_left` or `pupil_right`, or in `pupil` if the data does not name the
+    eye.
+    """
     table = fixations[TRIAL]
     if "start" in fixations:
         next_start = fixations.groupby(TRIAL, observed=True)["start"].shift(-1)

@@ -1,4 +1,4 @@
-"""Sentences on the prediction of ratings."""
+"""Write the sentences that report how well ratings are predicted."""
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ NEW_TO_THE_MODEL = {
 
 
 def ratings(scores: pd.DataFrame) -> list[str]:
-    """A sentence for each kind of fold: how well the models do against the training mean."""
+    """Return a sentence for each split that compares the models with the training mean."""
     sentences = []
     for split, held_out in NEW_TO_THE_MODEL.items():
         rows = scores[scores["split"] == split]
@@ -39,7 +39,7 @@ def ratings(scores: pd.DataFrame) -> list[str]:
 
 
 def classes(scores: pd.DataFrame) -> str:
-    """The accuracy from each set of features, over all kinds of fold."""
+    """Describe the classification accuracy of each set of features, over all splits."""
     pooled = scores[scores["split"] == "all"].groupby("features")["accuracy"]
     accuracy = pooled.agg(lambda shares: span(shares, ".0%"))
     return (
@@ -50,7 +50,7 @@ def classes(scores: pd.DataFrame) -> str:
 
 
 def gaze_beyond_text(added: pd.DataFrame, rated: pd.DataFrame) -> str:
-    """Where gaze clearly adds to the text, and how much it could have added if nowhere."""
+    """Say where gaze clearly improves on the text features, and how much it changes accuracy."""
     apart = added[added["split"] != "all"]
     clear = [
         f"{row.task} by the {row.model} for {NEW_TO_THE_MODEL[row.split]}"
@@ -74,7 +74,7 @@ def gaze_beyond_text(added: pd.DataFrame, rated: pd.DataFrame) -> str:
 
 
 def missing_features(present: list[str], groups: dict[str, list[str]]) -> str:
-    """How many features the data gives, and which of those in `groups` it lacks."""
+    """Say how many features the data provides, and which features in `groups` are missing."""
     wanted = [name for names in groups.values() for name in names]
     absent = [name.replace("_", " ") for name in wanted if name not in present]
     text = f"The data gives {len(present)} features."
@@ -84,7 +84,7 @@ def missing_features(present: list[str], groups: dict[str, list[str]]) -> str:
 
 
 def agreement(table: pd.DataFrame) -> str:
-    """How well the raters agree: all of them, and at each level of comprehension."""
+    """Describe how well the raters agree, overall and at each level of comprehension."""
     sentences = []
     for row in table.itertuples():
         who = (

@@ -1,4 +1,7 @@
-"""The models that predict ratings, fitted fold by fold. `folds` are those of `ratings.Ratings`."""
+"""Fit the models that predict ratings, one fold at a time.
+
+The argument `folds` is the table that `ratings.Ratings` describes.
+"""
 
 import warnings
 from typing import Any
@@ -23,10 +26,10 @@ CONSTANT = "constant"
 def held_out_ratings(
     model: str, features: pd.DataFrame, rating: pd.Series, folds: pd.DataFrame, classify: bool
 ) -> pd.DataFrame:
-    """The held-out rows of `folds`, with the `predicted` rating and the `constant` guess.
+    """Return the held-out rows of `folds`, with the `predicted` rating and a `constant` baseline.
 
-    That is the training mean, or to `classify`, the commonest rating. Predictions are kept within
-    the range of the training ratings.
+    The baseline is the mean of the training ratings. If `classify` is true, it is the most common
+    training rating. Predictions are clipped to the range of the training ratings.
     """
     parts = []
     for _, fold in folds.groupby("fold"):
@@ -41,7 +44,7 @@ def held_out_ratings(
 
 
 def shuffling_losses(features: pd.DataFrame, rating: pd.Series, folds: pd.DataFrame) -> np.ndarray:
-    """The rise in the forest's held-out RMSE when each feature is shuffled, in a single fold."""
+    """Return the rise in the forest's held-out RMSE when each feature is shuffled, in one fold."""
     training, held_out = _divide(folds)
     forest = _fit(FOREST, features.loc[training["row"]], rating[training["row"]], classify=False)
     result = permutation_importance(
@@ -60,7 +63,7 @@ def _divide(fold: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _fit(model: str, features: pd.DataFrame, rating: pd.Series, classify: bool) -> Pipeline:
-    """Empty values become their feature's mean, and every feature is standardised."""
+    """Fit the model, after filling missing values with the mean and standardising the features."""
     imputer = SimpleImputer(keep_empty_features=True)
     pipeline = make_pipeline(imputer, StandardScaler(), _learner(model, classify))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

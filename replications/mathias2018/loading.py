@@ -1,4 +1,4 @@
-"""An experiment -> its readers' ratings of texts, with the features that might predict them."""
+"""Collect an experiment's ratings of texts, with the features that might predict them."""
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ TRUTH = {"True": 1, "False": 0, "TRUE": 1, "FALSE": 0}
 
 
 def ratings_of(experiment: Experiment) -> Ratings | None:
-    """None if the experiment has no ratings."""
+    """Return the experiment's ratings with their features and folds, or None if it has none."""
     study = experiment.study
     if study.data.corpus == "sbsat":
         return _from_pages(load_pages(), experiment.words, study)
@@ -52,7 +52,7 @@ def _rated_trials(
             table[ours] = _score_of_each_trial(readings, theirs, ours)
     table = table.join(features.gaze_from_readings(readings))
     if fixations is not None:
-        # The readings' ids have become numbers where they could.
+        # The ids in `readings` may have been converted to numbers. Give these ids the same types.
         ids = fixations[TRIAL].astype(str).astype(readings.dtypes[TRIAL].to_dict())
         table = table.join(features.gaze_from_fixations(fixations.assign(**ids), trials.size()))
     return table.reset_index()
@@ -64,7 +64,8 @@ def _score_of_each_trial(readings: pd.DataFrame, column: str, meaning: str) -> p
     trials = values.groupby([readings[name] for name in TRIAL])
     if not pd.api.types.is_numeric_dtype(values) or trials.nunique().max() > 1:
         raise GazeError(
-            f"The {meaning} in {column!r} must be a number, and the same throughout each trial."
+            f"The {meaning} in {column!r} must be a number, and the same throughout each trial. "
+            "Correct the column, or name another column under `ratings` in the study file."
         )
     return trials.first()
 
@@ -98,7 +99,10 @@ def _ratings(
     text_groups = _that_vary(features.TEXT_GROUPS, table)
     gaze_groups = _that_vary(features.GAZE_GROUPS, table)
     if not (text_groups and gaze_groups):
-        raise GazeError("Predicting ratings needs texts that differ, and a measure such as tfd.")
+        raise GazeError(
+            "Ratings cannot be predicted, because the text features or the gaze features do not "
+            "vary. Use data with texts that differ, and with a measure such as tfd."
+        )
     return Ratings(table, text_groups, gaze_groups, folds, benchmark)
 
 

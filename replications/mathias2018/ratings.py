@@ -1,4 +1,4 @@
-"""Predicting a reader's rating of a text from the text, from the reader's gaze, and from both."""
+"""Predict a reader's rating of a text from the text, from the reader's gaze, and from both."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,17 +23,19 @@ FOLDS = 4
 MOST_CLASSES = 7
 SPLIT_ORDER = ["readers", "texts", "both", "all"]
 
-# The columns that each run uses, by the name of that set of features and the model.
+# A run is one model on one set of features. This maps (name of the set, model) to the columns used.
 Runs = Mapping[tuple[str, str], Sequence[str]]
 
 
 @dataclass(frozen=True)
 class Ratings:
-    """Readers' ratings of texts, with the features and folds on which they are predicted.
+    """Readers' ratings of texts, with the features and folds that are used to predict them.
 
-    `table` has `participant`, `text`, `rating`, perhaps `comprehension`, and the features that
-    `text_groups` and `gaze_groups` name. `folds` has `fold`, the table's `row`, and its `split`:
-    `train`, or which of `readers`, `texts` or `both` are new. `benchmark` has published scores.
+    - `table` has `participant`, `text`, `rating`, optionally `comprehension`, and the features.
+    - `text_groups` and `gaze_groups` list the feature columns in each group of features.
+    - `folds` has `fold`, `row` (a row of `table`) and `split`. The split is `train` for a training
+      row. For a held-out row it says what is new to the model: `readers`, `texts` or `both`.
+    - `benchmark` has published scores, if there are any.
     """
 
     table: pd.DataFrame
@@ -44,16 +46,17 @@ class Ratings:
 
     @property
     def feature_sets(self) -> dict[str, list[str]]:
-        """The columns of the `text`, of the `gaze`, and of `both`."""
+        """The feature columns of each of the three sets: `text`, `gaze` and `both`."""
         text = list(chain.from_iterable(self.text_groups.values()))
         gaze = list(chain.from_iterable(self.gaze_groups.values()))
         return {"text": text, "gaze": gaze, "both": text + gaze}
 
 
 def crossed_folds(table: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """In each fold a quarter of the readers and of the items are new, and training has neither.
+    """Return folds that each hold out a quarter of the readers and a quarter of the items.
 
-    Returns `fold`, `row` and `split`, as `Ratings` needs them.
+    A fold's training rows include none of its held-out readers or items. With only three readers or
+    items, there are three folds. The columns are `fold`, `row` and `split`, as in `Ratings`.
     """
     rng = np.random.default_rng(seed)
     reader = _number_at_random(table, "participant", rng)
@@ -75,14 +78,15 @@ def crossed_folds(table: pd.DataFrame, seed: int) -> pd.DataFrame:
 def predict_ratings(
     ratings: Ratings, runs: Runs | None = None, classify: bool = False
 ) -> pd.DataFrame:
-    """A row per held-out rating and run. By default, every model runs on each set of features.
+    """Return the predictions, with a row for each held-out rating in each run.
 
-    To `classify`, each step of the scale is a class, or each third of the ratings if it has more
-    than seven steps.
+    By default, every model is run on each set of features. If `classify` is true, each step of the
+    rating scale is a class. A scale with more than seven steps is divided into thirds instead.
 
-    Returns `features`, `model`, `fold`, `row`, `split`, `predicted`, the `constant` guess,
-    `participant`, `text`, `rating`, and any `item` and `comprehension`. The `loss` is the squared
-    error, or 1 for a wrong class, and `constant_loss` is that of the guess.
+    The columns are `features`, `model`, `fold`, `row`, `split`, `predicted`, `constant` (the
+    baseline prediction), `participant`, `text` and `rating`, with `item` and `comprehension` if the
+    data has them. `loss` is the squared error, or in classification 1 for a wrong class and 0
+    otherwise. `constant_loss` is the loss of the baseline.
     """
     if classify:
         classes = _classes(ratings.table["rating"])
@@ -104,11 +108,11 @@ def predict_ratings(
 
 
 def score_ratings(held_out: pd.DataFrame) -> pd.DataFrame:
-    """The scores of each run of `predict_ratings`, on each split and on `all` three together.
+    """Score each run of `predict_ratings` on each split, and on `all` three splits together.
 
-    Returns `split`, `features`, `model`; `accuracy`, `qwk` and `rmse` as means over folds; and the
-    `gain` in loss over the constant, with 95% limits `gain_low` and `gain_high` that allow for
-    both readers and texts.
+    Returns `split`, `features`, `model`, and the means over folds of `accuracy`, `qwk` and `rmse`.
+    `gain` is the reduction in loss compared with the constant baseline. Its 95% limits, `gain_low`
+    and `gain_high`, allow for variation between both readers and texts.
     """
     runs = _with_all_splits(held_out).groupby(["split", "features", "model"], sort=False)
     rows = []
@@ -119,11 +123,12 @@ def score_ratings(held_out: pd.DataFrame) -> pd.DataFrame:
 
 
 def gaze_beyond_text(held_out: pd.DataFrame) -> pd.DataFrame:
-    """What each model gains from text and gaze over text alone, on the same ratings.
+    """Return how much each model gains when gaze features are added to the text features.
 
-    Returns `split`, `model`, and the `gain` in loss with its limits, as in `score_ratings`. Any
-    further columns help a model that the text misleads, so `gaze_adds` only if it also clearly
-    beats the constant.
+    The columns are `split`, `model`, `gain` with its limits (as in `score_ratings`), and
+    `gaze_adds`. If the text features mislead a model, any extra columns improve it. `gaze_adds` is
+    therefore true only if the model with gaze clearly beats both the text model and the constant
+    baseline.
     """
     run = ["model", "fold", "row"]
     text_loss = held_out[held_out["features"] == "text"].set_index(run)["loss"].rename("text_loss")
@@ -138,7 +143,10 @@ def gaze_beyond_text(held_out: pd.DataFrame) -> pd.DataFrame:
 
 
 def metrics(rating: pd.Series, predicted: pd.Series) -> dict[str, float]:
-    """`accuracy` and Cohen's quadratic weighted kappa, `qwk`, after rounding; `rmse` without."""
+    """Return `accuracy`, Cohen's quadratic weighted kappa (`qwk`) and `rmse`.
+
+    The ratings and predictions are rounded for `accuracy` and `qwk`, but not for `rmse`.
+    """
     true = rating.round()
     guess = predicted.round()
     disagreement = ((true - guess) ** 2).mean()
@@ -151,9 +159,9 @@ def metrics(rating: pd.Series, predicted: pd.Series) -> dict[str, float]:
 
 
 def by_comprehension(held_out: pd.DataFrame, threshold: float) -> pd.DataFrame:
-    """The scores over all splits, apart for readings with `full` and `partial` comprehension.
+    """Return the scores over all splits, separately for `full` and `partial` comprehension.
 
-    Comprehension is full from the threshold up. `n` counts the readings.
+    Comprehension is full if it is at or above the threshold. `n` is the number of rated trials.
     """
     known = held_out.dropna(subset="comprehension")
     levels = np.where(known["comprehension"] >= threshold, "full", "partial")
@@ -165,9 +173,10 @@ def by_comprehension(held_out: pd.DataFrame, threshold: float) -> pd.DataFrame:
 
 
 def ablate_groups(ratings: Ratings) -> pd.DataFrame:
-    """The forest on both kinds of feature, without each group of features in turn.
+    """Return how the forest's scores change when each group of features is left out.
 
-    Returns `left_out`, `change_in_qwk` and `change_in_rmse`.
+    The full model has both text and gaze features. The columns are `left_out`, `change_in_qwk` and
+    `change_in_rmse`.
     """
     columns = ratings.feature_sets["both"]
     runs = {("nothing", FOREST): columns}
@@ -181,10 +190,10 @@ def ablate_groups(ratings: Ratings) -> pd.DataFrame:
 
 
 def importances(ratings: Ratings) -> pd.DataFrame:
-    """How much the forest on both kinds of feature relies on each.
+    """Return the permutation importance of each feature in the forest with all features.
 
-    Returns `feature`, its `importance` (the rise in held-out RMSE when its values are shuffled),
-    and its `kind`: `gaze` or `text`.
+    The columns are `feature`, `importance` (the rise in held-out RMSE when the feature's values are
+    shuffled) and `kind` (`gaze` or `text`).
     """
     columns = ratings.feature_sets["both"]
     calls = [_arguments(ratings, columns, fold) for _, fold in ratings.folds.groupby("fold")]
@@ -195,10 +204,11 @@ def importances(ratings: Ratings) -> pd.DataFrame:
 
 
 def crossed_interval(values: pd.Series, first: pd.Series, second: pd.Series) -> tuple[float, float]:
-    """The 95% limits of a mean, if the values go together within each of two crossed units.
+    """Return the 95% limits of a mean whose values are clustered by two crossed units.
 
-    The variance is clustered both ways (Cameron, Gelbach and Miller, 2011), and is never less than
-    either way alone. The degrees of freedom are those of the unit that has fewer members.
+    The variance uses two-way clustering (Cameron, Gelbach and Miller, 2011), but is never smaller
+    than the variance clustered by either unit alone. The degrees of freedom come from the unit with
+    fewer members.
     """
     fewest = min(first.nunique(), second.nunique())
     if fewest < 2:
@@ -216,11 +226,12 @@ def crossed_interval(values: pd.Series, first: pd.Series, second: pd.Series) -> 
 
 
 def _number_at_random(table: pd.DataFrame, unit: str, rng: np.random.Generator) -> np.ndarray:
-    """For each row, the number of its participant or item, once those are put in random order."""
+    """Number the participants or items in random order, and return each row's number."""
     codes, units = pd.factorize(table[unit], sort=True)
     if len(units) < 3:
         raise GazeError(
-            f"Predicting ratings needs at least three of each {unit}; the data has {len(units)}."
+            f"Predicting ratings needs at least three of each {unit}; the data has {len(units)}. "
+            f"Use data with more {unit}s."
         )
     return rng.permutation(len(units))[codes]
 
@@ -247,7 +258,10 @@ def _mean_over_folds(run: pd.DataFrame) -> dict[str, float]:
 
 
 def _gain(run: pd.DataFrame, reference_loss: pd.Series) -> dict[str, float]:
-    """The versions of an item are one text here, since their ratings go together."""
+    """Return the mean reduction in loss compared with the reference, with its 95% limits.
+
+    All versions of an item form one cluster, because their ratings are correlated.
+    """
     gain = reference_loss - run["loss"]
     low, high = crossed_interval(gain, run["participant"], run.get("item", run["text"]))
     return {"gain": gain.mean(), "gain_low": low, "gain_high": high}

@@ -1,4 +1,7 @@
-"""SB-SAT (Ahn et al., 2020): 95 readers' gaze, by page, on four passages that they rated."""
+"""Load SB-SAT (Ahn et al., 2020), in which 95 readers read and rated four passages.
+
+The gaze measures are available for each page, not for each word.
+"""
 
 import csv
 from dataclasses import dataclass
@@ -40,11 +43,12 @@ SCORES = {
 
 @dataclass(frozen=True)
 class RatedPages:
-    """Ratings of texts on which gaze is known page by page only.
+    """Ratings of texts for which gaze is known only for whole pages.
 
-    `ratings`: `participant`, `text`, `rating` and `comprehension`. `visits`: a
-    row per visit to a page. `folds`: the `split` of each reading in each `fold`. `benchmark`: the
-    published scores on those folds.
+    - `ratings` has `participant`, `text`, `rating` and `comprehension`.
+    - `visits` has a row for each visit to a page.
+    - `folds` gives the `split` of each participant and text in each `fold`.
+    - `benchmark` has the published scores on those folds.
     """
 
     ratings: pd.DataFrame
@@ -54,13 +58,16 @@ class RatedPages:
 
 
 def load_pages() -> RatedPages:
-    """Ratings run from 0 to 3, and comprehension is the share of right answers."""
+    """Return SB-SAT's ratings, page visits, folds and published scores.
+
+    Ratings run from 0 to 3, and comprehension is the share of correct answers.
+    """
     ratings = _read("18sat_labels.csv")[list(RATING_COLUMNS)].rename(columns=RATING_COLUMNS)
     return RatedPages(ratings, _visits(load_words()), _folds(), _benchmark())
 
 
 def load_words() -> pd.DataFrame:
-    """The words of the four passages, each with its page."""
+    """Return a row for each word of the four passages, with the word's page."""
     lines = _read("texts_sb_sat.txt", sep="\t", quoting=csv.QUOTE_NONE)
     pages = pd.DataFrame(
         {
@@ -74,7 +81,11 @@ def load_words() -> pd.DataFrame:
 
 
 def _visits(words: pd.DataFrame) -> pd.DataFrame:
-    """The file's reading times are not used, since some are negative."""
+    """Return a row for each visit to a page.
+
+    Some of the file's reading times are negative, so `dwell` is computed from the fixations
+    instead.
+    """
     rows = _read("18sat_trialfinal.csv", na_values=".").query("type == 'reading'")
     visits = rows[list(VISIT_COLUMNS)].rename(columns=VISIT_COLUMNS)
     visits["dwell"] = rows["FIXATION_COUNT"] * rows["AVERAGE_FIXATION_DURATION"]
@@ -83,7 +94,7 @@ def _visits(words: pd.DataFrame) -> pd.DataFrame:
 
 
 def _folds() -> pd.DataFrame:
-    """EyeBench's folds, in which validation rows count as training."""
+    """Return EyeBench's folds. Its validation rows are used here as training rows."""
     rows = pd.concat(
         _read(f"eyebench_fold_{fold}_trial_ids_by_regime.csv").assign(fold=fold)
         for fold in range(FOLDS)
@@ -95,7 +106,7 @@ def _folds() -> pd.DataFrame:
 
 
 def _benchmark() -> pd.DataFrame:
-    """EyeBench's RMSE on each split, for its constant, its random forest and its best model."""
+    """Return EyeBench's RMSE on each split for its baseline, random forest and best model."""
     table = _read("eyebench_SBSAT_STD_test.csv")
     scores = pd.DataFrame({"model": table["Model"].str.split("~").str[0]})
     for split, column in SCORES.items():

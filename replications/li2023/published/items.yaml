@@ -1,8 +1,17 @@
-# Each item of the paper, and the output that rebuilds it. The printed values of an output are in
-# li2023_<output>.csv, where `keys` identify a row and `rules` say how each other column is judged.
-# A cell that differs gets the first of the `causes` whose `where` fits it. List only causes that were checked.
-# `only` limits the rebuilt rows that are compared. `ranked` names the key whose order must agree with the paper's.
-# `given` is what we had to infer of the method. `needs` is what the values that were not run would need.
+# Each entry under `items` is one table or figure of the paper. Its fields are:
+#
+# - `output` names our table or figure that rebuilds the item. If the paper prints values for the
+#   item, they are in <output>.csv in this folder.
+# - `keys` lists the columns that identify a row of that file.
+# - `rules` gives the rule by which each other column is judged (see `judge` in ../paper.py).
+# - `only` restricts the comparison to the rebuilt rows that have these values.
+# - `ranked` names the key whose rank order must agree with the paper's.
+# - `causes` explains the values that differ. A value gets the note of the first cause whose
+#   `where` matches its row. List only causes that have been checked.
+# - `remark` is a note on the item for the reader of the report.
+# - `given` states the steps of the method that we had to infer.
+# - `needs` states what we would need to compute the values that were not run.
+# - `not_run` gives the reason why a value was not run, for an item without `needs`.
 citation: >-
   Junlin Li, Bo Peng, Yu-Yin Hsu and Emmanuele Chersoni (2023). Comparing and Predicting Eye-tracking Data in
   Mandarin and Cantonese. Data: github.com/CN-Eyetk/MCFIX.
