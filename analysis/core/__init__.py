@@ -1,5 +1,6 @@
-"""Normalization, linear and mixed models, Tukey tests and polynomial fits.
+"""The statistics, column names, errors and log that the rest of the package builds on.
 
-These modules take and return data frames. They import no other part of the package, and they do
-not read or write files.
+The statistics include word means, linear and mixed models, Tukey tests and polynomial fits. They
+take and return data frames. These modules import no other part of the package, and they do not read
+or write files.
 """

@@ -1,4 +1,4 @@
-"""Counts, means and spreads."""
+"""Compute descriptive statistics, such as counts, means, standard deviations and noise ceilings."""
 
 from collections.abc import Mapping
 
@@ -15,36 +15,37 @@ from analysis.core.schema import COUNTS, NEVER_ZERO, UNITS, MeasureKind
 def describe(
     data: pd.DataFrame, measures: Columns, by: Columns = (), unfixated: Unfixated | None = None
 ) -> pd.DataFrame:
-    """The count, mean and standard deviation of each measure.
+    """Compute the count, mean and standard deviation of each measure.
 
     Parameters
     ----------
     data : DataFrame
-        Any rows, such as word means or single readings.
+        Any table, such as word means or individual observations.
     measures : str or list of str
         The numeric columns to describe. Empty values are left out.
     by : str or list of str, optional
-        Describe each combination of these columns apart, in the order in which they first occur.
+        Each combination of these columns is described separately, in order of first appearance.
     unfixated : {"drop", "zero"}, optional
-        What to do with a 0 in one of our measures, such as `gaze`, where it means a skip. "drop"
-        leaves it out and prints the count, as `reader_effects` does. "zero" counts it. The default
-        is "zero" for word means, which have a column `n_readers` or `type_id` and no `participant`,
-        and otherwise "drop". Zeros always count in `rereading` and in a measure of your own.
+        How to treat a 0 in a standard measure such as `gaze`, where 0 means that the word was
+        skipped. "drop" leaves the zeros out and prints their number, as `reader_effects` does.
+        "zero" includes them. The default is "zero" for word means, and "drop" for other data. Word
+        means are recognised by having a column `n_readers` or `type_id`, and no column
+        `participant`. Zeros are always included in `rereading` and in your own measures.
 
     Returns
     -------
     DataFrame
-        A row for each measure in each combination of `by`.
+        One row for each measure in each combination of `by`.
 
         - the `by` columns, and `measure`
         - `n`: the number of rows that have a value
-        - `mean`: their mean
-        - `sd`: their sample standard deviation, with n − 1
+        - `mean`: the mean of those values
+        - `sd`: their sample standard deviation, with n − 1 in the denominator
 
     Notes
     -----
-    Every row has the same weight, so a reader with more rows counts for more. A reader's rows are
-    not independent, so `sd` and `n` give no valid standard error for single readings.
+    Every row has the same weight, so a reader with more rows has more influence. Observations from
+    the same reader are not independent, so do not compute a standard error from their `sd` and `n`.
 
     Examples
     --------
@@ -76,10 +77,10 @@ def describe(
 
 
 def length_by_pos(words: pd.DataFrame, by: Columns = (), longest: int = 4) -> pd.DataFrame:
-    """How long the words of each part of speech are.
+    """Count the words of each length within each part of speech.
 
-    Returns `by`, `pos`, `length` (capped at `longest`), the `n` of words, and their `share` of the
-    class.
+    The result has the `by` columns, `pos`, `length` (capped at `longest`), the number of words `n`,
+    and their `share` of the words with that part of speech.
     """
     classes = [*as_list(by), "pos"]
     capped = words.assign(length=words["length"].clip(upper=longest))
@@ -89,7 +90,10 @@ def length_by_pos(words: pd.DataFrame, by: Columns = (), longest: int = 4) -> pd
 
 
 def share_of_shortest(words: pd.DataFrame, by: Columns = ()) -> pd.DataFrame:
-    """Returns `by`, the number of `words`, and `percent_length_1`."""
+    """Compute the percentage of words that have a length of 1.
+
+    The result has the `by` columns, the number of `words`, and `percent_length_1`.
+    """
     shares = []
     for labels, rows in split(words, by):
         percent = 100 * (rows["length"] == 1).mean()
@@ -98,11 +102,12 @@ def share_of_shortest(words: pd.DataFrame, by: Columns = ()) -> pd.DataFrame:
 
 
 def data_checks(words: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.DataFrame:
-    """Counts that show whether word means are what they should be.
+    """Compute counts that help to check a table of word means.
 
-    Returns `by`, the numbers of `words` and `sentences`, the range of readers per word where
-    known, the share of means that are zero, and how often `tfd` is below `ffd` + `sfd`, which
-    zero-filled means rule out.
+    The result has the `by` columns, the numbers of `words` and `sentences`, the `fewest_readers`
+    and `most_readers` of a word if known, and each measure's share of means that are zero
+    (`NAME_zero`). If unfixated words count as 0 ms, `tfd` can never be below `ffd` + `sfd`. In that
+    case `tfd_too_small` counts the words that break this rule.
     """
     parts = []
     for labels, rows in split(words, by):
@@ -120,11 +125,12 @@ def data_checks(words: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.
 
 
 def noise_ceiling(words: pd.DataFrame, measures: Columns, by: Columns = ()) -> pd.DataFrame:
-    """The highest R² that a model of word means could reach, since each mean is of few readers.
+    """Estimate the highest R² that a model of word means could reach, given their sampling noise.
 
-    Returns `by`, `measure` and `ceiling`: 1 - mean(SD² / (readers - 1)) / variance of the means.
-    It is rough, and a little low, since it counts a reader's overall pace as noise although that
-    moves all words alike.
+    The result has the `by` columns, `measure` and `ceiling`. The ceiling is 1 - mean(SD² / (readers
+    - 1)) / variance of the means. This estimate is rough and a little too low. It counts
+    differences in the readers' overall speed as noise, although such differences shift all words
+    equally.
     """
     parts = []
     for labels, rows in split(words, by):
@@ -144,14 +150,14 @@ def cell_means(
     factors: Columns = (),
     outcomes: Mapping[str, MeasureKind] | None = None,
 ) -> pd.DataFrame:
-    """The mean of the readers' own means, of the values that the models get.
+    """Compute each condition's mean of the readers' means, from the values that the models use.
 
-    A duration that is modelled in two parts also gets its mean over all values, zeros included.
+    A duration that is modelled in two parts also gets a mean over all its values, including zeros.
 
-    Returns `by`, `factors`, `measure`, the numbers of rows `n` and of `readers`, the `mean` with
-    its `se` over readers, the 95% limits `low` and `high`, and the measure's `unit`. If readers are
-    in several conditions, the limits leave out how they differ overall (Cousineau, 2005; Morey,
-    2008), and so show differences within readers.
+    The result has the `by` and `factors` columns, `measure`, the numbers of rows `n` and of
+    `readers`, the `mean` and its `se` over readers, the 95% confidence limits `low` and `high`, and
+    the measure's `unit`. If readers take part in several conditions, the limits are within-reader
+    limits, which exclude overall differences between readers (Cousineau, 2005; Morey, 2008).
     """
     responses = []
     for one in responses_of(readings, as_list(measures), outcomes or {}, Log()):
@@ -175,7 +181,7 @@ def cell_means(
 
 
 def _summary(readers: pd.DataFrame, conditions: list[str]) -> pd.DataFrame:
-    """From each reader's `mean` and `count` in each condition."""
+    """Summarise each condition, given each reader's `mean` and `count` in that condition."""
     cells = conditions or np.zeros(len(readers))
     means = readers["mean"].groupby(cells, observed=True)
     spread = _within_readers(readers["mean"] - means.transform("mean")).groupby(
@@ -194,7 +200,7 @@ def _summary(readers: pd.DataFrame, conditions: list[str]) -> pd.DataFrame:
 
 
 def _within_readers(deviations: pd.Series) -> pd.Series:
-    """Each deviation less its reader's mean one, and stretched by Morey's correction."""
+    """Subtract each reader's mean deviation, and scale the results by Morey's correction."""
     readers = deviations.groupby("participant", observed=True)
     conditions = readers.transform("size")
     if conditions.median() == 1:

@@ -1,4 +1,7 @@
-"""Errors that the user can put right. The command prints their message without a traceback."""
+"""Errors that the user can correct, and functions that help to write their messages.
+
+The command line prints the message of such an error without a traceback.
+"""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -8,7 +11,7 @@ MOST_CHOICES = 20
 
 
 class GazeError(Exception):
-    """Bad input or a failed build, described in a sentence that names the cause.
+    """The error that is raised for bad input or a failed build. Its message names the cause.
 
     Examples
     --------
@@ -22,11 +25,11 @@ class GazeError(Exception):
 
 
 class DataUnavailable(GazeError):
-    """A study's data is in no local folder and could not be downloaded."""
+    """The error that is raised when data or a model is not on disk and cannot be downloaded."""
 
 
 def require(columns: Iterable[str], wanted: Iterable[str]) -> None:
-    """Refuse a table that lacks one of the wanted columns."""
+    """Raise a `GazeError` if a `wanted` name is not among the `columns`."""
     present = list(columns)
     for name in wanted:
         if name not in present:
@@ -35,13 +38,13 @@ def require(columns: Iterable[str], wanted: Iterable[str]) -> None:
 
 
 def require_covariates(covariates: Iterable[str], wanted: Iterable[str], argument: str) -> None:
-    """Refuse an argument that names anything but covariates."""
+    """Raise a `GazeError` if a `wanted` name, given in `argument`, is not a covariate."""
     for name in set(wanted) - set(covariates):
         raise GazeError(f"`{argument}` names {name!r}. Add that column to `covariates`.")
 
 
 def did_you_mean(name: str, choices: Iterable[str]) -> str:
-    """The nearest choice as a question, or else the list of choices.
+    """Return a question that suggests the closest choice. If none is close, list the choices.
 
     >>> did_you_mean("mesures", ["measures", "title"])
     "Did you mean 'measures'?"
@@ -57,12 +60,12 @@ def did_you_mean(name: str, choices: Iterable[str]) -> str:
 
 
 def name_row(table: Any, columns: Iterable[str]) -> str:
-    """A frame's first row in words, by those of the columns that it has."""
+    """Describe the first row of a table by its values in `columns`. Absent columns are skipped."""
     return ", ".join(f"{name} {table[name].iloc[0]}" for name in columns if name in table)
 
 
 def listed(names: Iterable[Any]) -> str:
-    """Names as a list in a sentence.
+    """Join the names with commas and "and", for use in a sentence.
 
     >>> listed(["a", "b", "c"]), listed([])
     ('a, b and c', 'none')

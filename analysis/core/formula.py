@@ -1,4 +1,4 @@
-"""lme4's notation, parsed as names and operators. Nothing in it is evaluated."""
+"""Parse model formulas in lme4's notation. A formula is never run as Python code."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -18,7 +18,7 @@ FUNCTIONS: dict[str, Callable] = {
     "sqrt": np.sqrt,
 }
 MOST_TERMS = 1000
-LETTER = r"(?:[\w.]|[^\x00-\x7f\s])"  # `\w` alone lacks the vowel signs of Indic scripts.
+LETTER = r"(?:[\w.]|[^\x00-\x7f\s])"  # `\w` does not match the vowel signs of Indic scripts.
 NAME = rf"(?!\d){LETTER}+"
 QUOTED_NAME = r"`(?:[^`\\]|\\[\s\S])*`"
 TOKEN = rf"{QUOTED_NAME}|{LETTER}+|\|\||\S"
@@ -27,7 +27,7 @@ END = ""
 
 @dataclass(frozen=True)
 class Variable:
-    """A column, or a function of one."""
+    """A column of the data, or a function of a column, such as log(frequency)."""
 
     column: str
     function: str = ""
@@ -36,13 +36,16 @@ class Variable:
         return f"{self.function}({self.column})" if self.function else self.column
 
 
-Term = tuple[Variable, ...]  # The variables that are multiplied.
+Term = tuple[Variable, ...]  # A term is the product of these variables.
 INTERCEPT: Term = ()
 
 
 @dataclass(frozen=True)
 class RandomTerm:
-    """Effects that differ among the levels of a unit. They are independent of any other term's."""
+    """Effects that vary over the levels of a `unit`, which is a grouping factor such as reader.
+
+    The effects of one random term are independent of the effects of every other random term.
+    """
 
     effects: list[Term]
     unit: Term
@@ -51,13 +54,15 @@ class RandomTerm:
 
 @dataclass(frozen=True)
 class Formula:
+    """A parsed formula, with its response, fixed terms and random terms."""
+
     response: Variable
     fixed: list[Term]
     random: list[RandomTerm]
 
     @property
     def variables(self) -> list[Variable]:
-        """Every variable, once."""
+        """All variables in the formula, without repeats."""
         terms = [(self.response,), *self.fixed] if self.response.column else list(self.fixed)
         for term in self.random:
             terms += [*term.effects, term.unit]
@@ -66,7 +71,7 @@ class Formula:
 
 @dataclass(frozen=True)
 class StatedTerms:
-    """The `fixed` and `random` terms that a user gives in place of the automatic ones."""
+    """The `fixed` and `random` terms that a user gives to replace the automatic terms."""
 
     fixed: str | None = None
     random: str | None = None
@@ -75,9 +80,12 @@ class StatedTerms:
         if not all(isinstance(part, str | None) for part in (self.fixed, self.random)):
             raise GazeError('Give `fixed` and `random` as text, such as "sound * frequency".')
         if "~" in f"{self.fixed}{self.random}":
-            raise GazeError("Give only the terms, without `y ~`. Each measure is modelled in turn.")
+            raise GazeError(
+                "Each measure is used as the response in turn, so `fixed` and `random` cannot "
+                "name a response. Give only the terms, without `y ~`."
+            )
         if self.fixed and parse_terms(self.fixed).random:
-            raise GazeError("Terms with a bar belong under `random`.")
+            raise GazeError("`fixed` has a term with a bar (|). Such terms belong under `random`.")
         if self.random:
             terms = parse_terms(self.random)
             if any(terms.fixed) or not terms.random:
@@ -90,22 +98,22 @@ class StatedTerms:
 
     @property
     def transformed(self) -> set[str]:
-        """The columns that `fixed` has only inside a function, as in log(frequency)."""
+        """The columns that appear in `fixed` only inside a function, as in log(frequency)."""
         variables = parse_terms(self.fixed or "1").variables
         return set(self.predictors) - {one.column for one in variables if not one.function}
 
     @property
     def columns(self) -> list[str]:
-        """The columns that either part names."""
+        """The columns that `fixed` or `random` names."""
         return list(dict.fromkeys([*self.predictors, *_columns_of(self.random)]))
 
     def with_names(self, names: Mapping[str, str]) -> Self:
-        """The same terms, with other names for some columns."""
+        """Return the same terms, with columns renamed from the keys of `names` to its values."""
         return type(self)(*(part and renamed(part, names) for part in (self.fixed, self.random)))
 
 
 def parse(text: str) -> Formula:
-    """The response and the terms of a formula.
+    """Parse the text of a formula into its response, fixed terms and random terms.
 
     >>> formula = parse("log(rt) ~ a * b + (a || reader) + (1 | text / word)")
     >>> [name_of(term) for term in formula.fixed]
@@ -119,7 +127,7 @@ def parse(text: str) -> Formula:
 
 
 def quoted(column: str) -> str:
-    """A column's name as it is written in a formula.
+    """Return a column's name as it is written in a formula, with backticks if it needs them.
 
     >>> quoted("gaze"), quoted("gaze (ms)")
     ('gaze', '`gaze (ms)`')
@@ -130,12 +138,12 @@ def quoted(column: str) -> str:
 
 
 def parse_terms(text: str) -> Formula:
-    """The right side of a formula. Its response has no name."""
+    """Parse the right side of a formula. The response of the result has an empty name."""
     return _Parser(text).terms(Variable(""))
 
 
 def renamed(text: str, names: Mapping[str, str]) -> str:
-    """The text of a formula, with other names for some columns.
+    """Return the text of a formula, with columns renamed from the keys of `names` to its values.
 
     >>> renamed("a * ab + (a | sub)", {"a": "a b", "sub": "participant"})
     '`a b` * ab + (`a b` | participant)'
@@ -145,16 +153,20 @@ def renamed(text: str, names: Mapping[str, str]) -> str:
 
 
 def name_of(term: Term) -> str:
+    """Return the name of a term, such as "a:b" or "Intercept"."""
     return ":".join(map(str, term)) or "Intercept"
 
 
 def variables_of(terms: Iterable[Term]) -> list[Variable]:
-    """The variables of the terms, each once, in the order in which they appear."""
+    """Return the variables of the terms, without repeats, in order of first appearance."""
     return list(dict.fromkeys(variable for term in terms for variable in term))
 
 
 class _Parser:
-    """Recursive descent: a method for each of R's operators, from the loosest to the tightest."""
+    """A recursive-descent parser, with one method for each of R's formula operators.
+
+    The methods run from the operator with the lowest precedence to the operator with the highest.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -173,13 +185,13 @@ class _Parser:
         return Formula(response, self.in_order(fixed), self.random)
 
     def sum(self, terms: list[Term], may_be_random: bool = False) -> list[Term]:
-        """`terms`, with what is added to them and without what is taken away."""
+        """Read a sum. Add the terms after + to `terms`, and remove the terms after -."""
         sign: str | None = self.take("+", "-") or "+"
         while sign:
             depth = self.depth_of_bar() if may_be_random and sign == "+" else 0
             if depth == 1:
                 self.random_term()
-            elif depth > 1:  # As lme4 prints (x || unit).
+            elif depth > 1:  # lme4 prints (x || unit) as a sum of random terms in brackets.
                 self.expect("(")
                 terms = self.sum(terms, may_be_random)
                 self.expect(")")
@@ -208,11 +220,11 @@ class _Parser:
         return terms
 
     def power(self) -> list[Term]:
-        """`(a + b + c)^2` is the terms and their interactions in pairs."""
+        """Read a power. `(a + b + c)^2` means the three terms and their two-way interactions."""
         terms = base = self.operand()
         if self.take("^"):
             if len(base) == 1 or not self.tokens[0].isdecimal():
-                self.refuse("^ crosses terms, as in (a + b + c)^2; for a power, add a column")
+                self.refuse("^ makes interactions, as in (a + b + c)^2; for a power, add a column")
             for _ in range(1, min(int(self.tokens.pop(0)), len(base))):
                 terms = _crossed(terms, base)
         return terms
@@ -235,7 +247,10 @@ class _Parser:
         if not self.take("("):
             return Variable(name)
         if name not in FUNCTIONS:
-            self.refuse(f"{name}() is not one of {', '.join(FUNCTIONS)}; add a column for it")
+            self.refuse(
+                f"{name}() is not one of {', '.join(FUNCTIONS)}; compute the values in a new "
+                "column of the data"
+            )
         column = self.name()
         if not self.take(")"):
             self.refuse(f"{name}() takes the name of one column, and nothing else")
@@ -249,7 +264,10 @@ class _Parser:
         return self.tokens.pop(0)
 
     def depth_of_bar(self) -> int:
-        """If a bracket opens here that has a bar in it, how many brackets are around that bar."""
+        """Return the number of brackets around the first bar in the bracket that opens here.
+
+        Return 0 if no bracket opens here, or if the bracket has no bar.
+        """
         depth = 0
         for token in self.tokens[1:] if self.tokens[0] == "diag" else self.tokens:
             depth += (token == "(") - (token == ")")
@@ -261,22 +279,22 @@ class _Parser:
         correlated = not self.take("diag")
         self.expect("(")
         effects = self.in_order(self.sum([INTERCEPT]))
-        # As in lme4, || parts the terms, but not the columns of one factor.
+        # As in lme4, || makes the terms uncorrelated, but a factor's columns stay correlated.
         parts = [[effect] for effect in effects] if self.tokens[0] == "||" else [effects]
         if not self.take("|", "||"):
             self.refuse_next("'|'")
         if not effects:
-            self.refuse("a random term has no effects")
+            self.refuse("a random term has no effects; give it an intercept or a slope")
         for unit in self.product():
             self.random += [RandomTerm(part, unit, correlated) for part in parts]
         self.expect(")")
 
     def in_order(self, terms: list[Term]) -> list[Term]:
-        """As in R: main effects before interactions, and their variables as they first appear."""
+        """Sort as R does: main effects before interactions, and variables by first appearance."""
         return sorted((tuple(sorted(term, key=self.seen.index)) for term in terms), key=len)
 
     def take(self, *wanted: str) -> str | None:
-        """The next token if it is one of those, and then the parser moves on."""
+        """Remove and return the next token if it is among the `wanted`. Otherwise return None."""
         return self.tokens.pop(0) if self.tokens[0] in wanted else None
 
     def expect(self, token: str) -> None:
@@ -287,7 +305,7 @@ class _Parser:
         found = repr(self.tokens[0]) if self.tokens[0] else "its end"
         self.refuse(
             f"it has {found} where {wanted} should be. Write it as y ~ a * b + (a | unit), with "
-            "backticks around a name that has spaces or signs in it"
+            "backticks around a name that contains spaces or symbols"
         )
 
     def refuse(self, reason: str) -> NoReturn:
@@ -303,12 +321,12 @@ def _crossed(terms: list[Term], others: list[Term]) -> list[Term]:
 
 
 def _once(terms: list[Term]) -> list[Term]:
-    """The terms without repeats, where a:b and b:a are the same."""
+    """Return the terms without repeats. The terms a:b and b:a count as the same."""
     first: dict[frozenset[Variable], Term] = {}
     for term in terms:
         first.setdefault(frozenset(term), term)
     if len(first) > MOST_TERMS:
-        raise GazeError(f"The formula has over {MOST_TERMS:,} terms. Cross fewer columns.")
+        raise GazeError(f"The formula has over {MOST_TERMS:,} terms. Use fewer interactions.")
     return list(first.values())
 
 

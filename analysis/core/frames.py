@@ -1,4 +1,4 @@
-"""What every analysis does to its data frame: check it, split it, and stack the results."""
+"""Steps that the analyses share: check a data frame, split it, take logs and stack the results."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,32 +15,37 @@ from analysis.core.errors import GazeError, require, require_covariates
 from analysis.core.log import Log
 
 Columns = str | Sequence[str]
-Labels = dict[str, Any]  # The columns that say what a table is of, and their values.
+Labels = dict[str, Any]  # The columns and values that identify one part of a result.
 ALPHA = 0.05
-WIDE_RANGE = 100  # The 95th percentile over the 5th. Percentages and durations stay below it.
+# By default, a covariate is logged if its 95th percentile is at least this many times its 5th.
+# Percentages and durations stay below this ratio.
+WIDE_RANGE = 100
 
 
 def checked(data: pd.DataFrame, measures: Columns, *others: Columns) -> pd.DataFrame:
-    """The frame with its rows numbered afresh, or a `GazeError` if a needed column is unfit.
+    """Return the data with a new index, or raise a `GazeError` if a needed column is unusable.
 
-    The analyses match rows by their index, which must therefore be unique.
+    The index is reset because the analyses match rows by index, so it must be unique.
     """
     other_names = [name for columns in others for name in as_list(columns)]
     require_frame(data, [*as_list(measures), *other_names])
     require_numbers(data, as_list(measures))
     if "measure" in other_names:
-        raise GazeError("The results have a column 'measure' of their own. Rename yours.")
+        raise GazeError(
+            "The name 'measure' is reserved for a column of the results. Rename the column "
+            "'measure' in your data."
+        )
     return data.reset_index(drop=True)
 
 
 def as_categories(data: pd.DataFrame, columns: Columns) -> pd.DataFrame:
-    """The frame with those columns made categorical, where they hold numbers or booleans."""
+    """Return the data with those `columns` that hold numbers or booleans made categorical."""
     numeric = [name for name in as_list(columns) if is_numeric_dtype(data[name])]
     return data.astype(dict.fromkeys(numeric, "category"))
 
 
 def split(data: pd.DataFrame, by: Columns) -> Iterator[tuple[Labels, pd.DataFrame]]:
-    """The labels and rows of each combination of `by`; with no columns, the whole frame."""
+    """Yield the labels and rows of each combination of `by`, or all rows if `by` is empty."""
     columns = as_list(by)
     if not columns:
         yield {}, data
@@ -50,7 +55,7 @@ def split(data: pd.DataFrame, by: Columns) -> Iterator[tuple[Labels, pd.DataFram
 
 
 def stack(parts: Sequence[tuple[Labels, pd.DataFrame]]) -> pd.DataFrame:
-    """Frames one below the other, each behind its labels."""
+    """Concatenate the tables, after adding each table's labels as its first columns."""
     frames = []
     for labels, frame in parts:
         if len(frame):
@@ -66,9 +71,9 @@ def per_measure(
     by: Columns,
     analyse: Callable[[pd.DataFrame, pd.Series], pd.DataFrame],
 ) -> pd.DataFrame:
-    """Stack `analyse(rows, log(1 + measure))` over `by` and the measures.
+    """Call `analyse(rows, log(1 + measure))` for each measure and each combination of `by`.
 
-    Rows that lack a value of the measure are left out.
+    The results are stacked into one table. Rows in which the measure is empty are left out.
     """
     parts = []
     with one_thread():
@@ -82,9 +87,9 @@ def per_measure(
 
 
 def levels(column: pd.Series) -> list[Any]:
-    """The levels that occur, in the order of the categories, or else sorted.
+    """Return the levels that occur, sorted unless the column is a `Categorical` with its own order.
 
-    The first is the reference.
+    The first level is the reference level.
     """
     return list(column.astype("category").cat.remove_unused_categories().cat.categories)
 
@@ -92,7 +97,11 @@ def levels(column: pd.Series) -> list[Any]:
 def logs_to_take(
     data: pd.DataFrame, covariates: Columns, stated: Columns | None, log: Log
 ) -> list[str]:
-    """The covariates that enter as log(1 + value): those stated, or those with a wide range."""
+    """Return the covariates that enter the model as log(1 + value).
+
+    These are the `stated` covariates. If `stated` is None, they are the covariates that span orders
+    of magnitude, and each gets a note in the log.
+    """
     if stated is not None:
         require_covariates(as_list(covariates), as_list(stated), "logged")
         require_numbers(data, as_list(stated))
@@ -107,12 +116,12 @@ def logs_to_take(
 
 
 def with_logs(data: pd.DataFrame, columns: Columns) -> pd.DataFrame:
-    """The frame with log(1 + value) in those columns."""
+    """Return the data with each value in `columns` replaced by log(1 + value)."""
     return data.assign(**{name: logged(data[name]) for name in as_list(columns)})
 
 
 def length_variants(covariates: Columns, length: str | None) -> dict[bool, list[str]]:
-    """The covariates of each model to fit, by whether it has the column of `length`.
+    """Return the covariates of each model to fit. The key says whether `length` is among them.
 
     >>> length_variants(["pos", "len"], "len")
     {True: ['pos', 'len'], False: ['pos']}
@@ -125,7 +134,7 @@ def length_variants(covariates: Columns, length: str | None) -> dict[bool, list[
 
 
 def within_fences(values: pd.Series) -> pd.Series:
-    """Whether each value lies within a box plot's fences.
+    """Return whether each value lies within the fences of a box plot.
 
     The fences are 1.5 interquartile ranges beyond the quartiles.
 
@@ -138,17 +147,20 @@ def within_fences(values: pd.Series) -> pd.Series:
 
 
 def as_list(names: str | Sequence[str]) -> list[str]:
-    """One name or several, as a list."""
+    """Return one name or several names as a list."""
     return [names] if isinstance(names, str) else list(names)
 
 
 def squash(name: str) -> str:
-    """A column's name without what people change in it: case, spaces and underscores."""
+    """Return a name in lower case with only its letters and digits, for loose matching."""
     return re.sub(r"[\W_]", "", name.casefold())
 
 
 def require_frame(data: pd.DataFrame, columns: Iterable[str] = ()) -> None:
-    """Refuse anything but a frame with rows, and with those columns free of infinities."""
+    """Raise a `GazeError` unless the data is a DataFrame that has rows and the `columns`.
+
+    The `columns` must not hold infinite values.
+    """
     if not isinstance(data, pd.DataFrame):
         raise GazeError(f"The data must be a pandas DataFrame, not a {type(data).__name__}.")
     if len(data) == 0:
@@ -157,29 +169,38 @@ def require_frame(data: pd.DataFrame, columns: Iterable[str] = ()) -> None:
         require(data.columns, [name])
         infinite = data[name].isin([np.inf, -np.inf]).sum() if is_float_dtype(data[name]) else 0
         if infinite:
-            raise GazeError(f"The column {name!r} is infinite in {infinite:,} rows.")
+            raise GazeError(
+                f"The column {name!r} is infinite in {infinite:,} rows. Remove those rows, or make "
+                "the values empty."
+            )
 
 
 def require_numbers(data: pd.DataFrame, columns: Iterable[str]) -> None:
-    """Refuse a column that holds text."""
+    """Raise a `GazeError` if one of the `columns` holds anything but numbers or booleans."""
     for name in columns:
         holds_numbers = is_numeric_dtype(data[name]) or is_bool_dtype(data[name])
         if not holds_numbers and data[name].notna().any():
-            raise GazeError(f"The column {name!r} must hold numbers, not {data[name].dtype}.")
+            raise GazeError(
+                f"The column {name!r} must hold numbers, not {data[name].dtype}. Convert the "
+                "column to numbers, and leave missing values empty."
+            )
 
 
 def logged(values: pd.Series) -> pd.Series:
-    """log(1 + value). A negative value is refused, and not lost."""
+    """Return log(1 + value), or raise a `GazeError` if a value is negative."""
     negative = (values < 0).sum()
     if negative:
         raise GazeError(
-            f"The column {values.name!r} is logged here, but is negative in {negative:,} rows."
+            f"The column {values.name!r} is negative in {negative:,} rows, but this analysis takes "
+            "its log. If the values are already logged or centred, give the original values."
         )
     return np.log1p(values.astype(float))
 
 
 def wide_ranging_among(rows: pd.DataFrame, covariates: Sequence[str]) -> list[str]:
-    """The covariates that are logged by default: those that span orders of magnitude, as rates do.
+    """Return the covariates that span orders of magnitude, such as word frequencies.
+
+    These covariates are logged by default.
 
     >>> rows = pd.DataFrame({"rate": [0, 2, 40, 900], "zipf": [2, 3.3, 4.6, 6]})
     >>> wide_ranging_among(rows, ["rate", "zipf"])
@@ -194,11 +215,14 @@ def wide_ranging_among(rows: pd.DataFrame, covariates: Sequence[str]) -> list[st
 
 
 def one_thread() -> AbstractContextManager:
-    """More threads slow down small matrices, and round differently."""
+    """Return a context in which the numerical libraries use a single thread.
+
+    With more threads, small matrices are slower and the results are rounded differently.
+    """
     return _thread_pools().limit(limits=1)
 
 
 @cache
 def _thread_pools() -> ThreadpoolController:
-    """Finding them takes as long as a small fit."""
+    """Find the thread pools. This is cached, because it takes as long as a small fit."""
     return ThreadpoolController()

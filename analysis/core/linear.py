@@ -1,4 +1,4 @@
-"""Linear models of log durations, with plain errors or errors clustered by sentence."""
+"""Fit linear models of log durations, with ordinary or sentence-clustered standard errors."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -23,7 +23,7 @@ from analysis.core.frames import (
 )
 from analysis.core.matrix import drop_collinear, model_matrix
 
-FEWEST_SENTENCES = 10  # Below this, clustered errors are too small.
+FEWEST_SENTENCES = 10  # With fewer sentences, clustered standard errors are too small.
 ROUNDING_ERROR = 1e-10
 
 
@@ -36,46 +36,49 @@ def group_effect(
     trim: bool = False,
     length: str | None = None,
 ) -> pd.DataFrame:
-    """The difference of each group from the first in log(1 + measure), by least squares.
+    """Estimate how each group differs from the first group in log(1 + measure), by least squares.
 
     Parameters
     ----------
     words : DataFrame
-        A row for each word in each group, usually its mean over readers. Rows with an empty value
-        in a column that the model uses are left out.
+        A table with one row per word and group, usually with means over readers. Rows with an empty
+        value in a column that the model uses are left out.
     measures : str or list of str
-        Columns of values that are zero or more. Each gets a model of its own.
+        The columns to model, whose values must be zero or more. Each measure gets its own model.
     covariates : str or list of str, optional
-        Columns to hold equal. Numbers enter as they are, and text as categories.
+        The columns to adjust for. Numeric columns enter the model unchanged, and text columns enter
+        as categories.
     by : str or list of str, optional
-        Fit a separate model for each combination of these columns.
+        Each combination of these columns gets its own model.
     group : str
-        The column of groups, which are categories even if they are numbers. The first group is the
-        first category, or else the first when sorted.
+        The column of groups, which is treated as categorical even if it holds numbers. The groups
+        are sorted, unless the column is a `Categorical` with its own order.
     trim : bool
-        Whether first to leave out log values more than 1.5 interquartile ranges beyond the
-        quartiles, with the groups pooled.
+        Whether to leave out outliers before fitting. An outlier is a log value more than 1.5
+        interquartile ranges beyond the quartiles of all groups together.
     length : str, optional
-        The covariate that holds word length, to fit the model both with and without it.
+        The covariate that holds word length. If it is given, the model is fitted both with and
+        without this covariate.
 
     Returns
     -------
     DataFrame
-        A row for each contrast in each model.
+        One row for each contrast in each model.
 
         - the `by` columns, and `measure`
-        - `with_length`: whether the model has the covariate `length`, if that is given
-        - `contrast`: the group minus the first, as in "B − A"
+        - `with_length`: whether the model adjusts for word length (only if `length` is given)
+        - `contrast`: the group minus the first group, as in "B − A"
         - `n`: the number of words in the model
-        - `estimate`, `se`: the difference in log units, empty if the covariates determine the group
-        - `low`, `high`: its 95% limits
-        - `p`: two-sided, and not corrected for the number of tests
+        - `estimate`, `se`: the difference in log units, and its standard error. Both are empty if
+          the group is collinear with the covariates.
+        - `low`, `high`: the 95% confidence limits
+        - `p`: the two-sided p-value, not corrected for the number of tests
 
     Notes
     -----
-    Words count as independent, so the p-values are too small if the words of a sentence go
-    together. Word means say nothing about other readers: to generalise to them, give single
-    readings to `reader_effects`.
+    The model assumes that words are independent, so the p-values are too small if words from the
+    same sentence are correlated. A test on word means does not generalise to other readers. To
+    generalise over readers, give the individual observations to `reader_effects`.
 
     Examples
     --------
@@ -112,10 +115,10 @@ def group_contrasts(
     covariates: Columns = (),
     cluster: str | None = None,
 ) -> pd.DataFrame:
-    """Each group's difference from the first in one linear model of `y`.
+    """Estimate how each group differs from the first group, in one linear model of `y`.
 
-    Returns `contrast`, `n`, `estimate`, `se`, the 95% limits `low` and `high`, and `p`. With
-    `cluster`, errors may go together within its values.
+    The result has `contrast`, `n`, `estimate`, `se`, the 95% confidence limits `low` and `high`,
+    and `p`. If `cluster` names a column, the standard errors are clustered by that column.
     """
     rows = as_categories(rows, group)
     matrix, dropped = drop_collinear(model_matrix(rows, [*as_list(covariates), group]))
@@ -129,10 +132,11 @@ def group_contrasts(
 def pick_group_contrasts(
     coefficients: pd.DataFrame, rows: pd.DataFrame, group: str, dropped: list[str]
 ) -> pd.DataFrame:
-    """The groups' lines of a table of coefficients indexed by term, behind `contrast` and `n`.
+    """Return the groups' rows of a table of coefficients, with `contrast` and `n` added in front.
 
-    If a group's term was `dropped` as collinear, no contrast has an estimate: the others no longer
-    have the first group as their reference.
+    `coefficients` must be indexed by term. If any group's term was `dropped` as collinear, all
+    estimates are empty, because the remaining terms no longer have the first group as their
+    reference.
     """
     first, *others = levels(rows[group])
     terms = [f"{group}[{level}]" for level in others]
@@ -144,16 +148,20 @@ def pick_group_contrasts(
 
 
 def clustered_fit(y: pd.Series, matrix: Any, clusters: pd.Series) -> Any:
-    """Least squares with CR1 errors, and t on one degree of freedom fewer than the clusters."""
+    """Fit by least squares, with cluster-robust (CR1) standard errors.
+
+    The degrees of freedom of the t-tests are the number of clusters minus one.
+    """
     model = OLS(y.to_numpy(), np.asarray(matrix))
     cluster_numbers = pd.factorize(clusters)[0]
     return model.fit(cov_type="cluster", cov_kwds={"groups": cluster_numbers}, use_t=True)
 
 
 def linear_combinations(fit: Any, weights: np.ndarray, family: int = 1) -> pd.DataFrame:
-    """For each row of weights: `estimate`, `se`, `low`, `high` and `p`.
+    """Test the weighted sum of the coefficients that each row of `weights` defines.
 
-    The limits and p are Bonferroni-corrected for a `family` of that many tests.
+    The result has `estimate`, `se`, `low`, `high` and `p`. The confidence limits and p-values are
+    Bonferroni-corrected for `family` tests.
     """
     test = fit.t_test(weights)
     low, high = test.conf_int(ALPHA / family).T
@@ -165,26 +173,30 @@ def linear_combinations(fit: Any, weights: np.ndarray, family: int = 1) -> pd.Da
 
 @dataclass(frozen=True)
 class Comparison:
-    """A model `matrix` for some rows, and `contrasts`: named rows of weights on its columns."""
+    """A model `matrix`, and the `contrasts` to test in that model.
+
+    Each row of `contrasts` is a named set of weights on the columns of the matrix.
+    """
 
     matrix: pd.DataFrame
     contrasts: pd.DataFrame
 
     @classmethod
     def picking(cls, matrix: pd.DataFrame, names: list[str]) -> "Comparison":
-        """The comparison whose contrasts are the coefficients of those columns."""
+        """Return a comparison that tests the coefficient of each column in `names`."""
         identity = pd.DataFrame(np.eye(matrix.shape[1]), matrix.columns, matrix.columns)
         return cls(matrix, identity.loc[names])
 
     def fit(self, y: pd.Series, sentences: pd.Series) -> Any:
-        """The least-squares fit, with errors clustered by sentence."""
+        """Return the least-squares fit, with standard errors clustered by sentence."""
         rows = self.matrix.index
         return clustered_fit(y[rows], self.matrix, sentences[rows])
 
     def test(self, y: pd.Series, sentences: pd.Series, corrected: bool = False) -> pd.DataFrame:
-        """Each contrast's `estimate`, `se`, `low`, `high` and `p`.
+        """Return the `estimate`, `se`, `low`, `high` and `p` of each contrast.
 
-        If `corrected`, the limits and p are Bonferroni-corrected for the number of contrasts.
+        If `corrected` is true, the confidence limits and p-values are Bonferroni-corrected for the
+        number of contrasts.
         """
         if self.contrasts.empty:
             return pd.DataFrame()
@@ -196,10 +208,10 @@ class Comparison:
 def between_designs(
     first: Comparison, second: Comparison, y: pd.Series, sentences: pd.Series
 ) -> pd.DataFrame:
-    """Each shared contrast in the first design minus the same in the second.
+    """For each contrast that both designs have, test its value in `first` minus that in `second`.
 
-    Returns the columns of `Comparison.test`. Both are fitted as one model, which gives the
-    covariance of their estimates.
+    The result has the same columns as `Comparison.test`. The two designs are fitted as one model,
+    which gives the covariance between their estimates.
     """
     shared = first.contrasts.index.intersection(second.contrasts.index, sort=False)
     if shared.empty:
@@ -209,7 +221,8 @@ def between_designs(
     weights = np.hstack([first.contrasts.loc[shared], -second.contrasts.loc[shared]])
     with np.errstate(invalid="ignore", divide="ignore"):
         differences = linear_combinations(fit, weights).set_axis(shared)
-    # Two designs can give the same estimate whatever the data. Their test is then rounding error.
+    # Two designs can give the same estimate for any data. A test of their difference would then
+    # only test rounding error, so the difference is set to 0 and p to 1.
     is_same = differences["estimate"].abs() < ROUNDING_ERROR
     differences.loc[is_same, ["estimate", "se", "low", "high"]] = 0
     differences.loc[is_same, "p"] = 1

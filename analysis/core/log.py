@@ -1,4 +1,4 @@
-"""The record of what was left out of the data, and of what else its owner should know."""
+"""Record what was left out of the data, keep notes for the user, and print progress."""
 
 import sys
 import time
@@ -19,12 +19,17 @@ SECONDS_BETWEEN_LINES = 15
 
 @dataclass(frozen=True)
 class Exclusion:
-    """For each unit, such as a trial, how many of how many were left out `of` some analyses."""
+    """The record of data that was left out for one `reason`.
+
+    `counts` gives, for each unit such as "trial", the number left out and the total. `of` names the
+    analyses to which the exclusion applies. `by_condition` gives the number left out in each
+    condition, for some of the units.
+    """
 
     counts: dict[str, tuple[int, int]]
     reason: str
     of: str = EVERYTHING
-    by_condition: dict[str, dict[str, int]] = field(default_factory=dict)  # For some of the units.
+    by_condition: dict[str, dict[str, int]] = field(default_factory=dict)
 
     def __str__(self) -> str:
         shares = [
@@ -37,9 +42,10 @@ class Exclusion:
 
 
 class Log:
-    """Collects exclusions and remarks in order. With `echo` it also prints each as it comes.
+    """An ordered record of exclusions and remarks.
 
-    Whatever comes in is used, or is counted here once: by condition too, given the `factors`.
+    Every row of the input is either used or counted here exactly once. If `factors` are given,
+    exclusions are also counted by condition. With `echo`, each entry is printed when it is added.
 
     >>> log = Log()
     >>> log.exclude(2, of=36, unit="file", reason="not tables")
@@ -59,12 +65,13 @@ class Log:
     def exclude(
         self, count: int, *, of: int, unit: str, reason: str, scope: str = EVERYTHING
     ) -> None:
+        """Record that `count` out `of` so many units were left out of the analyses in `scope`."""
         self._add(Exclusion({unit: (int(count), int(of))}, reason, scope))
 
     def count(
         self, rows: pd.DataFrame, is_out: pd.Series, unit: str, reason: str, of: str = EVERYTHING
     ) -> None:
-        """Record that these rows go, even if none do."""
+        """Record the number of rows for which `is_out` is true, even if that number is zero."""
         counts = {unit: (int(is_out.sum()), len(rows))}
         by_trial = is_out.groupby(trial_ids(rows)).sum()
         self._add(Exclusion(counts, reason, of, {unit: self.by_condition(rows, by_trial)}))
@@ -72,7 +79,10 @@ class Log:
     def drop(
         self, rows: pd.DataFrame, is_out: pd.Series, reason: str, of: str = EVERYTHING
     ) -> pd.DataFrame:
-        """The other rows. Those that go are counted, with the trials and readers that go whole."""
+        """Return the rows for which `is_out` is false, and record the other rows as left out.
+
+        The record also counts the trials and readers that lose all of their rows.
+        """
         if not is_out.any():
             return rows
         trial = trial_ids(rows)
@@ -86,7 +96,7 @@ class Log:
                 counts[unit] = (int(is_gone.sum()), len(is_gone))
         counts[_unit_of(rows)] = (int(is_out.sum()), len(rows))
         by_trial = is_out.groupby(trial)
-        # Rows that go with their trials are counted as those.
+        # A trial that loses all of its rows is counted as a trial, and its rows are not counted.
         by_condition = {
             "trial": self.by_condition(rows, by_trial.all()),
             _unit_of(rows): self.by_condition(rows, by_trial.sum().mask(by_trial.all(), 0)),
@@ -95,7 +105,7 @@ class Log:
         return rows[~is_out]
 
     def by_condition(self, rows: pd.DataFrame, by_trial: pd.Series) -> dict[str, int]:
-        """A count for each of `trial_ids(rows)`, added up over each condition's trials."""
+        """Sum the counts in `by_trial` by condition. `by_trial` is indexed by `trial_ids(rows)`."""
         if not by_trial.any():
             return {}
         levels = pd.DataFrame(index=by_trial.index)
@@ -105,21 +115,26 @@ class Log:
         return {condition: int(count) for condition, count in sums.items() if count}
 
     def note(self, remark: str) -> None:
+        """Add a remark, unless the log already has the same remark."""
         if remark not in self.entries:
             self._add(remark)
 
     def aside(self, remark: str) -> None:
-        """A note for the data's owner, which has no place in a methods section."""
+        """Add a remark that the user should see, but that is kept out of the methods section."""
         self.note(remark)
         self.asides.append(remark)
 
     @property
     def exclusions(self) -> list[Exclusion]:
+        """The exclusions, in the order in which they were added."""
         return [entry for entry in self.entries if isinstance(entry, Exclusion)]
 
     @property
     def left_out(self) -> pd.DataFrame:
-        """A row per exclusion and `unit`: `count`, `total`, `reason` and `left_out_of`."""
+        """The exclusions as a table, with one row per exclusion and unit.
+
+        The columns are `unit`, `count`, `total`, `reason` and `left_out_of`.
+        """
         rows = [
             (unit, count, total, exclusion.reason, exclusion.of)
             for exclusion in self.exclusions
@@ -129,23 +144,24 @@ class Log:
 
     @property
     def remarks(self) -> list[str]:
+        """The remarks, in the order in which they were added."""
         return [entry for entry in self.entries if isinstance(entry, str)]
 
     @property
     def sentences(self) -> list[str]:
-        """Exclusions and remarks alike."""
+        """All exclusions and remarks as sentences, in the order in which they were added."""
         return [str(entry) for entry in self.entries]
 
     def _add(self, entry: Exclusion | str) -> None:
         if isinstance(entry, Exclusion) and not any(total for _, total in entry.counts.values()):
-            return  # The rule had nothing to apply to.
+            return  # There was no data to which the exclusion rule could apply.
         self.entries.append(entry)
         if self.echo:
             print(f"Note: {entry}", file=sys.stderr)
 
 
 def condition_labels(table: pd.DataFrame, factors: list[str]) -> pd.Series:
-    """Each row's levels, such as “low, quiet”; with no factors, “all”."""
+    """Return each row's condition, such as "low, quiet". With no factors, the label is "all"."""
     if not factors:
         return pd.Series("all", table.index)
     first, *others = (table[name].astype(str) for name in factors)
@@ -153,12 +169,12 @@ def condition_labels(table: pd.DataFrame, factors: list[str]) -> pd.Series:
 
 
 def tell(line: str) -> None:
-    """In one write, so that the lines of two threads do not mix."""
+    """Print a line to standard error in one write, so that lines from two threads do not mix."""
     print(f"{line}\n", end="", file=sys.stderr, flush=True)
 
 
 class Progress:
-    """Prints how many steps are done, now and then, and of what `total` if that is known."""
+    """A counter that prints the number of finished steps now and then, with any known `total`."""
 
     def __init__(self, label: str, total: int | None = None) -> None:
         self.label = label
@@ -167,6 +183,7 @@ class Progress:
         self.last_line = time.monotonic()
 
     def advance(self, steps: int = 1) -> None:
+        """Count more finished steps, and print the count if enough time has passed."""
         self.done += steps
         if time.monotonic() - self.last_line > SECONDS_BETWEEN_LINES:
             tell(f"    {self.label}: {self.done} {self.of_total}")

@@ -1,4 +1,4 @@
-"""The model matrix of every linear and mixed model, coded by R's rules."""
+"""Build the model matrices of the linear and mixed models. Factors are coded by R's rules."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from analysis.core.errors import GazeError
 from analysis.core.formula import FUNCTIONS, INTERCEPT, Term, Variable, variables_of
 from analysis.core.frames import Columns, as_list, require_numbers
 
-# The share of each row that belongs to each level of a factor. It is 0 or 1 in the data, and equal
-# for all levels in a mean over the factor.
+# For each level of a factor, the share of each row that belongs to that level. In the data, a share
+# is 0 or 1. In a row that averages over the factor, all levels have equal shares.
 Shares = dict[Any, np.ndarray]
 Values = Mapping[Variable, np.ndarray | Shares]
 NamedColumns = dict[str, np.ndarray]
@@ -21,10 +21,10 @@ NamedColumns = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Predictors:
-    """The values of some variables in so many rows.
+    """The `values` of some variables, and the number of `rows`.
 
-    In a random term, a sum-coded factor is its centred columns whatever stands beside it. Dropping
-    one slope then leaves the others as they were.
+    In a random term, a sum-coded factor always gets its centred columns, whatever other effects the
+    term has. Dropping one slope therefore does not change the other slopes.
     """
 
     values: Values
@@ -34,7 +34,7 @@ class Predictors:
     def by_term(
         self, terms: Sequence[Term], sum_coded: Collection[str]
     ) -> dict[Term, NamedColumns]:
-        """Each term's columns: `Intercept`, `x`, `a[level]`, and products such as `a[level]:x`."""
+        """Return each term's columns, with names such as `Intercept`, `x` and `a[level]:x`."""
         in_full = _factors_in_full(self.values, terms)
         by_term = {}
         for term in terms:
@@ -52,7 +52,7 @@ class Predictors:
         return by_term
 
     def matrix(self, terms: Sequence[Term], sum_coded: Collection[str]) -> pd.DataFrame:
-        """All the terms' columns, side by side."""
+        """Return the model matrix, which has the columns of all the terms."""
         matrix: NamedColumns = {}
         for columns in self.by_term(terms, sum_coded).values():
             for name in matrix.keys() & columns.keys():
@@ -62,7 +62,7 @@ class Predictors:
 
 
 def model_matrix(data: pd.DataFrame, columns: Columns) -> pd.DataFrame:
-    """The matrix of a model that has an intercept and a main effect of each column.
+    """Return the matrix of a model that has an intercept and a main effect of each column.
 
     >>> list(model_matrix(pd.DataFrame({"x": [1, 2, 3], "a": ["u", "v", "w"]}), ["x", "a"]))
     ['Intercept', 'x', 'a[v]', 'a[w]']
@@ -72,7 +72,7 @@ def model_matrix(data: pd.DataFrame, columns: Columns) -> pd.DataFrame:
 
 
 def predictors_of(rows: pd.DataFrame, terms: Sequence[Term], is_random: bool = False) -> Predictors:
-    """The values in these rows of each variable that the terms use."""
+    """Return the values in `rows` of each variable that the terms use."""
     values: dict[Variable, np.ndarray | Shares] = {}
     for variable in variables_of(terms):
         if is_factor(rows, variable):
@@ -85,12 +85,12 @@ def predictors_of(rows: pd.DataFrame, terms: Sequence[Term], is_random: bool = F
 
 
 def is_factor(rows: pd.DataFrame, variable: Variable) -> bool:
-    """Whether the variable has levels instead of numbers."""
+    """Return whether the variable is categorical rather than numeric."""
     return not is_numeric_dtype(rows[variable.column]) and not variable.function
 
 
 def numbers_of(rows: pd.DataFrame, variable: Variable) -> pd.Series:
-    """The variable's numbers, after its function is applied."""
+    """Return the numeric values of a variable, after applying its function if it has one."""
     require_numbers(rows, [variable.column])
     numbers = rows[variable.column].astype(float)
     if not variable.function:
@@ -107,7 +107,10 @@ def numbers_of(rows: pd.DataFrame, variable: Variable) -> pd.Series:
 
 
 def drop_collinear(matrix: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """The matrix without the columns that earlier ones determine, and those columns' names."""
+    """Drop each column that is a linear combination of earlier columns.
+
+    Return the remaining matrix and the names of the dropped columns.
+    """
     basis = np.empty((len(matrix), 0))
     dropped = []
     for name, column in zip(matrix, matrix.to_numpy().T, strict=True):
@@ -122,12 +125,16 @@ def drop_collinear(matrix: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 def _coded(
     variable: Variable, values: np.ndarray | Shares, in_full: bool, is_centred: bool
 ) -> NamedColumns:
-    """Centred or not, a level's coefficient is that level minus the first."""
+    """Return the columns that code one variable.
+
+    Unless a factor is coded `in_full`, a level's coefficient is that level minus the first level.
+    Centring does not change this.
+    """
     if isinstance(values, np.ndarray):
         return {str(variable): values}
     names = [f"{variable}[{level}]" for level in values]
     shares = np.array(list(values.values()), dtype=float)
-    # A lone level keeps its column, so that it is reported as collinear and does not just vanish.
+    # A factor with only one level keeps its column, so that the column is reported as collinear.
     if in_full or len(names) == 1:
         return dict(zip(names, shares, strict=True))
     centre = 1 / len(names) if is_centred else 0
@@ -135,7 +142,10 @@ def _coded(
 
 
 def _factors_in_full(values: Values, terms: Sequence[Term]) -> set[tuple[Term, Variable]]:
-    """Where a factor keeps its first level: in a term whose remainder no earlier term covers."""
+    """Return the (term, factor) pairs in which the factor keeps a column for its first level.
+
+    A factor keeps that column if no earlier term contains all the other variables of the term.
+    """
     in_full = set()
     has_intercept = INTERCEPT in terms
     for place, term in enumerate(terms):
@@ -146,5 +156,5 @@ def _factors_in_full(values: Values, terms: Sequence[Term]) -> set[tuple[Term, V
             is_covered = any(remainder <= set(earlier) for earlier in [(), *terms[:place]])
             if not is_covered or not has_intercept:
                 in_full.add((term, variable))
-            has_intercept = True  # Without one, the first factor stands in for it.
+            has_intercept = True  # If there is no intercept, the first factor replaces it.
     return in_full

@@ -1,4 +1,4 @@
-"""Average single readers' measures into word means, and choose the values that a model uses."""
+"""Average the readers' measures into word means, and choose the values that each model uses."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -22,11 +22,10 @@ from analysis.core.schema import (
 )
 
 Unfixated = Literal["drop", "zero"]
-# The key of a frame's `attrs` under which `clean` lists the columns in which it emptied values.
+# Under this key of a data frame's `attrs`, `clean` lists the columns from which it removed values.
 EMPTIED = "emptied_by_limits"
-
-
-SHORTEST_MEDIAN = 50  # In ms. A measure with a lower median may be seconds, a log or a count.
+# A measure with a median below this number of ms may be in seconds, or be a log or a count.
+SHORTEST_MEDIAN = 50
 
 
 def normalize(
@@ -39,26 +38,46 @@ def normalize(
     text: str = "text",
     position: str = "position",
 ) -> pd.DataFrame:
-    """Average each measure over the readers of a word in a condition.
-
-    A test on the result says nothing about other readers, since it no longer knows how they vary.
+    """Average each measure over the readers of each word, separately for each condition.
 
     Parameters
     ----------
-    readings : a row per reader and word.
-    conditions : the columns whose levels are kept apart.
-    unfixated : with `drop`, a duration that is empty or 0 is left out, and `ffd` comes from first
-        pass only. With `zero` it counts as 0 ms (Li et al., 2023, section 3.1), which is wrong for
-        a value that was emptied as an outlier.
-    measures : the columns to average; by default, those that have our names. Under a name of your
-        own, an empty value follows the same rule, but a 0 always counts.
-    participant, text, position : the columns for the reader, the stimulus and the word's number.
+    readings : DataFrame
+        A table with one row per reader and word.
+    conditions : str or list of str, optional
+        The columns that define the conditions. Each combination of their levels gets its own means.
+    unfixated : {"drop", "zero"}
+        How to treat words that were not fixated. With "drop", a duration that is empty or 0 is left
+        out. If there is a column `skipped`, `ffd` is also left out for words that were skipped in
+        first pass. With "zero", an empty duration counts as 0 ms (Li et al., 2023, section 3.1).
+    measures : str or list of str, optional
+        The columns to average. The default is every column that has the name of a standard measure,
+        such as `gaze`. In a column with another name, empty values follow `unfixated`, but a 0
+        always counts.
+    participant : str
+        The column that identifies the reader.
+    text : str
+        The column that identifies the text.
+    position : str
+        The column that holds the number of the word in its text.
 
     Returns
     -------
-    A row per condition, text and position: those columns, every column that has one value per word,
-    each measure with its population SD (`ffd`, `ffd_sd`), and `n_readers`. With `drop`, `ffd_n`
-    counts the readings behind a mean. The mean of `skipped` is named `skip_rate`.
+    DataFrame
+        One row per condition, text and position.
+
+        - the `conditions`, `text` and `position` columns
+        - every other column that has a single value for each word
+        - the mean of each measure, such as `ffd`. The mean of `skipped` is named `skip_rate`.
+        - `ffd_sd` and so on: the population SD, except for standard binary measures
+        - `ffd_n` and so on: the number of observations in the mean of a duration, with "drop" only
+        - `n_readers`: the number of readers who have a row for the word
+
+    Notes
+    -----
+    A test on word means does not generalise to other readers, because the means no longer show how
+    readers vary. Do not use "zero" if outliers were replaced by empty values, because those
+    outliers would count as 0 ms.
 
     Examples
     --------
@@ -76,10 +95,12 @@ def normalize(
     require_frame(readings, [*key, participant, *measures])
     require_numbers(readings, measures)
     if not measures:
-        raise GazeError("No column has the name of a measure. Name yours with `measures`.")
+        raise GazeError(
+            "No column has the name of a standard measure. List your columns in `measures`."
+        )
     require_rule(unfixated)
     if unfixated == "zero" and set(measures) & set(readings.attrs.get(EMPTIED, [])):
-        raise GazeError("Values that `clean` emptied would count as 0 ms. Use unfixated='drop'.")
+        raise GazeError("Values that `clean` removed would count as 0 ms. Use unfixated='drop'.")
     _check(readings, key, reading_key)
 
     durations = [name for name in measures if name in DURATIONS or name not in MEASURES]
@@ -100,7 +121,7 @@ def normalize(
 
 
 def require_rule(unfixated: str) -> None:
-    """Refuse an unknown rule for unfixated words."""
+    """Raise a `GazeError` unless the rule for unfixated words is "drop" or "zero"."""
     if unfixated not in ("drop", "zero"):
         raise GazeError(f"`unfixated` must be 'drop' or 'zero', not {unfixated!r}.")
 
@@ -108,7 +129,7 @@ def require_rule(unfixated: str) -> None:
 def apply_rule(
     readings: pd.DataFrame, unfixated: Unfixated, durations: Sequence[str] = DURATIONS
 ) -> pd.DataFrame:
-    """The readings as they enter the means."""
+    """Return the rows after applying the rule for unfixated words, as described in `normalize`."""
     if unfixated == "zero":
         return readings.fillna(dict.fromkeys(readings.filter(durations), 0))
     readings = readings.replace({name: {0: np.nan} for name in readings.filter(NEVER_ZERO)})
@@ -119,9 +140,11 @@ def apply_rule(
 
 @dataclass(frozen=True)
 class Response:
-    """What one model explains: a `column`, or one of its two parts under another `name`.
+    """The response variable of one model, which is taken from a `column` of the data.
 
-    If it `is_positive`, its zeros are left out, and the other values can be logged.
+    A duration with true zeros is split into two responses: whether the duration is above 0, and the
+    duration when it is above 0. Each of these parts has a `name` that differs from `column`. If
+    `is_positive` is true, zeros are left out, so the remaining values can be logged.
     """
 
     name: str
@@ -131,10 +154,11 @@ class Response:
 
     @property
     def is_part(self) -> bool:
+        """Whether this response is one of the two parts of a duration that has true zeros."""
         return self.name != self.column
 
     def of(self, readings: pd.DataFrame) -> pd.Series:
-        """Its value in each row."""
+        """Return the value of the response in each row. Values that are left out are empty."""
         if self.is_positive:
             readings = apply_rule(readings.filter([self.column, "skipped"]), "drop")
         values = readings[self.column].astype(float)
@@ -147,10 +171,10 @@ class Response:
 def responses_of(
     readings: pd.DataFrame, measures: Sequence[str], outcomes: Mapping[str, MeasureKind], log: Log
 ) -> list[Response]:
-    """The responses of those measures. A duration in which 0 is a true value gives two.
+    """Return the responses to model for the measures. A duration with true zeros gives two.
 
-    In our own durations and counts, 0 means that the word was not fixated. In re-reading time and
-    in a user's duration it means that there was none, which is a result.
+    In the standard durations and counts, 0 means that the word was not fixated. In re-reading time
+    and in a user's own duration, 0 is a true value: no time was spent in that way.
     """
     found = []
     for name in measures:
@@ -168,14 +192,14 @@ def responses_of(
     for part in found:
         if part.is_part and part.name in measures:
             raise GazeError(
-                f"{part.column} has zeros, so one of its two models is called {part.name}. "
-                "Another measure has that name too. Rename that column."
+                f"{part.column} has zeros, so it gets two models, and one is called {part.name}. "
+                f"Another measure has the same name. Rename the column {part.name}."
             )
     return found
 
 
 def values_of(readings: pd.DataFrame, responses: Sequence[Response], log: Log) -> pd.DataFrame:
-    """A column for each response. The log counts the values of words that were not fixated."""
+    """Return a column for each response, and log the values left out because of skipping."""
     values = pd.DataFrame({one.name: one.of(readings) for one in responses}, readings.index)
     for one in responses:
         given = readings[one.column].count()
@@ -186,17 +210,23 @@ def values_of(readings: pd.DataFrame, responses: Sequence[Response], log: Log) -
 
 
 def _check(readings: pd.DataFrame, key: list[str], reading_key: list[str]) -> None:
-    """Refuse a reading that has no place or occurs twice, and readers who disagree on a word."""
+    """Raise a `GazeError` for an empty key, a repeated row, or two words at the same position."""
     position = key[-1]
     for name in key:
         unplaced = readings[readings[name].isna()]
         if len(unplaced):
-            raise GazeError(f"{name} is empty for {name_row(unplaced, [*reading_key, position])}.")
+            raise GazeError(
+                f"{name} is empty for {name_row(unplaced, [*reading_key, position])}. "
+                "Fill in the value, or remove the row."
+            )
 
     once = list(dict.fromkeys([*reading_key, position, *key, *readings.filter(["task"])]))
     repeated = readings[readings.duplicated(once)]
     if len(repeated):
-        raise GazeError(f"A reading occurs twice: {name_row(repeated, once)}.")
+        raise GazeError(
+            f"An observation occurs twice: {name_row(repeated, once)}. Remove the repeated row, "
+            "or add a column `trial` that tells the two rows apart."
+        )
 
     if "word" in readings and "word" not in key:
         spellings = readings.drop_duplicates([*key, "word"])
@@ -205,8 +235,8 @@ def _check(readings: pd.DataFrame, key: list[str], reading_key: list[str]) -> No
             first, second = disputed["word"].iloc[:2]
             raise GazeError(
                 f"Readers disagree on the word at {name_row(disputed, key)}: {first!r} or "
-                f"{second!r}. The column for `text` must name one stimulus, or the versions must "
-                "differ in a factor."
+                f"{second!r}. Give each version of the text its own value in the column for "
+                "`text`, or add a factor that tells the versions apart."
             )
 
 
@@ -222,8 +252,8 @@ def _kind_of(column: pd.Series, log: Log) -> MeasureKind:
     if values.min() <= 0 or values.median() < SHORTEST_MEDIAN:
         raise GazeError(
             f"{name} runs from {values.min():g} to {values.max():g}, so it may not be a duration "
-            f'in ms. Give its kind, as in outcomes={{"{name}": "number"}}. The kinds are duration, '
-            "count, binary and number."
+            "in ms. Say whether it is a duration, count, binary or number, as in "
+            f'outcomes={{"{name}": "number"}}.'
         )
     log.note(f"{name} was taken for a duration in ms. If it is not, give its kind in `outcomes`.")
     return "duration"
@@ -233,11 +263,12 @@ def _refuse_other_kind(values: pd.Series, kind: MeasureKind) -> None:
     odd = values[~values.isin([0, 1])]
     if kind == "binary" and len(odd):
         raise GazeError(
-            f"{values.name} must be 0 or 1, but is {odd.iloc[0]:g} in some rows. If that means no "
-            "value, empty those cells, or list it under data.missing in the study file."
+            f"{values.name} must be 0 or 1, but is {odd.iloc[0]:g} in some rows. If that code "
+            "means no value, empty those cells, or list the code under data.missing in the study "
+            "file."
         )
     if kind in ("duration", "count") and (values < 0).any():
         raise GazeError(
-            f"{values.name} is taken for a {kind}, but is negative in {(values < 0).sum():,} rows. "
-            "To model it as it is, make it a number under `outcomes`."
+            f"{values.name} is treated as a {kind}, but is negative in {(values < 0).sum():,} "
+            "rows. To model the values as they are, give its kind as 'number' in `outcomes`."
         )

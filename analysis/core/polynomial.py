@@ -1,4 +1,4 @@
-"""Cubic curves of log duration over a word's place in its sentence."""
+"""Fit cubic curves of log duration against the position of a word in its sentence."""
 
 import numpy as np
 import pandas as pd
@@ -12,20 +12,21 @@ FEWEST_POSITIONS = 5
 
 
 def cubic_basis(position: pd.Series | np.ndarray) -> np.ndarray:
-    """The powers 0 to 3 of each position's distance from the middle of the sentence."""
+    """Return the powers 0 to 3 of each relative position, after centring it at 0.5."""
     return np.vander(np.asarray(position, dtype=float) - 0.5, 4, increasing=True)
 
 
 def grid_from(start: float) -> np.ndarray:
-    """The positions from `start` to 1, in steps of 0.01."""
+    """Return the positions from `start` to 1, in steps of 0.01."""
     return GRID[start - 1e-9 <= GRID]
 
 
 def require_relative(words: pd.DataFrame, position: str) -> None:
-    """Refuse positions that are not shares of the sentence, such as word numbers."""
+    """Raise a `GazeError` if a position lies outside 0 to 1, as word numbers would."""
     if not words[position].dropna().between(0, 1).all():
         raise GazeError(
-            f"{position!r} must lie between 0 and 1: a word's number over its sentence's length."
+            f"{position!r} must lie between 0 and 1. Divide each word's number by the number of "
+            "words in its sentence."
         )
 
 
@@ -36,37 +37,40 @@ def cubic_fits(
     group: Columns = "group",
     position: str = "relative_position",
 ) -> pd.DataFrame:
-    """Fit log(1 + measure) by a cubic in the word's place in its sentence, for each group apart.
+    """Fit a cubic curve of log(1 + measure) against position in the sentence, for each group.
 
     Parameters
     ----------
     words : DataFrame
-        A row for each word in each group, usually its mean over readers. Rows with an empty value
-        in a column that the curve uses are left out.
+        A table with one row per word and group, usually with means over readers. Rows with an empty
+        value in a column that the curve uses are left out.
     measures : str or list of str
-        Columns of values that are zero or more. Each gets curves of its own.
+        The columns to fit, whose values must be zero or more. Each measure gets its own curves.
     by : str or list of str, optional
-        Fit separate curves for each combination of these columns.
+        Each combination of these columns gets its own curves.
     group : str or list of str
-        The column or columns of groups, which are categories even if they are numbers. With `[]`
-        all words make one curve.
+        The column or columns of groups, which are treated as categorical even if they hold numbers.
+        With `[]`, one curve is fitted to all words.
     position : str
-        The column of each word's number in its sentence over the sentence's length, from 0 to 1.
+        The column of relative positions, from 0 to 1. A relative position is the word's number in
+        its sentence, divided by the number of words in the sentence.
 
     Returns
     -------
     DataFrame
-        A row for each point of each curve. A group with fewer than five positions has no curve.
+        One row for each point of each curve. A group with fewer than five different positions has
+        no curve.
 
         - the `by` columns, `measure`, and the `group` columns
-        - `position`: in steps of 0.01, from the lowest observed to 1
-        - `fit`: the curve, in log units
-        - `low`, `high`: its pointwise 95% band
+        - `position`: from the lowest observed position to 1, in steps of 0.01
+        - `fit`: the fitted value, in log units
+        - `low`, `high`: the limits of the pointwise 95% confidence band
 
     Notes
     -----
-    The band treats words as independent, and two bands that do not touch are no test of a
-    difference. If the sentences' last words were left out, the curve's end is an extrapolation.
+    The confidence band assumes that words are independent. Checking whether two bands overlap is
+    not a formal test of a difference. If the last word of each sentence was left out, the end of
+    the curve is an extrapolation.
 
     Examples
     --------
@@ -93,10 +97,10 @@ def cubic_fits(
 
 
 def where_bands_part(curves: pd.DataFrame, by: Columns = (), group: str = "group") -> pd.DataFrame:
-    """The stretches of position over which one group's band lies wholly above another's.
+    """Find the ranges of position in which one group's confidence band lies above another's.
 
-    Returns `by`, `measure`, `higher`, `lower`, `start` and `end`. Bands that do not touch are no
-    formal test.
+    The result has the `by` columns, `measure`, the `higher` and `lower` group, and the `start` and
+    `end` of the range. A gap between two bands is not a formal test of a difference.
     """
     panel = [*as_list(by), "measure"]
     above = curves.rename(columns={group: "higher"})
@@ -106,7 +110,7 @@ def where_bands_part(curves: pd.DataFrame, by: Columns = (), group: str = "group
 
     keys = [*panel, "higher", "lower"]
     step = apart.groupby(keys, sort=False)["position"].diff()
-    starts_stretch = step.isna() | (step >= 0.015)  # More than one step of the grid.
+    starts_stretch = step.isna() | (step >= 0.015)  # The gap is more than one grid step.
     stretch = starts_stretch.groupby([apart[key] for key in keys]).cumsum().rename("stretch")
     spans = apart.groupby([*keys, stretch], sort=False)["position"].agg(start="min", end="max")
     return spans.reset_index().drop(columns="stretch")

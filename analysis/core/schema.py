@@ -1,7 +1,9 @@
-"""The columns of our tables. Each reading measure is declared here, once.
+"""Declare the reading measures and the standard columns, and derive values from those columns.
 
-An empty duration means that the word was not fixated, or that cleaning removed the value. Call
-`is_fixated` to tell the two apart before you count an empty duration as 0 ms.
+Each reading measure is declared here, and nowhere else.
+
+An empty duration means either that the word was not fixated, or that cleaning removed the value.
+Call `is_fixated` to tell the two cases apart before you count an empty duration as 0 ms.
 """
 
 from collections.abc import Sequence
@@ -14,7 +16,7 @@ import pandas as pd
 
 MeasureKind = Literal["duration", "count", "binary", "number"]
 Scheme = Literal["first", "successive", "helmert", "pairwise"]
-# A factor's contrasts: a scheme, or for each name the weights of some levels.
+# The contrasts of a factor are either a scheme, or a dict of the form {name: {level: weight}}.
 Planned = Scheme | dict[str, dict[Any, float]]
 Adjustment = Literal["holm", "bonferroni", "none"]
 UNITS = {"duration": "ms", "count": "count", "binary": "share", "number": "number"}
@@ -24,22 +26,32 @@ ONLY_GROUP = "all"
 
 @dataclass(frozen=True)
 class Measure:
-    """One reading measure.
+    """The declaration of one reading measure.
 
     Attributes
     ----------
-    name : its column, and its function in reading/measures.py.
-    label, abbreviation : what reports call it.
-    kind : "duration" (in ms), "count", "binary" or "number".
-    data_viewer : its column in Data Viewer's reports.
-    in_papers : other names under which a file may have it, with or without `_ms`.
-    if_unfixated : its value for a word that was never fixated.
-    can_be_zero : whether a fixated word can have 0 in this duration or count. If not, 0 means that
-        the word was not fixated, and the models leave that value out.
-    of_first_pass : whether it is empty for a word that was skipped in first pass.
-    of_first_visit : whether it describes the word's first fixations, even after a skip. It is
-        empty if cleaning removed the whole first pass.
-    adds_up : whether the value of a region is the sum of its words' values.
+    name : str
+        The name of the measure's column, and of its function in reading/measures.py.
+    label, abbreviation : str
+        The names that reports use for the measure.
+    kind : {"duration", "count", "binary", "number"}
+        The kind of values. Durations are in ms.
+    data_viewer : str
+        The name of the measure's column in Data Viewer's reports.
+    in_papers : tuple of str
+        Other names that the column may have in a file, with or without the suffix `_ms`.
+    if_unfixated : float
+        The value for a word that was never fixated.
+    can_be_zero : bool
+        Whether this duration or count can be 0 for a fixated word. If not, 0 means that the word
+        was not fixated, and the models leave that value out.
+    of_first_pass : bool
+        Whether the measure is empty for a word that was skipped in first pass.
+    of_first_visit : bool
+        Whether the measure describes the first fixations on the word, even if the word was skipped
+        in first pass. Such a measure is empty if cleaning removed the whole first pass.
+    adds_up : bool
+        Whether the value for a region is the sum of the values for its words.
     """
 
     name: str
@@ -56,11 +68,12 @@ class Measure:
 
     @property
     def unit(self) -> str:
+        """The unit of the measure, such as "ms"."""
         return UNITS[self.kind]
 
     @property
     def other_names(self) -> list[str]:
-        """The names under which a file may have this measure, with Data Viewer's first."""
+        """The other names that the column may have in a file, with Data Viewer's name first."""
         in_papers = [name + unit for name in self.in_papers for unit in ("", "_ms")]
         return [self.data_viewer, *in_papers] if self.data_viewer else in_papers
 
@@ -137,7 +150,7 @@ NEVER_ZERO = [
     if measure.kind == "duration" and not measure.can_be_zero
     for name in filter(None, [measure.name, measure.data_viewer])
 ]
-# What the models of single readings make of `rereading`, which is 0 where there was none.
+# `rereading` is 0 for a word that was not re-read, so the mixed models split it into two measures.
 REREADING = [
     Measure("rereading_probability", "re-reading probability", "binary"),
     Measure("rereading_duration", "re-reading time if re-read"),
@@ -176,16 +189,20 @@ FEATURES = {
 
 
 def trial_ids(rows: pd.DataFrame) -> pd.Series:
-    """A number for each trial of each reader, or without trials for each text that was read."""
+    """Return a number for each row that identifies the reader and the trial.
+
+    If there is no column `trial`, each text or item that a reader read counts as a trial.
+    """
     stimulus = ["trial"] if "trial" in rows else ["text", "item"]
-    key = list(rows.filter(["participant", *stimulus, "task"]))  # Each task may count anew.
+    # The trial numbers may start again in each task.
+    key = list(rows.filter(["participant", *stimulus, "task"]))
     if not key:
         return pd.Series(0, rows.index)
     return rows.groupby(key, observed=True, dropna=False).ngroup()
 
 
 def surprisal_columns(words: pd.DataFrame) -> dict[str, str]:
-    """Each model's name and its column: `surprisal`, or `surprisal_NAME`."""
+    """Map each language model's name to its column, which is `surprisal` or `surprisal_NAME`."""
     numeric = words.filter(regex="^surprisal(_|$)").select_dtypes("number")
     known = numeric.dropna(axis="columns", how="all")
     return {column.removeprefix("surprisal_"): column for column in known}
@@ -193,14 +210,18 @@ def surprisal_columns(words: pd.DataFrame) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Answers:
-    """The `questions` and `accuracy` of the `readers`, by name; or else why they are `unknown`."""
+    """The readers' accuracy on the comprehension questions.
+
+    `readers` is indexed by reader, and has the number of `questions` and the `accuracy`. If
+    accuracy is not available, `unknown` gives the reason.
+    """
 
     readers: pd.DataFrame = field(default_factory=pd.DataFrame)
     unknown: str = "the data has no column for accuracy"
 
 
 def is_fixated(readings: pd.DataFrame) -> pd.Series:
-    """Whether any measure shows a fixation on the word."""
+    """Return, for each row, whether any measure shows that the word was fixated."""
     fixated = (readings.filter([*DURATIONS, *COUNTS]) > 0).any(axis="columns")
     if "skipped" in readings:
         return fixated | (readings["skipped"] == 0)
@@ -208,10 +229,11 @@ def is_fixated(readings: pd.DataFrame) -> pd.Series:
 
 
 def add_marks(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
-    """Add `follows_mark`, `precedes_mark` and `opens_sentence` to words in reading order.
+    """Add the columns `follows_mark`, `precedes_mark` and `opens_sentence` to the words.
 
-    A punctuation mark lies between two words, whichever word it is shown with. The start and the
-    end of the whole text count as punctuation too.
+    The words must be in reading order. Punctuation counts as lying between two words, whichever of
+    the two it is attached to. In each condition, the first word counts as following punctuation,
+    and the last word counts as preceding punctuation.
     """
     spellings = words["word"].unique()
     opens = words["word"].map({word: _starts_with_mark(word) for word in spellings})
@@ -227,6 +249,6 @@ def add_marks(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
 
 
 def _starts_with_mark(word: str) -> bool:
-    """Whether the first character that has a width is punctuation or a symbol."""
+    """Return whether the first character that has a width is punctuation or a symbol."""
     kinds = (kind for kind in map(category, word) if kind not in ("Cf", "Mn"))
     return next(kinds, "").startswith(("P", "S"))

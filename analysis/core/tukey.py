@@ -1,4 +1,4 @@
-"""Tukey's honestly significant differences."""
+"""Compare groups within word classes by Tukey's test of honestly significant differences."""
 
 import warnings
 from functools import cache
@@ -22,42 +22,42 @@ def tukey_within(
 ) -> pd.DataFrame:
     """Compare the groups on log(1 + measure) within each word class, by Tukey's test.
 
-    The family is every pair of group × class cells, as in R's `TukeyHSD`, although only the pairs
-    that share a class are computed.
+    A cell is one group in one word class. As in R's `TukeyHSD`, the tests are corrected for a
+    family of all pairs of cells. Only pairs from the same class are returned.
 
     Parameters
     ----------
     words : DataFrame
-        A row for each word in each group, usually its mean over readers. Rows with an empty value
-        in a column that the test uses are left out.
+        A table with one row per word and group, usually with means over readers. Rows with an empty
+        value in a column that the test uses are left out.
     measures : str or list of str
-        Columns of values that are zero or more. Each is a family of its own.
+        The columns to test, whose values must be zero or more. Each measure is a separate family.
     within : str
-        The column of classes, such as parts of speech.
+        The column of word classes, such as parts of speech.
     by : str or list of str, optional
-        Test each combination of these columns apart, as a family of its own.
+        Each combination of these columns is tested separately, and is a separate family.
     group : str
-        The column of groups, which are categories even if they are numbers. They are taken in the
-        order of the categories, or else sorted.
+        The column of groups, which is treated as categorical even if it holds numbers. The groups
+        are sorted, unless the column is a `Categorical` with its own order.
 
     Returns
     -------
     DataFrame
-        A row for each pair of groups in each class.
+        One row for each pair of groups in each class.
 
         - the `by` columns, `measure`, and the `within` column
-        - `contrast`: the later group minus the earlier, as in "B − A"
+        - `contrast`: the later group minus the earlier group, as in "B − A"
         - `n`: the number of words in the two cells
-        - `difference`: in log units
-        - `low`, `high`, `p`: its 95% limits and p, which allow for the whole family
-        - `hedges_g`: the standardised difference, from the two cells alone
+        - `difference`: the difference between the two means, in log units
+        - `low`, `high`, `p`: the 95% confidence limits and p-value, corrected for the family
+        - `hedges_g`: the standardised difference, computed from the two cells only
         - `cells`: the number of cells in the family
 
     Notes
     -----
-    The test assumes independent words with one variance in all cells. It adjusts for nothing, so a
-    class may differ only because its words are longer in one group. Word means say nothing about
-    other readers.
+    The test assumes that words are independent and that all cells have the same variance. It does
+    not adjust for covariates, so two groups may differ in a class only because one group has longer
+    words. A test on word means does not generalise to other readers.
 
     Examples
     --------
@@ -76,7 +76,7 @@ def tukey_within(
     def analyse(rows: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
         return _comparisons(rows, y, within, group)
 
-    # SciPy doubts its last digits when p is all but 1.
+    # When p is very close to 1, SciPy warns that the last digits may be inexact.
     with warnings.catch_warnings(action="ignore", category=IntegrationWarning):
         return per_measure(words.dropna(subset=[within, group]), measures, by, analyse)
 
@@ -116,7 +116,11 @@ def _comparisons(rows: pd.DataFrame, y: pd.Series, within: str, group: str) -> p
 
 @cache
 def _critical_range(cells: int, df: int) -> float:
-    """This takes longer than all the p-values of a family, and the measures usually share it."""
+    """Return the critical value of the studentised range.
+
+    The value is cached, because it takes longer to compute than all the p-values of a family, and
+    the measures usually share it.
+    """
     return stats.studentized_range.ppf(1 - ALPHA, cells, df)
 
 

@@ -1,6 +1,6 @@
-"""The analysis of an experiment, with mixed models that generalise over readers and items.
+"""Analyse an experiment with mixed models that generalise over readers and items.
 
-results.py          has `reader_effects`, which fits a model for each measure and region
+results.py          defines `reader_effects`, which fits a model for each measure and region
 plan.py             decides what to fit and test, and on which scale
 centring.py         turns factors and covariates into centred numeric columns
 random_effects.py   chooses the random effects, and simplifies them if necessary

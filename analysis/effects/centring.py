@@ -1,4 +1,4 @@
-"""Predictors as centred numeric columns, which mean the same to our engine and to lme4."""
+"""Turn predictors into centred numeric columns, which `fit_mixed` and lme4 treat identically."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -12,16 +12,20 @@ from pandas.api.types import is_numeric_dtype
 
 from analysis.core.frames import levels
 
-# The column of each unit that an experiment samples, and what a report calls it.
+# For each unit that an experiment samples, the name of its column and the name that reports use.
 UNITS = {"participant": "reader", "item": "item", "token": "word"}
 
-Product = tuple[str, ...]  # The predictors that are multiplied. With none, it is the intercept.
-Point = Mapping[str, Any]  # A value of some predictors. The others are at their centres.
+Product = tuple[str, ...]  # The predictors that a term multiplies. The intercept has none.
+Point = Mapping[str, Any]  # Values of some predictors. All other predictors are at their centres.
 
 
 @dataclass(frozen=True)
 class CentredColumn:
-    """(value − centre) / scale, where the value is a number, or else 1 at the `level`."""
+    """One column of a model, computed as (value − centre) / scale.
+
+    For a numeric predictor, the value is the number itself. For a categorical predictor, the value
+    is 1 in rows that have the `level`, and 0 in other rows.
+    """
 
     name: str
     predictor: str
@@ -31,20 +35,24 @@ class CentredColumn:
 
     @property
     def label(self) -> str:
+        """The name that a report shows, such as "zipf" or "sound[on]"."""
         return self.predictor if self.level is None else f"{self.predictor}[{self.level}]"
 
     def of(self, values: Any) -> Any:
+        """Return this column's values for the given values of the predictor."""
         return ((values if self.level is None else values == self.level) - self.centre) / self.scale
 
 
 class Centring:
-    """The `columns` of each predictor, and a plain name for each column that `groups` rows.
+    """The centred `columns` of each predictor, and a formula-safe name for each of the `groups`.
 
-    A factor's levels count equally, and another category's as often as they occur. A factor also
-    has `indicators`, a column of 0 and 1 for each level, which give each group its own variance.
+    A factor is centred so that its levels count equally. A categorical covariate is centred so that
+    its levels count in proportion to their numbers of rows. A factor also has `indicators`, with
+    one column of 0 and 1 for each level. These columns let each group of readers or items have its
+    own variance.
 
-    With a binary measure's `events`, a covariate's level gets no weight if its probability is 0 or
-    1. That level's log odds are infinite, and would make every mean infinite.
+    For a binary measure, pass its values as `events`. A covariate's level then gets no weight if
+    its probability is 0 or 1, because its infinite log odds would make every mean infinite.
     """
 
     def __init__(
@@ -77,16 +85,17 @@ class Centring:
 
     @property
     def all_columns(self) -> list[CentredColumn]:
+        """The centred columns of all predictors, followed by the indicators."""
         return [one for its in [*self.columns.values(), *self.indicators.values()] for one in its]
 
     def frame(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """The rows as a model takes them."""
+        """Return the model's data, with the grouping columns, centred columns and indicators."""
         groups = {name: rows[given] for given, name in self.groups.items()}
         numbers = {column.name: column.of(rows[column.predictor]) for column in self.all_columns}
         return pd.DataFrame(groups | numbers)
 
     def products(self, terms: Sequence[Product]) -> dict[str, tuple[CentredColumn, ...]]:
-        """The terms' coefficients, and the columns that each multiplies."""
+        """Map the name of each coefficient of the terms to the columns that it multiplies."""
         products = (
             columns for term in terms for columns in product(*(self.columns[name] for name in term))
         )
@@ -95,7 +104,7 @@ class Centring:
         }
 
     def cells(self, points: Sequence[Point]) -> pd.DataFrame:
-        """The centred columns at each point. A predictor that a point does not fix is at 0."""
+        """Return the centred columns at each point. A predictor that a point omits is set to 0."""
         columns = [column for its in self.columns.values() for column in its]
         values = [
             [one.of(point[one.predictor]) if one.predictor in point else 0 for one in columns]
@@ -121,11 +130,12 @@ class Centring:
                 centre=1 / len(self.levels[name]) if is_factor else (values == level).mean(),
                 level=level,
             )
-            for level in others or [first]  # A lone level is then reported as collinear.
+            # A predictor with only one level keeps a column, which is reported as collinear.
+            for level in others or [first]
         ]
 
     def _free_name(self, name: str, suffix: Any) -> str:
-        """One that needs no quoting in any formula."""
+        """Return an unused column name that needs no quoting, either here or in an R formula."""
         stem = re.sub(r"\W+", "_", f"{name}_{suffix}", flags=re.ASCII)
         free = stem if stem[0].isalpha() and stem[:3] != "NA_" else f"x{stem}"
         while free in self._names:

@@ -1,4 +1,7 @@
-"""Each effect as a weighted sum of the model's predictions, so that it can be had on any scale."""
+"""Write each effect as a weighted sum of the model's predictions.
+
+In this form, an effect can be computed on any scale, such as log units or milliseconds.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,26 +17,31 @@ from analysis.core.schema import Planned, Scheme
 from analysis.effects.centring import Centring, Point, Product
 
 SCHEMES = get_args(Scheme)
-STEP = 0.001  # In SDs. A slope is a difference over so short a step, which is exact for a line.
+# A slope is computed from predictions this many SDs above and below the mean. The result is exact
+# on the model's own scale, where the effect is linear.
+STEP = 0.001
 
 
 @dataclass(frozen=True)
 class Contrast:
-    """`weights` on some values of a predictor. A plain difference is of a `level` `against` one."""
+    """A contrast, defined by `weights` on some values of one `predictor`.
+
+    If the contrast is a difference between two levels, it is `level` minus `against`.
+    """
 
     predictor: str
     name: str
     weights: dict[Any, float]
     level: str = ""
     against: str = ""
-    own_weights: str = ""  # In words, if its name does not give them.
+    own_weights: str = ""  # The weights as text, for a contrast that the user defined.
 
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """The product of some contrasts, with other factors held `at` a level.
+    """An effect to test, which is one contrast or the interaction of several `contrasts`.
 
-    The p-values of one `family` are corrected together.
+    For a simple effect, `at` holds the levels at which the other factors are fixed.
     """
 
     kind: str
@@ -43,22 +51,26 @@ class Hypothesis:
 
     @property
     def name(self) -> str:
+        """The name of the effect, such as "sound: on − off, at font large"."""
         names = [contrast.name for contrast in self.contrasts]
         name = names[0] if len(names) == 1 else " × ".join(f"({name})" for name in names)
         return name + self._where
 
     @property
     def term(self) -> str:
+        """The name of the model term, such as "sound × font"."""
         return " × ".join(contrast.predictor for contrast in self.contrasts)
 
     @property
     def family(self) -> str:
+        """A label that is shared by the hypotheses whose p-values are corrected together."""
         return self.term + self._where if self.is_pairwise else self.name
 
     def points(self, over: Mapping[str, Sequence[Any]] = {}) -> tuple[list[Point], np.ndarray]:
-        """Where the model predicts, and each prediction's weight.
+        """Return the points at which the model must predict, and the weight of each prediction.
 
-        Other factors are at their centres, unless the effect is averaged `over` their levels.
+        The effect is averaged over the levels of the factors in `over`. Any other predictor that
+        the hypothesis does not mention stays at its centre.
         """
         own = {contrast.predictor: contrast.weights for contrast in self.contrasts}
         shares = {name: dict.fromkeys(its, 1 / len(its)) for name, its in over.items()}
@@ -83,7 +95,11 @@ def hypotheses(
     factors: Collection[str],
     planned: Mapping[str, Planned],
 ) -> list[Hypothesis]:
-    """Those of each term, under its kind. Then the simple effects of whatever interacts."""
+    """Return the hypotheses of each term, followed by the simple effects.
+
+    `kinds` gives the kind of each term, such as "main". A predictor that interacts with factors
+    gets simple effects at each combination of those factors' levels.
+    """
     contrasts = {
         name: _contrasts(name, centring, planned.get(name, "first")) for name in centring.columns
     }
@@ -103,9 +119,10 @@ def hypotheses(
 
 
 def omnibus(term: Product, centring: Centring) -> list[Hypothesis]:
-    """Hypotheses that together say that the term has no effect.
+    """Return hypotheses that together state that the term has no effect.
 
-    They are orthonormal, so that the test's df do not depend on the order of the levels.
+    The contrasts are orthonormal, so that the degrees of freedom of the joint test do not depend on
+    the order of the levels.
     """
     parts = []
     for name in term:
@@ -119,7 +136,7 @@ def omnibus(term: Product, centring: Centring) -> list[Hypothesis]:
 
 
 def level_contrasts(factor: str, levels: Sequence[Any], planned: Planned) -> list[Contrast]:
-    """A factor's contrasts. Each scheme takes a later level minus earlier ones.
+    """Return a factor's contrasts. Every scheme subtracts earlier levels from a later level.
 
     >>> [contrast.name for contrast in level_contrasts("f", "abc", "helmert")]
     ['f: b − a', 'f: c − the mean of a and b']
@@ -138,7 +155,7 @@ def level_contrasts(factor: str, levels: Sequence[Any], planned: Planned) -> lis
 
 
 def weights_label(weights: Mapping[Any, float]) -> str:
-    """A contrast's weights.
+    """Return the weights of a contrast as text.
 
     >>> weights_label({"a": -1, "b": 0.5, "c": 0.5})
     'a −1, b +0.5, c +0.5'
@@ -175,8 +192,11 @@ def _own(factor: str, levels: Sequence[Any], name: str, given: Mapping[Any, floa
     positive = weights[weights > 0].sum()
     negative = -weights[weights < 0].sum()
     if not positive or not isclose(positive, negative, rel_tol=0.02):
-        raise GazeError(f"The weights of the contrast {name!r} must add up to 0, and not all be 0.")
-    weights[weights < 0] *= positive / negative  # Thirds are typed as 0.33.
+        raise GazeError(
+            f"The weights of the contrast {name!r} must add up to 0, and must not all be 0. Give "
+            "positive and negative weights that balance, such as -1, 0.5 and 0.5."
+        )
+    weights[weights < 0] *= positive / negative  # Correct for rounding, as in 0.33 for a third.
     its_levels = [by_label[str(label)] for label in given]
     by_level = dict(zip(its_levels, weights, strict=True))
     return Contrast(factor, f"{factor}: {name}", by_level, own_weights=weights_label(by_level))

@@ -1,4 +1,4 @@
-"""One measure's mixed model, and its tests."""
+"""Fit the mixed model of one measure, and compute its tests and tables."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -22,18 +22,21 @@ from analysis.effects.random_effects import Structure, confounded_unit, structur
 
 FEWEST_ROWS = 12
 FEWEST_EVENTS = 5
-INFINITE_SE = 20  # In log odds, for a weight of 1. One event in a condition gives about 1.
+# An effect counts as infinite if its standard error is above this many log odds, for a weight of 1.
+# For comparison, a condition with a single event has a standard error of about 1.
+INFINITE_SE = 20
 RESIDUALS_KEPT = 2000
 ROUNDING = 1e-9
-NO_INFORMATION = 1e-4  # Of χ².
-RESPONSE = "response:"  # Its column among the rows, which no predictor's name can be.
+NO_INFORMATION = 1e-4  # A smaller χ² counts as zero.
+RESPONSE = "response:"  # The response's column. The colon avoids a clash with a predictor's name.
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that another program needs to fit a model again.
+    """The information that another program, such as lme4, needs to refit a model.
 
-    Each effect's weights are in `tests`, or in `ratios` if it needs a likelihood-ratio test.
+    `tests` holds the weights of each effect on the coefficients. Effects that need a
+    likelihood-ratio test are in `ratios` instead.
     """
 
     centring: Centring
@@ -46,16 +49,17 @@ class Recipe:
 
 @dataclass(frozen=True)
 class ModelTables:
-    """A model's part of each table of `Effects`."""
+    """The rows that one model adds to each table of `Effects`, and the model's `recipe`."""
 
     tables: dict[str, pd.DataFrame]
     recipe: Recipe | None = None
 
 
 def model_effects(rows: pd.DataFrame, plan: Plan, scale: str) -> ModelTables:
-    """The model of RESPONSE, from rows that have `participant` and perhaps `item` and `token`.
+    """Fit and test a model of the column RESPONSE, and return the model's tables.
 
-    Where none can be fitted, the table `models` says why.
+    The rows must have the column `participant`, and may have `item` and `token`. If no model can be
+    fitted, only the table `models` is returned, and its `status` gives the reason.
     """
     size = {
         "n": len(rows),
@@ -70,7 +74,7 @@ def model_effects(rows: pd.DataFrame, plan: Plan, scale: str) -> ModelTables:
 
 
 class _TestedFit:
-    """A fit, and the ways from a hypothesis to weights on its coefficients."""
+    """A fitted model, with methods that turn hypotheses into weights and test them."""
 
     def __init__(
         self, rows: pd.DataFrame, plan: Plan, scale: Scale, centring: Centring, structure: Structure
@@ -93,6 +97,7 @@ class _TestedFit:
         self.ratios = Ratios(self.data, self.fit.design, self.random)
 
     def outcome(self, size: dict[str, int]) -> ModelTables:
+        """Return this model's tables. `size` has the numbers of rows, readers and items."""
         plan = self.plan
         summary = size | {
             "random": plan.random_as_stated or str(self.structure),
@@ -112,6 +117,7 @@ class _TestedFit:
         return ModelTables(tables, self.recipe(tested))
 
     def effects(self, tested: list[Hypothesis]) -> pd.DataFrame:
+        """Return a table with the estimate and the test of each hypothesis."""
         if not tested:
             return pd.DataFrame()
         table = pd.DataFrame({"kind": [one.kind for one in tested]})
@@ -129,7 +135,8 @@ class _TestedFit:
             table[[unit, f"{unit}_low", f"{unit}_high"]] = np.nan
         if unit := self.scale.unit:
             table[[unit, f"{unit}_low", f"{unit}_high"]] = self._in_own_unit(tested)
-        if self.fit.separated:  # The data says nothing of a contrast among empty conditions.
+        if self.fit.separated:
+            # A contrast between conditions that all lack events cannot be tested.
             is_void = (chi2 < NO_INFORMATION) & (table["df"] > 1)
             table.loc[is_void, ["df", "p", "points", "points_low", "points_high"]] = np.nan
             chi2 = chi2.mask(is_void)
@@ -147,7 +154,7 @@ class _TestedFit:
         )
 
     def omnibus_tests(self) -> pd.DataFrame:
-        """For each term that has a factor of three or more levels."""
+        """Return a joint test of each term that includes a factor with three or more levels."""
         tests = []
         for term in self.plan.terms:
             factors = [name for name in term if name in self.plan.factors]
@@ -158,7 +165,7 @@ class _TestedFit:
         return pd.DataFrame(tests)
 
     def means(self) -> pd.DataFrame:
-        """What the model predicts for a typical reader and item in each condition."""
+        """Return the model's prediction for a typical reader and item in each condition."""
         factors = self.plan.factors
         cells = product(*(self.centring.levels[name] for name in factors))
         points = [dict(zip(factors, cell, strict=True)) for cell in cells]
@@ -171,6 +178,7 @@ class _TestedFit:
         )
 
     def variances(self) -> pd.DataFrame:
+        """Return the SD of each random effect, labelled with the names that a report uses."""
         labels = {column.name: column.label for column in self.centring.all_columns}
         labels |= {name: UNITS.get(given, given) for given, name in self.centring.groups.items()}
 
@@ -184,6 +192,7 @@ class _TestedFit:
         return pd.DataFrame({"part": parts, "sd": variances["sd"]})
 
     def recipe(self, tested: list[Hypothesis]) -> Recipe:
+        """Return the information that another program needs to repeat the fit and the tests."""
         tests = {}
         ratios = {}
         for one in tested:
@@ -202,14 +211,18 @@ class _TestedFit:
         return self.fit.f_test(sums).to_dict("records")[0] | {"chi2": np.nan}
 
     def _is_infinite(self, hypothesis: Hypothesis) -> bool:
-        """Whether the hypothesis involves a condition whose probability is 0 or 1."""
+        """Return whether the hypothesis involves a condition whose probability is 0 or 1."""
         if not self.fit.separated:
             return False
         weights = self._weights(hypothesis)
         return bool(self._tests([weights])["se"].item() > INFINITE_SE * np.linalg.norm(weights))
 
     def _constraints(self, tested: list[Hypothesis]) -> pd.DataFrame:
-        """The weights of one term's hypotheses, in the model without that term's interactions."""
+        """Return the weights of one term's hypotheses, for a likelihood-ratio test.
+
+        Higher-order interactions that contain the term are left out of the model, unless the
+        hypotheses are simple effects.
+        """
         own = {contrast.predictor for contrast in tested[0].contrasts}
         terms = [term for term in self.terms if tested[0].at or not set(term) > own]
         weights = pd.DataFrame(map(self._weights, tested), columns=self.names)
@@ -217,7 +230,7 @@ class _TestedFit:
         return weights[names]
 
     def _matrix(self, points: Sequence[Point]) -> np.ndarray:
-        """For each point, the weights on the coefficients that give the marginal mean there."""
+        """Return, for each point, the weights on the coefficients that give its marginal mean."""
         return weights_of(self.fit.design, self.centring.cells(points))[self.names].to_numpy()
 
     def _weights(self, hypothesis: Hypothesis) -> np.ndarray:
@@ -225,7 +238,11 @@ class _TestedFit:
         return weights @ self._matrix(points)
 
     def _in_own_unit(self, tested: list[Hypothesis]) -> np.ndarray:
-        """The same sums of the predictions taken back, with limits by the delta method."""
+        """Return each effect in ms or percentage points, with its 95% confidence limits.
+
+        The predictions are back-transformed before they are summed. The limits come from the delta
+        method.
+        """
         sizes = []
         gradients = []
         for hypothesis in tested:
@@ -240,21 +257,25 @@ class _TestedFit:
         return np.array(sizes)[:, None] + np.outer(margins, [0, -1, 1])
 
     def _tests(self, sums: Sequence[np.ndarray] | np.ndarray) -> pd.DataFrame:
-        """A row for each sum. It is empty if the model cannot give that sum."""
+        """Test each weighted sum. The row is empty for a sum that the model cannot estimate."""
         known = {str(place): self._named(weights) for place, weights in enumerate(sums)}
         given = {place: weights for place, weights in known.items() if weights}
-        tests = self.fit.contrasts(given or {"": {"Intercept": 1}})  # For the columns alone.
+        # If no sum can be estimated, test the intercept, only to get the table's columns.
+        tests = self.fit.contrasts(given or {"": {"Intercept": 1}})
         return tests.set_index("contrast").reindex(list(known)).reset_index(drop=True)
 
     def _named(self, weights: np.ndarray) -> dict[str, float]:
-        """The weights that are not zero, by coefficient; none if one of those was dropped."""
+        """Return the non-zero weights by coefficient name.
+
+        The result is empty if any of those coefficients was dropped as collinear.
+        """
         is_used = np.abs(weights) > ROUNDING * np.abs(weights).max()
         named = {name: weights[place] for place, name in enumerate(self.names) if is_used[place]}
         return named if named.keys().isdisjoint(self.fit.dropped) else {}
 
 
 def sound_logistic_fit(data: pd.DataFrame, formula: str) -> MixedFit:
-    """A logistic fit, or a `GazeError` if it diverges."""
+    """Fit a logistic mixed model, and raise a `GazeError` if the fit diverges."""
     fit = fit_mixed(data, formula, "logistic")
     if fit.diverged:
         raise GazeError(
@@ -277,10 +298,11 @@ class Ratios:
         self._larger: dict[tuple[str, ...], MixedFit] = {}
 
     def test(self, constraints: pd.DataFrame) -> tuple[float, int, float]:
-        """χ², its df and p, that each row's weighted sum of the coefficients is zero.
+        """Test whether each row's weighted sum of the coefficients is zero. Return χ², df and p.
 
-        The larger model has a coefficient for each column. If one of them is infinite, χ² gets one
-        more df. Otherwise 0 against 3 events would give p = .04, where the exact mid-p is .125.
+        The larger model has one coefficient for each column of `constraints`. If any of those
+        coefficients is infinite, the test gets one more degree of freedom. Without this correction,
+        0 against 3 events would give p = .04, although the exact mid-p value is .125.
         """
         names = tuple(constraints)
         matrix = weights_of(self.design, self.data)[list(names)].to_numpy()
@@ -304,7 +326,11 @@ class Ratios:
 def _fullest_model(
     rows: pd.DataFrame, plan: Plan, scale: Scale, size: dict[str, int]
 ) -> ModelTables:
-    """The first structure that converges. A singular fit is kept, since it has converged."""
+    """Return the tables of the fullest random-effects structure that converges.
+
+    A singular fit is kept, because it has converged. If no fuller structure converges, the simplest
+    structure is used, whether or not it converges.
+    """
     _check_conditions(rows, plan, scale.is_logistic)
     units = plan.groups or list(rows.filter(UNITS))
     events = rows[RESPONSE] if scale.is_logistic else None
@@ -324,7 +350,7 @@ def _fullest_model(
 
 
 def _check_conditions(rows: pd.DataFrame, plan: Plan, is_logistic: bool) -> None:
-    """Refuse conditions whose effects cannot be estimated."""
+    """Raise a `GazeError` if the rows do not allow the effects to be estimated."""
     if rows.empty:
         raise GazeError("no reading has a value of it and of each predictor")
     if len(rows) < FEWEST_ROWS or rows[RESPONSE].nunique() < 2:
@@ -344,7 +370,7 @@ def _check_conditions(rows: pd.DataFrame, plan: Plan, is_logistic: bool) -> None
 
 
 def _residuals(fit: MixedFit) -> pd.DataFrame:
-    """A sample of the residuals, at evenly spaced ranks."""
+    """Return a sample of a linear model's standardised residuals, at evenly spaced ranks."""
     if fit.method == "logistic":
         return pd.DataFrame()
     ranks = np.unique(np.linspace(0, fit.n - 1, RESIDUALS_KEPT).round().astype(int))

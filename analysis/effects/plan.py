@@ -1,4 +1,7 @@
-"""What is to be fitted and tested: the factors fully crossed, or a stated formula."""
+"""Decide which terms to fit and test, and on which scale to model each measure.
+
+The factors are fully crossed, unless the user states a formula.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +21,11 @@ Function = Callable[[np.ndarray], np.ndarray]
 
 @dataclass(frozen=True)
 class Plan:
-    """The fixed `terms`, each with its kind of effect, and any stated `random` ones."""
+    """The terms that each measure's model should have.
+
+    `terms` maps each fixed term to its kind: "main", "interaction" or "covariate". `random` holds
+    the random effects that the user stated, or None if they are to be chosen automatically.
+    """
 
     factors: list[str]
     terms: dict[Product, str]
@@ -28,11 +35,13 @@ class Plan:
 
     @property
     def predictors(self) -> list[str]:
+        """The columns that appear in a fixed term or in a stated random slope."""
         slopes = [term for block in self.random or [] for term in block.effects]
         return list(dict.fromkeys(name for term in [*self.terms, *slopes] for name in term))
 
     @property
     def groups(self) -> list[str]:
+        """The grouping columns of the stated random effects."""
         return list(dict.fromkeys(name for block in self.random or [] for name in block.group))
 
 
@@ -43,7 +52,10 @@ def make_plan(
     contrasts: Mapping[str, Planned],
     categories: Sequence[str] = (),
 ) -> Plan:
-    """`categories` are the predictors that hold text, whether or not they are listed as factors."""
+    """Return the plan for these factors and covariates, or for the terms that `model` states.
+
+    `categories` lists the predictors that hold text, whether or not they are among the `factors`.
+    """
     if model.fixed:
         stated = [tuple(map(str, term)) for term in parse_terms(model.fixed).fixed if term]
         terms = _with_margins(stated, [*factors, *categories])
@@ -55,14 +67,22 @@ def make_plan(
     kinds = {term: "main" if len(term) == 1 else "interaction" for term in terms}
     kinds |= {(name,): "covariate" for name in covariates if name not in factors}
     for name in set(contrasts) - set(factors):
-        raise GazeError(f"There are contrasts for {name!r}, which is no factor of the model.")
+        raise GazeError(
+            f"There are contrasts for {name!r}, which is no factor of the model. Add it to "
+            "`factors`, or remove it from `contrasts`."
+        )
     random = _blocks(parse_terms(model.random).random, factors) if model.random else None
     return Plan(factors, kinds, random, contrasts, renamed(model.random or "", UNITS))
 
 
 @dataclass(frozen=True)
 class Scale:
-    """`back` undoes the link, and `slope` is its derivative. `unit` names the effects' columns."""
+    """The scale on which a measure is modelled.
+
+    `response` is the left side of the formula. `back` transforms a prediction back to the measure's
+    own unit, and `slope` is the derivative of `back`. `unit` names the columns that hold the
+    back-transformed effects, and is empty if there are no such columns.
+    """
 
     name: str
     response: str = "y"
@@ -72,10 +92,12 @@ class Scale:
 
     @property
     def is_logistic(self) -> bool:
+        """Whether the scale needs a logistic model."""
         return self.name == "log odds"
 
     @property
     def is_logged(self) -> bool:
+        """Whether effects on this scale are logs of ratios, including odds ratios."""
         return self.name.startswith("log")
 
 
@@ -101,7 +123,7 @@ SCALES = {
 
 
 def scale_of(response: Response, transform: str) -> str:
-    """Only what cannot be zero is logged."""
+    """Return the name of a response's scale. A response is logged only if it cannot be zero."""
     if response.kind == "binary":
         return "log odds"
     raw = "ms" if response.kind == "duration" else response.kind
@@ -109,7 +131,9 @@ def scale_of(response: Response, transform: str) -> str:
 
 
 def _with_margins(terms: list[Product], factors: Sequence[str]) -> list[Product]:
-    """Centred columns span R's model only if each term comes also without each of its factors.
+    """Add the lower-order terms that result from removing factors from each term.
+
+    Without these terms, centred columns would not give the same model as the formula does in R.
 
     >>> _with_margins([("a",), ("a", "x")], factors=["a"])
     [('a',), ('x',), ('a', 'x')]
@@ -129,7 +153,7 @@ def _blocks(stated: list[RandomTerm], factors: list[str]) -> list[Block]:
     blocks = []
     for term in stated:
         effects = [tuple(map(str, effect)) for effect in term.effects]
-        # In lme4, (0 + a | unit) has an effect for each level, and so holds an intercept.
+        # In lme4, (0 + a | unit) has an effect for each level of a, which implies an intercept.
         has_intercept = any(() in other.effects for other in stated if other.unit == term.unit)
         if not has_intercept and any((name,) in effects for name in factors):
             effects.insert(0, ())

@@ -1,4 +1,7 @@
-"""Checks on single readers' data, and the readers and trials to look at. Nothing is removed."""
+"""Check the quality of each reader's data, and list suspect readers and trials.
+
+This module also computes ranges and split-half reliabilities. It does not exclude any data.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -11,7 +14,7 @@ from analysis.core.frames import Columns, as_list
 from analysis.core.schema import DURATIONS, Answers, is_fixated, trial_ids
 
 SPLITS = 50
-UNUSUAL = 3.5  # Robust SDs from the median (Iglewicz and Hoaglin's rule).
+UNUSUAL = 3.5  # An outlier lies over this many robust SDs from the median (Iglewicz and Hoaglin).
 FEWEST_READERS = 5
 FEWEST_MEANS = 5
 
@@ -19,16 +22,16 @@ FEWEST_MEANS = 5
 Label = Callable[[str], str]
 
 LOWEST_ACCURACY = 0.75
-FEWEST_WORDS = 8  # In a trial whose skipping is judged.
+FEWEST_WORDS = 8  # Skipping is not checked in a trial with fewer words.
 MOST_SKIPPED_IN_TRIAL = 0.8
 MOST_OUTLIERS_IN_TRIAL = 0.1
-EXTREME = 5  # Robust SDs.
+EXTREME = 5  # An extreme outlier lies over this many robust SDs from the median.
 PLAUSIBLE_SKIPPING = (0.02, 0.6)
-MOST_FIXATED_LATE = 0.4  # The share of fixated words that may have been skipped at first.
+MOST_FIXATED_LATE = 0.4  # The highest plausible share of fixated words skipped in first pass.
 
 
 def once_per_trial(readings: pd.DataFrame, outcomes: Columns) -> pd.DataFrame:
-    """With only the first value in each trial of these outcomes, so that it counts once.
+    """Keep only the first value of each outcome in each trial, so that the trial counts once.
 
     >>> readings = pd.DataFrame({"participant": 1, "trial": [1, 1, 2, 2], "rt": [9, 9, None, 7]})
     >>> once_per_trial(readings, "rt")["rt"].tolist()
@@ -40,10 +43,11 @@ def once_per_trial(readings: pd.DataFrame, outcomes: Columns) -> pd.DataFrame:
 
 
 def per_reader(readings: pd.DataFrame, measures: Columns) -> pd.DataFrame:
-    """A summary of each reader.
+    """Summarise each reader's data in one row.
 
-    Returns `participant`, `trials`, `words`, `skip_rate`, each measure's mean, the number of
-    `outliers`, and on which means the reader is `unusual`, which takes at least five readers.
+    The result has `participant`, the numbers of `trials` and `words`, `skip_rate`, each measure's
+    mean, and the number of `outliers`. The column `unusual` lists the means on which the reader is
+    far from the other readers. That check needs at least five readers.
     """
     readers = readings.groupby("participant")
     trials = trial_ids(readings).groupby(readings["participant"]).nunique()
@@ -59,10 +63,10 @@ def per_reader(readings: pd.DataFrame, measures: Columns) -> pd.DataFrame:
 
 
 def extremes(readings: pd.DataFrame, measures: Columns) -> pd.DataFrame:
-    """The range of each measure's values above zero.
+    """Describe the range of each measure's values above zero.
 
-    Returns `measure`, `n`, `lowest`, `median`, `highest`, and the number and `share` of `outliers`
-    among the logs of each reader's own values.
+    The result has `measure`, `n`, `lowest`, `median`, `highest`, the number of `outliers` and their
+    `share`. Outliers are found within each reader, on the log scale.
     """
     summaries = []
     for measure in as_list(measures):
@@ -83,10 +87,11 @@ def extremes(readings: pd.DataFrame, measures: Columns) -> pd.DataFrame:
 
 
 def split_half(readings: pd.DataFrame, measures: Columns, seed: int) -> pd.DataFrame:
-    """The mean correlation over random halvings, stepped up by Spearman and Brown's formula.
+    """Estimate the split-half reliability of each measure.
 
-    Returns `measure`, and the reliability of `word_means` (over halves of the readers) and of
-    `reader_means` (over halves of the texts).
+    The reliability is the mean correlation over random splits, corrected by the Spearman–Brown
+    formula. The result has `measure`, the reliability of `word_means` (from splitting the readers),
+    and the reliability of `reader_means` (from splitting the texts).
     """
     rng = np.random.default_rng(seed)
     word = pd.factorize(readings["token"], sort=True)[0]
@@ -106,13 +111,16 @@ def split_half(readings: pd.DataFrame, measures: Columns, seed: int) -> pd.DataF
 
 
 def is_outlier(readings: pd.DataFrame, measure: str, sds: float = UNUSUAL) -> pd.Series:
-    """Whether each value above zero is unusual among the logs of its reader's."""
+    """Return whether each value is an outlier among its reader's values, on the log scale.
+
+    Values of zero or less are ignored.
+    """
     logs = np.log(readings[measure].where(readings[measure] > 0))
     return logs.groupby(readings["participant"]).transform(is_unusual, sds).astype(bool)
 
 
 def is_unusual(values: pd.Series, sds: float = UNUSUAL) -> pd.Series:
-    """Whether each lies over so many robust SDs from their median."""
+    """Return whether each value lies more than `sds` robust SDs from the median."""
     spread = 0
     if values.count() > 1:
         spread = median_abs_deviation(values.dropna(), scale="normal")
@@ -123,19 +131,26 @@ def is_unusual(values: pd.Series, sds: float = UNUSUAL) -> pd.Series:
 
 @dataclass(frozen=True)
 class Check:
-    """What one check `found`: a reason for each reader or trial; or why it was `not_made`."""
+    """The result of one check.
+
+    `found` has a reason for each suspect reader or trial. If the check could not be made,
+    `not_made` says why. If `is_partial` is true, the check was made, and `not_made` names any
+    readers that it could not cover.
+    """
 
     name: str
     found: pd.Series = field(default_factory=lambda: pd.Series(dtype=str))
     not_made: str = ""
-    is_partial: bool = False  # It was made for some.
+    is_partial: bool = False
 
 
 @dataclass(frozen=True)
 class Suspects:
-    """`readers` and `trials` have each one's `reason`, and `checks` each one's `result`.
+    """The results of all the checks.
 
-    `outliers` counts each measure's in every trial that has any.
+    `readers` and `trials` list the suspect readers and trials, each with a `reason`. `outliers` has
+    the number of outliers on each measure, for every trial that has any. `checks` has the `result`
+    of each check. `warning` is empty unless the overall skipping rate is implausible.
     """
 
     readers: pd.DataFrame
@@ -148,7 +163,10 @@ class Suspects:
 def find_suspects(
     readings: pd.DataFrame, measures: Columns, answers: Answers, label: Label = str
 ) -> Suspects:
-    """Make every check that the data allows. `label` gives a measure's name in the reasons."""
+    """Run every check that the data allows, and return the suspect readers and trials.
+
+    `label` converts the column name of a measure into the name that the reasons use.
+    """
     trial = trial_ids(readings)
     outliers = pd.DataFrame(
         {name: is_outlier(readings, name) for name in as_list(measures)}, readings.index
@@ -189,7 +207,11 @@ def find_suspects(
 def _reliability(
     values: np.ndarray, unit: np.ndarray, halved: np.ndarray, rng: np.random.Generator
 ) -> float:
-    """Of each unit's mean, from random halves of the readers or texts that `halved` numbers."""
+    """Return the split-half reliability of the means of `unit`.
+
+    `halved` gives the number of each row's reader or text. These readers or texts are split at
+    random.
+    """
     correlations = []
     for _ in range(SPLITS):
         half = rng.permutation(halved.max() + 1)[halved] % 2
@@ -204,7 +226,7 @@ def _reliability(
 
 
 def _means_by_half(values: np.ndarray, unit: np.ndarray, half: np.ndarray) -> np.ndarray:
-    """A row for each unit that has values in both halves, and a column for each half."""
+    """Return the mean in each half (columns) of each unit that has values in both halves (rows)."""
     known = ~np.isnan(values)
     cell = (2 * unit + half)[known]
     cell_count = 2 * (unit.max() + 1)
@@ -267,7 +289,10 @@ def _accuracy(readings: pd.DataFrame, answers: Answers) -> Check:
 def _outlying_trials(
     readings: pd.DataFrame, outliers: pd.DataFrame, trial: pd.Series, label: Label
 ) -> Check:
-    """Most long trials have an outlier or two, so it takes several, or an extreme one."""
+    """Find the trials that have several outliers, or one extreme outlier.
+
+    A single ordinary outlier is not enough, because most long trials have one or two.
+    """
     name = "Trials with several outliers, or an extreme one"
     if outliers.columns.empty:
         return Check(name, not_made="no measure is a duration or a count")

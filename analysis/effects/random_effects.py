@@ -1,4 +1,8 @@
-"""One bracket of random effects, as a report shows it and as a fit takes it."""
+"""Choose the random effects of a model, and the simpler structures to try if a fit fails.
+
+A structure is a list of blocks. Each block is one bracket of a formula, such as (1 + a | reader),
+and can be written either for a report or for a fit.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -12,20 +16,22 @@ from analysis.core.formula import quoted
 from analysis.effects.centring import UNITS, Centring, Product
 
 SHARE_THAT_VARIES = 0.2
-MOST_CORRELATED = 12  # Effects in one bracket, which then has 78 parameters.
-MOST_COVARIATE_LEVELS = 4  # That are correlated.
-MOST_GROUPS = 8  # That get variances of their own. Each multiplies the size of the model.
+MOST_CORRELATED = 12  # A bracket with this many correlated effects has 78 parameters.
+MOST_COVARIATE_LEVELS = 4  # A covariate with more levels gets uncorrelated slopes.
+MOST_GROUPS = 8  # More groups share their variances, because each group enlarges the model.
 FEWEST_IN_GROUP = 3
 EVENTS_PER_PARAMETER = 5
 
-Slopes = dict[str, list[Product]]  # Each unit that has an intercept, and the terms of its slopes.
+# For each unit that has a random intercept, the terms that have random slopes.
+Slopes = dict[str, list[Product]]
 
 
 @dataclass(frozen=True)
 class Block:
-    """Effects that differ among the groups that some columns make: one bracket of a formula.
+    """One bracket of a formula, with the `effects` that vary over the levels of `group`.
 
-    The units at each combination of the factors `by` have their own variances and correlations.
+    If `by` names factors, the readers or items in each combination of those factors have their own
+    variances and correlations.
     """
 
     group: tuple[str, ...]
@@ -34,7 +40,11 @@ class Block:
     by: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        """For a report. Without correlations it is `diag`, as `||` does not part a factor."""
+        """Write the block for a report.
+
+        Uncorrelated effects are written with `diag`, because `||` would leave the columns of a
+        factor correlated.
+        """
         slopes = [":".join(map(quoted, term)) for term in self.effects if term]
         effects = " + ".join(["1" if () in self.effects else "0", *slopes])
         group = ":".join(quoted(UNITS.get(name, name)) for name in self.group)
@@ -43,13 +53,13 @@ class Block:
         return f"{kind}({effects} | {group}){by}"
 
     def parameters(self, centring: Centring) -> int:
-        """The number of its variances and correlations."""
+        """Return the number of variances and correlations in the block."""
         width = len(centring.products(self.effects))
         copies = prod(len(centring.levels[name]) for name in self.by)
         return copies * (width * (width + 1) // 2 if self.correlated else width)
 
     def in_columns(self, centring: Centring) -> str:
-        """For the fit, here or in lme4."""
+        """Write the block in terms of the centred columns, for `fit_mixed` or for lme4."""
         products = centring.products(self.effects).values()
         bar = "|" if self.correlated or len(products) == 1 else "||"
         group = ":".join(centring.groups[name] for name in self.group)
@@ -63,7 +73,7 @@ class Block:
 
 @dataclass(frozen=True)
 class Structure:
-    """A model's random effects, and how they were `simplified`, if they were."""
+    """The random effects of a model. If they were simplified, `simplified` says how and why."""
 
     blocks: list[Block]
     simplified: str = ""
@@ -73,7 +83,7 @@ class Structure:
 
 
 def factorial(factors: Sequence[str]) -> list[Product]:
-    """The factors and all their interactions.
+    """Return the terms for the factors and all their interactions.
 
     >>> factorial(["a", "b"])
     [('a',), ('b',), ('a', 'b')]
@@ -88,10 +98,11 @@ def structures(
     centring: Centring,
     events: int | None,
 ) -> list[Structure]:
-    """The maximal random effects, and then the simpler ones to try if those do not converge.
+    """Return the maximal random effects, then simpler structures to try if a fit does not converge.
 
-    A binary measure has so many `events` of its rarer value. With too few for its parameters, a
-    logistic model greatly overestimates the variances, so that structure is not tried.
+    For a binary measure, `events` is the number of rows that have the rarer outcome. A structure is
+    skipped if it has too many parameters for that number, because a logistic model would greatly
+    overestimate the variances.
     """
     slopes = random_structure(rows, terms, factors)
     if not slopes:
@@ -118,10 +129,12 @@ def structures(
 def random_structure(
     rows: pd.DataFrame, terms: Sequence[Product], factors: Collection[str]
 ) -> Slopes:
-    """An intercept for each unit that recurs, and a slope for each term that varies within it.
+    """Return the units that get a random intercept, each with the terms that get random slopes.
 
-    A unit is left out if an earlier one says the same. So are words, if an item has one in each
-    condition: the item's slope is then the words' effect.
+    A unit gets an intercept if it has several levels and some level occurs more than once. A term
+    gets a slope if it varies within the unit. A unit is left out if an earlier unit already groups
+    the rows in the same way. For example, words are left out if each item has one word per
+    condition, because the item's slope then already describes the words.
     """
     slopes: Slopes = {}
     for unit in UNITS:
@@ -134,7 +147,10 @@ def random_structure(
 
 
 def confounded_unit(rows: pd.DataFrame, factors: Sequence[str]) -> str | None:
-    """The unit, if any, of which each condition has just one, so that the two are confounded."""
+    """Return "reader" or "item" if each condition has a single one of its own, and otherwise None.
+
+    Such a unit is confounded with the conditions.
+    """
     for unit in ("participant", "item"):
         if unit not in rows:
             continue
@@ -147,7 +163,7 @@ def confounded_unit(rows: pd.DataFrame, factors: Sequence[str]) -> str | None:
 def _maximal_and_uncorrelated(
     rows: pd.DataFrame, slopes: Slopes, factors: Sequence[str], centring: Centring
 ) -> tuple[Structure, list[Block]]:
-    """The fullest structure within our limits, and its blocks without their correlations."""
+    """Return the fullest structure within this module's limits, and its uncorrelated blocks."""
     maximal, uncorrelated = [], []
     limits = []
     for unit, its in slopes.items():
@@ -173,7 +189,7 @@ def _between(rows: pd.DataFrame, unit: str, factors: Sequence[str]) -> list[str]
 
 
 def _why_groups_share(rows: pd.DataFrame, unit: str, by: Sequence[str]) -> str:
-    """Why the groups of a unit cannot have their own variances, if they cannot."""
+    """Return why the groups of a unit cannot have their own variances, or "" if they can."""
     sizes = rows.groupby(list(by), observed=False)[unit].nunique()
     if len(sizes) > MOST_GROUPS:
         return f"there are more than {MOST_GROUPS} groups"
@@ -181,9 +197,10 @@ def _why_groups_share(rows: pd.DataFrame, unit: str, by: Sequence[str]) -> str:
 
 
 def _brackets(slopes: list[Product], factors: Sequence[str]) -> list[list[Product]]:
-    """The intercept, and then each covariate, with their products with the factors.
+    """Divide the random effects into brackets: one for the intercept, and one for each covariate.
 
-    Only if those are correlated can readers vary more in one condition than in another.
+    Each bracket also holds the products of its intercept or covariate with the factors. These
+    effects must be correlated for readers to be able to vary more in one condition than in another.
     """
     brackets: dict[Product, list[Product]] = {}
     for term in [(), *slopes]:
@@ -192,7 +209,10 @@ def _brackets(slopes: list[Product], factors: Sequence[str]) -> list[list[Produc
 
 
 def _has_many_levels(covariates: list[str], centring: Centring) -> bool:
-    """Correlations among the levels of, say, part of speech would make a fit ten times slower."""
+    """Return whether a categorical covariate has too many levels for correlated slopes.
+
+    For example, correlations among the parts of speech would make a fit ten times slower.
+    """
     return any(len(centring.levels.get(name, [])) > MOST_COVARIATE_LEVELS for name in covariates)
 
 
@@ -205,17 +225,21 @@ def _uncorrelated(unit: str, terms: list[Product], centring: Centring) -> list[B
 
 
 def _on_its_own(unit: str, term: Product, centring: Centring) -> tuple[tuple[str, ...], Product]:
-    """The group and the effect of a slope that is correlated with nothing.
+    """Return the group and the effect with which to write a slope that has no correlations.
 
-    A factor of three or more levels joins the group, as in (1 | reader:sound). That treats its
-    levels alike, whereas uncorrelated contrasts would depend on which level comes first.
+    A factor with three or more levels becomes part of the group, as in (1 | reader:sound). This
+    treats all levels alike, whereas uncorrelated contrasts would depend on which level comes first.
     """
     many = [name for name in term if len(centring.columns[name]) > 1]
     return (unit, *many), tuple(name for name in term if name not in many)
 
 
 def _is_same_grouping(rows: pd.DataFrame, unit: str, columns: list[str]) -> bool:
-    """Whether the unit tells no rows apart that the columns do not, and lies within the first."""
+    """Return whether the unit is redundant, given the grouping by `columns`.
+
+    The unit is redundant if it is nested in the first column, and each combination of the columns
+    has only one level of the unit.
+    """
     if any(pd.api.types.is_float_dtype(rows[name]) for name in columns[1:]):
         return False
     pairs = rows[[unit, *columns]].drop_duplicates()
@@ -231,10 +255,10 @@ def _varies_within(rows: pd.DataFrame, unit: str, term: Product, factors: Collec
         cells.size() >= 2 ** len(crossed)
     )
     for covariate in set(term) - set(crossed):
-        # One that changes only with the factors would repeat their slopes.
+        # If a covariate changes only when the factors do, its slope would duplicate their slopes.
         values = rows.groupby([unit, *factors], observed=True)[covariate].nunique()
         varies &= values.groupby(unit).max() > 1
-    # With no more rows than effects in each unit, a slope would be the residual over again.
+    # A slope cannot be told from the residual unless there are more rows than random effects.
     categories = list(rows[list(term)].select_dtypes(exclude="number"))
     effects = len(rows.drop_duplicates([unit, *categories])) * 2 ** (len(term) - len(categories))
     return varies.mean() >= SHARE_THAT_VARIES and effects < len(rows)

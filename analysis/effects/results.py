@@ -1,4 +1,4 @@
-"""A model for each measure and region, with each effect's p-values corrected over them."""
+"""Fit a model for each measure and region, and correct each effect's p-values over the models."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ TABLES = ["effects", "omnibus", "means", "models", "variances", "residuals"]
 
 @dataclass(frozen=True)
 class Effects:
-    """The tables of `reader_effects`, which describes their columns."""
+    """The results of `reader_effects`. The help of that function describes the tables."""
 
     effects: pd.DataFrame
     omnibus: pd.DataFrame
@@ -52,7 +52,7 @@ class Effects:
         return f"Effects\n{self.effects.to_string()}\n\nModels\n{self.models.to_string()}"
 
     def followed_by(self, other: "Effects") -> "Effects":
-        """With another family's models of the same readings. The p-values stay as they are."""
+        """Append the results of `other` models of the same rows, without correcting p again."""
         tables = {
             name: pd.concat([getattr(self, name), getattr(other, name)], ignore_index=True)
             for name in TABLES
@@ -63,19 +63,22 @@ class Effects:
         )
 
     def of_kind(self, *kinds: str) -> pd.DataFrame:
-        """The effects of those kinds: main, interaction, simple or covariate."""
+        """Return the effects of the given kinds: "main", "interaction", "simple" or "covariate"."""
         if self.effects.empty:
             return self.effects
         return self.effects[self.effects["kind"].isin(kinds)].drop(columns="kind")
 
     def tested(self) -> pd.DataFrame:
-        """The effects of the factors or of a stated formula, or else of the covariates."""
+        """Return the main effects and interactions.
+
+        If the model has no main effects, the effects of the covariates take their place.
+        """
         if self.of_kind("main").empty:
             return self.of_kind("covariate", "interaction")
         return self.of_kind("main", "interaction")
 
     def adjustments(self) -> pd.DataFrame:
-        """The covariates' effects, unless they are what is tested."""
+        """Return the effects of the covariates, or an empty table if `tested` returns them."""
         if self.of_kind("main").empty:
             return pd.DataFrame()
         return self.of_kind("covariate")
@@ -99,92 +102,116 @@ def reader_effects(
     logged: Columns | None = None,
     adjust: Adjustment = "holm",
 ) -> Effects:
-    """Test the effects of factors on single readings, with a mixed model of each measure.
+    """Test the effects of factors on individual observations, with a mixed model for each measure.
 
-    Each model has an intercept for readers, items and words, and a slope for each factor and
-    covariate over each of these that it varies within. Groups of readers or of items get their own
-    variances. A singular fit is kept. The table `models` says if the random effects had to be
-    simplified, and why. The function prints what it leaves out, logs or assumes.
+    Each model has random intercepts for readers, items and words. Each factor and covariate also
+    gets a random slope for each of these units within which it varies. Groups of readers or of
+    items get their own variances. A singular fit is kept. The table `models` says whether the
+    random effects had to be simplified, and why. The function prints a note when it leaves out
+    data, takes the log of a covariate, or assumes that a measure is a duration.
 
     Parameters
     ----------
     readings : DataFrame
-        A row for each reader's reading of each word or region. Rows with an empty value in a
-        column that the model uses are left out.
+        A table with one row per observation, which is one reader on one word or region. Rows with
+        an empty value in a column that the model uses are left out.
     measures : str or list of str
-        Skipping, regressions, and any column of your own that holds only 0 and 1 get a logistic
-        model. A column of your own is taken for a duration if all values are above 0 and the
-        median is at least 50; any other needs its kind in `outcomes`. In our durations, such as
-        `gaze`, 0 is a skip and is left out. If there is a column `skipped`, `ffd` is taken from
-        first pass only. `rereading`, and a duration of your own that has zeros, get two models:
-        `NAME_probability` of a value above 0, and `NAME_duration` of those values.
+        The columns to model. Skipping, regressions and any column that holds only 0 and 1 get a
+        logistic model. Your own column is treated as a duration if all its values are above 0 and
+        its median is at least 50. For any other column, give the kind in `outcomes`.
+
+        In the standard durations, such as `gaze`, 0 means that the word was skipped, and is left
+        out. If there is a column `skipped`, `ffd` is taken from first pass only. `rereading` gets
+        two models, and so does your own duration if it has zeros. `NAME_probability` models whether
+        the value is above 0, and `NAME_duration` models the values above 0.
     factors : str or list of str, optional
-        Categories, even if they hold numbers or booleans. They are sum-coded and fully crossed.
+        The experimental factors, which are treated as categorical even if they hold numbers or
+        booleans. They are sum-coded and fully crossed.
     covariates : str or list of str, optional
-        Numbers are centred. With no factors the covariates are what is tested.
+        The columns to adjust for. Numeric covariates are centred. If there are no factors, the
+        covariates are the effects that are tested.
     by : str or list of str, optional
-        Fit a separate model for each combination of these columns.
+        Each combination of these columns gets its own models.
     participant : str
         The column that identifies the reader.
     item : str
-        The column that identifies the item. If the default is absent, each `text` is an item;
-        without that either, there is no item effect.
+        The column that identifies the item. If you keep the default and there is no column `item`,
+        the column `text` is used. If that is absent too, the model has no random effects of item.
     word : str
-        The column that identifies a word, with different values in different items. If the default
-        is absent, a word is an item's `position`; without these there is no word effect.
+        The column that identifies the word. Its values must differ between items. If you keep the
+        default and there is no column `token`, words are identified by item and `position`. If
+        either is absent, the model has no random effects of word.
     contrasts : dict, optional
-        For a factor: "first" (the default), "successive", "helmert", "pairwise", or your own as
-        `{name: {level: weight}}`. The levels are in the order of the categories, or else sorted.
+        The contrasts of each factor: "first" (the default), "successive", "helmert", "pairwise", or
+        your own as `{name: {level: weight}}`. The levels are sorted, unless the column is a
+        `Categorical` with its own order.
     outcomes : dict, optional
-        What each measure of your own is: a "duration", "count", "binary" or "number". Counts and
-        numbers are modelled as they are, zeros included.
+        The kind of each of your own measures: "duration", "count", "binary" or "number". Your own
+        counts and numbers are modelled without a transformation, and their zeros are included.
     fixed, random : str, optional
-        Terms in lme4's notation that replace the automatic ones, such as `sound * zipf` and
-        `(sound | subject) + (1 | item)`. Stated random effects are never simplified.
+        Terms in lme4's notation that replace the automatic terms, such as `sound * zipf` and
+        `(sound | subject) + (1 | item)`. Random effects that you state are never simplified.
     transform : {"log", "none"}
-        Whether durations and fixation counts are logged.
+        Whether to take the log of durations and fixation counts.
     logged : str or list of str, optional
-        The covariates that enter as log(1 + value). By default, those that span orders of
-        magnitude, as word frequencies do. With `[]`, all enter as they are.
+        The covariates that enter the model as log(1 + value). The default is the covariates that
+        span orders of magnitude, as word frequencies do. With `[]`, no covariate is logged.
     adjust : {"holm", "bonferroni", "none"}
-        How each effect's p-values are corrected over the measures, and over a `by` column called
-        `region`. Pairwise contrasts are also corrected over the pairs.
+        The method that corrects each effect's p-values over the measures. If `by` includes a column
+        called `region`, the correction is over the regions too. Pairwise contrasts are also
+        corrected over the pairs.
 
     Returns
     -------
     Effects
-        Frames that begin with the `by` columns and `measure`. The method `tested()` gives just the
-        main effects and interactions.
+        An object with the tables below. Each table begins with the `by` columns and `measure`. The
+        method `tested()` returns only the main effects and interactions.
 
-        `effects`
-            `kind` (main, interaction, simple or covariate); the `effect`, named as a contrast; its
-            `estimate` on the model's `scale`, per unit for a number; `se`, `df`, `t`, `p`, and
-            `p_adjusted`, `corrected_over` so many tests;
-            the 95% limits `low` and `high`; the `percent` change in the measure or
-            in its odds; the change in `ms` or in percentage `points`, with limits; and the fit's
-            `status`. An effect that involves a condition without events has no estimate in log
-            odds; its `p` is from the likelihood ratio `chi2`, with `df` degrees of freedom.
-            `logged` marks an effect that is per unit of log(1 + value).
-        `omnibus`
-            For each `term` with a factor of three or more levels: `f`, `df1`, `df2`, `p` and
-            `p_adjusted`; or `chi2` in place of `f` and `df2`, if a condition has no events.
-        `means`
-            The model's `estimate` in each condition, in ms or per cent, with `low` and `high`.
-        `models`
-            The numbers of rows `n`, `readers` and `items`; the `random` effects in lme4's
-            notation; how they were `simplified`; and `status`, which is "ok", "singular" or says
-            what is wrong. A model that cannot be fitted appears only here, with the reason.
-        `variances`
-            Each random `part` and its `sd`, per SD for a number's slope.
-        `residuals`
-            For up to 2,000 rows of a linear model: the `fitted` value, the standardised
-            `residual`, and the normal `quantile` that it should have.
+        `effects` has one row per effect.
+
+        - `kind`: main, interaction, simple or covariate
+        - `effect`: the name of the contrast
+        - `estimate`, `se`: the effect on the model's `scale`, and its standard error. The effect of
+          a numeric predictor is per unit of that predictor.
+        - `df`, `t`, `p`: the test of the effect
+        - `p_adjusted`, `corrected_over`: the corrected p-value, and the number of tests in its
+          family
+        - `low`, `high`: the 95% confidence limits of the estimate
+        - `percent`: the percentage change in the measure, or in its odds
+        - `ms`, `points`: the change in milliseconds or in percentage points. The limits are in
+          `ms_low`, `ms_high`, `points_low` and `points_high`.
+        - `status`: the status of the fit
+        - `chi2`: the likelihood-ratio statistic, with `df` degrees of freedom. It is given only for
+          an effect that involves a condition without events. Such an effect has no estimate in log
+          odds, and its `p` comes from `chi2`.
+        - `logged`: whether the effect is per unit of log(1 + value)
+
+        `omnibus` has one row per `term` that includes a factor with three or more levels. The
+        columns are `f`, `df1`, `df2`, `p` and `p_adjusted`. If a condition has no events, `chi2`
+        replaces `f` and `df2`.
+
+        `means` has the model's `estimate` for each condition, in ms or per cent, with the
+        confidence limits `low` and `high`.
+
+        `models` has one row per model. A model that cannot be fitted appears only in this table.
+
+        - `n`, `readers`, `items`: the numbers of rows, readers and items
+        - `random`: the random effects, in lme4's notation
+        - `simplified`: how and why the random effects were simplified
+        - `status`: "ok", "singular", or a description of the problem
+
+        `variances` has the `sd` of each random `part` of the model. The slope of a numeric
+        predictor is per SD of that predictor.
+
+        `residuals` has up to 2,000 rows of each linear model, with the `fitted` value, the
+        standardised `residual`, and the `quantile` that is expected under a normal distribution.
 
     Notes
     -----
-    Milliseconds and points are for a typical reader and item, and after a log they are differences
-    of geometric means. A singular fit has a variance of 0 or a correlation of ±1; that is usual
-    in a maximal model. Without an item column the results do not generalise to other items.
+    Effects in milliseconds and percentage points are for a typical reader and item. If the measure
+    was logged, the effects in milliseconds are differences between geometric means. A singular fit
+    has a variance of 0 or a correlation of ±1, which is common in a maximal model. Without an item
+    column, the results do not generalise to other items.
 
     Examples
     --------
@@ -229,7 +256,8 @@ def reader_effects(
         for response in responses:
             measure = response.name
             its_values = values.loc[part.index, measure]
-            # A measure that only some regions can have is no failure in the others.
+            # Some measures exist only in some regions. The other regions get no model of such a
+            # measure, and are not reported as failures.
             if "region" in cell and its_values.isna().all() and values[measure].notna().any():
                 continue
             modelled = rows.loc[part.index].assign(**{RESPONSE: its_values}).dropna()
@@ -266,7 +294,7 @@ def _count_incomplete(rows: pd.DataFrame, log: Log) -> None:
 
 def _must_be_among(given: str, choices: tuple[str, ...]) -> None:
     if given not in choices:
-        raise GazeError(f"{given!r} is not known. {did_you_mean(str(given), choices)}")
+        raise GazeError(f"{given!r} is not a valid option. {did_you_mean(str(given), choices)}")
 
 
 def _planned(
@@ -277,7 +305,7 @@ def _planned(
     model: StatedTerms,
     contrasts: Mapping[str, Planned],
 ) -> tuple[pd.DataFrame, Plan]:
-    """The units and predictors as the models take them, and the plan."""
+    """Return the columns of units and predictors that the models need, and the plan."""
     for name in set(UNITS) & {*factors, *covariates} & set(units):
         if not readings[name].equals(units[name]):
             raise GazeError(f"A factor or covariate cannot be called {name!r}. Rename that column.")
@@ -296,12 +324,13 @@ def _planned(
         else:
             rows[name] = rows[name].astype(float)
     for name, planned in contrasts.items():
-        level_contrasts(name, levels(rows[name]), planned)  # Refused now, and not after the fits.
+        # This call raises an error for invalid contrasts before any model is fitted.
+        level_contrasts(name, levels(rows[name]), planned)
     return rows, plan
 
 
 def _units(readings: pd.DataFrame, participant: str, item: str, word: str) -> pd.DataFrame:
-    """Each row's reader, and its item and word where known, under the column names in `UNITS`."""
+    """Return each row's reader, and its item and word if known, under the names in `UNITS`."""
     require(readings.columns, [participant])
     units = pd.DataFrame({"participant": readings[participant]})
     if item == "item" and item not in readings and "text" in readings:
@@ -318,7 +347,7 @@ def _units(readings: pd.DataFrame, participant: str, item: str, word: str) -> pd
 
 
 def _corrected(tests: pd.DataFrame, family: list[str], adjust: Adjustment) -> pd.DataFrame:
-    """The table with `p_adjusted` after its former columns."""
+    """Add `p_adjusted` and `corrected_over`, correcting within each combination of `family`."""
     if tests.empty:
         return tests
     known = tests.dropna(subset="p").groupby(family, observed=True)["p"]
@@ -330,9 +359,11 @@ def _corrected(tests: pd.DataFrame, family: list[str], adjust: Adjustment) -> pd
 
 
 def adjusted_p(p: pd.Series, method: str) -> pd.Series:
-    """Bonferroni multiplies each by their number, and Holm by the number that are no smaller.
+    """Return one family's p-values, corrected by Holm's or Bonferroni's method.
 
-    `multipletests` in statsmodels gives the same values, but takes 0.1 s for each family.
+    Bonferroni's method multiplies each p-value by the number of tests. Holm's method multiplies the
+    smallest p-value by that number, the next smallest by one less, and so on. `multipletests` in
+    statsmodels gives the same values, but takes 0.1 s for each family.
     """
     rising = p.sort_values()
     times = range(len(p), 0, -1) if method == "holm" else [len(p)] * len(p)

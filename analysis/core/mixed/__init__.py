@@ -1,14 +1,15 @@
-"""Mixed models with crossed random effects. Read the files in this order:
+"""Fit mixed models with crossed random effects. Read the files in this order:
 
-    design.py      builds y, X and Z from a frame and a formula
+    design.py      builds y, X and Z from a data frame and a formula
     units.py       holds each unit's random effects, and the parameters of their covariance
     products.py    computes the cross-products Z'WZ, in blocks
-    cholesky.py    factorises those products, and gives solutions, the determinant and its gradient
+    cholesky.py    factorises the cross-products, and gives solutions and the log determinant
     criteria.py    computes the REML, ML and logistic criteria
-    search.py      finds a criterion's minimum, and the curvature there
+    search.py      finds the minimum of a criterion, and the curvature at that minimum
     inference.py   tests coefficients and marginal means, with Satterthwaite's t and F
-    fit.py         has `fit_mixed` and the fit that it returns
+    fit.py         defines `fit_mixed` and the fitted model that it returns
 
-The model is Xβ + Zb, where b is normal with the covariance σ²ΛΛ'. Λ is block-diagonal. Each unit,
-such as the reader, has one small lower-triangular factor L, which repeats for each of its levels.
+A unit is a grouping factor, such as reader or item. The model is Xβ + Zb, where the random effects
+b are normal with covariance σ²ΛΛ'. Λ is block-diagonal. Each unit has one small lower-triangular
+matrix L, called its factor, which is repeated in Λ for each level of the unit.
 """

@@ -1,13 +1,14 @@
-"""The blocked Cholesky factorisation of H = Λ'Z'WZΛ + I, as in MixedModels.jl (Bates et al.).
+"""Compute the blocked Cholesky factorisation of H = Λ'Z'WZΛ + I, as MixedModels.jl does.
 
-With A, B and C as in products.py, and L the first unit's factor:
+A, B and C are the blocks in products.py, and L is the first unit's factor. The method (Bates et
+al.) has three steps:
 
-1. For each level of the first unit, S = L (I + L'AL)⁻¹ L'.
-2. That unit is absorbed: C becomes C − Σ B'SB.
-3. What is left, Λ'CΛ + I for the other units, has one dense factorisation.
+1. For each level of the first unit, compute S = L (I + L'AL)⁻¹ L'.
+2. Eliminate the first unit, by replacing C with C − Σ B'SB.
+3. Factorise the remainder, Λ'CΛ + I for the other units, as one dense matrix.
 
-The random effects' covariance given the data is ΛH⁻¹Λ'. Its block for the other units is called K.
-None of this depends on the number of rows, except for `leverages`.
+The covariance of the random effects given the data is ΛH⁻¹Λ'. Its block for the other units is
+called K. Only `leverages` takes longer when the data has more rows.
 """
 
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ from analysis.core.mixed.products import CrossProducts, RandomMatrix, SparseRows
 
 
 class Factorisation:
+    """The factorisation of H for given cross-products and a given L for each unit."""
+
     def __init__(
         self, z: RandomMatrix, products: CrossProducts, factors: Sequence[np.ndarray]
     ) -> None:
@@ -45,7 +48,7 @@ class Factorisation:
         self.log_determinant = 2 * sum(np.log(diagonal).sum() for diagonal in diagonals)
 
     def solve(self, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For `sums` = Z'Wy: the effects b = ΛH⁻¹Λ'Z'Wy, and their residual sums Z'W(y − Zb)."""
+        """Given `sums` = Z'Wy, return the effects b = ΛH⁻¹Λ'Z'Wy and the sums Z'W(y − Zb)."""
         (first,) = by_unit(sums, self.z.units[:1])
         others = sums[self.z.first.width :].reshape(self.z.others.width, first.shape[2]).copy()
         shrunk = self.s @ first
@@ -67,7 +70,10 @@ class Factorisation:
         return np.vstack(effects).reshape(sums.shape), np.vstack(residuals).reshape(sums.shape)
 
     def gradient(self) -> list[np.ndarray]:
-        """That of the log determinant in each unit's L: the sum over its levels of 2 Z'WZΛH⁻¹."""
+        """Return the gradient of the log determinant with respect to each unit's L.
+
+        For one unit, this is the sum over its levels of the diagonal blocks of 2 Z'WZΛH⁻¹.
+        """
         unexplained = np.eye(len(self.first)) - self.a @ self.s
         by_level = unexplained @ self.a - unexplained @ self._bkb @ unexplained.mT
         gradient = [2 * by_level.sum(axis=0) @ self.first]
@@ -76,7 +82,7 @@ class Factorisation:
         return gradient + [2 * (left @ right.mT).sum(axis=0) for left, right in pairs]
 
     def leverages(self) -> np.ndarray:
-        """The diagonal of ZΛH⁻¹Λ'Z', which is the log determinant's gradient in the weights."""
+        """Return the diagonal of ZΛH⁻¹Λ'Z', which is the gradient of log|H| in the weights."""
         first = self.z.units[0]
         within = (self.s + self.s @ self._bkb @ self.s)[first.level]
         leverages = np.einsum("ri,rij,rj->r", first.columns, within, first.columns)
@@ -100,7 +106,7 @@ class Factorisation:
 
     @cached_property
     def _bk(self) -> list[np.ndarray]:
-        """BK, in the panels of B."""
+        """The product BK, stored in the same panels as B."""
         return [
             (_stacked(b) @ self._k[panel.columns].take(panel.columns, axis=1)).reshape(b.shape)
             for panel, b in self.panels
@@ -108,44 +114,44 @@ class Factorisation:
 
     @cached_property
     def _bkb(self) -> np.ndarray:
-        """BKB' for each level of the first unit."""
+        """The product BKB' for each level of the first unit."""
         blocks = np.empty_like(self.a)
         for (panel, b), bk in zip(self.panels, self._bk, strict=True):
             blocks[panel.levels] = bk @ b.mT
         return blocks
 
     def _lambda_times(self, matrix: np.ndarray, transposed: bool = False) -> np.ndarray:
-        """The other units' Λ or Λ', times a matrix."""
+        """Return Λ @ matrix or Λ' @ matrix, where Λ covers all units except the first."""
         product = np.empty(matrix.shape)
         units = self.z.units[1:]
         parts = zip(self.others, by_unit(matrix, units), by_unit(product, units), strict=True)
         for factor, rows, result in parts:
-            # For a single effect, a plain product is several times as fast.
+            # For a single effect, elementwise multiplication is several times as fast.
             multiply = np.multiply if len(factor) == 1 else np.matmul
             multiply(factor.T if transposed else factor, rows, out=result)
         return product
 
 
 def sum_over_levels(z: RandomMatrix, left: np.ndarray, right: np.ndarray) -> list[np.ndarray]:
-    """For each unit, the sum of its levels' blocks on the diagonal of left @ right'."""
+    """For each unit, sum the diagonal blocks of left @ right' over the unit's levels."""
     pairs = zip(by_unit(left, z.units), by_unit(right, z.units), strict=True)
     return [np.tensordot(one, other, axes=([0, 2], [0, 2])) for one, other in pairs]
 
 
 def _stacked(blocks: np.ndarray) -> np.ndarray:
-    """The levels' blocks, one below the other."""
+    """Stack the levels' blocks vertically into one matrix."""
     levels, effects, columns = blocks.shape
     return blocks.reshape(levels * effects, columns)
 
 
 def _subtract_at(matrix: np.ndarray, places: np.ndarray, block: np.ndarray) -> None:
-    """`matrix[np.ix_(places, places)] -= block`, but six times as fast."""
+    """Do `matrix[np.ix_(places, places)] -= block`, but six times as fast."""
     cells = places[:, None] * len(matrix) + places
     np.subtract.at(matrix.reshape(-1), cells.ravel(), block.ravel())
 
 
 def _between(left: SparseRows, matrix: np.ndarray, right: SparseRows) -> np.ndarray:
-    """The diagonal of left @ matrix @ right'."""
+    """Return the diagonal of left @ matrix @ right'."""
     diagonal = np.zeros(len(left.values))
     for places, values in zip(left.places.T, left.values.T, strict=True):
         entries = matrix.take(places[:, None] * np.int64(right.width) + right.places)

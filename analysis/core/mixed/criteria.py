@@ -1,10 +1,10 @@
-"""The criteria that a fit minimises.
+"""Compute the criteria that a fit minimises, and their gradients.
 
-A linear model has the REML or ML criterion, with β and σ profiled out (Bates et al., 2015).
+A linear model uses the REML or ML criterion, with β and σ profiled out (Bates et al., 2015).
 
-A logistic model has its deviance by Laplace's approximation. At the most probable random effects b,
-that is the binomial deviance, plus b'(ΛΛ')⁻¹b, plus log|H|. H is the matrix of cholesky.py, with
-the weights μ(1 − μ).
+A logistic model uses the Laplace approximation of the deviance. This is the binomial deviance plus
+b'(ΛΛ')⁻¹b plus log|H|, evaluated at the most probable random effects b. H is the matrix in
+cholesky.py, with the weights μ(1 − μ).
 """
 
 from dataclasses import dataclass
@@ -20,16 +20,22 @@ from analysis.core.mixed.products import RandomMatrix
 from analysis.core.mixed.search import FLAT, Evaluation, Minimum, positive_inverse
 from analysis.core.mixed.units import Parameters
 
-SETTLED = 1e-5  # In log odds. Newton's next step would be about the square of this.
+# Newton's method stops when no log odds change by this much. The next step would be about the
+# square of this value.
+SETTLED = 1e-5
 MOST_STEPS = 100
 MOST_HALVINGS = 30
 
 
 class LinearModel:
-    """All cross-products are taken once. After that the number of rows does not matter."""
+    """The REML or ML criterion of a linear mixed model.
+
+    The cross-products are computed once, so the cost of an evaluation does not depend on the number
+    of rows.
+    """
 
     def __init__(self, design: Design, reml: bool, weights: np.ndarray | None = None) -> None:
-        """A row's residual variance is σ² over its weight."""
+        """If `weights` are given, the residual variance of a row is σ² divided by its weight."""
         rows, fixed = design.basis.shape
         weights = np.ones(rows) if weights is None else weights
         self.design = design
@@ -39,7 +45,7 @@ class LinearModel:
         self.parameters = Parameters(self.z.units, information=weights.sum())
         self.start = self.parameters.start
 
-        # Taking out the least-squares fit first keeps a large mean from costing digits.
+        # Subtract the least-squares fit first, so that a large mean does not reduce precision.
         self.least_squares = design.basis.T @ design.y
         y = design.y - design.basis @ self.least_squares
         if np.linalg.norm(y) < 1e-10 * np.linalg.norm(design.y):
@@ -53,14 +59,19 @@ class LinearModel:
         self.log_scale = 2 * np.linalg.slogdet(design.kept).logabsdet
 
     def at(self, x: np.ndarray) -> Evaluation:
-        """With V = ZΛΛ'Z' + I, the criterion is log|V| + df log r², and log|X'V⁻¹X| for REML."""
+        """Evaluate the criterion, its gradient and the estimates at the parameters `x`.
+
+        Let V = ZΛΛ'Z' + I, and let r² be the residual sum of squares weighted by V⁻¹. Apart from a
+        constant, the criterion is log|V| + df log r². REML adds log|X'V⁻¹X|.
+        """
         factors = self.parameters.factors(x)
         factorisation = Factorisation(self.z, self.z_z, factors)
         effects, z_v_xy = factorisation.solve(self.z_xy)
-        root = np.linalg.cholesky(self.xy_xy - self.z_xy.T @ effects)  # Of [X y]'V⁻¹[X y].
+        # This is the Cholesky factor of [X y]'V⁻¹[X y].
+        root = np.linalg.cholesky(self.xy_xy - self.z_xy.T @ effects)
         r = root[-1, -1]
         sigma = r / np.sqrt(self.residual_df)
-        # The last column is (−β, 1) / r. The others are a root of (X'V⁻¹X)⁻¹.
+        # The last column is (−β, 1) / r. The other columns are a square root of (X'V⁻¹X)⁻¹.
         inverse_root = np.linalg.inv(root).T
         to_residual = r * inverse_root[:, -1]
 
@@ -71,8 +82,9 @@ class LinearModel:
             criterion += 2 * np.log(np.diagonal(root)[:-1]).sum() + self.log_scale
             directions = np.column_stack([inverse_root[:, :-1], directions])
 
-        # In LL', the gradient is the sum over levels of Z'PZ − (Z'Py)(Z'Py)' / σ². The projection P
-        # is V⁻¹, less a part for X under REML. `sums` has that part, and Z'Py / σ.
+        # The gradient with respect to LL' is the sum over levels of Z'PZ − (Z'Py)(Z'Py)' / σ².
+        # In Z'PZ, the projection P is V⁻¹ under ML, and V⁻¹ minus a term for X under REML.
+        # `sums` holds the columns for that term, followed by Z'Py / σ.
         sums = z_v_xy @ directions
         parts = [factorisation.gradient(), sum_over_levels(self.z, sums, sums), factors]
         gradient = [of_v - 2 * outer @ factor for of_v, outer, factor in zip(*parts, strict=True)]
@@ -88,6 +100,7 @@ class LinearModel:
         )
 
     def estimates(self, minimum: Minimum) -> Estimates:
+        """Return β, its covariance and the inputs to Satterthwaite's method at the minimum."""
         return Estimates(
             beta=minimum.point.beta,
             covariance=minimum.point.covariance,
@@ -97,18 +110,23 @@ class LinearModel:
         )
 
     def fitted(self, point: Evaluation) -> np.ndarray:
+        """Return the fitted value of each row, including the random effects."""
         return self.design.basis @ point.beta + self.z.times(point.effects)
 
 
 @dataclass(frozen=True)
 class Mode:
-    """A guess at b. As b = ΛΛ' @ sums, its penalty is sums @ b, even where Λ is singular."""
+    """The current estimate of the random effects b, during the search for their mode.
+
+    Because b = ΛΛ' @ sums, the penalty on b equals sums @ b, even if Λ is singular.
+    """
 
     effects: np.ndarray
     sums: np.ndarray
     log_odds: np.ndarray
 
     def halfway_to(self, other: "Mode") -> "Mode":
+        """Return the estimate that lies midway between this estimate and the `other`."""
         return Mode(
             effects=(self.effects + other.effects) / 2,
             sums=(self.sums + other.sums) / 2,
@@ -117,7 +135,10 @@ class Mode:
 
 
 class LogisticModel:
-    """The search is over the covariance parameters and β together, as in lme4."""
+    """The Laplace deviance of a logistic mixed model.
+
+    As in lme4, the search is over the covariance parameters and β together.
+    """
 
     def __init__(self, design: Design) -> None:
         if not np.isin(design.y, [0, 1]).all():
@@ -129,19 +150,22 @@ class LogisticModel:
         self._expand_at(np.full(len(self.y), logit(self.y.mean())))
         self.parameters = Parameters(self.z.units, information=self.weights.sum())
 
-        # β = root @ its part of x, which makes the criterion about as curved there as elsewhere.
+        # β is `root` times the last part of x. With this scaling, the criterion has about the same
+        # curvature in that part of x as in the covariance parameters.
         information = self._information(self.parameters.factors(self.parameters.start))
         self.root = np.linalg.inv(np.linalg.cholesky(information)).T
         beta = self.basis.T @ self.log_odds
         self.start = np.concatenate([self.parameters.start, np.linalg.solve(self.root, beta)])
 
     def at(self, x: np.ndarray) -> Evaluation:
+        """Evaluate the criterion, its gradient and the estimates at the parameters `x`."""
         of_covariance, of_beta = np.split(x, [len(self.parameters.start)])
         factors = self.parameters.factors(of_covariance)
         beta = self.root @ of_beta
         mode, factorisation = self._find_mode(self.basis @ beta, factors)
 
-        # log|H| changes with the log odds, through the weights. The mode absorbs part of a change.
+        # log|H| depends on the log odds through the weights. When the log odds change, the mode of
+        # the random effects moves too, and cancels part of the change.
         direct = factorisation.leverages() * self.weights * (1 - 2 * self.chances)
         absorbed, net_sums = factorisation.solve(self.z.transposed_times(direct))
         net = direct - self.weights * self.z.times(absorbed)
@@ -151,7 +175,7 @@ class LogisticModel:
         by_factor = [of_h + (outer + outer.T) @ factor for of_h, outer, factor in parts]
         gradient = [self.parameters.gradient(of_covariance, by_factor), self.root.T @ beta_gradient]
 
-        # H was factorised just before the last step.
+        # H was factorised before the last Newton step, so correct log|H| for that step.
         log_determinant = factorisation.log_determinant + direct @ (mode.log_odds - self.log_odds)
         return Evaluation(
             x=x,
@@ -163,7 +187,10 @@ class LogisticModel:
         )
 
     def estimates(self, minimum: Minimum) -> Estimates:
-        """The covariance allows for the unknown SDs. An SD of zero does not affect it."""
+        """Return β and its covariance at the minimum.
+
+        The covariance allows for the uncertainty of the SDs. An SD of zero adds no uncertainty.
+        """
         count = len(self.parameters.start)
         across = minimum.curvature[count:, :count]
         lost = across @ positive_inverse(minimum.curvature[:count, :count]) @ across.T
@@ -180,10 +207,11 @@ class LogisticModel:
         )
 
     def fitted(self, point: Evaluation) -> np.ndarray:
+        """Return the fitted probability of each row, including the random effects."""
         return expit(self.basis @ point.beta + self.z.times(point.effects))
 
     def _information(self, factors: list[np.ndarray]) -> np.ndarray:
-        """X'V⁻¹X at the latest weights: the information on β if the SDs were known."""
+        """Return X'V⁻¹X at the latest weights, which is the information on β given the SDs."""
         weighted = self.weights[:, None] * self.basis
         sums = self.z.transposed_times(weighted)
         effects, _ = Factorisation(self.z, self.products, factors).solve(sums)
@@ -192,7 +220,10 @@ class LogisticModel:
     def _find_mode(
         self, fixed: np.ndarray, factors: list[np.ndarray]
     ) -> tuple[Mode, Factorisation]:
-        """Penalised, iteratively reweighted least squares, from where the last call ended."""
+        """Find the most probable random effects, by penalised iteratively reweighted least squares.
+
+        The search starts from the log odds at which the previous call ended.
+        """
         mode, _ = self._newton_step(fixed, factors)
         for _ in range(MOST_STEPS):
             self._expand_at(mode.log_odds)

@@ -1,4 +1,4 @@
-"""From a frame and a formula to the rows and matrices of a model."""
+"""Build the rows and matrices of a mixed model from a data frame and a formula."""
 
 import os
 from collections.abc import Sequence
@@ -16,13 +16,13 @@ from analysis.core.matrix import drop_collinear, is_factor, numbers_of, predicto
 from analysis.core.mixed.units import Unit, make_unit
 
 SHARE_OF_MEMORY = 0.5
-MEMORY_ON_WINDOWS = 32e9  # Python does not report the true amount there.
-COPIES = 8  # Of a large matrix, that a fit holds at one time.
+MEMORY_ON_WINDOWS = 32e9  # This many bytes are assumed, because Windows has no `os.sysconf`.
+COPIES = 8  # A fit holds about this many copies of a large matrix at one time.
 
 
 @dataclass(frozen=True)
 class Design:
-    """A model's data. The fixed effects are fitted in an orthonormal `basis` of their columns."""
+    """The data of a model. The fixed effects are fitted in an orthonormal `basis` of X."""
 
     formula: Formula
     sum_coded: list[str]
@@ -30,17 +30,18 @@ class Design:
     left_out: int
     y: np.ndarray
     basis: np.ndarray
-    columns: pd.DataFrame  # X in terms of that basis: X = basis @ columns.
-    dropped: list[str]  # The columns that earlier ones determine.
+    columns: pd.DataFrame  # X expressed in the basis, so that X = basis @ columns.
+    dropped: list[str]  # The columns of X that are collinear with earlier columns.
     units: list[Unit]
 
     @property
     def kept(self) -> pd.DataFrame:
-        """The columns that have coefficients."""
+        """The `columns` that were not dropped as collinear, and so have coefficients."""
         return self.columns.drop(columns=self.dropped)
 
 
 def make_design(data: pd.DataFrame, formula: Formula, sum_coded: Sequence[str]) -> Design:
+    """Return the design of a model, or raise a `GazeError` if the data cannot support the model."""
     if not formula.random:
         raise GazeError("A mixed model needs a random term, such as (1 | subject).")
     if not formula.fixed:
@@ -68,7 +69,7 @@ def make_design(data: pd.DataFrame, formula: Formula, sum_coded: Sequence[str]) 
 
 
 def refuse_beyond_memory(cells: float, cause: str) -> None:
-    """Refuse a fit that works on matrices of that many cells, unless they fit easily."""
+    """Raise a `GazeError` if matrices with this many cells would need too much memory."""
     needed = COPIES * 8 * cells
     allowed = SHARE_OF_MEMORY * _memory()
     if needed > allowed:
@@ -79,7 +80,7 @@ def refuse_beyond_memory(cells: float, cause: str) -> None:
 
 
 def _memory() -> float:
-    """This computer's memory in bytes."""
+    """Return the size of this computer's memory in bytes."""
     if not hasattr(os, "sysconf"):
         return MEMORY_ON_WINDOWS
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
@@ -90,12 +91,15 @@ def _complete_rows(data: pd.DataFrame, formula: Formula, sum_coded: Sequence[str
     data = data.rename(columns=str)
     names = list(dict.fromkeys(variable.column for variable in formula.variables))
     for name in data.columns[data.columns.duplicated()].intersection(names):
-        raise GazeError(f"The data has two columns called {name!r}.")
+        raise GazeError(f"The data has two columns called {name!r}. Rename or remove one of them.")
     require(data.columns, sum_coded)
     require_frame(data, names)
     rows = data[names].dropna().infer_objects()
     if rows.empty:
-        raise GazeError(f"No row has a value in each of {', '.join(names)}.")
+        raise GazeError(
+            f"Every row is empty in at least one of these columns: {', '.join(names)}. Check the "
+            "columns for missing values."
+        )
     for name in names:
         if infer_dtype(rows[name]).startswith("mixed"):
             raise GazeError(
@@ -105,10 +109,12 @@ def _complete_rows(data: pd.DataFrame, formula: Formula, sum_coded: Sequence[str
     effects = [effect for term in formula.random for effect in term.effects]
     for variable in variables_of([*formula.fixed, *effects]):
         if variable == formula.response:
-            raise GazeError(f"{variable} is on both sides of the formula.")
+            raise GazeError(
+                f"{variable} is on both sides of the formula. Remove it from the right side."
+            )
         column = rows[variable.column]
         if column.dtype.kind in "mM":
-            raise GazeError(f"{column.name} holds dates or times. Make it numbers, or text.")
+            raise GazeError(f"{column.name} holds dates or times. Convert it to numbers or text.")
         if variable.column in sum_coded or is_bool_dtype(column) or not is_numeric_dtype(column):
             rows[variable.column] = column.astype("category").cat.remove_unused_categories()
     return rows
@@ -120,7 +126,7 @@ def _refuse_too_many_columns(rows: pd.DataFrame, formula: Formula) -> None:
 
     terms = [*formula.fixed, *(effect for term in formula.random for effect in term.effects)]
     widest = max(terms, key=width)
-    # A factor's first level has no column, so this counts too many. Halving makes up for that.
+    # A factor's first level has no column, so the sum is too high. Halving compensates for that.
     columns = sum(map(width, terms)) / 2
     refuse_beyond_memory(
         cells=columns * (len(rows) + columns),
@@ -132,7 +138,7 @@ def _refuse_too_many_columns(rows: pd.DataFrame, formula: Formula) -> None:
 
 
 def _units(rows: pd.DataFrame, formula: Formula, sum_coded: Sequence[str]) -> list[Unit]:
-    """The units in the formula's order, each with all of its random terms."""
+    """Return the units in the order of the formula. Each unit combines all of its random terms."""
     units = []
     for variables in dict.fromkeys(frozenset(term.unit) for term in formula.random):
         terms = [term for term in formula.random if set(term.unit) == variables]

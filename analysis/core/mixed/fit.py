@@ -31,12 +31,19 @@ from analysis.core.mixed.units import NO_VARIANCE
 Method = Literal["reml", "ml", "logistic"]
 Contrasts = Mapping[str, Mapping[str, float]]
 
-LARGEST_LOGISTIC_SD = 7  # Of all random effects together. Sound fits stay below 5, others pass 10.
-SMALLEST_CHANCE = 1e-6  # A condition without events needs some weight in the working model.
+# A logistic fit counts as diverged if the total SD of its random effects is above this limit.
+# Sound fits stay below 5, and diverged fits exceed 10.
+LARGEST_LOGISTIC_SD = 7
+# Probabilities stay this far from 0 and 1, so that a condition without events keeps some weight in
+# the working model.
+SMALLEST_CHANCE = 1e-6
 
 
 class MixedFit:
-    """`fit_mixed` describes its parts. Effects are on the model's scale, such as log odds."""
+    """A fitted mixed model. `fit_mixed` describes the attributes.
+
+    All effects are on the scale of the model, such as log odds.
+    """
 
     def __init__(self, design: Design, method: Method) -> None:
         with one_thread():
@@ -75,7 +82,7 @@ class MixedFit:
 
     @property
     def status(self) -> str:
-        """What is wrong with the fit, or "ok"."""
+        """A description of the problems with the fit, or "ok" if there are none."""
         faults = []
         if self.singular:
             faults.append("singular")
@@ -93,13 +100,16 @@ class MixedFit:
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
-        """Each `term` with its `estimate`, `se`, `df`, `t`, `p`, `low` and `high`."""
+        """A table of each `term` with its `estimate`, `se`, `df`, `t`, `p`, `low` and `high`."""
         terms = self.contrasts({name: {name: 1} for name in self.design.kept})
         return terms.rename(columns={"contrast": "term"})
 
     @cached_property
     def variances(self) -> pd.DataFrame:
-        """The `variance` and `sd` of each `unit` and `term`, and of a linear model's residual."""
+        """A table of the `variance` and `sd` of each random effect, by `unit` and `term`.
+
+        A linear model also has a row for the residual.
+        """
         rows = []
         for unit, (effects, root) in self._roots().items():
             for effect, loadings in zip(effects, root, strict=True):
@@ -111,7 +121,10 @@ class MixedFit:
 
     @cached_property
     def correlations(self) -> pd.DataFrame:
-        """Each `correlation` of a `unit`'s `term` with an `other`. It is empty if an SD is zero."""
+        """A table of the `correlation` of each pair of a `unit`'s effects, `term` and `other`.
+
+        A correlation is empty if either effect has an SD of zero.
+        """
         rows = []
         for unit, (effects, root) in zip(self.design.units, self._roots().values(), strict=True):
             with np.errstate(invalid="ignore"):
@@ -124,29 +137,33 @@ class MixedFit:
     def contrasts(self, contrasts: Contrasts) -> pd.DataFrame:
         """Test weighted sums of coefficients, given as `{"on − off": {"sound[on]": 1}}`.
 
-        Returns each `contrast`, with the other columns of `coefficients`.
+        The result has the columns of `coefficients`, with `contrast` in place of `term`.
         """
         tests = self._estimates.t_tests(self._weights(contrasts))
         return pd.DataFrame({"contrast": list(contrasts)}).join(tests)
 
     def f_test(self, contrasts: Contrasts) -> pd.DataFrame:
-        """Test that all these contrasts are zero. Returns one row: `f`, `df1`, `df2` and `p`."""
+        """Test whether all the contrasts are zero. Return one row of `f`, `df1`, `df2` and `p`."""
         return pd.DataFrame([self._estimates.f_test(self._weights(contrasts))])
 
     def f_tests(self) -> pd.DataFrame:
-        """Each `term` as a whole, as in lmerTest's `anova`: `f`, `df1`, `df2` and `p`.
+        """Test each fixed term as a whole, as lmerTest's `anova` does.
 
-        These are of Type III. A term is averaged over the levels of the factors that it interacts
-        with, however they are coded, and taken where such numbers are zero. A test that empty
-        cells or collinear columns leave undefined is empty. In a logistic model, `df2` is infinite
-        and `f` is Wald's χ² over `df1`.
+        The result has `term`, `f`, `df1`, `df2` and `p`. The tests are of Type III. If a term
+        interacts with factors, it is averaged over their levels, however they are coded. If it
+        interacts with numeric predictors, it is tested where they are zero. A test is empty if
+        empty cells or collinear columns leave it undefined. In a logistic model, `df2` is infinite
+        and `f` is Wald's χ² divided by `df1`.
         """
         design = self.design
         terms = design.formula.fixed
         predictors = predictors_of(design.rows, terms)
         centred = predictors.matrix(terms, sum_coded=design.rows.columns)
         if not _spans(design.basis, centred.to_numpy()):
-            raise GazeError("F tests need the main effects of this model's interactions.")
+            raise GazeError(
+                "This model has an interaction without its main effects, so it has no Type III "
+                "F tests. Add the main effects to the formula."
+            )
         columns = pd.DataFrame(design.basis.T @ centred.to_numpy(), columns=centred.columns)
         each_alone = pd.DataFrame(np.eye(centred.shape[1]), centred.columns, centred.columns)
         weights = pd.DataFrame(in_basis(each_alone, columns), centred.columns)
@@ -160,12 +177,15 @@ class MixedFit:
     def means(
         self, factors: str | Sequence[str] = (), at: Mapping[str, Any] | None = None
     ) -> pd.DataFrame:
-        """The marginal mean at each combination of the `factors`, as in R's emmeans.
+        """Estimate the marginal mean at each combination of the `factors`, as R's emmeans does.
 
-        Other factors are averaged with equal weights, and so are numbers that have two values.
-        Other numbers are at their means, unless `at` gives a value or a list: `{"zipf": [3, 5]}`.
-        Returns those columns, `estimate`, `se`, `df`, `low` and `high`. A mean that the data cannot
-        determine, as of an empty cell, is empty. A factor called `df`, say, becomes `df_given`.
+        Other factors are averaged over their levels with equal weights, and so are numeric
+        predictors that have only two values. Other numeric predictors are set to their means,
+        unless `at` gives a value or a list of values, as in `{"zipf": [3, 5]}`.
+
+        The result has the columns of `at` and `factors`, and `estimate`, `se`, `df`, `low` and
+        `high`. A mean is empty if the data cannot determine it, as for an empty cell. A factor that
+        has the name of a result column is renamed, so a factor `df` becomes `df_given`.
         """
         cells = cells_of(self.design, as_list(factors), at or {})
         weights = in_basis(weights_of(self.design, cells), self.design.columns)
@@ -174,18 +194,22 @@ class MixedFit:
     def differences(
         self, factor: str, by: str | Sequence[str] = (), at: Mapping[str, Any] | None = None
     ) -> pd.DataFrame:
-        """Each level's marginal mean minus each earlier level's, in each combination of `by`.
+        """Test the pairwise differences between the marginal means of a factor's levels.
 
-        Returns the columns of `by` and `at`, the `level`, the one that it is set `against`, and the
-        tests of `coefficients`. The p-values are not corrected for their number.
+        Each difference is a later `level` minus an earlier level (`against`), within one
+        combination of `by`. The result also has the columns of `by` and `at`, and the statistics of
+        `coefficients`. The p-values are not corrected for the number of tests.
         """
         if factor in as_list(by):
-            raise GazeError(f"{factor} cannot differ within its own levels. Take it out of `by`.")
+            raise GazeError(f"{factor} is given as both `factor` and `by`. Remove it from `by`.")
         cells = cells_of(self.design, [*as_list(by), factor], at or {})
         count = cells[factor].nunique()
         if count < 2:
-            raise GazeError(f"A difference needs two levels of {factor}.")
-        # The factor varies fastest, so each run of `count` cells is one combination of the rest.
+            raise GazeError(
+                f"A difference needs two levels of {factor}. Include another level in the data or "
+                "in `at`."
+            )
+        # The factor varies fastest, so each run of `count` cells shares its other columns' values.
         runs = np.arange(len(cells)).reshape(-1, count)
         earlier, later = (runs[:, places].ravel() for places in np.triu_indices(count, 1))
         means = weights_of(self.design, cells)
@@ -196,10 +220,11 @@ class MixedFit:
         return _beside(labels, pd.DataFrame(pairs).join(tests))
 
     def likelihood_ratio(self, smaller: "MixedFit") -> pd.DataFrame:
-        """Test this model against one nested in it. Returns one row: `chi2`, `df` and `p`.
+        """Test this model against a `smaller` model that is nested in it.
 
-        As in R's `anova`, REML fits are first refitted by maximum likelihood. For a variance, whose
-        null value is at a boundary, p is too large.
+        The result is one row of `chi2`, `df` and `p`. As in R's `anova`, REML fits are first
+        refitted by maximum likelihood. In a test of a variance, the p-value is too large, because a
+        variance of zero lies on the boundary of the possible values.
         """
         if self.n != smaller.n:
             raise GazeError(
@@ -207,7 +232,10 @@ class MixedFit:
                 f"{self.n:,} and {smaller.n:,}. Leave out the incomplete rows first."
             )
         if not np.array_equal(self.design.y, smaller.design.y):
-            raise GazeError("A likelihood-ratio test needs the same response, in the same order.")
+            raise GazeError(
+                "A likelihood-ratio test needs the same response, in the same order. Fit both "
+                "models to the same data frame and the same response."
+            )
         is_same_kind = (self.method == "logistic") == (smaller.method == "logistic")
         df = self.parameters - smaller.parameters
         if df < 1 or not is_same_kind or not _is_nested(smaller.design, self.design):
@@ -219,10 +247,11 @@ class MixedFit:
         return pd.DataFrame([{"chi2": chi2, "df": df, "p": stats.chi2.sf(chi2, df)}])
 
     def with_small_sample_tests(self) -> "MixedFit":
-        """This logistic fit, with t and F tests that hold with few readers or items.
+        """Return a copy of a logistic fit whose t and F tests are valid with few readers or items.
 
-        The model is linearised at its fitted values, and that working model is fitted by REML. A
-        test has its Satterthwaite's df, and the larger of the two models' standard errors.
+        The model is linearised at its fitted values, and this working model is fitted by REML. Each
+        test uses Satterthwaite's degrees of freedom from the working model, and the larger of the
+        two models' standard errors. A linear fit is returned unchanged.
         """
         if self.method != "logistic" or not isinstance(self._estimates, Estimates):
             return self
@@ -233,7 +262,7 @@ class MixedFit:
             working = LinearModel(design, reml=True, weights=weights)
             minimum = _minimum_of(working, design)
         fit = copy(self)
-        vars(fit).pop("coefficients", None)  # It is cached.
+        vars(fit).pop("coefficients", None)  # The cached table has the old tests.
         fit._estimates = SmallSampleEstimates(self._estimates, working.estimates(minimum))
         fit.converged &= minimum.converged
         return fit
@@ -252,7 +281,7 @@ class MixedFit:
         return in_basis(pd.DataFrame(sums, columns=kept.columns, dtype=float), kept)
 
     def _roots(self) -> dict[str, tuple[list[str], np.ndarray]]:
-        """Each unit's effects, and a root of their covariance in the formula's own units."""
+        """Return each unit's effects, and a square root of their covariance before rescaling."""
         roots = {}
         for unit in self.design.units:
             root = unit.rescaling @ self._factors[unit.name]
@@ -270,42 +299,53 @@ def fit_mixed(
     Parameters
     ----------
     data : DataFrame
-        A row for each observation. Rows with an empty value in a column that the formula names are
-        left out, and counted. A numeric column is a number, as in R. Any other is a factor, and
-        each of its levels is set against the first: the first category, or else the first when
-        sorted.
+        A table with one row per observation. Rows with an empty value in a column that the formula
+        names are left out and counted. As in R, a numeric column is a numeric predictor. Any other
+        column is a factor, and each of its levels is compared with the first level. The levels are
+        sorted, unless the column is a `Categorical` with its own order.
     formula : str
-        In lme4's notation, such as `log(gaze) ~ sound * zipf + (sound | subject) + (1 | item)`.
-        It may have `+ - * : / ^`, `0` and `1`, `|`, `||` and `diag()`, and `log`, `log2`, `log10`,
-        `log1p` or `sqrt` of a column. Put backticks around an odd name. It is never evaluated.
+        The model in lme4's notation, such as
+        `log(gaze) ~ sound * zipf + (sound | subject) + (1 | item)`.
+        The formula may use `+ - * : / ^`, `0`, `1`, `|`, `||` and `diag()`, and the `log`, `log2`,
+        `log10`, `log1p` or `sqrt` of a column. Put backticks around a name that contains spaces or
+        symbols. The formula is never run as Python code.
     method : {"reml", "ml", "logistic"}
-        A linear model by REML or by maximum likelihood, or a logistic model of 0 and 1.
+        "reml" and "ml" fit a linear model by REML or by maximum likelihood. "logistic" fits a
+        logistic model to a response of 0 and 1.
     sum_coded : str or list of str, optional
-        Columns to code as centred factors (±0.5 for two levels), even if they hold numbers. The
-        other terms are then averages over their levels, and not effects at the first level. In a
-        random term they act as those numbers would.
+        The columns to code as centred factors (±0.5 for two levels), even if they hold numbers. The
+        other terms are then averaged over the levels of these factors, instead of being effects at
+        the first level. In a random term, such a factor acts as its centred numeric columns would.
 
     Returns
     -------
     MixedFit
-        - `coefficients`: a frame of each `term`, its `estimate`, `se`, `df`, `t`, `p`, and its 95%
-          limits `low` and `high`. The term `a[x]` is level x of `a` minus the first level.
-        - `status`: "ok", or what is wrong: singular, not converged, not identified, separated,
-          diverged, or terms dropped as collinear
-        - `variances` and `correlations` of the random effects
+        The fitted model, with these attributes and methods.
+
+        - `coefficients`: a table of each `term` with its `estimate`, `se`, `df`, `t`, `p`, and 95%
+          confidence limits `low` and `high`. The term `a[x]` is level x of `a` minus the first
+          level.
+        - `status`: "ok", or the problems with the fit, which are singular, not converged, not
+          identified, separated, diverged, or terms dropped as collinear
+        - `variances`, `correlations`: tables that describe the random effects
         - `f_tests()`, `contrasts()`, `f_test()`, `means()`, `differences()` and
-          `likelihood_ratio()`, each with its own help
+          `likelihood_ratio()`: further tests and estimates, each described in its own help
         - `deviance`: −2 log-likelihood, or the REML criterion
-        - `n` rows used and `left_out`; `parameters`; `fitted` and `residuals`, indexed as the data.
-          A logistic model's are probabilities, and the response less those.
+        - `n`, `left_out`: the numbers of rows that were used and left out
+        - `parameters`: the number of parameters
+        - `fitted`, `residuals`: series with the same index as the rows used. In a logistic model,
+          the fitted values are probabilities, and a residual is the response minus the probability.
 
     Notes
     -----
-    Tests and limits use Satterthwaite's t, or z for the logistic model, which needs many units;
-    with few, use `with_small_sample_tests()`. The model is fitted as given. Its p-values may be too
-    small if it lacks the slope of an effect that differs among readers or items, or if `status` is
-    neither "ok" nor "singular". As in lme4, `||` does not part the columns of a factor;
-    `diag(1 + sound | subject)` does.
+    A linear model's tests and confidence limits use t with Satterthwaite's degrees of freedom. A
+    logistic model's use z, which needs many readers and items. With few readers or items, call
+    `with_small_sample_tests()`.
+
+    The model is fitted as given, and is never simplified. The p-values may be too small if the
+    model lacks the random slope of an effect that varies over readers or items, or if `status` is
+    neither "ok" nor "singular". As in lme4, `||` leaves the columns of one factor correlated. To
+    remove those correlations too, write `diag(1 + sound | subject)`.
 
     Examples
     --------
@@ -337,7 +377,7 @@ def _minimum_of(model: LinearModel | LogisticModel, design: Design) -> Minimum:
 
 
 def _beside(labels: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
-    """A factor that has the name of a result's column becomes `NAME_given`."""
+    """Join the labels and the results. A label with the name of a result becomes `NAME_given`."""
     return labels.rename(columns={name: f"{name}_given" for name in results}).join(results)
 
 

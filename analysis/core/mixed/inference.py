@@ -1,4 +1,4 @@
-"""Tests of coefficients and of marginal means.
+"""Test coefficients and marginal means.
 
 The degrees of freedom are Satterthwaite's, as in lmerTest (Kuznetsova et al.). Marginal means
 follow the rules of R's emmeans.
@@ -21,30 +21,35 @@ from analysis.core.matrix import Predictors, Shares, drop_collinear, is_factor, 
 from analysis.core.mixed.design import Design
 
 ROUNDING = 1e-7
-
-
-MOST_VALUES = 20  # Of a number that is to be taken value by value.
+MOST_VALUES = 20  # A numeric predictor with more distinct values needs its values given in `at`.
 
 
 @dataclass(frozen=True)
 class Estimates:
-    """β, its covariance, and how well that covariance is known. Weights have a row for each sum."""
+    """The estimate of β, its covariance, and the uncertainty of that covariance.
+
+    In the methods, each row of `weights` defines one weighted sum of β.
+    """
 
     beta: np.ndarray
     covariance: np.ndarray
-    covariance_slopes: np.ndarray  # Its derivative in each covariance parameter.
+    covariance_slopes: np.ndarray  # The derivative of `covariance` for each covariance parameter.
     parameter_covariance: np.ndarray
     residual_df: float
     is_finite: bool = True
 
     def t_tests(self, weights: np.ndarray) -> pd.DataFrame:
+        """Return the `estimate`, `se`, `df`, `t`, `p`, `low` and `high` of each weighted sum."""
         return _t_tests(weights @ self.beta, np.sqrt(self._variances(weights)), self._df(weights))
 
     def f_test(self, weights: np.ndarray) -> dict[str, float]:
-        """That all the sums are zero. They are turned into independent ones, whose t² add up."""
+        """Test whether all the weighted sums are zero, and return `f`, `df1`, `df2` and `p`.
+
+        The sums are rotated into independent sums, and F is the mean of their t².
+        """
         if np.isnan(weights).any():
             return {"f": np.nan, "df1": len(weights), "df2": np.nan, "p": np.nan}
-        # A sum that the others imply adds nothing, and has no variance of its own.
+        # A sum that is a linear combination of the other sums adds no degree of freedom.
         rank = drop_collinear(pd.DataFrame(weights.T))[0].shape[1]
         directions = np.linalg.eigh(weights @ self.covariance @ weights.T).eigenvectors[:, -rank:]
         independent = directions.T @ weights
@@ -55,9 +60,11 @@ class Estimates:
         return (weights @ self.covariance * weights).sum(axis=1)
 
     def _df(self, weights: np.ndarray) -> np.ndarray:
-        """2 over the variance of the log of each sum's variance, by the delta method.
+        """Return Satterthwaite's degrees of freedom for each weighted sum.
 
-        σ is profiled out, so its share is independent of the other parameters' and adds to it.
+        They are 2 / Var(log v), where v is the estimated variance of the sum. Var(log v) comes from
+        the delta method. Because σ is profiled out, its contribution is independent of the other
+        parameters' contribution, and the two are added.
         """
         slopes = (weights @ self.covariance_slopes * weights).sum(axis=2) / self._variances(weights)
         of_parameters = (self.parameter_covariance @ slopes * slopes).sum(axis=0)
@@ -67,30 +74,34 @@ class Estimates:
 
 @dataclass(frozen=True)
 class SmallSampleEstimates:
-    """A logistic model's `wald` estimates, beside its `working` linear model's covariance.
+    """A logistic model's `wald` estimates, with the estimates of its `working` linear model.
 
-    Maximum likelihood gives too small variances from few readers or items, and no df. REML gives
-    both for the working model. Its errors can be too small for rare events, so the larger is used.
+    With few readers or items, maximum likelihood underestimates the variances, and it gives no
+    degrees of freedom. A REML fit of the working model solves both problems. The working model's
+    standard errors can be too small for rare events, so each test uses the larger standard error.
     """
 
     wald: Estimates
     working: Estimates
 
     def t_tests(self, weights: np.ndarray) -> pd.DataFrame:
+        """Return t-tests with the larger standard error and the working model's df."""
         wald = self.wald.t_tests(weights)
         working = self.working.t_tests(weights)
         return _t_tests(wald["estimate"], np.maximum(wald["se"], working["se"]), working["df"])
 
     def f_test(self, weights: np.ndarray) -> dict[str, float]:
+        """Return an F test with the smaller of the two models' F, and the working model's df."""
         working = replace(self.working, beta=self.wald.beta).f_test(weights)
         f = min(self.wald.f_test(weights)["f"], working["f"])
         return _f_test(f, working["df1"], working["df2"])
 
 
 def in_basis(sums: pd.DataFrame, columns: pd.DataFrame) -> np.ndarray:
-    """Weights on a matrix's coefficients, as weights on β, given its `columns` in the fit's basis.
+    """Convert weights on the coefficients of a model matrix into weights on β.
 
-    If some columns are collinear, a sum that the data cannot determine gets weights of NaN.
+    `columns` is the model matrix, expressed in the basis of the fit. If some columns are collinear,
+    a sum that the data cannot determine gets weights of NaN.
     """
     kept, _ = drop_collinear(columns)
     weights = np.linalg.solve(kept.T, sums[kept.columns].T).T
@@ -101,7 +112,10 @@ def in_basis(sums: pd.DataFrame, columns: pd.DataFrame) -> np.ndarray:
 
 
 def cells_of(design: Design, names: Sequence[str], at: Mapping[str, Any]) -> pd.DataFrame:
-    """Each combination of the levels of `names` and the values in `at`. The last varies fastest."""
+    """Return every combination of the values in `at` and the levels of the predictors in `names`.
+
+    The last column varies fastest.
+    """
     predictors = [variable.column for variable in variables_of(design.formula.fixed)]
     choices = {}
     for name in [*(name for name in at if name not in names), *names]:
@@ -113,7 +127,7 @@ def cells_of(design: Design, names: Sequence[str], at: Mapping[str, Any]) -> pd.
 
 
 def weights_of(design: Design, cells: pd.DataFrame) -> pd.DataFrame:
-    """The model matrix's row for each cell, averaged over what the cells leave open."""
+    """Return the model matrix's row for each cell, averaged over predictors that `cells` lacks."""
     values: dict[Variable, np.ndarray | Shares] = {}
     for variable in variables_of(design.formula.fixed):
         if is_factor(design.rows, variable):
@@ -136,7 +150,10 @@ def _f_test(f: float, df1: float, df2: float) -> dict[str, float]:
 
 
 def _pooled(df: np.ndarray) -> float:
-    """The df of the F distribution that has the mean of these t², by Fai and Cornelius (1996)."""
+    """Return the denominator df of an F test, from the `df` of its independent t-tests.
+
+    The result gives F the same expected value as the mean of the t² (Fai and Cornelius, 1996).
+    """
     if len(df) == 1 or np.isinf(df).all():
         return df[0]
     if df.min() <= 2:
@@ -149,19 +166,27 @@ def _choices(column: pd.Series, given: Any) -> list[Any]:
     is_category = isinstance(column.dtype, pd.CategoricalDtype)
     if given is None:
         if not is_category and column.nunique() > MOST_VALUES:
-            raise GazeError(f"{column.name} is a number. Give its values in `at`.")
+            raise GazeError(
+                f"{column.name} is numeric and has many values. Choose some values in `at`."
+            )
         return levels(column)
     choices = list(given) if is_list_like(given) else [given]
     for choice in choices:
         if is_category and choice not in levels(column):
-            raise GazeError(f"{column.name} has the levels {levels(column)}, but not {choice!r}.")
+            raise GazeError(f"{column.name} has no level {choice!r}. Choose from {levels(column)}.")
         if not is_category and not is_number(choice):
-            raise GazeError(f"{column.name} is a number, so it cannot be at {choice!r}.")
+            raise GazeError(
+                f"{column.name} is numeric, but {choice!r} is not. Give a number in `at`."
+            )
     return choices
 
 
 def _shares(column: pd.Series, cells: pd.DataFrame) -> Shares:
-    """If the cells do not fix a factor, its levels count equally, however many rows each has."""
+    """Return the share of each level of a factor in each cell.
+
+    If `cells` has no column for the factor, all levels get equal shares, however many rows each
+    level has.
+    """
     its_levels = levels(column)
     if column.name in cells:
         return {level: (cells[column.name] == level).to_numpy() for level in its_levels}
@@ -169,7 +194,11 @@ def _shares(column: pd.Series, cells: pd.DataFrame) -> Shares:
 
 
 def _numbers(rows: pd.DataFrame, variable: Variable, cells: pd.DataFrame) -> np.ndarray:
-    """A number that is left open is at its mean. If it has two values it is taken for a factor."""
+    """Return the value of a numeric variable in each cell.
+
+    If `cells` has no column for the variable, the column's mean is used. A column with only two
+    values is treated as a factor, so its two values count equally.
+    """
     if variable.column in cells:
         return numbers_of(cells, variable).to_numpy()
     column = rows[variable.column].astype(float)

@@ -1,10 +1,11 @@
-"""The cross-products Z'WZ for weights W, in three blocks.
+"""Store the random-effects matrix Z, and compute Z'WZ for weights W in three blocks.
 
-    Z'WZ = | A   B |    A: the unit with the most columns, which is block-diagonal
-           | B'  C |    C: all the other units, as one dense matrix
+    Z'WZ = | A   B |    A belongs to the unit with the most columns, and is block-diagonal.
+           | B'  C |    C belongs to all the other units, and is one dense matrix.
 
-B is kept in panels. Each has a few hundred of A's rows, and only the columns that those touch: the
-words of one text meet every reader, but no other text.
+B is stored in panels. Each panel has a few hundred of A's rows, and only the columns in which those
+rows are not zero. For example, the words of one text occur with every reader, but with no other
+text.
 """
 
 from collections.abc import Sequence
@@ -22,13 +23,14 @@ PANEL_HEIGHT = 256
 
 @dataclass(frozen=True)
 class SparseRows:
-    """A part of Z. Each row has the same number of `values`, in the columns given by `places`."""
+    """A sparse part of Z. Each row has equally many `values`, in the columns given by `places`."""
 
     places: np.ndarray
     values: np.ndarray
     width: int
 
     def weighted(self, weights: np.ndarray) -> csr_array:
+        """Return the sparse matrix, with each row multiplied by its weight."""
         starts = np.arange(len(self.values) + 1, dtype=self.places.dtype) * self.values.shape[1]
         values = self.values * weights[:, None]
         shape = (len(self.values), self.width)
@@ -36,13 +38,15 @@ class SparseRows:
 
     @cached_property
     def transposed(self) -> csr_array:
+        """The transpose, as a sparse matrix."""
         return self.weighted(np.ones(len(self.values))).T.tocsr()
 
     def times(self, vector: np.ndarray) -> np.ndarray:
+        """Return this matrix times a vector."""
         return self.transposed.T @ vector
 
     def part(self, rows: np.ndarray) -> tuple[np.ndarray, "SparseRows"]:
-        """The columns that those rows touch, and those rows with only these columns."""
+        """Return the columns that `rows` use, and the submatrix of those rows and columns."""
         places = self.places[rows]
         is_touched = np.bincount(places.ravel(), minlength=self.width) > 0
         renumbered = np.cumsum(is_touched, dtype=places.dtype) - 1
@@ -52,7 +56,7 @@ class SparseRows:
 
 @dataclass(frozen=True)
 class Panel:
-    """Some `levels` of the first unit, their `rows`, and the other units' `columns` in these."""
+    """Some `levels` of the first unit, their `rows`, and the other units' `columns` they use."""
 
     levels: np.ndarray
     rows: np.ndarray
@@ -63,13 +67,15 @@ class Panel:
 
 @dataclass(frozen=True)
 class CrossProducts:
-    a: np.ndarray  # Levels × effects × effects.
-    b: list[np.ndarray]  # For each panel: levels × effects × columns.
+    """The blocks A, B and C of Z'WZ."""
+
+    a: np.ndarray  # The shape is levels × effects × effects.
+    b: list[np.ndarray]  # Each panel has an array of shape levels × effects × columns.
     c: np.ndarray
 
 
 class RandomMatrix:
-    """Z, with its units in order of size. Its columns run by unit, then level, then effect."""
+    """The matrix Z, with the largest unit first. Columns are ordered by unit, level and effect."""
 
     def __init__(self, units: Sequence[Unit]) -> None:
         self.units = sorted(arranged(units), key=lambda unit: -unit.size)
@@ -80,15 +86,16 @@ class RandomMatrix:
         self._refuse_too_many_effects()
 
     def times(self, effects: np.ndarray) -> np.ndarray:
-        """Z @ effects."""
+        """Return Z @ effects."""
         first, others = np.split(effects, [self.first.width])
         return self.first.times(first) + self.others.times(others)
 
     def transposed_times(self, values: np.ndarray) -> np.ndarray:
-        """Z' @ values."""
+        """Return Z' @ values."""
         return np.concatenate([self.first.transposed @ values, self.others.transposed @ values])
 
     def cross_products(self, weights: np.ndarray) -> CrossProducts:
+        """Return the blocks of Z'WZ, where W is the diagonal matrix of the `weights`."""
         effects = len(self.units[0].effects)
         a = self.first.transposed @ (weights[:, None] * self.first.values)
         b = []
@@ -116,7 +123,10 @@ class RandomMatrix:
 
 
 def by_unit(matrix: np.ndarray, units: Sequence[Unit]) -> list[np.ndarray]:
-    """A matrix with a row for each of the units' columns, as levels × effects × its own columns."""
+    """Split a matrix that has one row per column of Z into one array for each of the `units`.
+
+    Each array has the shape levels × effects × columns of the matrix.
+    """
     parts = []
     start = 0
     for unit in units:
@@ -138,7 +148,11 @@ def _rows_of(units: Sequence[Unit], rows: int) -> SparseRows:
 
 
 def _rows_of_panels(first: Unit, others: Sequence[Unit]) -> list[np.ndarray]:
-    """The first unit's levels are sorted by the unit that they are most nearly nested in."""
+    """Return the rows of the data that belong to each panel.
+
+    The first unit's levels are sorted by the other unit in which they are most nearly nested, so
+    that each panel needs few columns.
+    """
 
     def pairs_with(other: Unit) -> int:
         return len(np.unique(first.level * other.levels + other.level))

@@ -1,4 +1,4 @@
-"""A criterion's minimum by L-BFGS, and its curvature there from differences of the gradient."""
+"""Minimise a criterion by L-BFGS, and estimate its curvature by differences of the gradient."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -10,60 +10,64 @@ from scipy import optimize
 from analysis.core.log import Progress
 from analysis.core.mixed.units import NO_VARIANCE
 
-# All of these are in the units of x, in which a standard error is near 1.
+# These five constants are on the scale of the parameters x, on which a standard error is near 1.
 STEP = 1e-5
-FLAT = 1e-5  # A smaller curvature is none.
+FLAT = 1e-5  # A smaller curvature counts as zero.
 SADDLE = -1e-3
-LARGEST_SLOPE = 1e-2  # At a minimum.
+LARGEST_SLOPE = 1e-2  # A point with a steeper gradient is not a minimum.
 ESCAPE = 0.5
 
-CLEARLY_LOWER = 1e-4  # Of the criterion.
+CLEARLY_LOWER = 1e-4  # A smaller decrease in the criterion is ignored.
 MOST_ESCAPES = 5
 LBFGS = {"maxcor": 50, "gtol": 1e-5, "ftol": 1e-15, "maxfun": 3000, "maxls": 10}
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """The model at the parameters x."""
+    """The criterion, its gradient and the model's estimates at the parameters `x`."""
 
     x: np.ndarray
     criterion: float
     gradient: np.ndarray
-    factors: list[np.ndarray]  # Each unit's L.
+    factors: list[np.ndarray]  # The matrix L of each unit.
     beta: np.ndarray
     effects: np.ndarray
     sigma: float = 1.0
-    covariance: np.ndarray = field(default_factory=lambda: np.empty(0))  # Of β, if x is known.
+    # The covariance of β, when x is treated as known.
+    covariance: np.ndarray = field(default_factory=lambda: np.empty(0))
 
     @property
     def singular(self) -> bool:
-        """Whether some effect, or some combination of a unit's effects, has no variance."""
+        """Whether a random effect, or a combination of one unit's effects, has zero variance."""
         return any(np.linalg.norm(factor, -2) < NO_VARIANCE for factor in self.factors)
 
 
 @dataclass(frozen=True)
 class Minimum:
-    """A point, and its neighbours a small step along each parameter."""
+    """The `point` at which a search ended, and a neighbour one small step along each parameter."""
 
     point: Evaluation
     neighbours: list[Evaluation]
 
     def slopes_of(self, quantity: Callable[[Evaluation], np.ndarray]) -> np.ndarray:
-        """A quantity's derivative in each parameter."""
+        """Return the derivative of a quantity with respect to each parameter."""
         return (
             np.array([quantity(near) for near in self.neighbours]) - quantity(self.point)
         ) / STEP
 
     @property
     def curvature(self) -> np.ndarray:
+        """The matrix of the criterion's second derivatives (the Hessian)."""
         slopes = self.slopes_of(lambda point: point.gradient)
         return (slopes + slopes.T) / 2
 
     def inverse_curvature(self) -> np.ndarray:
+        """Return the inverse of the curvature, ignoring flat directions."""
         return positive_inverse(self.curvature)
 
     @property
     def converged(self) -> bool:
+        """Whether the gradient is close to zero and the point is not a saddle point."""
         is_level = np.abs(self.point.gradient).max() < LARGEST_SLOPE
         return bool(is_level and np.linalg.eigvalsh(self.curvature).min() > SADDLE)
 
@@ -73,18 +77,20 @@ def minimise(
     start: np.ndarray,
     effects: Sequence[np.ndarray] = (),
 ) -> Minimum:
-    """The lowest point that a descent from `start` reaches. Each of the `effects` is the places in
-    x that give one random effect its variance.
+    """Return the minimum that a descent from `start` reaches.
 
-    The gradient in an SD of zero is always zero, even if the criterion falls with the variance.
-    The curvature in that SD is then negative, and the search goes on in its direction.
+    Each array in `effects` holds the indices in x that determine the variance of one random effect.
 
-    A small sample can have a second minimum at an SD of zero. If that is lower, the search goes on
-    from there.
+    The gradient with respect to an SD is always zero when that SD is zero, even if a larger
+    variance would lower the criterion. The curvature along that SD is then negative, and the search
+    continues in that direction.
+
+    In a small sample, the criterion can have a second minimum at an SD of zero. If the criterion is
+    lower at that SD, the search continues from there.
     """
     progress = Progress("steps of a mixed model")
 
-    @lru_cache(maxsize=1)  # The descent's last point is asked for again.
+    @lru_cache(maxsize=1)  # The last point of the descent is needed a second time.
     def at_values(*x: float) -> Evaluation:
         progress.advance()
         return model_at(np.array(x))
@@ -111,7 +117,7 @@ def minimise(
 
 
 def positive_inverse(curvature: np.ndarray) -> np.ndarray:
-    """The inverse, without the flat directions that a singular fit has."""
+    """Invert a curvature matrix, ignoring the flat directions that a singular fit has."""
     values, vectors = np.linalg.eigh(curvature)
     is_curved = values > FLAT
     return vectors[:, is_curved] / values[is_curved] @ vectors[:, is_curved].T

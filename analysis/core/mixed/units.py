@@ -1,4 +1,7 @@
-"""Each unit's random effects, and the parameters of their covariance."""
+"""Describe each unit's random effects, and the parameters of their covariance.
+
+A unit is a grouping factor, such as reader or item.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,39 +14,41 @@ from scipy.linalg import block_diag
 from analysis.core.errors import GazeError
 from analysis.core.matrix import drop_collinear
 
-NO_VARIANCE = 1e-3  # An SD this small, in units of the residual SD or of log odds, is zero.
-STARTING_SD = 0.5  # Not zero, where the gradient in any SD vanishes.
-LARGEST_ANGLE = 12  # Beyond it the residual is lost in rounding.
+NO_VARIANCE = 1e-3  # A smaller SD counts as zero. The scale is residual SDs, or log odds.
+STARTING_SD = 0.5  # The search cannot start at an SD of zero, because the gradient is zero there.
+LARGEST_ANGLE = 12  # With a larger argument of sinh, the residual is lost in rounding error.
 
-# A step costs about the cube of the dense matrix's width, plus this for each row and two effects.
+# One step of the search costs about the cube of the dense matrix's width, plus this amount for each
+# row and each pair of effects.
 COST_OF_A_ROW = 30
 
 
 @dataclass(frozen=True)
 class Unit:
-    """Readers, say, with the columns of their intercept and slopes.
+    """A grouping factor, such as reader, with the columns of its random intercept and slopes.
 
-    The columns are rescaled, and made orthogonal where they may correlate. That is the same model,
-    and is easier to fit.
+    The columns are rescaled, and the columns of effects that may correlate are made orthogonal.
+    This does not change the model, but makes it easier to fit.
     """
 
     name: str
-    level: np.ndarray  # Of each row, from 0.
+    level: np.ndarray  # The level of each row, numbered from 0.
     levels: int
-    columns: np.ndarray  # Rows × effects.
+    columns: np.ndarray  # The shape is rows × effects.
     effects: list[str]
     rescaling: np.ndarray  # columns = the formula's columns @ rescaling
-    is_free: np.ndarray  # The entries of L that are not fixed at zero.
-    nest: tuple[tuple["Unit", int], ...] = ()  # If it joins several units: each, and its copies.
+    is_free: np.ndarray  # True for the entries of L that are not fixed at zero.
+    # If this unit joins several units, `nest` holds each of them with its number of copies.
+    nest: tuple[tuple["Unit", int], ...] = ()
 
     @property
     def size(self) -> int:
-        """The number of its columns in Z."""
+        """The number of columns that this unit has in Z."""
         return self.levels * len(self.effects)
 
     @property
     def parts(self) -> list[tuple["Unit", list[slice]]]:
-        """Each unit of the formula that it stands for, and where the copies of its effects lie."""
+        """The formula's units that this unit represents, each with a slice of effects per copy."""
         parts = []
         start = 0
         for unit, copies in self.nest or [(self, 1)]:
@@ -54,16 +59,16 @@ class Unit:
         return parts
 
     def is_identified(self) -> bool:
-        """Whether any change in the effects' covariance would change that of the rows.
+        """Return whether every change in the effects' covariance changes the rows' covariance.
 
-        It would not for a slope of something that is constant within each level.
+        This is false, for example, for the slope of a predictor that is constant within each level.
         """
         count = len(self.effects)
         sums = [
             np.bincount(self.level, one * other) for one, other in product(self.columns.T, repeat=2)
         ]
         a = np.transpose(sums).reshape(self.levels, count, count)
-        # Over the levels, the sum of tr(A E A F) for each two free entries E and F.
+        # For each pair of free entries E and F, sum tr(A E A F) over the levels.
         pairs = np.tensordot(a, a, axes=(0, 0))
         information = pairs.transpose(0, 2, 1, 3) + pairs.transpose(0, 2, 3, 1)
         values = np.linalg.eigvalsh(information[self.is_free][:, self.is_free])
@@ -73,7 +78,7 @@ class Unit:
 def make_unit(
     name: str, level: np.ndarray, matrices: Sequence[pd.DataFrame], correlated: Sequence[bool]
 ) -> Unit:
-    """A unit from the columns of each of its random terms."""
+    """Return a unit, given the model matrix of each of its random terms."""
     rows_by_level = np.bincount(level)
     if len(rows_by_level) < 2:
         raise GazeError(f"A random term needs at least two levels, but {name} has one.")
@@ -114,15 +119,17 @@ def make_unit(
 
 
 class Parameters:
-    """The free entries of every unit's L, as one vector x in which the criterion is nearly round.
+    """The mapping between the free entries of every unit's L and one parameter vector x.
 
-    If each of J levels has the information a, the criterion's curvature in an SD θ is about
-    J (2aθ / (1 + aθ²))². With θ = sinh(x / √J) / √a it is near 4 for any clear effect, which spares
-    the search half of its steps. The signs in L do not matter, so x needs no bounds.
+    The entries are transformed so that the criterion has about the same curvature in every
+    direction. If each of J levels has the information a, the curvature with respect to an SD θ is
+    about J (2aθ / (1 + aθ²))². With θ = sinh(x / √J) / √a, the curvature with respect to x is near
+    4 for any SD that is clearly above zero. This halves the number of steps in the search. The
+    signs in L do not matter, so x needs no bounds.
     """
 
     def __init__(self, units: Sequence[Unit], information: float) -> None:
-        """`information` is that of all rows together: their number, if the model is linear."""
+        """`information` is the total over all rows. In a linear model, it is the number of rows."""
         self.widths = [len(unit.effects) for unit in units]
         self.parts = [(place, *part) for place, unit in enumerate(units) for part in unit.parts]
         counts = [unit.is_free.sum() for _, unit, _ in self.parts]
@@ -135,12 +142,12 @@ class Parameters:
 
     @property
     def effects(self) -> list[np.ndarray]:
-        """For each random effect, the places in x of its row of L."""
+        """For each random effect, the indices in x of that effect's row of L."""
         lengths = np.concatenate([unit.is_free.sum(axis=1) for _, unit, _ in self.parts])
         return np.split(np.arange(len(self.start)), np.cumsum(lengths)[:-1])
 
     def factors(self, x: np.ndarray) -> list[np.ndarray]:
-        """Each unit's L."""
+        """Return the matrix L of each unit at the parameters `x`."""
         entries = np.split(np.sinh(self._angles(x)) / self.root_information, self.boundaries)
         factors = [np.zeros((width, width)) for width in self.widths]
         for (place, unit, copies), own in zip(self.parts, entries, strict=True):
@@ -149,11 +156,11 @@ class Parameters:
         return factors
 
     def by_name(self, factors: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
-        """The L of each unit of the formula."""
+        """Return the matrix L of each unit of the formula, by the unit's name."""
         return {unit.name: factors[place][copy, copy] for place, unit, (copy, *_) in self.parts}
 
     def gradient(self, x: np.ndarray, by_factor: Sequence[np.ndarray]) -> np.ndarray:
-        """The gradient in x, from that in each L."""
+        """Convert the gradient with respect to each L into the gradient with respect to x."""
         by_entry = [
             np.sum([by_factor[place][copy, copy][unit.is_free] for copy in copies], axis=0)
             for place, unit, copies in self.parts
@@ -166,11 +173,12 @@ class Parameters:
 
 
 def arranged(units: Sequence[Unit]) -> list[Unit]:
-    """The units, with one unit joined to those nested in it if that makes the fit faster.
+    """Return the units, after joining one unit with the units nested in it if that is faster.
 
-    The model stays the same. Only the largest unit is factorised level by level, so (1 | word)
-    beside (1 | word:sound) would need a large dense matrix. After joining, each word has four
-    effects, of which three share one variance.
+    Joining does not change the model. Only the largest unit is factorised level by level, so a
+    model with both (1 | word) and (1 | word:sound) would need a large dense matrix. If sound has
+    three levels, the joined unit has four effects for each word, and three of them share one
+    variance.
     """
     largest = max(units, key=lambda unit: unit.size)
     best = [(largest, 1)]
@@ -188,7 +196,7 @@ def arranged(units: Sequence[Unit]) -> list[Unit]:
 
 
 def _parents(unit: Unit, parent: Unit) -> np.ndarray:
-    """For each of the unit's levels, a level of the parent that it occurs with."""
+    """Return, for each level of the unit, one level of the parent that occurs with it."""
     parents = np.empty(unit.levels, dtype=int)
     parents[unit.level] = parent.level
     return parents
@@ -212,7 +220,11 @@ def _cost(nest: list[tuple[Unit, int]], units: Sequence[Unit]) -> float:
 
 
 def _joined(nest: list[tuple[Unit, int]]) -> Unit:
-    """Each nested unit has its columns once for its first level in a parent's, its second, …"""
+    """Join a parent and its nested units into one unit that has the levels of the parent.
+
+    A nested unit gets one copy of its columns for its first level within each parent level, another
+    copy for its second level, and so on.
+    """
     parent = nest[0][0]
     columns = []
     for unit, copies in nest:
