@@ -52,7 +52,7 @@ CHECKSUM_BYTES = 32
 
 
 def cached(function: Callable[..., T], /, **arguments: Any) -> T:
-    """`function(**arguments)`, computed once."""
+    """Return `function(**arguments)`. Only the first such call is computed."""
     (path,) = _paths_of(function, [arguments])
     results = _load([path])
     if not results:
@@ -64,7 +64,7 @@ def cached(function: Callable[..., T], /, **arguments: Any) -> T:
 
 
 def stored(function: Callable[P, T]) -> Callable[P, T]:
-    """Make every call of the function `cached`. It suits a table that sums up many cached fits."""
+    """Make every call of the function `cached`. Use it for a table that sums up many fits."""
 
     @wraps(function)
     def call(*arguments: P.args, **named: P.kwargs) -> T:
@@ -76,7 +76,7 @@ def stored(function: Callable[P, T]) -> Callable[P, T]:
 def map_cached(
     function: Callable[..., T], calls: Sequence[Mapping[str, Any]], label: str
 ) -> list[T]:
-    """The results of many calls, in order. Each is stored as it ends, so a stopped run resumes."""
+    """Run many calls in parallel. Each result is stored at once, so a stopped run can resume."""
     paths = _paths_of(function, calls)
     results = _load(paths)
     missing = {path: call for path, call in zip(paths, calls, strict=True) if path not in results}
@@ -115,7 +115,7 @@ def package_hash(name: str) -> str:
 
 @contextmanager
 def workers() -> Iterator[None]:
-    """Within this, joblib uses the Dask cluster if one is named, and else this machine's cores."""
+    """Make joblib use the Dask cluster if one is named, or else this machine's cores."""
     address = os.environ.get("GAZE_ANALYSIS_SCHEDULER")
     if not address:
         with joblib.parallel_config(n_jobs=local_jobs(), max_nbytes=None):
@@ -130,7 +130,9 @@ def workers() -> Iterator[None]:
     try:
         client = Client(address, timeout=SECONDS_TO_CONNECT)
     except (OSError, ValueError) as error:
-        raise GazeError(f"No Dask scheduler answers at {address}.") from error
+        raise GazeError(
+            f"No Dask scheduler answers at {address}. Start one, or check the address."
+        ) from error
     with client, joblib.parallel_config(backend="dask", n_jobs=-1):
         yield
 
@@ -179,7 +181,7 @@ def _source_hash(path: Path) -> str:
 
 
 def _load(paths: Sequence[Path]) -> dict[Path, Any]:
-    """The results that are stored whole, and whose classes still exist."""
+    """Load the stored results. A damaged file, or one whose classes have gone, is ignored."""
     results = {}
     for path in filter(Path.is_file, paths):
         content = path.read_bytes()
@@ -192,7 +194,7 @@ def _load(paths: Sequence[Path]) -> dict[Path, Any]:
 
 
 def _store(path: Path, result: T) -> T:
-    """The result comes back as a later run will load it, so that the two cannot differ."""
+    """Store the result, and return it as a later run will load it, so that both runs agree."""
     pickled = pickle.dumps(result)
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_suffix(f".{uuid4().hex}")

@@ -38,7 +38,7 @@ def parser() -> ArgumentParser:
     commands = main.add_subparsers(required=True, metavar="COMMAND")
 
     def add(name: str, module: str, purpose: str) -> ArgumentParser:
-        command = commands.add_parser(name, help=purpose)
+        command = commands.add_parser(name, help=purpose, description=purpose)
         command.set_defaults(command=f"{module}:{name}")
         return command
 
@@ -168,7 +168,7 @@ def _of_building(command: ArgumentParser) -> None:
 
 def _of_files(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("-o", "--output", type=Path, required=True, metavar="FILE")
+    add("-o", "--output", type=Path, required=True, metavar="FILE", help="the file to write")
     add(
         "--column",
         type=_mapping,
@@ -206,7 +206,7 @@ def _of_exports(command: ArgumentParser) -> None:
 def _of_one_text(command: ArgumentParser) -> None:
     _of_files(command)
     add = command.add_argument
-    add("file", metavar="FILE")
+    add("file", metavar="FILE", help="running text, CoNLL-U, or a table with a row for each word")
     add(
         "--segmented",
         action=BooleanOptionalAction,

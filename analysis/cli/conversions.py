@@ -69,7 +69,7 @@ def measures(arguments: Namespace) -> int:
     if recording.skipping_doubt:
         log.note(recording.skipping_doubt)
     replace_table(readings, arguments.output)
-    print(f"Wrote {len(readings):,} readings to {arguments.output}")
+    print(f"Wrote {len(readings):,} rows to {arguments.output}")
     return 0
 
 

@@ -10,7 +10,7 @@ from pandas.api.types import is_numeric_dtype
 
 from analysis.core.errors import GazeError, did_you_mean, require
 from analysis.core.frames import as_list, require_frame
-from analysis.prediction.cross_validation import Trial, run_trials, score
+from analysis.prediction.cross_validation import Job, run_jobs, score
 from analysis.prediction.problem import Folds, Problem
 from analysis.prediction.regressors import ALL_NINE, BASELINE
 
@@ -124,15 +124,15 @@ def compare_regressors(
         sentences=_sentences(used, sentence, split),
     )
 
-    trials = [
-        Trial(problem, measure, regressor, Folds(split, folds, seed), interactions, exact=exact)
+    jobs = [
+        Job(problem, measure, regressor, Folds(split, folds, seed), interactions, exact=exact)
         for measure, regressor in product(measures, regressors)
     ]
-    predictions = run_trials(trials, "regressors")
+    predictions = run_jobs(jobs, "regressors")
     rows = []
-    for trial, predicted in zip(trials, predictions, strict=True):
-        labels = {"measure": trial.measure, "regressor": trial.regressor, "n": len(predicted)}
-        rows.append(labels | score(trial.target, predicted, trial.fold_of_row))
+    for job, predicted in zip(jobs, predictions, strict=True):
+        labels = {"measure": job.measure, "regressor": job.regressor, "n": len(predicted)}
+        rows.append(labels | score(job.target, predicted, job.fold_of_row))
     return pd.DataFrame(rows)
 
 

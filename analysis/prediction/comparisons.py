@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.cache import stored
-from analysis.prediction.cross_validation import Trial, assess, over_sentences, run_trials
+from analysis.prediction.cross_validation import Job, assess, over_sentences, run_jobs
 from analysis.prediction.problem import Folds, Problem, Split
 from analysis.prediction.regressors import BASELINE, settings_name
 
@@ -35,20 +35,20 @@ def compare_splits(
     `settings`. The `gain` is relative to linear regression on the same folds.
     """
     regressors = list(dict.fromkeys([BASELINE, REFERENCE, *regressors]))
-    trials = _on_both_splits(problems, measures, regressors, folds, exact)
-    for number, trial in enumerate(trials):
-        if trial.regressor in exact_unseen and trial.folds.split == "sentences":
-            trials[number] = replace(trial, exact=True)
-    references = [replace(trial, regressor=REFERENCE) for trial in trials]
-    predictions = run_trials(trials, "regressors")
-    # The trials above include linear regression, so these predictions come from the cache.
-    reference_predictions = run_trials(references, "linear regression")
+    jobs = _on_both_splits(problems, measures, regressors, folds, exact)
+    for number, job in enumerate(jobs):
+        if job.regressor in exact_unseen and job.folds.split == "sentences":
+            jobs[number] = replace(job, exact=True)
+    references = [replace(job, regressor=REFERENCE) for job in jobs]
+    predictions = run_jobs(jobs, "regressors")
+    # The jobs above include linear regression, so these predictions come from the cache.
+    reference_predictions = run_jobs(references, "linear regression")
 
     rows = []
-    for trial, predicted, reference in zip(trials, predictions, reference_predictions, strict=True):
-        labels = _labels(trial, of_problem=["group"])
-        scores = assess(trial.target, predicted, reference, trial.sentences)
-        rows.append(labels | scores | {"settings": settings_name(trial.exact)})
+    for job, predicted, reference in zip(jobs, predictions, reference_predictions, strict=True):
+        labels = _labels(job, of_problem=["group"])
+        scores = assess(job.target, predicted, reference, job.sentences)
+        rows.append(labels | scores | {"settings": settings_name(job.exact)})
     return pd.DataFrame(rows)
 
 
@@ -68,15 +68,15 @@ def embedding_gains(
     from `assess`.
     """
     embedded = [problem for problem in problems if problem.embeddings is not None]
-    trials = _on_both_splits(embedded, measures, regressors, folds, exact)
-    references = [_without_embeddings(trial) for trial in trials]
-    predictions = run_trials(trials, "with embeddings")
-    reference_predictions = run_trials(references, "without")
+    jobs = _on_both_splits(embedded, measures, regressors, folds, exact)
+    references = [_without_embeddings(job) for job in jobs]
+    predictions = run_jobs(jobs, "with embeddings")
+    reference_predictions = run_jobs(references, "without")
 
     rows = []
-    for trial, predicted, reference in zip(trials, predictions, reference_predictions, strict=True):
-        labels = _labels(trial, of_problem=["group", "embedding"])
-        rows.append(labels | assess(trial.target, predicted, reference, trial.sentences))
+    for job, predicted, reference in zip(jobs, predictions, reference_predictions, strict=True):
+        labels = _labels(job, of_problem=["group", "embedding"])
+        rows.append(labels | assess(job.target, predicted, reference, job.sentences))
     return pd.DataFrame(rows)
 
 
@@ -99,24 +99,24 @@ def ablate(
     """
     features = list(features)
     # Each key is the problem's number, the measure, and the omitted feature (None for no omission).
-    trials: dict[tuple[int, str, str | None], Trial] = {}
+    jobs: dict[tuple[int, str, str | None], Job] = {}
     for (number, problem), measure in product(enumerate(problems), measures):
-        whole = Trial(problem, measure, "gbdt", folds, exact=exact)
-        trials[number, measure, None] = whole
+        whole = Job(problem, measure, "gbdt", folds, exact=exact)
+        jobs[number, measure, None] = whole
         for name in problem.features.filter(features):
-            trials[number, measure, name] = replace(whole, without=[name])
-    results = run_trials(list(trials.values()), "ablation")
-    predictions = dict(zip(trials, results, strict=True))
+            jobs[number, measure, name] = replace(whole, without=[name])
+    results = run_jobs(list(jobs.values()), "ablation")
+    predictions = dict(zip(jobs, results, strict=True))
 
     rows = []
-    for (number, measure, feature), trial in trials.items():
+    for (number, measure, feature), job in jobs.items():
         if feature is None:
             continue
-        error_with = np.abs(trial.target - predictions[number, measure, None])
-        error_without = np.abs(trial.target - predictions[number, measure, feature])
+        error_with = np.abs(job.target - predictions[number, measure, None])
+        error_without = np.abs(job.target - predictions[number, measure, feature])
         increase = error_without - error_with
-        labels = trial.problem.labels | {"measure": measure, "feature": feature}
-        uncertainty = over_sentences(increase, trial.sentences)
+        labels = job.problem.labels | {"measure": measure, "feature": feature}
+        uncertainty = over_sentences(increase, job.sentences)
         rows.append(labels | {"increase": increase.mean()} | uncertainty)
     return pd.DataFrame(rows).assign(settings=settings_name(exact))
 
@@ -127,20 +127,20 @@ def _on_both_splits(
     regressors: Sequence[str],
     folds: Folds,
     exact: bool,
-) -> list[Trial]:
+) -> list[Job]:
     return [
-        Trial(problem, measure, regressor, replace(folds, split=split), exact=exact)
+        Job(problem, measure, regressor, replace(folds, split=split), exact=exact)
         for problem, measure, split, regressor in product(problems, measures, SPLITS, regressors)
     ]
 
 
-def _without_embeddings(trial: Trial) -> Trial:
-    return replace(trial, problem=replace(trial.problem, embeddings=None))
+def _without_embeddings(job: Job) -> Job:
+    return replace(job, problem=replace(job.problem, embeddings=None))
 
 
-def _labels(trial: Trial, of_problem: Sequence[str]) -> dict[str, str]:
-    labels = {name: trial.problem.labels[name] for name in of_problem}
-    labels["measure"] = trial.measure
-    labels["split"] = trial.folds.split
-    labels["regressor"] = trial.regressor
+def _labels(job: Job, of_problem: Sequence[str]) -> dict[str, str]:
+    labels = {name: job.problem.labels[name] for name in of_problem}
+    labels["measure"] = job.measure
+    labels["split"] = job.folds.split
+    labels["regressor"] = job.regressor
     return labels

@@ -33,12 +33,11 @@ SEED = 0
 
 
 @dataclass(frozen=True)
-class Trial:
+class Job:
     """One cross-validation run, in which one regressor predicts one measure of a problem.
 
-    This is not a trial of an experiment. Only rows that have a value of the measure are used, and
-    the features named in `without` are left out. If `exact` is true, the regressor has the settings
-    of Li et al. (2023) in place of the fast settings.
+    Only rows that have a value of the measure are used. The features named in `without` are left
+    out. If `exact` is true, the regressor has the settings of Li et al. (2023).
     """
 
     problem: Problem
@@ -83,30 +82,30 @@ class Trial:
         return self.folds.assign(self.sentences)
 
 
-def fitting_arguments(trial: Trial) -> dict[str, Any]:
-    """Return the arguments of `held_out_predictions` for this trial.
+def fitting_arguments(job: Job) -> dict[str, Any]:
+    """Return the arguments of `held_out_predictions` for this job.
 
-    These arguments form the cache key, so trials with equal arguments share one cached result.
+    These arguments form the cache key, so jobs with equal arguments share one cached result.
     """
-    features = trial.features.reset_index(drop=True)
-    embeddings = trial.embeddings
-    columns = most_columns(features, trial.interactions)
+    features = job.features.reset_index(drop=True)
+    embeddings = job.embeddings
+    columns = most_columns(features, job.interactions)
     columns += 0 if embeddings is None else embeddings.shape[1]
-    estimator, settings = configure(_stable_regressor(trial), trial.exact, len(features), columns)
+    estimator, settings = configure(_stable_regressor(job), job.exact, len(features), columns)
     return {
         "estimator": estimator,
         "settings": settings,
         "features": features,
-        "interactions": trial.interactions,
+        "interactions": job.interactions,
         "embeddings": embeddings,
-        "target": trial.target,
-        "folds": trial.fold_of_row,
+        "target": job.target,
+        "folds": job.fold_of_row,
     }
 
 
-def run_trials(trials: Sequence[Trial], label: str) -> list[np.ndarray]:
-    """Return each trial's held-out predictions. `label` names the work in progress messages."""
-    return map_cached(held_out_predictions, [fitting_arguments(trial) for trial in trials], label)
+def run_jobs(jobs: Sequence[Job], label: str) -> list[np.ndarray]:
+    """Return each job's held-out predictions. `label` names the work in progress messages."""
+    return map_cached(held_out_predictions, [fitting_arguments(job) for job in jobs], label)
 
 
 @stored
@@ -118,11 +117,11 @@ def score_regressors(
     Returns one row per model. The columns are the problem's labels, `measure`, `regressor`,
     `interactions`, the scores from `score`, and `settings` ("exact" or "fast").
     """
-    trials = []
+    jobs = []
     for problem in problems:
         for measure, regressor, interactions in product(problem.targets, regressors, [False, True]):
-            trials.append(Trial(problem, measure, regressor, folds, interactions, exact=exact))
-    return score_trials(trials)
+            jobs.append(Job(problem, measure, regressor, folds, interactions, exact=exact))
+    return score_jobs(jobs)
 
 
 def lowest_error(grid: pd.DataFrame, per: Sequence[str]) -> pd.DataFrame:
@@ -198,17 +197,17 @@ def held_out_predictions(
         return cross_val_predict(estimator(**settings), matrix, target, cv=PredefinedSplit(folds))
 
 
-def score_trials(trials: Sequence[Trial]) -> pd.DataFrame:
-    """Run the trials, and return one row per trial with the columns of `score_regressors`."""
+def score_jobs(jobs: Sequence[Job]) -> pd.DataFrame:
+    """Run the jobs, and return one row per job with the columns of `score_regressors`."""
     rows = []
-    for trial, predicted in zip(trials, run_trials(trials, "regressors"), strict=True):
-        labels = trial.problem.labels | {
-            "measure": trial.measure,
-            "regressor": trial.regressor,
-            "interactions": trial.interactions,
+    for job, predicted in zip(jobs, run_jobs(jobs, "regressors"), strict=True):
+        labels = job.problem.labels | {
+            "measure": job.measure,
+            "regressor": job.regressor,
+            "interactions": job.interactions,
         }
-        scores = score(trial.target, predicted, trial.fold_of_row)
-        rows.append(labels | scores | {"settings": settings_name(trial.exact)})
+        scores = score(job.target, predicted, job.fold_of_row)
+        rows.append(labels | scores | {"settings": settings_name(job.exact)})
     return pd.DataFrame(rows)
 
 
@@ -273,25 +272,25 @@ def over_sentences(
     return {"se": result.standard_error, "low": low, "high": high}
 
 
-def _stable_regressor(trial: Trial) -> str:
+def _stable_regressor(job: Job) -> str:
     """Return the regressor to fit, replacing partial least squares where it would be unstable.
 
     With more components than the rank of the features, partial least squares fits rounding errors.
     With as many components as the rank, it equals linear regression. Linear regression is therefore
     fitted whenever the rank is too low.
     """
-    if trial.regressor != "plsr" or trial.embeddings is not None:
-        return trial.regressor
+    if job.regressor != "plsr" or job.embeddings is not None:
+        return job.regressor
     # Interactions cannot lower the rank, so first check the smaller matrix without them.
-    if _spans_enough(trial, interactions=False) or _spans_enough(trial, trial.interactions):
+    if _spans_enough(job, interactions=False) or _spans_enough(job, job.interactions):
         return "plsr"
     return "lr"
 
 
-def _spans_enough(trial: Trial, interactions: bool) -> bool:
+def _spans_enough(job: Job, interactions: bool) -> bool:
     _, settings = AUTHORS["plsr"]
     rank = cached(
-        _lowest_rank, features=trial.features, interactions=interactions, folds=trial.fold_of_row
+        _lowest_rank, features=job.features, interactions=interactions, folds=job.fold_of_row
     )
     return rank >= settings["n_components"]
 

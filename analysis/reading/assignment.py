@@ -21,11 +21,16 @@ from analysis.reading.selection import LEFT_OUT
 
 @dataclass(frozen=True)
 class Measuring:
-    """How fixations become readings, beyond the definitions of the measures.
+    """The settings for measuring fixations.
 
-    Those beyond the `limits` are removed, and with `drop_strays` those before reading starts. The
-    `carried` columns go from the fixations to the words that they lie on. `own` has the functions
-    of any further measures.
+    Attributes
+    ----------
+    segmentation : how to merge areas of one character into words.
+    factors : the columns on which the fixations and the areas must agree.
+    limits : the shortest and the longest fixation to keep.
+    drop_strays : whether to remove the fixations that come before reading starts.
+    carried : the columns to copy from the fixations to the words that they lie on.
+    own : the user's own measure functions, by name.
     """
 
     segmentation: Segmentation | None = None
@@ -49,7 +54,9 @@ def readings_from_fixations(
     optional = optional_columns(how.own)
     hits = _hits(fixations, optional)
     if hits["removed"].all():
-        raise GazeError("No fixation lies in an interest area.")
+        raise GazeError(
+            "No fixation lies in an interest area. Check the column that is read as areas."
+        )
     if areas is None:
         if how.segmentation is not None:
             raise GazeError("To merge characters into words, give the characters with --areas.")
@@ -96,7 +103,7 @@ def of_each_trial(columns: pd.DataFrame, trial_id: pd.Series) -> pd.DataFrame:
 def _with_removals(
     fixations: pd.DataFrame, limits: tuple[float, float] | None, log: Log
 ) -> pd.DataFrame:
-    """Those beyond the limits are marked `removed`. They still show which words were fixated."""
+    """Mark the fixations beyond the limits as `removed`. They still show what was fixated."""
     removed = ~fixations["duration"].between(*(limits or (0, np.inf)))
     if limits:
         reason = f"duration outside {limits[0]:g}–{limits[1]:g} ms"
@@ -128,7 +135,10 @@ def _carried(column: pd.Series, hits: pd.DataFrame, readings: pd.DataFrame) -> p
     disputed = words.nunique() > 1
     if disputed.any():
         place = name_row(readings.loc[disputed.index[disputed]], READING_KEY)
-        raise GazeError(f"{column.name} differs among the fixations on one word: {place}.")
+        raise GazeError(
+            f"{column.name} differs among the fixations on one word: {place}. "
+            "Give each word one value."
+        )
     return words.first()
 
 
@@ -166,7 +176,7 @@ def _hits(fixations: pd.DataFrame, optional: list[str]) -> pd.DataFrame:
 
 
 def _fixated_areas(hits: pd.DataFrame) -> pd.DataFrame:
-    """A fixation's label is that of the area listed first."""
+    """The fixated areas of each trial. A fixation's label names the area that it lists first."""
     key = ["trial_id", "position"]
     areas = hits.sort_values([*key, "listed_first"]).drop_duplicates(key, keep="last")
     words = areas[key].assign(word="", area_row=-1)

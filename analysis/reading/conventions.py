@@ -22,7 +22,7 @@ from analysis.reading.columns import HELPING
 from analysis.reading.measures import add_first_pass
 
 FIRST_COLUMNS = [*TRIAL, "text", "position", "word", "sentence", "item", "group", "task"]
-SMALL_TABLE = 30  # So few words may all be fixated by chance.
+SMALL_TABLE = 30  # In a table of this size, every word may be fixated by chance.
 NO_FIXATION = "no fixation on any word, which is missing data"
 ALL_FIXATED = "Every word that is analysed was fixated, so how often words are skipped is unknown."
 BLANKS = (
@@ -30,11 +30,14 @@ BLANKS = (
     "so skipping is unknown. To analyse it, give an unfixated word 0 ms, or add a column `skipped`."
 )
 
-FEWEST_HOLES = 5  # Fewer may well be lost values.
+FEWEST_HOLES = 5  # A smaller number of missing rows may be lost data.
 
 
 def tidy_measures(rows: pd.DataFrame, log: Log) -> tuple[pd.DataFrame, str]:
-    """Measures that another program computed, by our conventions; and any doubt about skipping."""
+    """Bring another program's measures to our conventions.
+
+    Returns the rows, and the reason why skipping is unknown. That reason is empty if it is known.
+    """
     recorded = rows.filter([*DURATIONS, *COUNTS, "skipped"])
     if recorded.columns.empty:
         raise GazeError(
@@ -71,12 +74,14 @@ def without_lost_trials(rows: pd.DataFrame, log: Log) -> pd.DataFrame:
     has_fixation = is_fixated(rows).groupby(trial_id).transform("any")
     is_lost = ~has_fixation & (is_whole_text | (rows.get("trial_fixations", 1) == 0))
     if is_lost.all():
-        raise GazeError("No word was fixated in any trial.")
+        raise GazeError(
+            "No word was fixated in any trial. Check which columns are read as measures."
+        )
     return log.drop(rows, is_lost, NO_FIXATION)
 
 
 def finish_readings(rows: pd.DataFrame, is_whole: bool = True) -> pd.DataFrame:
-    """Sort, refuse repeats, and name each text. Only a whole trial shows which text it is."""
+    """Sort the rows, refuse repeated rows, and name each text by its words if it `is_whole`."""
     rows = with_natural_ids(rows)
     trial_id = trial_ids(rows).to_numpy()
     order = np.lexsort([rows["position"].to_numpy(), trial_id])
@@ -135,7 +140,7 @@ def with_places(rows: pd.DataFrame, factors: list[str], regions: list[str]) -> p
 
 
 def with_natural_ids(rows: pd.DataFrame) -> pd.DataFrame:
-    """Ids that are all plain whole numbers become numbers, so that 10 sorts after 9."""
+    """Turn ids into numbers if they are all whole numbers, so that 10 sorts after 9."""
     numbered = {}
     for name in rows.filter([*TRIAL, "text", "item", "sentence"]).select_dtypes("category"):
         ids = rows[name].cat.remove_unused_categories().cat
@@ -146,13 +151,13 @@ def with_natural_ids(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_plain_text(table: pd.DataFrame) -> pd.DataFrame:
-    """Turn categories into strings. They only kept the table small, unless they are ordered."""
+    """Turn unordered categories into strings. We used them only to keep the table small."""
     small = [name for name in table.select_dtypes("category") if not table[name].cat.ordered]
     return table.astype(dict.fromkeys(small, str))
 
 
 def refuse_flags_without_zeros(rows: pd.DataFrame) -> None:
-    """In a column of 1 or nothing, an empty cell may mean no, or may mean unknown."""
+    """Refuse a column that has only 1 and empty cells, which may mean no or may mean unknown."""
     fixated = is_fixated(rows)
     for name in rows.filter(BINARY):
         has_ones = name == "skipped" or (rows[name] == 1).any()
@@ -164,9 +169,10 @@ def refuse_flags_without_zeros(rows: pd.DataFrame) -> None:
 
 
 def refuse_two_conventions(rows: pd.DataFrame, is_blank: pd.Series, marks_skipping: bool) -> None:
-    """Some readers have skips and no holes, and the others have holes and no skips.
+    """Refuse a table that records skipped words in two ways.
 
-    A hole is a missing row or, where skips are marked, an empty one.
+    In such a table, some readers have skips and no holes, and the others have holes and no skips. A
+    hole is a missing row. If the table marks skips, an empty row is a hole too.
     """
     reader = rows["participant"]
     fixated = is_fixated(rows)
@@ -191,8 +197,8 @@ def refuse_two_conventions(rows: pd.DataFrame, is_blank: pd.Series, marks_skippi
 
 
 def _by_our_conventions(rows: pd.DataFrame) -> pd.DataFrame:
-    """An unfixated word has no durations and is skipped, and a skipped one has no first pass."""
-    # Where 0 stands for no first pass, an empty gaze duration is a lost value.
+    """Give unfixated words each measure's declared value, and empty skipped words' first pass."""
+    # If the file writes 0 for a skipped word, an empty gaze duration must be a lost value.
     is_gaze_lost = "gaze" in rows and (rows["gaze"] == 0).any() and rows["gaze"].isna()
     for name in rows.filter(NEVER_ZERO):
         rows[name] = rows[name].mask(rows[name] == 0)
@@ -201,7 +207,7 @@ def _by_our_conventions(rows: pd.DataFrame) -> pd.DataFrame:
         rows[name] = rows[name].mask(unfixated, MEASURES[name].if_unfixated)
     _refuse_single_as_second(rows)
 
-    if {"rereading", "tfd", "gaze"} <= set(rows):  # Some programs leave it empty for none.
+    if {"rereading", "tfd", "gaze"} <= set(rows):  # Some programs write nothing for 0.
         rows["rereading"] = rows["rereading"].mask(rows["tfd"] == rows["gaze"], 0)
     if "progressive" in rows:
         if "skipped" not in rows:
@@ -224,7 +230,7 @@ def _refuse_single_as_second(rows: pd.DataFrame) -> None:
 
 
 def _name_texts(rows: pd.DataFrame, opens_trial: np.ndarray) -> pd.Categorical:
-    """A name that depends on the trial's item and words alone, and so is the same in every file."""
+    """Name each trial's text by a hash of its item and words, so that all files agree."""
     words = rows["word"].astype("category").cat
     hashes = [sha256(word.encode()).digest()[:8] for word in words.categories.tolist()]
     first_rows = np.flatnonzero(opens_trial)
@@ -238,6 +244,6 @@ def _name_texts(rows: pd.DataFrame, opens_trial: np.ndarray) -> pd.Categorical:
 
 
 def _numbered(rows: pd.DataFrame, names: list[str]) -> pd.Series | int:
-    """From 1, for each combination of those of the columns that the rows have."""
+    """Number the combinations of these columns from 1. Absent columns are ignored."""
     key = [name for name in dict.fromkeys(names) if name in rows]
     return rows.groupby(key, observed=True, dropna=False).ngroup() + 1 if key else 1

@@ -30,21 +30,28 @@ def clean(
     limits: Limits | None = None,
     participant: str = "participant",
 ) -> pd.DataFrame:
-    """Leave out readers, and empty the values that lie beyond limits. What goes is printed.
-
-    Limits that are chosen after the results are known make any later test invalid.
+    """Leave out readers, and empty the values that lie beyond limits. The counts are printed.
 
     Parameters
     ----------
-    readings : a row per reader and word.
-    readers : the readers to leave out.
-    limits : for each column, the lowest and highest value to keep. A 0 stays only in `rereading`;
-        to keep it in a duration of your own, give 0 as the lowest value.
-    participant : the column that names the reader.
+    readings : DataFrame
+        A row for each reader and word.
+    readers : list, optional
+        The readers to leave out.
+    limits : dict, optional
+        For each column, the lowest and the highest value to keep. A 0 is kept in `rereading`. To
+        keep it in a duration of your own, give 0 as the lowest value.
+    participant : str
+        The column that identifies the reader.
 
     Returns
     -------
-    The other readers' rows, with the same columns and index.
+    DataFrame
+        The rows of the other readers, with the same columns and index.
+
+    Notes
+    -----
+    Choose the limits before you see the results. Otherwise any later test is invalid.
 
     Examples
     --------
@@ -71,14 +78,14 @@ def clean(
 
 @dataclass(frozen=True)
 class Screen:
-    """A study's rules, with its own `outcomes` and the `durations` that it analyses."""
+    """A study's cleaning rules, with its own `outcomes` and the `durations` that it analyses."""
 
     clean: Clean
     outcomes: Sequence[str] = ()
     durations: Sequence[str] = ()
 
     def apply(self, rows: pd.DataFrame, log: Log, of: str = EVERYTHING) -> pd.DataFrame:
-        """The same rows, without the unwanted values."""
+        """Apply every rule. All rows stay, and the unwanted values become empty."""
         for _, screened in self.steps(rows, log, of):
             rows = screened
         return rows.drop(columns=LEFT_OUT, errors="ignore")
@@ -86,7 +93,7 @@ class Screen:
     def steps(
         self, rows: pd.DataFrame, log: Log, of: str = EVERYTHING
     ) -> Iterator[tuple[str, pd.DataFrame]]:
-        """Each rule's name, and the rows after it."""
+        """Apply the rules in turn, and yield each rule's name with the rows after that rule."""
         for reason in reasons_in(rows):
             is_out = rows[LEFT_OUT] == reason
             values = rows.filter([*MEASURES, *self.outcomes])
@@ -113,7 +120,7 @@ def with_blink_column(rows: Rows, blinks: Blinks | None) -> Rows:
 
 
 def with_blinks_marked(readings: pd.DataFrame, blinks: Blinks) -> pd.DataFrame:
-    """Mark each word that has a blink on it, or within so many words of it."""
+    """Mark each word that has a blink on it, or within `blinks.within` words of it."""
     stride = readings["position"].max() + 2 * blinks.within + 1
     place = trial_ids(readings) * stride + readings["position"]
     blinked = place[readings[BLINK].eq(True)].to_numpy()
@@ -130,9 +137,9 @@ def within_limits(
     of: str = EVERYTHING,
     own: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """The rows with the values beyond each measure's limits emptied.
+    """Empty the values that lie beyond each measure's limits.
 
-    In re-reading time and the user's `own` durations, 0 says that there was none, and stays.
+    In re-reading time and in the user's `own` durations, 0 is a true value and is kept.
     """
     require(rows, limits)
     for measure, pair in limits.items():
@@ -151,7 +158,7 @@ def within_limits(
 
 
 def _within_sds(rows: pd.DataFrame, measure: str, sds: float, log: Log, of: str) -> pd.DataFrame:
-    """The conditions are pooled, since trimming each by itself makes false differences."""
+    """Empty each reader's outliers. Conditions are pooled, to avoid false differences."""
     values = rows[measure].where(rows[measure] > 0)
     readers = values.groupby(rows["participant"])
     is_outside = (values - readers.transform("mean")).abs() > sds * readers.transform("std")

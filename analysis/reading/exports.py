@@ -31,24 +31,36 @@ def read_exports(
     encoding: str | None = None,
     measures: Mapping[str, Definition] = {},
 ) -> pd.DataFrame:
-    """Read Data Viewer's exports or other tables. What is left out is printed.
-
-    Fixations before reading starts are kept, as in Data Viewer. A study removes them.
+    """Read Data Viewer's exports or other tables, and print what is left out.
 
     Parameters
     ----------
-    files : files or folders of one kind: fixation reports, interest-area reports or word means.
-    areas : for fixation reports, the interest-area reports that list the words.
-    segmentation : a file with a line of words for each text, to merge areas of one character.
-    columns : your column, or columns, for each of our names that is not recognised.
-    encoding : such as gbk or big5. By default it is detected.
-    measures : further measures to compute from fixation reports, as in `compute_measures`.
+    files : path or list of paths
+        Files or folders of one kind: fixation reports, interest-area reports or word means.
+    areas : path or list of paths, optional
+        For fixation reports, the interest-area reports that list the words.
+    segmentation : path, optional
+        A file with a line of words for each text. Areas of one character are merged into these.
+    columns : dict, optional
+        For each of our names that is not recognised, your column or columns.
+    encoding : str, optional
+        For example gbk or big5. By default the encoding is detected.
+    measures : dict, optional
+        Your own measures to compute from fixation reports, as in `compute_measures`.
 
     Returns
     -------
-    A row per reader and word: `participant`, `trial`, `text`, `position`, `word`, the files' other
-    columns, and each measure that they allow. Word means come back as a row per word. A column
-    that docs/input.md lists has our name: `IA_DWELL_TIME` is `tfd`.
+    DataFrame
+        A row for each reader and word, or for each word if the files hold word means.
+
+        - `participant`, `trial`, `text`, `position` and `word`
+        - the files' other columns
+        - each measure that the files allow, under our name. For example, `IA_DWELL_TIME` becomes
+          `tfd`. docs/input.md lists these names.
+
+    Notes
+    -----
+    Fixations that come before reading starts are kept, as in Data Viewer. A study removes them.
 
     Examples
     --------
@@ -83,19 +95,23 @@ def compute_measures(
 ) -> pd.DataFrame:
     """Compute every reading measure from fixations.
 
-    The words must be numbered in reading order, or skipping and regressions are wrong. Fixations
-    before reading starts are kept, whereas a study removes them.
-
     Parameters
     ----------
-    fixations : a row per fixation.
-    words : a row per word of each trial, with the same `participant`, `trial` and `position`
-        columns. Without it, words that nobody fixated have no rows.
-    participant, trial : the columns that identify a trial.
-    position : the number of the fixated word, or empty for a fixation on none.
-    duration : in milliseconds.
-    start : the column that gives the fixations' order. By default they are in order already.
-    measures : your own measures, as a dict of names and functions. A function gets one frame with
+    fixations : DataFrame
+        A row for each fixation.
+    words : DataFrame, optional
+        A row for each word of each trial, with the same `participant`, `trial` and `position`
+        columns. Without this table, the result has only the fixated words.
+    participant, trial : str
+        The columns that identify a trial.
+    position : str
+        The column with the number of the fixated word. It is empty for a fixation on no word.
+    duration : str
+        The column of durations, in milliseconds.
+    start : str, optional
+        The column that gives the order of the fixations. By default the rows are in time order.
+    measures : dict, optional
+        Your own measures, as names and functions. Each function gets one frame with
         all fixations on words, in time order, and returns a Series with a value for each `word`.
         The frame has `word` (a number for each word of each trial), `duration`, `nth` (1 for the
         first fixation on that word) and `run` (1 for the first unbroken series of them). It also
@@ -104,8 +120,17 @@ def compute_measures(
 
     Returns
     -------
-    A row per trial and word: those three columns, any others of `words`, and the measures of
-    docs/measures.md, such as `ffd`, `gaze`, `go_past`, `tfd` and `skipped`.
+    DataFrame
+        A row for each word of each trial.
+
+        - the `participant`, `trial` and `position` columns, and any other columns of `words`
+        - the measures of docs/measures.md, such as `ffd`, `gaze`, `go_past`, `tfd` and `skipped`
+        - your own `measures`, which are empty for a word that the function gives no value
+
+    Notes
+    -----
+    The words must be numbered in reading order. Otherwise skipping and regressions are wrong.
+    Fixations that come before reading starts are kept, whereas a study removes them.
 
     Examples
     --------
@@ -168,7 +193,7 @@ def compute_measures(
 def _under_our_names(
     table: pd.DataFrame, names: dict[str, str], may_be_empty: str = ""
 ) -> pd.DataFrame:
-    """Only the named columns, checked."""
+    """Check the named columns, and return them under our names."""
     require_frame(table, names.values())
     for ours, theirs in names.items():
         values = table[theirs]

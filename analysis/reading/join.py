@@ -105,8 +105,8 @@ def _log_matches(
 ) -> None:
     if not is_found.any():
         raise GazeError(
-            f"No row of {name} matches the data on {listed(key)}. It opens with "
-            f"{name_row(side, key)}, and the data with {name_row(table, key)}."
+            f"No row of {name} matches the data on {listed(key)}. Its first row has "
+            f"{name_row(side, key)}, and the data's has {name_row(table, key)}. Use the same ids."
         )
     if unused := (~_keys(side, key).isin(_keys(table, key))).sum():
         # The answers to fillers still count for a reader's accuracy, so the scope is limited.
@@ -132,7 +132,10 @@ def _recoded(rows: Rows, recodes: Recodes, log: Log) -> Rows:
         present = sorted(codes.dropna().unique())
         for code in recodes[column]:
             if code not in present:
-                raise GazeError(f"recode gives {column} the code {code!r}, but it has {present}.")
+                raise GazeError(
+                    f"recode gives {column} the code {code!r}, but the data has only {present}. "
+                    "Correct or remove that code."
+                )
         rows = _with_factors(rows, {column: recodes[column]})
         rows = rows.with_table(trials_with(rows.table, codes, list(recodes[column]), log))
     return rows
@@ -145,7 +148,7 @@ def _codes(rows: Rows, column: str, recodes: Recodes) -> pd.Series:
 
 
 def _keys(table: pd.DataFrame, key: list[str]) -> pd.MultiIndex:
-    """Programs differ in how they write an id: 01 or 1, P1 or p1."""
+    """Each row's ids in a plain spelling, because programs write 01 or 1, and P1 or p1."""
     ids = [table[name].astype("category").map(lambda label: plain(str(label))) for name in key]
     return pd.MultiIndex.from_arrays(ids)
 

@@ -30,7 +30,7 @@ from analysis.reading.fixations import BLINK, in_time_order, of_one_eye, with_sh
 from analysis.reading.join import join_and_recode
 from analysis.reading.measures import Definition
 from analysis.reading.naming import FileReader, Rows, Wanted
-from analysis.reading.options import Clean, Source
+from analysis.reading.options import Clean, Rule, Source
 from analysis.reading.segmentation import read_segmentation, read_texts
 from analysis.reading.selection import (
     LEFT_OUT,
@@ -86,42 +86,54 @@ class Recording:
         return table[[*table.columns.drop(measures), *measures]]
 
 
+@dataclass(frozen=True)
+class Files:
+    """The files of one source: the data, any interest areas, and the side tables by name."""
+
+    rows: Rows
+    areas: Rows | None
+    sides: dict[str, Rows]
+
+    @property
+    def reports(self) -> list[Rows]:
+        return [self.rows, self.areas] if self.areas else [self.rows]
+
+    @property
+    def tables(self) -> list[Rows]:
+        return [*self.reports, *self.sides.values()]
+
+    @property
+    def header(self) -> list[str]:
+        return [name for table in self.tables for name in table.header]
+
+    @property
+    def sides_of_rows(self) -> dict[str, Rows]:
+        """The side tables that can be joined at once. Fixations have no words to match yet."""
+        if self.rows.kind != "fixations":
+            return self.sides
+        ids = set(self.rows.table)
+        return {name: side for name, side in self.sides.items() if set(side.ids) <= ids}
+
+
 def load(source: Source, wanted: Wanted, log: Log, own: Mapping[str, Definition] = {}) -> Recording:
     """Read, name, join, recode, select and measure. The log counts whatever is left out."""
-    rows, areas, sides = _read(FileReader(source, wanted, log))
-    files = [rows, *filter(None, [areas]), *sides.values()]
-    answers = answers_in(files[: 1 + bool(areas)], sides, source.accuracy or "accuracy")
-    is_of_fixations = rows.kind == "fixations"
+    files = _read(FileReader(source, wanted, log))
+    answers = answers_in(files.reports, files.sides, source.accuracy or "accuracy")
 
-    # Fixations have no words yet. What needs a word is applied when the words are measured.
-    of_words = {
-        name: side
-        for name, side in sides.items()
-        if is_of_fixations and not set(side.ids) <= set(rows.table)
-    }
-    of_rows = {name: side for name, side in sides.items() if name not in of_words}
-    all_rows = rows.table
-    rows = join_and_recode(rows, of_rows, source, list(wanted.factors), log)
+    rows = join_and_recode(files.rows, files.sides_of_rows, source, list(wanted.factors), log)
     rows = with_blink_column(rows, source.clean.blinks)
-    areas = _listed_areas(areas, all_rows, source, log)
     rows, made_up = _with_places(rows, wanted)
 
-    rules = {
-        name: rule
-        for name, rule in source.keep.items()
-        if name in rows.given or not is_of_fixations
-    }
     rows = select_readers(rows, source.clean, answers, log)
-    rows = select_trials(rows, wanted.factors, rules, log)
+    rows = select_trials(rows, wanted.factors, _rules_for(rows, source), log)
 
-    if is_of_fixations:
-        recording = _measured(rows, areas, of_words, source, wanted, own, log)
+    if rows.kind == "fixations":
+        recording = _measured(rows, files, source, wanted, own, log)
     elif rows.kind == "readings":
         recording = _with_given_measures(rows, made_up, wanted, log)
     else:
         recording = _word_means(rows)
-    header = [name for table in files for name in table.header]
-    return replace(recording, header=header, answers=answers)
+    return replace(recording, header=files.header, answers=answers)
 
 
 def ready_for_analysis(recording: Recording, source: Source, log: Log) -> pd.DataFrame:
@@ -155,8 +167,7 @@ def with_others(table: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
     return table.join(others.rename(columns={name: f"{name}_given" for name in table}))
 
 
-def _read(reader: FileReader) -> tuple[Rows, Rows | None, dict[str, Rows]]:
-    """The data, any interest areas, and the side tables by name."""
+def _read(reader: FileReader) -> Files:
     source = reader.source
     names = [*source.files, *source.areas, *source.join]
     table_files(Path(name).expanduser() for name in names)  # All files share one limit of size.
@@ -168,16 +179,26 @@ def _read(reader: FileReader) -> tuple[Rows, Rows | None, dict[str, Rows]]:
         if path.name in sides:
             raise GazeError(f"Two side tables are called {path.name}. Rename one, or merge them.")
         sides[path.name] = reader.read_side_table(path)
-    _refuse_missing_columns([rows, *filter(None, [areas]), *sides.values()], reader)
+    files = Files(rows, areas, sides)
+    _refuse_missing_columns(files, reader)
     _refuse_settings_of_other_kinds(rows, source, reader.wanted)
-    return rows, areas, sides
+    return files
 
 
-def _listed_areas(areas: Rows | None, rows: pd.DataFrame, source: Source, log: Log) -> Rows | None:
+def _rules_for(rows: Rows, source: Source) -> dict[str, Rule]:
+    """The `keep` rules that apply to these rows. For fixations, other rules wait for the words."""
+    if rows.kind != "fixations":
+        return source.keep
+    return {name: rule for name, rule in source.keep.items() if name in rows.given}
+
+
+def _listed_areas(files: Files, source: Source, log: Log) -> Rows | None:
     """The interest areas of the trials or texts that have fixations."""
+    fixations = files.rows.table
+    areas = files.areas
     if source.texts:
-        areas = Rows(read_texts(source, "text" if "text" in rows else "item", log))
-    return areas and areas.with_table(fixated_lists(areas.table, rows, log))
+        areas = Rows(read_texts(source, "text" if "text" in fixations else "item", log))
+    return areas and areas.with_table(fixated_lists(areas.table, fixations, log))
 
 
 def _with_places(rows: Rows, wanted: Wanted) -> tuple[Rows, list[str]]:
@@ -191,8 +212,7 @@ def _with_places(rows: Rows, wanted: Wanted) -> tuple[Rows, list[str]]:
 
 def _measured(
     rows: Rows,
-    areas: Rows | None,
-    sides: Mapping[str, Rows],
+    files: Files,
     source: Source,
     wanted: Wanted,
     own: Mapping[str, Definition],
@@ -200,6 +220,7 @@ def _measured(
 ) -> Recording:
     """Assign the fixations to words, and measure the words."""
     clean = source.clean
+    areas = _listed_areas(files, source, log)
     require_ids(rows.table, ["trial"])
     fixations = in_time_order(of_one_eye(rows.table, log))
     if clean.merge:
@@ -215,10 +236,7 @@ def _measured(
     table, hits = readings_from_fixations(fixations, areas and areas.table, log, how)
 
     words = _with_columns_of_files(table, rows.with_table(fixations), areas)
-    words = join_and_recode(words, sides, source, list(wanted.factors), log, done=list(rows.given))
-    words = with_blink_column(words, clean.blinks)
-    rules = {name: rule for name, rule in source.keep.items() if name not in rows.given}
-    words = select_trials(words, wanted.factors, rules, log)
+    words = _with_steps_for_words(words, list(rows.given), files, source, wanted, log)
 
     varying = fixations.filter(wanted.regions).groupby(fixations["trial_id"]).nunique()
     fixations = with_others(fixations.drop(columns=[LEFT_OUT, BLINK], errors="ignore"), rows.others)
@@ -254,6 +272,20 @@ def _with_columns_of_files(words: pd.DataFrame, fixations: Rows, areas: Rows | N
     )
 
 
+def _with_steps_for_words(
+    words: Rows, done: list[str], files: Files, source: Source, wanted: Wanted, log: Log
+) -> Rows:
+    """Apply the side tables, codes and rules that need words.
+
+    `done` lists the columns whose codes and rules were applied to the fixations already.
+    """
+    sides = {name: side for name, side in files.sides.items() if name not in files.sides_of_rows}
+    words = join_and_recode(words, sides, source, list(wanted.factors), log, done)
+    words = with_blink_column(words, source.clean.blinks)
+    rules = {name: rule for name, rule in source.keep.items() if name not in done}
+    return select_trials(words, wanted.factors, rules, log)
+
+
 def _with_given_measures(rows: Rows, made_up: list[str], wanted: Wanted, log: Log) -> Recording:
     """Check and tidy the measures that another program computed."""
     table = rows.table
@@ -285,16 +317,19 @@ def _word_means(rows: Rows) -> Recording:
             "under data.columns in the study file."
         )
     if LEFT_OUT in table:
-        raise GazeError("In a table of word means, `keep` can only choose whole texts.")
+        raise GazeError(
+            "In a table of word means, `keep` can only choose whole texts. Use a column that has "
+            "one value for each text."
+        )
     require_ids(table, stimuli)
     table = table.assign(text=table[stimuli[0]]).drop(columns="file")
     return Recording(with_plain_text(with_natural_ids(table)), rows.others)
 
 
-def _refuse_missing_columns(files: list[Rows], reader: FileReader) -> None:
+def _refuse_missing_columns(files: Files, reader: FileReader) -> None:
     source = reader.source
-    header = [name for rows in files for name in rows.header]
-    found = {name for rows in files for name in rows.table}
+    header = files.header
+    found = {name for rows in files.tables for name in rows.table}
     for name in [*source.columns, *reader.factors, *reader.wanted.outcomes]:
         if name not in [*found, "word_number"]:
             advice = how_to_map(name, header, reader.mapped)
@@ -304,7 +339,7 @@ def _refuse_missing_columns(files: list[Rows], reader: FileReader) -> None:
         name for name in source.columns_named if name not in source.keep.keys() - source.recode
     ]
     for name in [*named, *filter(None, [source.accuracy])]:
-        if not any(name in rows.given for rows in files):
+        if not any(name in rows.given for rows in files.tables):
             raise GazeError(f"The data has no column {name!r}. {did_you_mean(name, header)}")
     require(map(squash, header), map(squash, source.missing))
 
@@ -315,9 +350,10 @@ def _refuse_settings_of_other_kinds(rows: Rows, source: Source, wanted: Wanted) 
     if rows.kind != "fixations" and any(of_fixations):
         raise GazeError(
             "Areas, texts, a segmentation, and limits on or merging of fixations need "
-            f"fixation reports, but these are {rows.kind}."
+            f"fixation reports, but these are {rows.kind}. Remove those settings."
         )
     if rows.kind == "words" and (clean != Clean() or wanted.outcomes):
         raise GazeError(
-            "Cleaning and outcomes need readers' own rows, but this is a table of word means."
+            "Cleaning and outcomes need readers' own rows, but this is a table of word means. "
+            "Remove `clean` and `outcomes`, or name the column for participant."
         )

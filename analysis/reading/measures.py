@@ -72,7 +72,7 @@ def last_fixation(hits: pd.DataFrame) -> pd.Series:
 
 @from_fixations()
 def tfd(hits: pd.DataFrame) -> pd.Series:
-    """All fixations on the word."""
+    """The sum of all fixations on the word."""
     return _total(hits)
 
 
@@ -96,7 +96,7 @@ def second_run(hits: pd.DataFrame) -> pd.Series:
 
 @from_fixations()
 def regression_path(hits: pd.DataFrame) -> pd.Series:
-    """From the word's first fixation until a later word is entered."""
+    """The time from the word's first fixation until a later word is fixated."""
     path = hits[hits["listed_first"]]
     elapsed = np.append(0, path["duration"].cumsum())
     words, entered = np.unique(path["word"], return_index=True)
@@ -106,21 +106,21 @@ def regression_path(hits: pd.DataFrame) -> pd.Series:
 
 @from_fixations()
 def skipped(hits: pd.DataFrame) -> pd.Series:
-    """A later word was fixated first."""
+    """Whether a later word was fixated before this word."""
     visits = _visits(hits)
     return (visits.cummax() > visits).groupby(visits).first()
 
 
 @from_fixations()
 def regression_in(hits: pd.DataFrame) -> pd.Series:
-    """The word was at some time entered straight from a later one."""
+    """Whether the eye ever came to the word straight from a later word."""
     moves = _moves(hits)
     return (moves["origin"] > moves["word"]).groupby(moves["word"]).any()
 
 
 @from_fixations()
 def regression_out(hits: pd.DataFrame) -> pd.Series:
-    """The word was left straight for an earlier one, before any later word was fixated."""
+    """Whether the eye went from the word to an earlier word before any later word was fixated."""
     moves = _moves(hits)
     is_furthest = moves["word"] == moves["word"].cummax()
     return (is_furthest & (moves["goal"] < moves["word"])).groupby(moves["word"]).any()
@@ -128,19 +128,19 @@ def regression_out(hits: pd.DataFrame) -> pd.Series:
 
 @from_measures("first_run")
 def gaze(readings: pd.DataFrame) -> pd.Series:
-    """The first run, in first pass."""
+    """The first run, unless the word was skipped."""
     return readings["first_run"]
 
 
 @from_measures("regression_path")
 def go_past(readings: pd.DataFrame) -> pd.Series:
-    """The regression path, in first pass."""
+    """The regression path, unless the word was skipped."""
     return readings["regression_path"]
 
 
 @from_measures("ffd", "gaze")
 def single_fixation(readings: pd.DataFrame) -> pd.Series:
-    """Gaze duration, if it is one fixation."""
+    """The gaze duration, if first pass had only one fixation."""
     return readings["ffd"].where(readings["ffd"] == readings["gaze"])
 
 
@@ -204,7 +204,7 @@ def require_measures(readings: pd.DataFrame, names: list[str]) -> None:
 def _without_removed(
     hits: pd.DataFrame, words: pd.DataFrame, own: Mapping[str, Definition]
 ) -> pd.DataFrame:
-    """A word that lost its whole first pass was not skipped, though it has no first-pass times."""
+    """Measure without the removed hits. A word that lost its first pass is not called skipped."""
     removed_so_far = (hits["removed"] & hits["listed_first"]).cumsum()
     left = hits.assign(fixation=hits["fixation"] - removed_so_far)[~hits["removed"]]
     table = measures_from_hits(left, words, own)
@@ -222,7 +222,7 @@ def _columns_lacking(readings: pd.DataFrame, name: str) -> list[str]:
     if name not in sources:
         return [] if name in readings else [MEASURES[name].data_viewer or _fixations_for(name)]
     lacking = [column for source in sources[name] for column in _columns_lacking(readings, source)]
-    # With all else at hand, only first pass can be unknown.
+    # If the table has every source, it can only lack the information on first pass.
     return lacking or [MEASURES["skipped"].data_viewer]
 
 
@@ -281,7 +281,7 @@ def _next_on_later_word(word: np.ndarray) -> np.ndarray:
     candidate = np.arange(1, len(word) + 1)
     searching = np.flatnonzero(padded[candidate] <= word)
     while len(searching):
-        # What the candidate has itself passed over is no later either.
+        # The fixations that the candidate has passed over cannot be on a later word either.
         candidate[searching] = candidate[candidate[searching]]
         searching = searching[padded[candidate[searching]] <= word[searching]]
     return candidate

@@ -41,25 +41,35 @@ def select_regions(
     trial: str = "trial",
     position: str = "position",
 ) -> pd.DataFrame:
-    """Pick out the words of each region. Trials that lack one are counted, and that is printed.
+    """Select the words of each region, and print how many trials lack that region.
 
-    Adjacent words become one row, with their total time, fixation count and skipping. The other
-    measures cannot be had from words' measures, and are empty; a study computes them from
-    fixations. So is any other column that differs among the words, unless it is `summed`.
+    Adjacent words of a region become one row, with their total time, fixation count and skipping.
 
     Parameters
     ----------
-    readings : a row per reader and word.
-    regions : for each name, as in the study file: the `column` and the `value` that mark its
-        words, or a `column` that flags them with 1 or holds the word's position; or the
-        positions `from` and `to`; an `offset` in words from there; and `by_word`.
-    summed : your own times or counts.
-    participant, trial, position : the columns that place a word. Without all three there can be
-        no offset, and each row stays as it is.
+    readings : DataFrame
+        A row for each reader and word.
+    regions : dict
+        Each region's name and its settings, as in a study file. Give a `column` and the `value`
+        that the region's words have there; or a `column` that is 1 for these words, or that holds
+        the word's position; or the positions `from` and `to`. `offset` moves the region by that
+        many words. With `by_word`, adjacent words stay separate rows.
+    summed : str or list of str, optional
+        Your own times or counts, which are added up over the words of a region.
+    participant, trial, position : str
+        The columns that identify a word. If one is absent, `offset` cannot be used, and the rows
+        are not combined.
 
     Returns
     -------
-    The rows of each region, behind a first column `region`. A word may lie in several.
+    DataFrame
+        The rows of each region, with a first column `region`. A word may lie in several regions.
+
+    Notes
+    -----
+    First-pass times of several words cannot be computed from the times of the single words, so
+    they are empty. A study computes them from fixations. Any other column that differs among the
+    words is empty too, unless it is `summed`.
 
     Examples
     --------
@@ -96,7 +106,7 @@ def select_regions(
 def members_of(
     regions: Mapping[str, Region], readings: pd.DataFrame, places: pd.DataFrame, log: Log
 ) -> dict[str, pd.Series]:
-    """For each region, whether each reading lies in it. `places` has our columns for the keys."""
+    """For each region, whether each row lies in it. `places` has the ids under our names."""
     has_trials = set(TRIAL) <= set(places)
     trial_id = trial_ids(places) if has_trials else pd.Series(range(len(places)), places.index)
     members = {}
@@ -117,7 +127,7 @@ def members_of(
 
 
 def stack_regions(parts: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """Each region's rows behind its name."""
+    """Stack the regions' rows, with each region's name in a first column."""
     rows = pd.concat(parts, names=["region"])
     rows = rows.drop(columns="region", errors="ignore")
     return rows.reset_index(level="region").reset_index(drop=True)
@@ -126,7 +136,7 @@ def stack_regions(parts: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 def spread_levels(
     readings: pd.DataFrame, factor: str, levels: list[str], regions: Mapping[str, Region], log: Log
 ) -> pd.DataFrame:
-    """Give a factor that only the target words have to their trials' other words too.
+    """If only target words have a level of the factor, copy it to their trials' other words.
 
     A word takes the level of the last target before it, or else of the first. Where that could
     put a word of a region in the wrong condition, nothing is changed.
@@ -150,7 +160,7 @@ def spread_levels(
 
 @dataclass(frozen=True)
 class Spanning:
-    """How words are put together.
+    """The settings for combining adjacent words of a region into one row, called a span.
 
     A span ends where one of the `conditions` changes. `measures` are those that are wanted, and
     the user's own times and counts are `summed`.
@@ -207,7 +217,7 @@ class Spanning:
         return rows.assign(**emptied).assign(**values)
 
     def _is_beside_hole(self, places: pd.DataFrame, inside: pd.Series, step: int) -> pd.Series:
-        """Whether the trial lacks the neighbouring word, which is in the region for others."""
+        """Whether the trial lacks a neighbouring word that other trials have in the region."""
         stimulus = list(places.filter(["item", "text"]))[:1]
         if not stimulus:
             return pd.Series(False, places.index)
@@ -221,7 +231,7 @@ class Spanning:
         return inside & is_in_region & ~is_listed
 
     def _described(self, name: str, words: pd.DataFrame, span: pd.Series, log: Log) -> pd.DataFrame:
-        """What a span's words have in common, and what can be made of their predictors."""
+        """A row for each span, with its words' shared values and their combined covariates."""
         spans = words.groupby(span)
         varies = spans.nunique(dropna=False) > 1
         rows = words[~span.duplicated()].set_axis(varies.index).mask(varies)
@@ -280,7 +290,7 @@ def _inside(
 
 
 def _end(name: str, end: str, readings: pd.DataFrame, trial_id: pd.Series) -> pd.Series | int:
-    """A position, or that which a column gives for each row's trial."""
+    """One end of a region: a fixed position, or each trial's position from a column."""
     if end.isdecimal():
         return int(end)
     trials = readings[end].groupby(trial_id)
@@ -290,7 +300,7 @@ def _end(name: str, end: str, readings: pd.DataFrame, trial_id: pd.Series) -> pd
 
 
 def _is_flag(column: pd.Series, trial_id: pd.Series) -> bool:
-    """Whether it is 1 for some words of a trial, and 0 or empty for the others."""
+    """Whether the column is 1 for some words of a trial, and 0 or empty for the others."""
     if not pd.api.types.is_numeric_dtype(column) or not column.dropna().isin([0, 1]).all():
         return False
     is_set = column.isin([1])
@@ -315,7 +325,7 @@ def _beside(
     is_inside: pd.Series, trial_id: pd.Series, position: pd.Series, offset: int
 ) -> pd.Series:
     """The words that lie `offset` words beyond the edge of each unbroken run."""
-    stride = position.max() + 2 * abs(offset) + 1  # Wide enough that no offset reaches a neighbour.
+    stride = position.max() + 2 * abs(offset) + 1  # No offset can then reach another trial.
     place = trial_id * stride + position
     members = place[is_inside]
     edges = members[~(members + np.sign(offset)).isin(members)]
@@ -325,7 +335,7 @@ def _beside(
 def _from_fixations(
     hits: pd.DataFrame, readings: pd.DataFrame, places: pd.DataFrame, unit: pd.Series
 ) -> pd.DataFrame:
-    """Every measure again, as if each span had been one interest area."""
+    """Compute every measure again, as if each span had been one interest area."""
     known = pd.MultiIndex.from_frame(places[READING_KEY].astype(str))
     row = known.get_indexer(pd.MultiIndex.from_frame(hits[READING_KEY].astype(str)))
     hits = hits.assign(word=unit.to_numpy()[row], trial_id=places["trial_id"].to_numpy()[row])
@@ -336,7 +346,7 @@ def _from_fixations(
 
 
 def _from_words(words: pd.DataFrame, span: pd.Series) -> pd.DataFrame:
-    """Total time and the count add up, and a span is skipped if each of its words is."""
+    """Add up the measures that allow it. A span is skipped if all of its words are skipped."""
     totals = words.filter([measure.name for measure in DECLARED if measure.adds_up])
     if "skipped" not in words and set(totals) & set(words.attrs.get(EMPTIED, [])):
         raise GazeError(
@@ -364,6 +374,6 @@ def _mean_over_words(name: str, values: pd.Series, span: pd.Series, is_logged: b
             f"The covariate {values.name} differs among the words of the region {name!r}. "
             "Leave it out, or give the region `by_word: true`."
         )
-    if is_logged:  # The models take its log, so that is what is averaged.
+    if is_logged:  # The models use the covariate's log, so we average the logs.
         return np.expm1(np.log1p(values).groupby(span).mean(skipna=False))
     return values.groupby(span).mean(skipna=False)

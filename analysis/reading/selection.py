@@ -43,7 +43,7 @@ def select_trials(rows: Rows, factors: Levels, rules: Mapping[str, Rule], log: L
 def without_readers(
     rows: pd.DataFrame, excluded: Sequence[str], log: Log, participant: str = "participant"
 ) -> pd.DataFrame:
-    """The other readers' rows."""
+    """Leave out the rows of the excluded readers."""
     if not excluded:
         return rows
     require(rows, [participant])
@@ -55,12 +55,12 @@ def without_readers(
             advice = did_you_mean(reader, sorted(present))
             raise GazeError(f"There is no reader {reader!r} to exclude. {advice}")
     if present <= set(excluded):
-        raise GazeError("Every reader is excluded.")
+        raise GazeError("Every reader is excluded. Shorten the list of readers to leave out.")
     return log.drop(rows, readers.isin(excluded), f"the excluded readers are {', '.join(excluded)}")
 
 
 def listed_levels_only(rows: pd.DataFrame, factors: Levels, log: Log) -> pd.DataFrame:
-    """Leave out whole trials, or texts, at no level that the study lists, like fillers."""
+    """Leave out each trial or text whose level the study does not list, such as a filler."""
     for factor in rows.filter(factors):
         levels = factors[factor]
         present = sorted(map(str, rows[factor].dropna().unique()))
@@ -75,7 +75,7 @@ def listed_levels_only(rows: pd.DataFrame, factors: Levels, log: Log) -> pd.Data
 
 
 def trials_with(rows: pd.DataFrame, labels: pd.Series, wanted: list[str], log: Log) -> pd.DataFrame:
-    """The trials in which some row's label is a wanted one. The others' labels are logged."""
+    """Keep the trials in which a row has a wanted label. The log names the other labels."""
     is_out = ~labels.isin(wanted).groupby(trial_ids(rows)).transform("any")
     others = labels[is_out].astype(str).fillna("(empty)").unique()
     return log.drop(rows, is_out, f"{labels.name} is {' or '.join(sorted(others))}")
@@ -148,13 +148,13 @@ def answers_in(reports: list[Rows], sides: Mapping[str, Rows], column: str) -> A
 def accurate_readers_only(
     rows: pd.DataFrame, answers: Answers, lowest: float, log: Log
 ) -> pd.DataFrame:
-    """Without the readers below that accuracy. Those who have no answers stay."""
+    """Leave out the readers whose accuracy is below `lowest`. Readers without answers stay."""
     if answers.unknown:
         raise GazeError(f"clean.accuracy cannot be applied: {answers.unknown}.")
     accuracy = rows["participant"].astype(str).map(answers.readers["accuracy"])
     is_below = accuracy < lowest - 1e-9  # A mean that is at the limit may be rounded down.
     if is_below.all():
-        raise GazeError(f"Every reader's accuracy is below {lowest:.0%}.")
+        raise GazeError(f"Every reader's accuracy is below {lowest:.0%}. Lower clean.accuracy.")
     if unscored := list(rows.loc[accuracy.isna(), "participant"].unique()):
         log.note(
             f"Readers without answers were kept, with accuracy not checked: {listed(unscored)}."
@@ -194,7 +194,7 @@ def _passes(column: pd.Series, rule: Rule) -> pd.Series:
 
 
 def _is_among(column: pd.Series, values: list[str]) -> pd.Series:
-    """NA stands for an empty cell too."""
+    """Whether each cell has one of the values. The value NA also matches an empty cell."""
     spellings = {label: plain(str(label)) for label in column.dropna().unique()}
     for value in values:
         if value not in NO_VALUE and plain(value) not in spellings.values():

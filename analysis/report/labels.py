@@ -112,8 +112,12 @@ def measure_name(name: str) -> str:
     """Return a measure's full name. For the user's own outcome, return its display name."""
     labels = {measure.name: measure.label for measure in [*DECLARED, *REREADING]}
     column, _, part = name.rpartition("_")
-    if part in PARTS and column in _display_names and name not in _display_names:
-        return PARTS[part].format(display_name(column))
+    if (
+        part in PARTS
+        and column in [*_display_names, *MEASURES]
+        and name not in [*_display_names, *labels]
+    ):
+        return PARTS[part].format(labels.get(column) or display_name(column))
     return labels.get(name) or display_name(name)
 
 

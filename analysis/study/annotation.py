@@ -172,7 +172,7 @@ def load_tools(language: str, settings: Annotate, log: Log, folder: Path = Path(
     Relative paths start from `folder`.
     """
     if settings.lexicon:
-        lexicon = read_lexicon(folder / settings.lexicon, language, log)
+        lexicon = read_lexicon(locate(settings.lexicon, folder), language, log)
     else:
         lexicon = default_lexicon(language)
     return Tools(

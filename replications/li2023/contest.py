@@ -11,7 +11,7 @@ import pandas as pd
 from analysis.cache import map_cached, stored
 from analysis.core.schema import WORD_KEY
 from analysis.prediction.cross_validation import (
-    Trial,
+    Job,
     assess,
     fitting_arguments,
     held_out_predictions,
@@ -138,7 +138,7 @@ def compare_models(
     entries = _entries(contests, measures)
     predictions = _our_predictions(contests, fold_of_row, folds.count)
     theirs = {
-        entry: _their_trial(contests[entry.contest], entry, folds, exact)
+        entry: _their_job(contests[entry.contest], entry, folds, exact)
         for entry in entries
         if entry.model in THEIR_VARIANTS
     }
@@ -213,25 +213,25 @@ def _entries(contests: Sequence[Contest], measures: Sequence[str]) -> list[Entry
     return entries
 
 
-def _their_trial(contest: Contest, entry: Entry, folds: Folds, exact: bool) -> Trial:
+def _their_job(contest: Contest, entry: Entry, folds: Folds, exact: bool) -> Job:
     problem = contest.problem
     if entry.model == LOSS_ONLY:
         problem = replace(problem, targets=np.sqrt(problem.targets + SHIFT))
     is_main_reference = entry.model == REFERENCE and entry.split == "sentences"
     folds = replace(folds, split=entry.split)
-    return Trial(problem, entry.measure, "gbdt", folds, exact=exact or is_main_reference)
+    return Job(problem, entry.measure, "gbdt", folds, exact=exact or is_main_reference)
 
 
-def _their_predictions(trials: dict[Entry, Trial], fold_of_row: FoldsOfRows) -> Predictions:
+def _their_predictions(jobs: dict[Entry, Job], fold_of_row: FoldsOfRows) -> Predictions:
     """Return the held-out predictions of the authors' CatBoost, fitted to each target alone."""
     calls = []
-    for entry, trial in trials.items():
-        folds = fold_of_row[entry.contest, entry.split].loc[trial.features.index]
-        calls.append(fitting_arguments(trial) | {"folds": folds.to_numpy()})
+    for entry, job in jobs.items():
+        folds = fold_of_row[entry.contest, entry.split].loc[job.features.index]
+        calls.append(fitting_arguments(job) | {"folds": folds.to_numpy()})
     results = map_cached(held_out_predictions, calls, "the reference model")
 
     predictions = {}
-    for entry, predicted in zip(trials, results, strict=True):
+    for entry, predicted in zip(jobs, results, strict=True):
         if entry.model == LOSS_ONLY:
             predicted = predicted**2 - SHIFT
         predictions[entry] = predicted

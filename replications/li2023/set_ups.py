@@ -9,8 +9,8 @@ import pandas as pd
 
 from analysis.cache import stored
 from analysis.prediction.cross_validation import (
-    Trial,
-    score_trials,
+    Job,
+    score_jobs,
 )
 from analysis.prediction.problem import Folds, Problem
 from analysis.report.findings.accuracy import TARGET
@@ -32,11 +32,11 @@ def compare_set_ups(
     """
     tables = []
     for name, problems in set_ups.items():
-        trials = []
+        jobs = []
         for problem in problems:
-            trials += [Trial(problem, one, "rf", folds, exact=exact) for one in measures]
-            trials += [Trial(problem, one, "gbdt", folds, exact=exact) for one in problem.targets]
-        tables.append(score_trials(trials).assign(set_up=name))
+            jobs += [Job(problem, one, "rf", folds, exact=exact) for one in measures]
+            jobs += [Job(problem, one, "gbdt", folds, exact=exact) for one in problem.targets]
+        tables.append(score_jobs(jobs).assign(set_up=name))
     return pd.concat(tables, ignore_index=True)
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from analysis import Experiment, load_study
 from analysis.prediction.cross_validation import (
-    Trial,
+    Job,
     best_per_regressor,
-    run_trials,
+    run_jobs,
     score,
     score_regressors,
 )
@@ -32,10 +32,10 @@ def test_lightgbm_meets_table_6_for_mandarin_sfd(mandarin):
 
 def test_the_forest_meets_table_6_only_with_the_task(mandarin):
     problem, folds = mandarin
-    trials = [Trial(one, "tfd", "rf", folds) for one in (problem, problem.without_conditions())]
+    jobs = [Job(one, "tfd", "rf", folds) for one in (problem, problem.without_conditions())]
     with_task, without_task = (
-        score(trial.target, predicted, trial.fold_of_row)["mae"]
-        for trial, predicted in zip(trials, run_trials(trials, "forests"), strict=True)
+        score(job.target, predicted, job.fold_of_row)["mae"]
+        for job, predicted in zip(jobs, run_jobs(jobs, "forests"), strict=True)
     )
     assert with_task == pytest.approx(77.35, rel=0.02)
     assert without_task < 0.96 * 77.35

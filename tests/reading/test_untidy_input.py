@@ -252,7 +252,7 @@ def test_rows_with_nothing_recorded_are_missing_and_not_skipped(load):
     table.loc[table["item"] == 1, ["gaze", "skipped"]] = "NA"
     table.loc[table["item"] == 2, ["gaze", "skipped"]] = [0, 1]
     assert load(table).readings["skipped"].mean() == 1 / 5
-    assert load(table.drop(columns="skipped")).table["skipped"].mean() == 1 / 5
+    assert load(table.drop(columns="skipped")).readings["skipped"].mean() == 1 / 5
 
 
 @pytest.mark.parametrize(
