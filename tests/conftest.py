@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,9 +12,11 @@ import pytest
 import yaml
 from hypothesis import settings
 
+import analysis
 from analysis.core.errors import DataUnavailable
 from analysis.paths import bundled, mirror_folder
-from analysis.sources import fetch, source
+from analysis.report.refit import ROWS_FILE
+from analysis.sources import fetch, fetch_folder, source
 from analysis.study.experiment import Experiment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -100,6 +104,123 @@ def command():
         return subprocess.run(line, capture_output=True, text=True, check=False, **options)
 
     return run
+
+
+# Building is slow, so tests share these reports, and change only copies of them. Each fixture gives
+# its study's folder. A test that uses one has the `xdist_group` of that fixture's name, or a second
+# worker would build it again.
+
+
+@pytest.fixture(scope="session")
+def paper_report(mcfix, tmp_path_factory):
+    """The pages of the paper that need no slow fit."""
+    pages = ["00_paper", "01_data", "02_comparison", "09_ledger"]
+    study = analysis.load_study("mcfix").model_copy(update={"notebooks": pages})
+    return analysis.build(study, tmp_path_factory.mktemp("paper")).parent
+
+
+@pytest.fixture(scope="session")
+def small_settings():
+    """The keys that make the example study quick."""
+    return {
+        "measures": ["tfd"],
+        "covariates": ["pos", "length"],
+        "prediction": {"regressors": ["lr", "gbdt"], "folds": 2},
+        "power": {"readers": [5], "repeats": 10, "words": 10},
+    }
+
+
+@pytest.fixture(scope="session")
+def small_report(small_settings, tmp_path_factory, write_study, command):
+    """A simulated study, built by the command beside a user's own analysis.py and kernel."""
+    folder = tmp_path_factory.mktemp("small")
+    (folder / "analysis.py").write_text("raise SystemExit('shadowed')")
+    (folder / "kernels" / "python3").mkdir(parents=True)
+    (folder / "kernels" / "python3" / "kernel.json").write_text(
+        json.dumps({"argv": ["false"], "language": "python"})
+    )
+    of_words = [
+        "01_data",
+        "02_comparison",
+        "03_prediction",
+        "04_ablation",
+        "05_robustness",
+        "06_unseen",
+    ]
+    of_readers = ["10_quality", "11_effects", "12_methods"]
+    write_study(folder / "small.yaml", **small_settings, notebooks=of_words + of_readers)
+    result = command(
+        "run", "small.yaml", cwd=folder, env=os.environ | {"JUPYTER_PATH": str(folder)}
+    )
+    assert result.returncode == 0, result.stderr
+    assert "Warning" not in result.stderr
+    return folder / "reports" / "small"
+
+
+@pytest.fixture(scope="session")
+def companion_report(tmp_path_factory, write_study):
+    """Our model and the companion pages, on a few simulated readers."""
+    folder = tmp_path_factory.mktemp("companions")
+    languages = {"Mandarin": "cmn", "Cantonese": "yue"}
+    study = write_study(
+        folder / "companions.yaml",
+        data={"corpus": "simulation", "readers": 4, "languages": languages},
+        measures=["ffd"],
+        prediction={"folds": 2},
+        notebooks=["08_model", "20_surprisal_power", "21_surprisal_shape", "22_ratings"],
+    )
+    return analysis.build(study, folder / "reports").parent
+
+
+@pytest.fixture(scope="session")
+def grammar_report(lacking, tmp_path_factory):
+    """The study of Levy (2011), with one measure of reading."""
+    try:
+        fetch_folder("gum")
+        fetch_folder("ucl")
+    except DataUnavailable as reason:
+        lacking(str(reason))
+    study = analysis.load_study("expectations").model_copy(update={"measures": ["gaze"]})
+    return analysis.build(study, tmp_path_factory.mktemp("grammar")).parent
+
+
+@pytest.fixture(
+    params=[
+        pytest.param(name, marks=pytest.mark.xdist_group(name))
+        for name in ("paper_report", "small_report", "companion_report", "grammar_report")
+    ]
+)
+def each_report(request):
+    """Run a test on each of those reports, in the worker that has built it."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def unpublishable(tmp_path_factory):
+    """The files of a study's folder that name a local path or hold participants' rows."""
+    folders = [
+        "/home",
+        "/root",
+        "/tmp",
+        "/work",
+        "/Users",
+        bundled(),
+        tmp_path_factory.getbasetemp(),
+    ]
+    any_folder = "|".join(re.escape(f"{folder}/") for folder in folders)
+    local = re.compile(rf"(?<![\w+/.])(file://)?({any_folder})")  # Not in a link or in base 64.
+
+    def is_unpublishable(path):
+        if path.suffix in (".png", ".pdf", ".woff", ".docx"):
+            return False
+        return path.name == ROWS_FILE or local.search(path.read_text(encoding="utf-8"))
+
+    def check(folder):
+        files = [path for path in folder.rglob("*") if path.is_file()]
+        assert folder / "index.html" in files
+        return list(filter(is_unpublishable, files))
+
+    return check
 
 
 @pytest.fixture(scope="session")

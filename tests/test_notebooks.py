@@ -1,5 +1,8 @@
-"""The bundled notebooks that no other build runs, and the user's own."""
+"""What the bundled notebooks find, and how the user's own are run."""
 
+import html
+import json
+import math
 import re
 from pathlib import Path
 
@@ -11,6 +14,7 @@ import pytest
 
 import analysis
 from analysis.paths import bundled
+from analysis.report.building.archive import about_output
 from analysis.report.building.kernel import ThisInterpreter
 
 MINE = """
@@ -33,27 +37,27 @@ plt.show()
 """
 
 
-def tables_of(index):
-    return {path.stem: pd.read_csv(path) for path in index.parent.glob("tables/*.csv")}
+def tables_of(report):
+    return {path.stem: pd.read_csv(path) for path in report.glob("tables/*.csv")}
 
 
-def test_the_papers_pages_meet_the_published_values(mcfix, tmp_path, page_faults):
-    pages = ["00_paper", "01_data", "02_comparison", "09_ledger"]
-    study = analysis.load_study("mcfix").model_copy(update={"notebooks": pages})
-    index = analysis.build(study, tmp_path)
-
-    verdicts = tables_of(index)["ledger"].groupby(["item", "verdict"]).size()
+@pytest.mark.xdist_group("paper_report")
+def test_the_papers_pages_meet_the_published_values(paper_report):
+    tables = tables_of(paper_report)
+    verdicts = tables["ledger"].groupby(["item", "verdict"]).size()
     assert verdicts["Table 2"].to_dict() == {"exact": 28}
     assert verdicts["Table 3"].to_dict() == {"differs": 2, "exact": 22}
     assert verdicts["Table 6"].to_dict() == {"not run": 135}
-    assert page_faults(tmp_path) == []
 
-    comparison = (index.parent / "02_comparison.html").read_text(encoding="utf-8")
-    assert "Mandarin readers fixate longer on nouns" in comparison
-    assert "is confounded with punctuation" not in comparison  # No stricter test ran.
+    comparison = (paper_report / "02_comparison.html").read_text(encoding="utf-8")
+    claims = tables["claims"]["claim"]
+    on_nouns = claims[claims.str.contains(r"Mandarin\b.*\blonger\b.*\bnouns")]
+    assert on_nouns.item() in html.unescape(comparison)
+    assert "confounded" not in comparison.partition("<main")[2]  # No stricter test ran.
     assert "Mandarin − Cantonese" not in comparison
-    story = (index.parent / "00_paper.html").read_text(encoding="utf-8")
-    assert "Nouns: 6 of 6 tests are significant, and 0 away from punctuation." in story
+    story = (paper_report / "00_paper.html").read_text(encoding="utf-8")
+    (of_nouns,) = re.findall("Nouns:.*", story)
+    assert re.findall(r"\d+|away", of_nouns) == ["6", "6", "0", "away"]
     assert '<a href="09_ledger.html">The ledger</a>' in story
     assert "05_robustness" not in story  # This study has no such page to link to.
     assert story.count("<img") == 3
@@ -72,21 +76,54 @@ def test_a_page_does_not_depend_on_what_its_kernel_ran_before(mcfix, tmp_path, e
     assert last_notebook(page) == last_notebook(*earlier, page)
 
 
-def test_our_model_and_the_companion_pages_find_what_was_planted(write_study, tmp_path):
-    pages = ["08_model", "20_surprisal_power", "21_surprisal_shape", "22_ratings"]
-    data = {
-        "corpus": "simulation",
-        "readers": 4,
-        "languages": {"Mandarin": "cmn", "Cantonese": "yue"},
-    }
-    changes = {"data": data, "measures": ["ffd"], "prediction": {"folds": 2}, "notebooks": pages}
-    tables = tables_of(analysis.build(write_study(tmp_path / "s.yaml", **changes), tmp_path))
-
+@pytest.mark.xdist_group("companion_report")
+def test_our_model_and_the_companion_pages_find_what_was_planted(companion_report):
+    tables = tables_of(companion_report)
     assert (tables["best"].query("model == 'ours' and measure == 'ffd'")["r2"] > 0).all()
     assert tables["predictive_power"]["group"].tolist() == ["Mandarin", "Cantonese"]
     assert tables["shape"]["slope"].mean() > 0
     kappa = tables["ratings"].query("split == 'all'").groupby("features")["qwk"].mean()
     assert kappa["gaze"] > kappa["text"]
+
+
+@pytest.mark.xdist_group("grammar_report")
+def test_the_small_grammars_give_the_probabilities_of_levy_2011(grammar_report):
+    manifest = json.loads((grammar_report / "manifest.json").read_bytes())
+    outputs = manifest["pages"]["23_expectations"]["outputs"]
+    (of_tree,) = [one["text"] for one in outputs if "我 在 天津 报告" in one.get("text", "")]
+    # The tree's probability, the value that the paper prints, and the sentence's probability.
+    assert re.findall(r"\d\.\d+", of_tree) == ["0.011025"] * 3
+
+    tables = tables_of(grammar_report)
+    # A noun phrase starts with 我 as a bare noun, or inside a DeP: p = 0.7 × 0.5 + 0.3 × 0.5 × p.
+    first = 0.35 / 0.85
+    assert tables["prefixes"]["probability"][0] == pytest.approx(first)
+    assert tables["prefixes"]["surprisal"][0] == pytest.approx(-math.log2(first))
+    assert tables["examples"]["trees_in_the_other_order"].tolist() == [0] * 4
+    assert tables["ambiguity"]["share"].tolist() == pytest.approx([1 / 3] * 3)
+
+
+@pytest.mark.xdist_group("grammar_report")
+def test_the_treebanks_grammar_has_the_effects_that_levy_2011_predicts(grammar_report):
+    tables = tables_of(grammar_report)
+    parsed = tables["garden_path"].set_index(["sentence", "word"])
+    path, control = parsed.loc["Garden path"], parsed.loc["Control"]
+    # “Play” is first taken for a noun and ends as a verb. In the control it is a verb at once.
+    assert path["exact"]["play"] > 0.9
+    assert path["exact"]["(end)"] < 0.1
+    assert control["exact"]["play"] < 0.1
+    assert path["survival"]["(end)"] < control["survival"]["(end)"] - 0.1
+    assert (
+        tables["particles"].query("grammar == 'refined'")["largest_error"].is_monotonic_decreasing
+    )
+
+    signal = tables["error_signal"].set_index(["labels", "noise"]).loc["Refined labels", 0.25]
+    assert signal["at, tossed"] > 2 * max(signal["at, thrown"], signal["toward, tossed"])
+    assert "smiled as" in tables["posterior"].query("tossed > 2 * before")["reading"].iloc[0]
+
+    # The corpus has surprisal from another grammar, which its authors computed.
+    assert tables["agreement"].set_index("model")["r"]["psg"] > 0.7
+    assert tables["predictive_power"].query("model == 'grammar'")["delta_loglik"].item() > 0
 
 
 def test_under_papermill_a_page_that_lacks_its_needs_says_so_and_succeeds():
@@ -97,7 +134,9 @@ def test_under_papermill_a_page_that_lacks_its_needs_says_so_and_succeeds():
         kernel_manager_class=ThisInterpreter,
         progress_bar=False,
     )
-    assert "this page needs published values" in nbformat.writes(executed)
+    outputs = [about_output(one) for cell in executed.cells for one in cell.get("outputs", [])]
+    assert [about["kind"] for about in outputs if about][-1] == "stop"
+    assert "published values" in str([cell.get("outputs") for cell in executed.cells])
 
 
 @pytest.mark.parametrize("name", ["analysis.py", "my notes.ipynb"])

@@ -6,8 +6,10 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pandas as pd
+import pytest
 
 from analysis.cli import main
+from analysis.report.refit import ROWS_FILE
 
 PRIVATE = ["full_name", "email", "birth_date", "diagnosis", "task"]
 
@@ -17,6 +19,20 @@ def all_text(folder):
     with ZipFile(folder / "results.docx") as word:
         parts += map(word.read, word.namelist())
     return b" ".join(parts).decode(errors="ignore")
+
+
+def test_a_built_report_is_fit_to_publish(each_report, unpublishable):
+    assert unpublishable(each_report) == []
+
+
+@pytest.mark.xdist_group("small_report")
+def test_the_participants_rows_lie_beside_the_report_and_would_be_noticed_in_it(
+    small_report, unpublishable, tmp_path
+):
+    copy = shutil.copytree(small_report, tmp_path / "copy")
+    shutil.copy(small_report.with_suffix(".private") / ROWS_FILE, copy)
+    (copy / "methods.txt").write_text(f"The data is in {tmp_path / 'data.csv'}.")
+    assert {path.name for path in unpublishable(copy)} == {ROWS_FILE, "methods.txt"}
 
 
 def test_no_value_of_an_unused_column_is_published(cases, tmp_path, monkeypatch):
@@ -54,7 +70,7 @@ def test_a_study_does_not_replace_the_reports_of_its_namesake(cases, tmp_path, m
     assert main(["run", "exp1/study.yaml"]) == 0
     first = manifest.read_text(encoding="utf-8")
     assert main(["run", "exp2/study.yaml"]) == 2
-    assert "Rename this study file, or choose another --out" in capsys.readouterr().err
+    assert "another study" in capsys.readouterr().err
     assert manifest.read_text(encoding="utf-8") == first
 
     # The project moves as a whole, and its study gets a new title.

@@ -9,7 +9,6 @@ import jupytext
 import pytest
 
 from analysis.paths import bundled
-from analysis.report.refit import ROWS_FILE
 
 SCRIPTS = sorted(bundled("notebooks").glob("*.py"))
 
@@ -29,16 +28,11 @@ def test_each_notebook_pair_is_in_step_and_has_no_outputs(script):
     assert not any(cell.get("outputs") for cell in notebook.cells)
 
 
-def test_the_committed_reports_are_fit_to_publish():
-    for path in bundled("reports").glob("*/notebooks/*.ipynb"):
-        assert not re.search(r'[" ]/(home|root|tmp|work|Users)/', path.read_text(encoding="utf-8"))
-
-    for manifest in bundled("reports").glob("*/manifest.json"):
-        assert not manifest.with_name(ROWS_FILE).exists()
-
-    index = bundled("reports", "mcfix", "index.html").read_text(encoding="utf-8")
-    opening = index[index.index("<h1>") : index.index("<h2")]
-    assert opening.count("<img") == 1
+def test_the_committed_reports_are_fit_to_publish(unpublishable):
+    """This guards the files in Git. Its twin in test_publishing.py guards the code."""
+    folders = [manifest.parent for manifest in bundled("reports").glob("*/manifest.json")]
+    assert folders
+    assert [path for folder in folders for path in unpublishable(folder)] == []
 
 
 def test_the_wheel_builds_reports_outside_the_checkout(tmp_path, monkeypatch):

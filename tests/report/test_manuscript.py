@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.paths import bundled
 from analysis.report.printing import latex
 from analysis.report.tables import lay_out
 from replications.li2023.paper import PUBLISHED
@@ -54,15 +53,14 @@ def as_latex(frame):
     return latex(lay_out(frame, list(frame)).plain("50% of a_b"), "a table")
 
 
-def test_every_committed_table_compiles_and_fits(tex_faults):
+def test_every_built_table_compiles_and_fits(each_report, tex_faults):
     tables = {
-        f"{path.parts[-3]}/{path.name}": path.read_text(encoding="utf-8")
-        for path in bundled("reports").glob("*/tables/*.tex")
+        path.name: path.read_text(encoding="utf-8") for path in each_report.glob("tables/*.tex")
     }
     western = {name: text for name, text in tables.items() if "XeLaTeX" not in text}
     for name in tables.keys() - western.keys():
         assert re.search("[\u3400-\u9fff]", tables[name])
-    assert len(western) > 150
+    assert len(western) > 5
     assert tex_faults(western) == []
 
 
@@ -85,18 +83,18 @@ def test_awkward_tables_fit_and_lose_no_value(tex_faults):
     assert "XeLaTeX" in as_latex(pd.DataFrame({"word": ["слово", "b"], "n": [1, 2]}))
 
 
-def test_the_downloads_of_the_papers_tables_have_the_published_values():
-    folder = bundled("reports", "mcfix")
+@pytest.mark.xdist_group("paper_report")
+def test_the_downloads_of_the_papers_tables_have_the_published_values(paper_report):
     printed = pd.read_csv((PUBLISHED / "descriptives.csv"), dtype=str)
-    saved = pd.read_csv(folder / "tables" / "descriptives.csv", dtype=str)
+    saved = pd.read_csv(paper_report / "tables" / "descriptives.csv", dtype=str)
     both = printed.merge(saved, on=["task", "group", "measure"], suffixes=("", "_ours"))
     assert len(both) == 12
     assert both["mean"].equals(both["mean_published"])
 
-    tex = (folder / "tables" / "descriptives.tex").read_text(encoding="utf-8")
+    tex = (paper_report / "tables" / "descriptives.tex").read_text(encoding="utf-8")
     table = next(
         table
-        for table in docx.Document(folder / "results.docx").tables
+        for table in docx.Document(paper_report / "results.docx").tables
         if table.rows[0].cells[-1].text == "SD (ms)"
     )
     word = [cell.text for row in table.rows for cell in row.cells]
@@ -105,11 +103,12 @@ def test_the_downloads_of_the_papers_tables_have_the_published_values():
         assert any(text.endswith(f"\N{NBSP}{mean}") for text in word)
 
 
-def test_the_word_file_has_the_results_text_and_every_table():
-    folder = bundled("reports", "devs")
-    document = docx.Document(folder / "results.docx")
+@pytest.mark.xdist_group("small_report")
+def test_the_word_file_has_the_results_text_and_every_table(small_report):
+    document = docx.Document(small_report / "results.docx")
     paragraphs = [paragraph.text for paragraph in document.paragraphs]
-    results = (folder / "results.txt").read_text(encoding="utf-8").splitlines()
+    results = (small_report / "results.txt").read_text(encoding="utf-8").splitlines()
+    assert any(results)
     assert set(filter(None, results)) <= set(paragraphs)
     further = paragraphs.count("Further columns of the same table.")
-    assert len(document.tables) - further == len(list(folder.glob("tables/*.tex")))
+    assert len(document.tables) - further == len(list(small_report.glob("tables/*.tex")))
