@@ -123,7 +123,7 @@ def workers() -> Iterator[None]:
         return
     if not find_spec("distributed"):
         raise GazeError(
-            "--scheduler needs the extra `dask`. In the project's folder: pip install '.[dask]'"
+            "--scheduler needs the extra `dask`. In the project's folder: pip install -e '.[dask]'"
         )
     from distributed import Client
 

@@ -24,6 +24,7 @@ import seaborn as sns
 from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 
 import analysis
+from analysis.core.schema import MEASURES
 from analysis.effects.quality import extremes, find_suspects, once_per_trial, per_reader, split_half
 from analysis.report import plots, screens
 from analysis.report.findings import effects as findings
@@ -33,8 +34,8 @@ study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
 experiment = analysis.Experiment(study, all_columns=False)
 readings = experiment.readings
-own = [name for name, kind in study.outcomes.items() if kind in ("duration", "count")]
-measures = [*study.graded_measures, *own]
+kinds = {name: MEASURES[name].kind for name in study.measures} | study.outcomes
+measures = [name for name, kind in kinds.items() if kind in ("duration", "count")]
 
 # %% [markdown]
 # ## What was left out or put right
@@ -121,7 +122,7 @@ if report.has(measures, "a duration or a count among the measures"):
         alt="A histogram of each measure on a logarithmic axis.",
     )
     ranges = extremes(readings, measures=measures)
-    caption = "The range of each measure, and its outliers."
+    caption = "The range and the outliers of each measure, among its values above zero."
     report.table(ranges, "outliers", caption, unit=units_of(ranges, study.outcomes))
     caption = "How many of those outliers each trial has."
     by_trial = suspects.outliers.drop(columns=hidden, errors="ignore")

@@ -223,7 +223,7 @@ def test_an_unused_category_is_no_level_and_one_level_is_no_factor():
         (lambda data: analysis.clean(data, limits={"rt": 80}), "lowest value"),
         (lambda data: analysis.clean(data, readers=12), "no reader '12'"),
         (lambda data: analysis.clean("a.csv"), "must be a pandas DataFrame"),
-        (analysis.Experiment, "not a DataFrame"),
+        (analysis.Experiment, "A DataFrame cannot be loaded"),
         (lambda data: analysis.Study(title="t", data=data), "data: "),
     ],
 )

@@ -10,7 +10,6 @@ from analysis.report.building import verification
 from analysis.report.building.kernel import Kernels, environment
 from analysis.report.building.runner import build_with
 from analysis.study.study_file import bundled_studies, load_study
-from replications.li2023.ledger import count_verdicts
 
 DEFAULT_STUDIES = ["mcfix", "example"]
 
@@ -50,6 +49,8 @@ def verify(arguments: Namespace) -> int:
     with _machine(arguments):
         result = verification.verify(load_study(arguments.study), arguments.out, arguments.cold)
     if "ledger" in result.rebuilt:
+        from replications.li2023.ledger import count_verdicts  # `run` does not need this import.
+
         print(count_verdicts(result.rebuilt["ledger"]).to_string(index=False))
     for line in result.differences:
         print(line)

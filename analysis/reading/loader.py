@@ -1,4 +1,7 @@
-"""Load a study's files. `load` calls each stage in order."""
+"""Load a study's files. `load` calls each stage in order, and `ready_for_analysis` excludes.
+
+The stages pass on `Rows`, which naming.py explains.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -107,7 +110,7 @@ class Files:
         return [name for table in self.tables for name in table.header]
 
     @property
-    def sides_of_rows(self) -> dict[str, Rows]:
+    def sides_to_join_first(self) -> dict[str, Rows]:
         """The side tables that can be joined at once. Fixations have no words to match yet."""
         if self.rows.kind != "fixations":
             return self.sides
@@ -120,9 +123,9 @@ def load(source: Source, wanted: Wanted, log: Log, own: Mapping[str, Definition]
     files = _read(FileReader(source, wanted, log))
     answers = answers_in(files.reports, files.sides, source.accuracy or "accuracy")
 
-    rows = join_and_recode(files.rows, files.sides_of_rows, source, list(wanted.factors), log)
+    rows = join_and_recode(files.rows, files.sides_to_join_first, source, list(wanted.factors), log)
     rows = with_blink_column(rows, source.clean.blinks)
-    rows, made_up = _with_places(rows, wanted)
+    rows, made_up = _with_missing_ids(rows, wanted)
 
     rows = select_readers(rows, source.clean, answers, log)
     rows = select_trials(rows, wanted.factors, _rules_for(rows, source), log)
@@ -174,7 +177,7 @@ def _read(reader: FileReader) -> Files:
     tables = reader.read_files(source.files)
     rows = tables["data"]
     areas = reader.read_files(source.areas)["data"] if source.areas else tables.get("areas")
-    sides = {"the table of trials": tables["trials"]} if "trials" in tables else {}
+    sides = {"The table of trials": tables["trials"]} if "trials" in tables else {}
     for path in table_files(map(Path, source.join)):
         if path.name in sides:
             raise GazeError(f"Two side tables are called {path.name}. Rename one, or merge them.")
@@ -198,10 +201,10 @@ def _listed_areas(files: Files, source: Source, log: Log) -> Rows | None:
     areas = files.areas
     if source.texts:
         areas = Rows(read_texts(source, "text" if "text" in fixations else "item", log))
-    return areas and areas.with_table(fixated_lists(areas.table, fixations, log))
+    return areas.with_table(fixated_lists(areas.table, fixations, log)) if areas else None
 
 
-def _with_places(rows: Rows, wanted: Wanted) -> tuple[Rows, list[str]]:
+def _with_missing_ids(rows: Rows, wanted: Wanted) -> tuple[Rows, list[str]]:
     """Fill in the trial, position and word of a table of measures, and say which it lacked."""
     if rows.kind != "readings":
         return rows, []
@@ -233,7 +236,7 @@ def _measured(
         carried=[*wanted.columns, LEFT_OUT, BLINK],
         own=own,
     )
-    table, hits = readings_from_fixations(fixations, areas and areas.table, log, how)
+    table, hits = readings_from_fixations(fixations, areas.table if areas else None, log, how)
 
     words = _with_columns_of_files(table, rows.with_table(fixations), areas)
     words = _with_steps_for_words(words, list(rows.given), files, source, wanted, log)
@@ -257,16 +260,18 @@ def _with_columns_of_files(words: pd.DataFrame, fixations: Rows, areas: Rows | N
     """Give each measured word the files' own columns: those of its area, and of its trial."""
     areas = areas or Rows(pd.DataFrame())
 
-    def of_words(frame: pd.DataFrame, link: str) -> pd.DataFrame:
+    def for_each_word(frame: pd.DataFrame, link: str) -> pd.DataFrame:
         return frame.reindex(words[link]).set_axis(words.index)
 
     others = fixations.others.reindex(fixations.table.index)
-    of_trials = of_words(of_each_trial(others, fixations.table["trial_id"]), "trial_id")
-    of_areas = of_words(areas.others.drop(columns=list(of_trials), errors="ignore"), "area_row")
+    of_trials = for_each_word(of_each_trial(others, fixations.table["trial_id"]), "trial_id")
+    of_areas = for_each_word(
+        areas.others.drop(columns=list(of_trials), errors="ignore"), "area_row"
+    )
     table = words.drop(columns=["trial_id", "area_row"])
     return Rows(
         table,
-        of_words(areas.given, "area_row"),
+        for_each_word(areas.given, "area_row"),
         of_trials.join(of_areas),
         header=[*fixations.header, *areas.header],
     )
@@ -279,7 +284,9 @@ def _with_steps_for_words(
 
     `done` lists the columns whose codes and rules were applied to the fixations already.
     """
-    sides = {name: side for name, side in files.sides.items() if name not in files.sides_of_rows}
+    sides = {
+        name: side for name, side in files.sides.items() if name not in files.sides_to_join_first
+    }
     words = join_and_recode(words, sides, source, list(wanted.factors), log, done)
     words = with_blink_column(words, source.clean.blinks)
     rules = {name: rule for name, rule in source.keep.items() if name not in done}

@@ -21,7 +21,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from analysis.core.errors import GazeError, listed
+from analysis.core.errors import GazeError, did_you_mean, listed
 from analysis.core.schema import COUNTS, DECLARED, MEASURES, READING_KEY
 from analysis.reading.columns import BOUNDS
 
@@ -48,6 +48,12 @@ def from_measures(*needed: str) -> Callable[[Definition], Definition]:
 def _register(
     registry: dict[Definition, tuple[str, ...]], needed: tuple[str, ...], definition: Definition
 ) -> Definition:
+    name = definition.__name__
+    if name not in MEASURES:
+        raise GazeError(f"The measure {name} has a function. Add it to DECLARED in core/schema.py.")
+    for column in set(needed) - {*OPTIONAL, *MEASURES}:
+        advice = did_you_mean(column, [*OPTIONAL, *MEASURES])
+        raise GazeError(f"The measure {name} needs the unknown column {column!r}. {advice}")
     registry[definition] = needed
     return definition
 
@@ -101,7 +107,7 @@ def regression_path(hits: pd.DataFrame) -> pd.Series:
     elapsed = np.append(0, path["duration"].cumsum())
     words, entered = np.unique(path["word"], return_index=True)
     passed = _next_on_later_word(path["word"].to_numpy())[entered]
-    return pd.Series(elapsed[passed] - elapsed[entered], words).round(4)
+    return pd.Series(elapsed[passed] - elapsed[entered], pd.Index(words, name="word")).round(4)
 
 
 @from_fixations()
@@ -168,10 +174,14 @@ def measures_from_hits(
     table = pd.DataFrame(index=words.index)
     for definition, needed in FROM_FIXATIONS.items():
         if set(needed) <= set(hits):
-            table[definition.__name__] = definition(hits[[*BASIC, *needed]]).astype(float)
+            table[definition.__name__] = _for_each_word(
+                definition.__name__, definition(hits[[*BASIC, *needed]])
+            )
     table = add_first_pass(table.fillna({one.name: one.if_unfixated for one in DECLARED}))
     for name, definition in own.items():
-        table[name] = _own_measure(name, definition, hits.filter([*BASIC, *OPTIONAL]))
+        if name in [*MEASURES, *READING_KEY, "word"]:
+            raise GazeError(f"We already have a column called {name!r}. Choose another name.")
+        table[name] = _for_each_word(name, definition(hits.filter([*BASIC, *OPTIONAL])))
     return table
 
 
@@ -232,17 +242,10 @@ def _fixations_for(name: str) -> str:
     return f"fixation reports with {listed(needs[name])}" if needs.get(name) else "fixation reports"
 
 
-def _own_measure(name: str, definition: Definition, hits: pd.DataFrame) -> pd.Series:
-    if name in [*MEASURES, *READING_KEY, "word"]:
-        raise GazeError(
-            f"We already have a column called {name!r}. Give your measure another name."
-        )
-    values = definition(hits)
-    if (
-        not isinstance(values, pd.Series)
-        or values.index.name != "word"
-        or not values.index.is_unique
-    ):
+def _for_each_word(name: str, values: pd.Series) -> pd.Series:
+    """Refuse a function's result unless it is indexed by word. Other values would be misplaced."""
+    is_by_word = isinstance(values, pd.Series) and values.index.name == "word"
+    if not is_by_word or not values.index.is_unique:
         raise GazeError(
             f"The function for {name!r} must return a Series with one value for each `word`. "
             'End it with a call such as .groupby("word")["duration"].max().'

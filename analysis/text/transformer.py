@@ -61,7 +61,7 @@ def model_version(model: str) -> str:
     if not (find_spec("torch") and find_spec("transformers")):
         raise DataUnavailable(
             "Language models need the optional dependencies `lm`. "
-            "To install them, run this in the project's folder: pip install '.[lm]'"
+            "To install them, run this in the project's folder: pip install -e '.[lm]'"
         )
     if Path(model).is_dir():
         files = sorted(Path(model).iterdir())

@@ -12,6 +12,7 @@ import pytest
 
 import analysis
 from analysis.paths import PACKAGE, bundled
+from analysis.reading import measures
 
 # Word n lies between 100n and 100(n + 1). The third word is skipped, and then regressed to.
 WORDS = [
@@ -80,14 +81,28 @@ def test_a_users_function_sees_the_coordinates_in_files_and_in_frames(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("measures", "message"),
+    ("own", "message"),
     [
         ({"tfd": landing}, "another name"),
         ({"mine": lambda hits: hits["duration"]}, "one value for each `word`"),
         ({"mine": lambda hits: 5}, "one value for each `word`"),
     ],
 )
-def test_a_function_that_would_give_wrong_values_is_refused(measures, message):
+def test_a_function_that_would_give_wrong_values_is_refused(own, message):
     fixations = pd.DataFrame(FIXATIONS).assign(participant="a")
     with pytest.raises(analysis.GazeError, match=message):
-        analysis.compute_measures(fixations, position="area", measures=measures)
+        analysis.compute_measures(fixations, position="area", measures=own)
+
+
+def test_a_built_in_measure_with_a_slip_is_refused(monkeypatch):
+    with pytest.raises(analysis.GazeError, match="Add it to DECLARED"):
+        measures.from_fixations("x")(landing)
+    with pytest.raises(analysis.GazeError, match="Did you mean 'right'"):
+        measures.from_fixations("rigth")(measures.ffd)
+
+    def ffd(hits):
+        return hits.loc[hits["nth"] == 1, "duration"]  # This is indexed by fixation.
+
+    monkeypatch.setitem(measures.FROM_FIXATIONS, ffd, ())
+    with pytest.raises(analysis.GazeError, match="one value for each `word`"):
+        analysis.compute_measures(pd.DataFrame(FIXATIONS).assign(participant="a"), position="area")

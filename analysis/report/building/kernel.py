@@ -35,6 +35,9 @@ CHINESE_FONT = "__import__('pkgutil').resolve_name('analysis.report.plots:use_ch
 # A kernel runs this line while the build is still reading the data. BLAS gets one thread, because
 # the bundled notebooks use only small matrices and more threads would compete with the workers.
 PREPARE = "from analysis import Report; __import__('threadpoolctl').threadpool_limits(1, 'blas')"
+# Each kernel has a worker for each core. With equal priority they would keep displacing each other,
+# which costs about 6%. So a later kernel uses only the time that the first one leaves free.
+GIVE_WAY = "__import__('os').nice(15)" if hasattr(os, "nice") else "pass"
 # This code clears the previous notebook's variables, figures and style when a kernel is reused.
 FORGET = """
 import matplotlib.pyplot
@@ -137,7 +140,8 @@ class Kernels(ExitStack):
     def prepare(self, count: int) -> None:
         """Start kernels for the bundled notebooks until `count` kernels are idle."""
         while self.idle.qsize() < count:
-            self.idle.put(self.enter_context(self._start(PREPARE)))
+            first_line = f"{PREPARE}; {GIVE_WAY}" if self.started else PREPARE
+            self.idle.put(self.enter_context(self._start(first_line)))
 
     def run(self, path: Path, parameters: Mapping[str, Any]) -> NotebookNode:
         """Run a notebook and return the executed notebook.
