@@ -97,7 +97,7 @@ report.table(examples, "examples", "The one tree of each of the paper's sentence
 # 1.0 × 0.7 × 0.5 × 0.3 × 1.0 × 1.0 × 0.7 × 0.5 × 0.3 × 1.0. Read from the top of the tree down,
 # those factors give the probabilities below. Its text has 0.4 for VP → V NP as an example, which
 # does make the three VP rules add up to 1. We give the rest of NP's probability to its one other
-# rule, and set the two rules for a phrase with 的 (DeP) to be equal. That the product comes out is
+# rule, and set the two rules for a phrase with 的 (DeP) to be equal. Reproducing the product is
 # therefore a check of our reading and our code, and no more.
 #
 # A sentence's probability is the sum over its trees, and that of a beginning is the sum over all

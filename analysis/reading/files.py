@@ -84,7 +84,7 @@ def data_sheets(path: Path, request: Request, fitness: Fitness, log: Log) -> dic
     found = [sheet for file in files for sheet in sheets_of(file, request)]
     sheets = {one.called(_name(one.path, path)): one for one in found if one.role == "data"}
     if not any(sheet.names for sheet in sheets.values()):
-        raise GazeError(f"{path} is empty. Give a file that has a header and rows of data.")
+        raise GazeError(f"{path} is empty or has no table. Give a file with a header and rows.")
     best = max(sheets.values(), key=lambda one: (fitness(one), request.header_rank(one.names)))
     chosen = {
         name: sheet

@@ -236,9 +236,9 @@ def _measured(
         carried=[*wanted.columns, LEFT_OUT, BLINK],
         own=own,
     )
-    table, hits = readings_from_fixations(fixations, areas.table if areas else None, log, how)
+    words, hits = readings_from_fixations(fixations, areas.table if areas else None, log, how)
 
-    words = _with_columns_of_files(table, rows.with_table(fixations), areas)
+    words = _with_columns_of_files(words, rows.with_table(fixations), areas)
     words = _with_steps_for_words(words, list(rows.given), files, source, wanted, log)
 
     varying = fixations.filter(wanted.regions).groupby(fixations["trial_id"]).nunique()

@@ -61,13 +61,13 @@ def _register(
 @from_fixations()
 def ffd(hits: pd.DataFrame) -> pd.Series:
     """The first fixation on the word, even if a regression reached it."""
-    return _total(hits[hits["nth"] == 1])
+    return _total(hits, hits["nth"] == 1)
 
 
 @from_fixations()
 def sfd(hits: pd.DataFrame) -> pd.Series:
     """The second fixation on the word, in whichever run."""
-    return _total(hits[hits["nth"] == 2])
+    return _total(hits, hits["nth"] == 2)
 
 
 @from_fixations()
@@ -79,7 +79,7 @@ def last_fixation(hits: pd.DataFrame) -> pd.Series:
 @from_fixations()
 def tfd(hits: pd.DataFrame) -> pd.Series:
     """The sum of all fixations on the word."""
-    return _total(hits)
+    return hits.groupby("word")["duration"].sum()
 
 
 @from_fixations()
@@ -91,13 +91,13 @@ def fixation_count(hits: pd.DataFrame) -> pd.Series:
 @from_fixations()
 def first_run(hits: pd.DataFrame) -> pd.Series:
     """The first unbroken series of fixations on the word, even if not in first pass."""
-    return _total(hits[hits["run"] == 1])
+    return _total(hits, hits["run"] == 1)
 
 
 @from_fixations()
 def second_run(hits: pd.DataFrame) -> pd.Series:
     """The second unbroken series of fixations on the word."""
-    return _total(hits[hits["run"] == 2])
+    return _total(hits, hits["run"] == 2)
 
 
 @from_fixations()
@@ -169,15 +169,16 @@ def measures_from_hits(
     on_word = hits.groupby("word")
     opens_run = on_word["fixation"].diff() != 1
     hits = hits.assign(nth=on_word.cumcount() + 1, run=opens_run.groupby(hits["word"]).cumsum())
-    hits = hits.join(words.filter(BOUNDS).filter(optional_columns(own)), on="word")
+    for edge in words.filter(BOUNDS).filter(optional_columns(own)):
+        hits[edge] = hits["word"].map(words[edge])
 
     table = pd.DataFrame(index=words.index)
     for definition, needed in FROM_FIXATIONS.items():
         if set(needed) <= set(hits):
-            table[definition.__name__] = _for_each_word(
-                definition.__name__, definition(hits[[*BASIC, *needed]])
-            )
-    table = add_first_pass(table.fillna({one.name: one.if_unfixated for one in DECLARED}))
+            name = definition.__name__
+            values = _for_each_word(name, definition(hits[[*BASIC, *needed]]))
+            table[name] = values.reindex(words.index, fill_value=MEASURES[name].if_unfixated)
+    table = add_first_pass(table)
     for name, definition in own.items():
         if name in [*MEASURES, *READING_KEY, "word"]:
             raise GazeError(f"We already have a column called {name!r}. Choose another name.")
@@ -227,7 +228,7 @@ def _without_removed(
 
 
 def _columns_lacking(readings: pd.DataFrame, name: str) -> list[str]:
-    """Data Viewer's columns that the measure follows from, and that the readings lack."""
+    """The columns that the measure needs and the table lacks, under Data Viewer's names."""
     sources = {definition.__name__: needed for definition, needed in FROM_MEASURES.items()}
     if name not in sources:
         return [] if name in readings else [MEASURES[name].data_viewer or _fixations_for(name)]
@@ -254,12 +255,13 @@ def _for_each_word(name: str, values: pd.Series) -> pd.Series:
 
 
 def _without_skipped(readings: pd.DataFrame) -> pd.DataFrame:
+    is_skipped = readings["skipped"] == 1
     first_pass = readings.filter([measure.name for measure in DECLARED if measure.of_first_pass])
-    return readings.assign(**first_pass.mask(readings["skipped"] == 1, axis="index"))
+    return readings.assign(**{name: first_pass[name].mask(is_skipped) for name in first_pass})
 
 
-def _total(hits: pd.DataFrame) -> pd.Series:
-    return hits.groupby("word")["duration"].sum()
+def _total(hits: pd.DataFrame, is_counted: pd.Series) -> pd.Series:
+    return hits[["word", "duration"]][is_counted].groupby("word")["duration"].sum()
 
 
 def _visits(hits: pd.DataFrame) -> pd.Series:
