@@ -167,20 +167,16 @@ def compute_measures(
         raise GazeError(f"The column {duration!r} has a negative duration.")
     rows["areas"] = rows.pop("position").astype("Int64").astype(str).fillna("").astype("category")
 
-    optional = optional_columns(measures)
-    rows = rows.join(
-        fixations.filter(optional)
-        .drop(columns=[*BOUNDS, *rows], errors="ignore")
-        .set_axis(rows.index)
-    )
-
     log = Log(echo=True)
     areas = None
     if words is not None:
         areas = _under_our_names(words, names).astype({"position": "int64"})
         areas = areas.assign(word="").join(words.filter(BOUNDS).set_axis(areas.index))
         areas = fixated_lists(areas, rows, log)
-    readings, _ = readings_from_fixations(in_time_order(rows), areas, log, Measuring(own=measures))
+    # These columns are added after sorting, because only the argument `start` may set the order.
+    optional = fixations.filter(optional_columns(measures)).set_axis(rows.index)
+    rows = in_time_order(rows).join(optional.drop(columns=[*BOUNDS, *rows], errors="ignore"))
+    readings, _ = readings_from_fixations(rows, areas, log, Measuring(own=measures))
     computed = readings.filter([*MEASURES, *measures])
     if words is None:
         described = readings[list(names)].rename(columns=names)

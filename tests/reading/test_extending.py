@@ -106,3 +106,12 @@ def test_a_built_in_measure_with_a_slip_is_refused(monkeypatch):
     monkeypatch.setitem(measures.FROM_FIXATIONS, ffd, ())
     with pytest.raises(analysis.GazeError, match="one value for each `word`"):
         analysis.compute_measures(pd.DataFrame(FIXATIONS).assign(participant="a"), position="area")
+
+
+def test_a_users_function_does_not_change_the_order_of_the_fixations():
+    """The rows are in time order, and the column `start` means something else."""
+    fixations = pd.DataFrame(FIXATIONS).assign(participant="a", start=[5, 4, 3, 2, 1])
+    own = {"first_start": lambda hits: hits.groupby("word")["start"].first()}
+    table = analysis.compute_measures(fixations, position="area", measures=own)
+    assert table["skipped"].tolist() == [0, 0, 1, 0]
+    assert table["first_start"].tolist() == [5, 4, 1, 2]
