@@ -27,7 +27,7 @@ from analysis.reading.conventions import has_single_as_second
 from analysis.reading.files import files_at, log_unread, read_sheet, sheets_of, table_files
 from analysis.reading.loader import load
 from analysis.reading.naming import FileReader, Wanted
-from analysis.reading.options import Long, Source
+from analysis.reading.options import Long
 from analysis.report.templating import render
 from analysis.study.sections import Data
 
@@ -123,7 +123,7 @@ def _sort_files(data: Data, log: Log) -> Data:
     other tables have measures for more trials, those tables are the data, and the fixation reports
     are used only to draw scanpaths.
     """
-    reader = FileReader(Source(columns=data.columns, encoding=data.encoding))
+    reader = FileReader(data.without_rules)
     paths = [Path(name) for name in data.files]
     files_of: dict[Kind | None, list[str]] = defaultdict(list)
     has_areas = bool(data.areas or data.texts)

@@ -25,18 +25,18 @@ def join_and_recode(
     log: Log,
     done: Collection[str] = (),
 ) -> Rows:
-    """Add the side tables, and turn each condition code that is not `done` into its factors.
+    """Add the side tables, and turn condition codes into factors.
 
-    If the data and a side table have the same code, its factors also match their rows.
+    `done` lists the columns that were recoded earlier. If the data and a side table both have a
+    code, their rows are also matched on the factors of that code.
     """
     own = {name: codes for name, codes in source.recode.items() if name in [*rows.given, *done]}
+    of_sides = {name: codes for name, codes in source.recode.items() if name not in own}
     rows = _recoded(rows, {name: own[name] for name in own if name not in done}, log)
     for name, side in sides.items():
         side = replace(_with_factors(side, own), given=side.given.filter(source.columns_named))
         rows = joined(rows, side, name, [*factors, *factors_made(own)], log)
-    return _recoded(
-        rows, {name: source.recode[name] for name in source.recode if name not in own}, log
-    )
+    return _recoded(rows, of_sides, log)
 
 
 def joined(rows: Rows, side: Rows, name: str, factors: Sequence[str], log: Log) -> Rows:
@@ -60,8 +60,20 @@ def joined(rows: Rows, side: Rows, name: str, factors: Sequence[str], log: Log) 
     if _keys(once, key).has_duplicates:
         once = _without_repeats(once, given, key, name)
         others = others[[]]
-    places = _keys(once, key).get_indexer(_keys(table, key))
-    _log_matches(table, added, places >= 0, key, name, log)
+    wanted = _keys(table, key)
+    places = _keys(once, key).get_indexer(wanted)
+    is_found = places >= 0
+    if not is_found.any():
+        raise GazeError(
+            f"No row of {name} matches the data on {listed(key)}. The first row of that table has "
+            f"{name_row(added, key)}, and the first row of the data has {name_row(table, key)}. "
+            "Use the same ids in both."
+        )
+    if unused := (~_keys(added, key).isin(wanted)).sum():
+        # The answers to fillers still count for a reader's accuracy, so the scope is limited.
+        reason = f"in {name}, but not in the data"
+        log.exclude(unused, of=len(added), unit="row", reason=reason, scope="the joined table")
+    log.aside(f"{name} was joined on {listed(key)}, to {_share(table, is_found, key)}.")
     if lost := list(side.others.columns.difference(others.columns)):
         log.aside(
             f"These columns of {name} were not joined, because the data has them too or because "
@@ -83,7 +95,7 @@ def joined(rows: Rows, side: Rows, name: str, factors: Sequence[str], log: Log) 
 def _without_repeats(
     side: pd.DataFrame, given: pd.DataFrame, key: list[str], name: str
 ) -> pd.DataFrame:
-    """An id may repeat, as with several answers to one text, if no column that we use differs."""
+    """Keep one row for each id. Refuse repeated ids whose rows differ in a column that we use."""
     used = pd.concat([side, given.reindex(side.index)], axis="columns", ignore_index=True)
     once = side[~used.duplicated()]
     repeated = once[_keys(once, key).duplicated()]
@@ -93,26 +105,6 @@ def _without_repeats(
             "that sets them apart under data.columns."
         )
     return once
-
-
-def _log_matches(
-    table: pd.DataFrame,
-    side: pd.DataFrame,
-    is_found: np.ndarray,
-    key: list[str],
-    name: str,
-    log: Log,
-) -> None:
-    if not is_found.any():
-        raise GazeError(
-            f"No row of {name} matches the data on {listed(key)}. Its first row has "
-            f"{name_row(side, key)}, and the data's has {name_row(table, key)}. Use the same ids."
-        )
-    if unused := (~_keys(side, key).isin(_keys(table, key))).sum():
-        # The answers to fillers still count for a reader's accuracy, so the scope is limited.
-        reason = f"in {name}, but not in the data"
-        log.exclude(unused, of=len(side), unit="row", reason=reason, scope="the joined table")
-    log.aside(f"{name} was joined on {listed(key)}, to {_share(table, is_found, key)}.")
 
 
 def _with_factors(rows: Rows, recodes: Recodes) -> Rows:

@@ -111,7 +111,7 @@ class Files:
 
     @property
     def sides_to_join_first(self) -> dict[str, Rows]:
-        """The side tables that can be joined at once. Fixations have no words to match yet."""
+        """The side tables to join before measuring. A table of words is joined after measuring."""
         if self.rows.kind != "fixations":
             return self.sides
         ids = set(self.rows.table)
@@ -140,7 +140,7 @@ def load(source: Source, wanted: Wanted, log: Log, own: Mapping[str, Definition]
 
 
 def ready_for_analysis(recording: Recording, source: Source, log: Log) -> pd.DataFrame:
-    """The recording's table without lost trials, and with the words near a blink marked."""
+    """Leave out the lost trials, and mark the words that lie near a blink."""
     readings = recording.table
     lacks_rows = recording.skipping_doubt == ALL_FIXATED and has_gaps(readings)
     needs_rows = source.unfixated == "zero" or (readings["text"] == "").any()
@@ -149,7 +149,7 @@ def ready_for_analysis(recording: Recording, source: Source, log: Log) -> pd.Dat
             "Only the fixated words are listed. Give fixation reports with their interest areas "
             "(--areas, or data.areas in the study file), or a table with a row for every word."
         )
-    if readings.filter(MEASURES).columns.empty:  # It has only the user's own outcomes.
+    if readings.filter(MEASURES).columns.empty:  # The table has only the user's own outcomes.
         readings = readings.assign(skipped=np.nan)
     else:
         readings = without_lost_trials(readings, log)
@@ -164,7 +164,7 @@ def ready_for_analysis(recording: Recording, source: Source, log: Log) -> pd.Dat
 
 
 def with_others(table: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
-    """Add the files' other columns. One whose name the table has becomes `NAME_given`."""
+    """Add the files' other columns. A column whose name is taken becomes `NAME_given`."""
     if others.columns.empty:
         return table
     return table.join(others.rename(columns={name: f"{name}_given" for name in table}))
@@ -189,7 +189,7 @@ def _read(reader: FileReader) -> Files:
 
 
 def _rules_for(rows: Rows, source: Source) -> dict[str, Rule]:
-    """The `keep` rules that apply to these rows. For fixations, other rules wait for the words."""
+    """The `keep` rules to apply before measuring. Rules on words are applied after measuring."""
     if rows.kind != "fixations":
         return source.keep
     return {name: rule for name, rule in source.keep.items() if name in rows.given}
@@ -205,7 +205,7 @@ def _listed_areas(files: Files, source: Source, log: Log) -> Rows | None:
 
 
 def _with_missing_ids(rows: Rows, wanted: Wanted) -> tuple[Rows, list[str]]:
-    """Fill in the trial, position and word of a table of measures, and say which it lacked."""
+    """Fill in the trial, position and word of a table of measures, and list those filled in."""
     if rows.kind != "readings":
         return rows, []
     made_up = [name for name in ("trial", "position", "word") if name not in rows.table]
@@ -257,7 +257,7 @@ def _measured(
 
 
 def _with_columns_of_files(words: pd.DataFrame, fixations: Rows, areas: Rows | None) -> Rows:
-    """Give each measured word the files' own columns: those of its area, and of its trial."""
+    """Add the files' own columns to each measured word, from the word's area and its trial."""
     areas = areas or Rows(pd.DataFrame())
 
     def for_each_word(frame: pd.DataFrame, link: str) -> pd.DataFrame:
@@ -341,11 +341,9 @@ def _refuse_missing_columns(files: Files, reader: FileReader) -> None:
         if name not in [*found, "word_number"]:
             advice = how_to_map(name, header, reader.mapped)
             raise GazeError(f"The data has no column for {name}. {advice}")
-    # A rule under `keep` may also name a column that we compute.
-    named = [
-        name for name in source.columns_named if name not in source.keep.keys() - source.recode
-    ]
-    for name in [*named, *filter(None, [source.accuracy])]:
+    # The columns of `keep` are checked later, because a rule may name a column that we compute.
+    blinks = source.clean.blinks.column if source.clean.blinks else None
+    for name in filter(None, [*source.recode, blinks, source.accuracy]):
         if not any(name in rows.given for rows in files.tables):
             raise GazeError(f"The data has no column {name!r}. {did_you_mean(name, header)}")
     require(map(squash, header), map(squash, source.missing))
@@ -357,7 +355,7 @@ def _refuse_settings_of_other_kinds(rows: Rows, source: Source, wanted: Wanted) 
     if rows.kind != "fixations" and any(of_fixations):
         raise GazeError(
             "Areas, texts, a segmentation, and limits on or merging of fixations need "
-            f"fixation reports, but these are {rows.kind}. Remove those settings."
+            "fixation reports, but these files hold measures. Remove those settings."
         )
     if rows.kind == "words" and (clean != Clean() or wanted.outcomes):
         raise GazeError(

@@ -214,6 +214,11 @@ class Source(Settings):
     surprisal_unit: Literal["bits", "nats"] = "bits"
 
     @property
+    def without_rules(self) -> "Source":
+        """Only the column names and the encoding, for reading a further file of the same study."""
+        return Source(columns=self.columns, encoding=self.encoding)
+
+    @property
     def columns_named(self) -> list[str]:
         """The columns of the files that `recode`, `keep` and `clean.blinks` refer to."""
         blinks = [self.clean.blinks.column] if self.clean.blinks else []

@@ -79,7 +79,7 @@ def read_segmentation(source: Source, log: Log) -> Segmentation | None:
         return None
     path = _file(source.segmentation)
     usual = source.columns.get("word_number", WORD_NUMBERS)
-    plain = Source(columns=source.columns, encoding=source.encoding)
+    plain = source.without_rules
     request = FileReader(plain).request
     request = replace(request, known=[*request.known, *usual])
     headers = [sheet.names for sheet in sheets_of(path, request)]

@@ -22,7 +22,6 @@ from analysis.core.schema import MEASURES, TRIAL
 from analysis.reading.columns import BOUNDS
 from analysis.reading.fixations import in_time_order, of_one_eye
 from analysis.reading.naming import FileReader
-from analysis.reading.options import Source
 from analysis.report.labels import measure_label, row_label
 from analysis.report.plots import BLUE, GREY, ORANGE, WIDTH, new_figure
 from analysis.study.experiment import Experiment
@@ -124,7 +123,7 @@ def excerpt_scanpath(experiment: Experiment) -> Scanpath | None:
     fixations = experiment.fixations
     data = experiment.data.located(experiment.study.folder)
     if data.scanpaths:
-        reader = FileReader(Source(columns=data.columns, encoding=data.encoding))
+        reader = FileReader(data.without_rules)
         export = reader.read_files(data.scanpaths)["data"]
         if export.kind != "fixations":
             raise GazeError(

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 
 from analysis.cache import library_versions, package_hash
-from analysis.paths import PACKAGE
 from analysis.report.building.kernel import read_notebook
 from analysis.report.methods import UNFIXATED
 from analysis.study.experiment import Experiment
@@ -71,8 +71,11 @@ def provenance_of(study: Study, exact: bool) -> Provenance:
 @cache
 def _own_code() -> list[str]:
     """Return hashes of the code and templates, which can change without a new version number."""
-    templates = b"".join(file.read_bytes() for file in sorted(PACKAGE.glob("report/templates/*")))
-    return [sha256(templates).hexdigest(), *map(package_hash, ["analysis", *plugin_packages()])]
+    packages = ["analysis", *plugin_packages()]
+    folders = [Path(str(files(package))) for package in packages]
+    templates = [file for folder in folders for file in sorted(folder.rglob("templates/*"))]
+    content = b"".join(file.read_bytes() for file in templates)
+    return [sha256(content).hexdigest(), *map(package_hash, packages)]
 
 
 def _settings(exact: bool) -> str:
