@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy.stats import bootstrap, rankdata
+from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import r2_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -193,7 +194,9 @@ def held_out_predictions(
     matrix = encode(features, interactions)
     if embeddings is not None:
         matrix = np.hstack([matrix, embeddings])
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    # Without this setting, the multilayer perceptron checks its input again in every epoch.
+    unchecked = config_context(skip_parameter_validation=True)
+    with unchecked, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return cross_val_predict(estimator(**settings), matrix, target, cv=PredefinedSplit(folds))
 
 

@@ -101,6 +101,7 @@ REPEATABLE: dict[str, dict[str, Any]] = {
         "random_seed": SEED,
         "thread_count": 1,
         "verbose": False,
+        "metric_period": 1000,
         "allow_writing_files": False,
     },
     "lgb": {"random_state": SEED, "n_jobs": 1, "verbose": -1, "force_col_wise": True},

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -122,18 +123,19 @@ def _add_part(document: Document, table: PlainTable, part: Part) -> None:
     grid.autofit = False
     for column, width in zip(grid.columns, part.values(), strict=True):
         column.width = Pt((width + GAP) * FONT_POINTS)
-    # Looking up a style by name takes a millisecond, which is too slow to do for every cell.
-    styles = {
-        column: document.styles[NUMBER_STYLE if table.is_number[column] else TEXT_STYLE].style_id
-        for column in part
-    }
+
+    # Copying one formatted row is much faster than making each row with python-docx.
+    blank = grid.add_row()
+    blank._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))  # Keep the row on one page.
+    for cell, column in zip(blank.cells, part, strict=True):
+        cell.paragraphs[0].style = NUMBER_STYLE if table.is_number[column] else TEXT_STYLE
+        cell.paragraphs[0].add_run()
+    grid._tbl.remove(blank._tr)
     for row in [table.headings, *table.rows]:
-        line = grid.add_row()
-        line._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))  # Keep the row on one page.
-        for cell, column in zip(line.cells, part, strict=True):
-            paragraph = cell.paragraphs[0]
-            paragraph.add_run(_printable(row[column]))
-            paragraph._p.style = styles[column]
+        line = deepcopy(blank._tr)
+        for run, column in zip(line.xpath(".//w:r"), part, strict=True):
+            run.text = _printable(row[column])
+        grid._tbl.append(line)
     grid.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # Repeat on every page.
 
 
