@@ -4,7 +4,7 @@ This module also encodes features as a matrix, and computes bootstrap intervals 
 """
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
@@ -263,10 +263,22 @@ def over_sentences(
     totals = np.bincount(sentence_of_row, weights=values)
     sizes = np.bincount(sentence_of_row, weights=per)
 
+    def ratio(drawn: np.ndarray, axis: int) -> np.ndarray:
+        return totals[drawn].sum(axis) / sizes[drawn].sum(axis)
+
+    return resample_sentences(ratio, len(sizes), DRAWS)
+
+
+def resample_sentences(statistic: Callable[..., Any], count: int, draws: int) -> dict[str, Any]:
+    """Return the `se` and the 95% percentile interval, from `low` to `high`, of a statistic.
+
+    `statistic` gets the numbers of the drawn sentences, which are below `count`. If it has the
+    argument `axis`, it gets several resamples at once.
+    """
     result = bootstrap(
-        (np.arange(len(sizes)),),
-        lambda drawn, axis: totals[drawn].sum(axis) / sizes[drawn].sum(axis),
-        n_resamples=DRAWS,
+        (np.arange(count),),
+        statistic,
+        n_resamples=draws,
         batch=BATCH,
         method="percentile",
         random_state=np.random.default_rng(SEED),

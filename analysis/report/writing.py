@@ -3,7 +3,6 @@
 In CSV and TSV files, text that a spreadsheet would run as a formula is escaped.
 """
 
-import csv
 import re
 from collections.abc import Callable
 from functools import partial
@@ -43,12 +42,11 @@ def name_for_edits(path: Path) -> Path:
 def _write_delimited(table: pd.DataFrame, path: Path, separator: str) -> None:
     """Write delimited text. Text that looks like a formula gets a leading apostrophe."""
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter=separator, lineterminator="\n")
-        writer.writerow(map(_as_text, table.columns))
+        file.write(separator.join(_cell(name, separator) for name in table) + "\n")
         for start in range(0, len(table), ROWS_AT_ONCE):
             part = table.iloc[start : start + ROWS_AT_ONCE]
-            columns = [_cells(column) for _, column in part.items()]
-            writer.writerows(zip(*columns, strict=True))
+            columns = [_cells(column, separator) for _, column in part.items()]
+            file.write("\n".join(map(separator.join, zip(*columns, strict=True))) + "\n")
 
 
 def _write_parquet(table: pd.DataFrame, path: Path) -> None:
@@ -56,23 +54,25 @@ def _write_parquet(table: pd.DataFrame, path: Path) -> None:
     table.astype(dict.fromkeys(mixed, str)).to_parquet(path, index=False)
 
 
-def _cells(column: pd.Series) -> list[str]:
+def _cells(column: pd.Series, separator: str) -> list[str]:
     """Return the column's values as text.
 
     Each distinct value is formatted only once, which is several times faster than `to_csv`.
     """
     codes, values = pd.factorize(column)
-    texts = [_as_text(value) for value in values.tolist()]
+    texts = [_cell(value, separator) for value in values.tolist()]
     texts.append("")  # A missing value has the code -1.
     return np.array(texts, dtype=object)[codes].tolist()
 
 
-def _as_text(value: Any) -> str:
+def _cell(value: Any, separator: str) -> str:
     if isinstance(value, float):
         return f"{value:.12g}"
-    if isinstance(value, str) and re.fullmatch(FORMULA, value, re.DOTALL):
-        return f"'{value}"
-    return str(value)
+    text = str(value)
+    if isinstance(value, str) and re.fullmatch(FORMULA, text, re.DOTALL):
+        text = f"'{text}"
+    needs_quotes = any(character in text for character in (separator, '"', "\n", "\r"))
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
 
 WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {

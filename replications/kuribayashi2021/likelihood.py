@@ -13,6 +13,7 @@ from scipy import stats
 
 from analysis.core.frames import Columns, Labels, as_list, split
 from analysis.core.schema import ONLY_GROUP, surprisal_columns
+from analysis.prediction.problem import Folds
 
 FOLDS = 10
 FLIPS = 9999
@@ -35,9 +36,7 @@ def held_out_log_likelihood(
     the other folds. If any held-out error is much larger than the range of `y`, the fit has failed
     and all densities are NaN. `y` may have several columns, one for each response.
     """
-    sentence_numbers = pd.factorize(sentences, sort=True)[0]
-    shuffled = np.random.default_rng(seed).permutation(sentence_numbers.max() + 1)
-    folds = shuffled[sentence_numbers] % FOLDS
+    folds = Folds("sentences", FOLDS, seed).assign(sentences)
     with_intercept = np.column_stack([np.ones(len(y)), matrix])
     density = np.empty(y.shape)
     for fold in np.unique(folds):
@@ -55,7 +54,8 @@ def sign_flip_p(gain: np.ndarray, sentences: pd.Series) -> Any:
     """Return the one-sided p-value for a gain above zero, from a permutation test.
 
     The test flips the signs of whole sentences' gains. The p-value is NaN if any gain is NaN. If
-    `gain` has several columns, the result has a p-value for each column.
+    `gain` has several columns, the result has a p-value for each column. SciPy's
+    `permutation_test` is 70 times slower for many columns, which the simulation of power needs.
     """
     if np.isnan(gain).any():
         return np.nan

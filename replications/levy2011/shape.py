@@ -10,6 +10,7 @@ from sklearn.preprocessing import SplineTransformer
 from analysis.cache import stored
 from analysis.core.frames import ALPHA, Columns, stack
 from analysis.core.matrix import model_matrix
+from analysis.prediction.cross_validation import resample_sentences
 from replications.kuribayashi2021.likelihood import (
     LEXICAL,
     Cell,
@@ -96,7 +97,7 @@ def _spline_against_line(
         "p": sign_flip_p(gain, sentences),
         "power": _power_against_square(straight, curved, y, sentences, seed),
     }
-    curve = _spline_curve(surprisal, spline, _resampled_fits(curved, y, sentences), slope)
+    curve = _spline_curve(surprisal, spline, _products_by_sentence(curved, y, sentences), slope)
     return pd.DataFrame([test]), curve
 
 
@@ -129,18 +130,27 @@ def _lowest_perplexity(cell: Cell) -> str:
 
 
 def _spline_curve(
-    surprisal: np.ndarray, spline: SplineTransformer, fits: np.ndarray, slope: float
+    surprisal: np.ndarray, spline: SplineTransformer, products: np.ndarray, slope: float
 ) -> pd.DataFrame:
     """Return the spline, its band and the line, relative to their values at median surprisal."""
     grid = np.linspace(surprisal.min(), surprisal.max(), CURVE_POINTS)
     median = np.median(surprisal)
     basis = spline.transform(grid[:, None]) - spline.transform([[median]])
-    spline_coefficients = fits[:, : basis.shape[1]]
-    effect, *resampled = spline_coefficients @ basis.T
-    low, high = np.quantile(resampled, [0.025, 0.975], axis=0)
-    line = slope * (grid - median)
+
+    def curve(sentences: np.ndarray) -> np.ndarray:
+        sums = products[sentences].sum(axis=0)
+        coefficients = np.linalg.pinv(sums[:, :-1], hermitian=True, rtol=1e-11) @ sums[:, -1]
+        return basis @ coefficients[: basis.shape[1]]
+
+    band = resample_sentences(curve, len(products), BAND_DRAWS)
     return pd.DataFrame(
-        {"surprisal": grid, "effect": effect, "low": low, "high": high, "line": line}
+        {
+            "surprisal": grid,
+            "effect": curve(np.arange(len(products))),
+            "low": band["low"],
+            "high": band["high"],
+            "line": slope * (grid - median),
+        }
     )
 
 
@@ -154,17 +164,8 @@ def _lexical_splines(values: pd.DataFrame) -> np.ndarray:
     return np.hstack([SplineTransformer(3, include_bias=False).fit_transform(bulk), values])
 
 
-def _resampled_fits(matrix: np.ndarray, y: np.ndarray, sentences: pd.Series) -> np.ndarray:
-    """Return the coefficients for the original data, and then for each resample of sentences."""
-    # X'X and X'y are computed once for each sentence. A resample needs only their weighted sums.
-    cross_products = []
-    for rows in sentences.groupby(sentences.to_numpy()).indices.values():
-        cross_products.append(matrix[rows].T @ np.column_stack([matrix[rows], y[rows]]))
-    count = len(cross_products)
-    times_drawn = np.random.default_rng(0).multinomial(count, np.ones(count) / count, BAND_DRAWS)
-    weights = np.vstack([np.ones(count), times_drawn])
-    sums = np.tensordot(weights, np.array(cross_products), axes=1)
-    xtx = sums[..., :-1]
-    xty = sums[..., -1:]
-    coefficients = np.linalg.pinv(xtx, hermitian=True, rtol=1e-11) @ xty
-    return coefficients[..., 0]
+def _products_by_sentence(matrix: np.ndarray, y: np.ndarray, sentences: pd.Series) -> np.ndarray:
+    """Return X'[X y] for each sentence. A fit to any sample of sentences needs only their sum."""
+    both = np.column_stack([matrix, y])
+    rows_of_sentences = sentences.groupby(sentences.to_numpy()).indices.values()
+    return np.array([matrix[rows].T @ both[rows] for rows in rows_of_sentences])
