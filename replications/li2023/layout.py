@@ -14,8 +14,7 @@ from replications.li2023.markov import AMPLE_ROOM, ENDINGS, LINES, LayoutChain, 
 LINE_WIDTHS = range(15, 61)  # The line widths that are tried, in characters.
 NEIGHBOUR = 3  # Each width is compared with the widths this many characters shorter and longer.
 
-# More rounds move single words, but do not lower the error on held-out sentences.
-ROUNDS = 6
+ROUNDS = 14
 # The starting value, in SDs, for the effects of line edges, paragraph ends and page ends.
 FIRST_EFFECT = -0.7
 RIDGE_PENALTY = 10
