@@ -1,6 +1,8 @@
 """Locate bundled files, downloads and cached results, in a checkout or an installed package."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -40,6 +42,21 @@ def mirror_folder() -> Path:
     """Return the folder that is searched for a public file before the file is downloaded."""
     default = (bundled() if IN_CHECKOUT else Path.cwd()).parent / "shared" / "data"
     return Path(os.environ.get("GAZE_ANALYSIS_MIRROR") or default).resolve()
+
+
+@contextmanager
+def environment(**variables: str | None) -> Iterator[None]:
+    """Set environment variables temporarily, for this process and the kernels that it starts.
+
+    A variable whose value is None is left unchanged.
+    """
+    before = dict(os.environ)
+    os.environ.update({name: value for name, value in variables.items() if value is not None})
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
 
 
 def _users_cache() -> Path:

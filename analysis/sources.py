@@ -5,11 +5,15 @@ mirror folder. If neither has it, it is downloaded from a fixed commit on GitHub
 """
 
 import csv
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
+from uuid import uuid4
 
 import pooch
+import requests
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from analysis.core.errors import DataUnavailable, GazeError, did_you_mean, listed
 from analysis.paths import bundled, downloads_folder, mirror_folder
@@ -17,6 +21,9 @@ from analysis.paths import bundled, downloads_folder, mirror_folder
 PUBLIC = "public:"
 GITHUB = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 20
+ATTEMPTS = 4
+BUSY = (408, 429, 500, 502, 503, 504)  # The HTTP statuses of faults that usually pass.
+USE_A_MIRROR = "name a folder that holds a good copy with --mirror or GAZE_ANALYSIS_MIRROR"
 
 
 @dataclass(frozen=True)
@@ -98,18 +105,57 @@ def _registry() -> dict[str, dict[str, str]]:
 
 def _download(wanted: PublicFile) -> Path:
     path = downloads_folder() / wanted.file
-    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
-    pooch.get_logger().setLevel("WARNING")
+    unfinished = path.with_name(f".{uuid4().hex}")
     try:
-        pooch.retrieve(wanted.url, wanted.sha256, path.name, path.parent, downloader=downloader)
-    except ValueError as error:
-        raise GazeError(
-            f"{wanted.url} has the wrong SHA-256 checksum, so the download was discarded. Try "
-            "again, or pass --mirror with a folder that holds a good copy."
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _transfer(wanted.url, unfinished)
+        if pooch.file_hash(str(unfinished)) != wanted.sha256:
+            raise GazeError(
+                f"{wanted.url} has the wrong SHA-256 checksum, so the download was discarded. Try "
+                f"again, or {USE_A_MIRROR}."
+            )
+        return unfinished.replace(path)
+    except requests.RequestException as error:
+        raise DataUnavailable(
+            f"{wanted.file} could not be downloaded from {wanted.url}. {_advice(error)}, or "
+            f"{USE_A_MIRROR}."
         ) from error
     except OSError as error:
-        raise DataUnavailable(
-            f"{wanted.file} could not be downloaded from {wanted.url} ({type(error).__name__}). "
-            "Connect to the internet, or pass --mirror with a folder that holds it."
+        raise GazeError(
+            f"{wanted.file} cannot be saved in {path.parent} ({error.strerror}). Set "
+            "GAZE_ANALYSIS_DATA to a folder that you can write to."
         ) from error
-    return path
+    finally:
+        with suppress(OSError):
+            unfinished.unlink()
+
+
+def _status(error: BaseException) -> int | None:
+    """Return the HTTP status with which the server refused, if it did."""
+    return getattr(getattr(error, "response", None), "status_code", None)
+
+
+def _may_pass(error: BaseException) -> bool:
+    """Return whether another attempt could succeed."""
+    return isinstance(error, requests.RequestException) and _status(error) in (None, *BUSY)
+
+
+@retry(
+    retry=retry_if_exception(_may_pass),
+    stop=stop_after_attempt(ATTEMPTS),
+    wait=wait_exponential(),  # 1, 2 and 4 seconds.
+    reraise=True,
+)
+def _transfer(url: str, path: Path) -> None:
+    pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)(url, str(path), None)
+
+
+def _advice(error: requests.RequestException) -> str:
+    status = _status(error)
+    if status in BUSY:
+        return f"The server is busy or limits downloads (HTTP {status}). Try again later"
+    if status:
+        return f"The server does not offer this file (HTTP {status}). Update this package"
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return "The transfer was cut off. Try again"
+    return "The server could not be reached. Connect to the internet"

@@ -37,9 +37,8 @@ def run(folder: Path) -> None:
         fixations, areas = simulate_exports(trials=count // FIXATIONS_PER_TRIAL)
         fixations.to_csv(folder / "fixations.tsv", sep="\t", index=False)
         areas.to_csv(folder / "areas.tsv", sep="\t", index=False)
-        cost = command(
-            "measures", folder / "fixations.tsv", "--areas", folder / "areas.tsv", "-o", out
-        )
+        inputs = [folder / "fixations.tsv", "--areas", folder / "areas.tsv"]
+        cost = command("measures", *inputs, "--keep-strays", "-o", out)  # As eyekit keeps them.
         print(f"measures, {count:,} fixations: {cost}")
     if not find_spec("eyekit"):
         print("  eyekit is not installed")

@@ -11,6 +11,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from analysis.core.errors import GazeError
+from analysis.paths import environment
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,7 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return resolve_name(f"analysis.cli.{arguments.command}")(arguments)
+        with environment(GAZE_ANALYSIS_MIRROR=vars(arguments).get("mirror")):
+            return resolve_name(f"analysis.cli.{arguments.command}")(arguments)
     except (GazeError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2
@@ -163,7 +165,7 @@ def _of_building(command: ArgumentParser) -> None:
         help="the number of models to fit in parallel (default: one per core)",
     )
     add("--scheduler", metavar="ADDRESS", help="fit the models on this Dask cluster")
-    add("--mirror", type=_folder, metavar="DIR", help="a folder with copies of the public data")
+    _mirror(command)
 
 
 def _of_files(command: ArgumentParser) -> None:
@@ -201,10 +203,21 @@ def _of_exports(command: ArgumentParser) -> None:
         metavar="FILE",
         help="merge characters into the words that this file gives",
     )
+    add(
+        "--missing",
+        type=_codes,
+        **_repeatable("COLUMN=CODES", "the codes for a missing value, as in GD=9999,-99"),
+    )
+    add(
+        "--keep-strays",
+        action="store_true",
+        help="keep the fixations that come before reading starts, as Data Viewer does",
+    )
 
 
 def _of_one_text(command: ArgumentParser) -> None:
     _of_files(command)
+    _mirror(command)
     add = command.add_argument
     add("file", metavar="FILE", help="running text, CoNLL-U, or a table with a row for each word")
     add(
@@ -215,6 +228,11 @@ def _of_one_text(command: ArgumentParser) -> None:
     add(
         "--factor", **_repeatable("COLUMN", "a column that distinguishes versions of the same text")
     )
+
+
+def _mirror(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--mirror", type=_folder, metavar="DIR", help="a folder with copies of the public data")
 
 
 def _repeatable(metavar: str, meaning: str) -> dict[str, Any]:
@@ -231,6 +249,13 @@ def _mapping(text: str) -> tuple[str, list[str]]:
     if not (name and columns):
         raise ArgumentTypeError(f"{text!r} is not of the form NAME=COLUMN or NAME=COLUMN+COLUMN")
     return name, columns.split("+")
+
+
+def _codes(text: str) -> tuple[str, list[str]]:
+    column, sign, codes = text.partition("=")
+    if not (column and sign):
+        raise ArgumentTypeError(f"{text!r} is not of the form COLUMN=CODE or COLUMN=CODE,CODE")
+    return column, codes.split(",") if codes else []
 
 
 def _positive(text: str) -> str:

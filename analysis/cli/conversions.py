@@ -18,12 +18,13 @@ from analysis.core import normalize as normalization
 from analysis.core.errors import GazeError, listed
 from analysis.core.log import Log
 from analysis.core.schema import MEASURES, TRIAL
-from analysis.reading.cells import refuse_twins
 from analysis.reading.columns import BOUNDS, USUAL_FACTORS, free_name
 from analysis.reading.files import is_our_page, sheets_of, table_files
 from analysis.reading.formats import Request
+from analysis.reading.ids import refuse_twins
 from analysis.reading.loader import NO_FIRST_PASS, load, ready_for_analysis
 from analysis.reading.naming import Wanted
+from analysis.reading.options import Clean
 from analysis.report.writing import WRITERS, write_table
 from analysis.study.sections import Annotate, Data
 
@@ -79,7 +80,7 @@ def normalize(arguments: Namespace) -> int:
     check_table(arguments.output, "normalize", _exports(arguments))
     data = _data(arguments)
     factors: dict[str, list[str]] = {name: [] for name in _factors(arguments)}
-    wanted = Wanted(factors, others="experimenter's", drop_strays=True)
+    wanted = Wanted(factors, others="experimenter's")
     recording = load(data, wanted, log)
     if not recording.has_readers:
         raise GazeError(
@@ -230,6 +231,8 @@ def _data(arguments: Namespace) -> Data:
         segmentation=arguments.segmentation,
         columns=dict(arguments.column),
         encoding=arguments.encoding,
+        missing=dict(arguments.missing),
+        clean=Clean(keep_strays=arguments.keep_strays),
     )
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.core.errors import GazeError
 from analysis.core.frames import squash
 from analysis.core.log import Log
+from analysis.core.schema import bare
 from analysis.reading.cells import Cells, read_text
 from analysis.reading.columns import KEYS, KNOWN, Mapped, find_columns, how_to_map
 from analysis.reading.files import note_encoding, read_table
@@ -16,9 +17,10 @@ from analysis.reading.formats import table_suffixes
 from analysis.text.predictors import (
     Material,
     in_reading_order,
+    with_sentences_together,
 )
 from analysis.text.segmenting import attach_punctuation, number_words, words_of_text
-from analysis.text.spelling import bare, wrong_writing
+from analysis.text.spelling import wrong_writing
 from analysis.text.syntax import read_conllu
 
 LARGEST_TEXT = 2 * 10**7
@@ -100,6 +102,8 @@ def _from_table(cells: Cells, mapped: Mapped, factors: Sequence[str], log: Log) 
 
     # Positions may be numbered through the whole text, or start again in each sentence.
     counted_within = [*conditions, "text"]
+    if "position" not in columns:
+        words = with_sentences_together(words, counted_within)
     if "sentence" in words and words.duplicated([*counted_within, "position"]).any():
         counted_within.append("sentence")
     cells.refuse(

@@ -14,7 +14,7 @@ import pandas as pd
 from analysis.core.errors import GazeError
 from analysis.core.log import Log
 from analysis.core.schema import BINARY, MEASURES, TRIAL, WORD_KEY
-from analysis.reading.cells import EMPTY, NO_VALUE, Cells, twins
+from analysis.reading.cells import EMPTY, NO_VALUE, Cells
 from analysis.reading.columns import (
     ALIASES,
     USUAL_FACTORS,
@@ -24,7 +24,8 @@ from analysis.reading.columns import (
     is_data_viewers,
 )
 from analysis.reading.conventions import has_single_as_second
-from analysis.reading.files import files_at, log_unread, read_sheet, sheets_of, table_files
+from analysis.reading.files import files_at, log_unread, sheets_of, table_files
+from analysis.reading.ids import twins
 from analysis.reading.loader import load
 from analysis.reading.naming import FileReader, Wanted
 from analysis.reading.options import Long
@@ -70,7 +71,7 @@ def draft_study(data: Data, target: Path, factors: Sequence[str], log: Log) -> s
         "study.yaml",
         title=target.stem,
         data=data,
-        path=lambda name: Path(os.path.relpath(name, target.resolve().parent)).as_posix(),
+        path=lambda name: _from_folder(target.resolve().parent, name),
         quoted=lambda value: json.dumps(value, ensure_ascii=False),
         has_readers=has_readers,
         has_fixations=recording.fixations is not None,
@@ -104,7 +105,9 @@ def with_layout(data: Data) -> tuple[Data, list[str]]:
 
     columns = dict(data.columns)
     times = {
-        name: cells.numbers(found[name][0]) for name in ("sfd", "ffd", "gaze") if name in found
+        name: cells.numbers(found[name][0])
+        for name in ("sfd", "ffd", "gaze", "tfd")
+        if name in found
     }
     if has_single_as_second(pd.DataFrame(times)):
         columns["single_fixation"] = found["sfd"]
@@ -114,6 +117,12 @@ def with_layout(data: Data) -> tuple[Data, list[str]]:
     if found.keys().isdisjoint(MEASURES):
         outcomes = [find_column(cells.source, list(cells.table), name) for name in TIME_NAMES]
     return data.model_copy(update={"columns": columns}), list(filter(None, outcomes))
+
+
+def _from_folder(folder: Path, name: str) -> str:
+    """Return the path from the folder to a file, or the full path if they are on two drives."""
+    path = Path(name).absolute()
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
 
 
 def _sort_files(data: Data, log: Log) -> Data:
@@ -238,7 +247,7 @@ def _first_table(data: Data) -> tuple[Cells, dict[str, list[str]]]:
     if sheet is None or any(map(is_data_viewers, sheet.names)):
         return Cells(pd.DataFrame(), ""), {}
     found = find_columns(str(sheet), sheet.names, reader.mapped)
-    return Cells(read_sheet(sheet), str(sheet)), found
+    return reader.cells_of(sheet, sheet.path.name), found
 
 
 def _long_form(cells: Cells) -> Long | None:

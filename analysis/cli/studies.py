@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 from analysis.cache import workers
 from analysis.core.errors import DataUnavailable, GazeError
+from analysis.paths import environment
 from analysis.report.building import verification
-from analysis.report.building.kernel import Kernels, environment
+from analysis.report.building.kernel import Kernels
 from analysis.report.building.runner import build_with
 from analysis.study.study_file import bundled_studies, load_study
 
@@ -64,9 +65,8 @@ def verify(arguments: Namespace) -> int:
 
 @contextmanager
 def _machine(arguments: Namespace) -> Iterator[None]:
-    """Apply --mirror, --jobs and --scheduler to this process and its kernels."""
+    """Apply --jobs and --scheduler to this process and its kernels."""
     variables = environment(
-        GAZE_ANALYSIS_MIRROR=arguments.mirror,
         GAZE_ANALYSIS_JOBS=arguments.jobs,
         GAZE_ANALYSIS_SCHEDULER=arguments.scheduler,
     )

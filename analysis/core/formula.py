@@ -103,6 +103,12 @@ class StatedTerms:
         return set(self.predictors) - {one.column for one in variables if not one.function}
 
     @property
+    def units(self) -> set[str]:
+        """The columns that `random` names after a bar, and that are not also predictors."""
+        terms = parse_terms(self.random or "1").random
+        return {one.column for term in terms for one in term.unit} - set(self.predictors)
+
+    @property
     def columns(self) -> list[str]:
         """The columns that `fixed` or `random` names."""
         return list(dict.fromkeys([*self.predictors, *_columns_of(self.random)]))

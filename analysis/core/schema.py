@@ -248,6 +248,16 @@ def add_marks(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
     )
 
 
+def bare(word: str) -> str:
+    """Return the word without the punctuation, symbols and spaces before and after it.
+
+    >>> bare("「唔該⋯⋯"), bare('"don\\'t,"')
+    ('唔該', "don't")
+    """
+    marks = [one for one in word if category(one).startswith(("P", "S", "Cf")) or one.isspace()]
+    return word.strip("".join(marks))
+
+
 def _starts_with_mark(word: str) -> bool:
     """Return whether the first character that has a width is punctuation or a symbol."""
     kinds = (kind for kind in map(category, word) if kind not in ("Cf", "Mn"))

@@ -17,6 +17,7 @@ from analysis.reading.cells import recode
 from analysis.reading.columns import BOUNDS, HELPING
 from analysis.reading.selection import require_ids
 
+FEW = 0.1  # The share of trials that may have fixations on unlisted words.
 RIGHT_TO_LEFT = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]"
 
 
@@ -97,7 +98,7 @@ def refuse_other_trials(words: pd.DataFrame, trials: pd.DataFrame, names: Sequen
 def find_words(
     hits: pd.DataFrame, words: pd.DataFrame, trials: pd.DataFrame, log: Log
 ) -> np.ndarray:
-    """Return each hit's row number in `words`.
+    """Return each hit's row number in `words`, or −1 for the few hits that match no word.
 
     Some exports number the areas from 0 in the area report and from 1 in the fixation report. Only
     the areas' labels can reveal this, so the ids are shifted by 1 if that makes the labels match.
@@ -116,14 +117,14 @@ def find_words(
     attempts = []
     for shift in (0, -1, 1) if has_labels else (0,):
         rows, is_wrong = _match(hits, words, shift)
-        if not is_wrong.any():
+        if _are_few(is_wrong, hits["trial_id"]):
             if shift:
                 log.note(
                     f"The fixations' area ids are 1 {'above' if shift < 0 else 'below'} the "
                     "interest areas' ids. They were matched by their labels, and the interest "
                     "areas' ids are kept."
                 )
-            return rows
+            return np.where(is_wrong, -1, rows)
         attempts.append(is_wrong)
 
     wrong = hits[min(attempts, key=np.sum)]
@@ -212,6 +213,15 @@ def _match(hits: pd.DataFrame, words: pd.DataFrame, shift: int) -> tuple[np.ndar
         spelling_of_label = spellings.categories.get_indexer(labels.categories)[labels.codes]
         is_wrong |= _is_labelled(hits) & (spellings.codes.to_numpy()[rows] != spelling_of_label)
     return rows, is_wrong
+
+
+def _are_few(is_wrong: np.ndarray, trial_id: pd.Series) -> bool:
+    """Whether the mismatches are too few to mean that the two files have different areas."""
+    if not is_wrong.any():
+        return True
+    share = pd.Series(is_wrong).groupby(trial_id.to_numpy()).mean()
+    most_trials = max(FEW * len(share), 1 if len(share) > 2 else 0)
+    return (share > 0).sum() <= most_trials and share.max() < 0.5
 
 
 def _is_labelled(hits: pd.DataFrame) -> np.ndarray:

@@ -28,7 +28,7 @@ class Measuring:
     segmentation : how to merge areas of one character into words.
     factors : the columns on which the fixations and the areas must agree.
     limits : the shortest and the longest fixation to keep.
-    drop_strays : whether to remove the fixations that come before reading starts.
+    keep_strays : whether to keep the fixations that come before reading starts.
     carried : the columns to copy from the fixations to the words that they lie on.
     own : the user's own measure functions, by name.
     """
@@ -36,7 +36,7 @@ class Measuring:
     segmentation: Segmentation | None = None
     factors: Sequence[str] = ()
     limits: tuple[float, float] | None = None
-    drop_strays: bool = False
+    keep_strays: bool = False
     carried: Sequence[str] = ()
     own: Mapping[str, Definition] = field(default_factory=dict)
 
@@ -69,11 +69,13 @@ def readings_from_fixations(
         refuse_other_trials(words, trials, [*KEYS, *how.factors])
 
     hits["word"] = find_words(hits, words, trials, log)
+    if (hits["word"] < 0).any():
+        hits, words = _without_unmatched_trials(hits, words, fixations, log)
     if how.segmentation is not None:
         words, word_of_area = merge_areas(words, how.segmentation, trials)
         hits["word"] = word_of_area[hits["word"]]
         hits = hits.drop_duplicates(["fixation", "word"])
-    if how.drop_strays:
+    if not how.keep_strays:
         hits = _from_start_of_reading(hits, fixations, log)
 
     of_trial = trials.iloc[words["trial_id"]].reset_index(drop=True)
@@ -112,6 +114,19 @@ def _with_removals(
     if is_off_text[~removed].any():
         log.count(fixations[~removed], is_off_text[~removed], "fixation", "not on any word")
     return fixations.assign(removed=removed)[~(removed & is_off_text)].reset_index(drop=True)
+
+
+def _without_unmatched_trials(
+    hits: pd.DataFrame, words: pd.DataFrame, fixations: pd.DataFrame, log: Log
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Leave out the trials that have a hit on no listed word. Their measures would be wrong."""
+    unmatched = hits.loc[hits["word"] < 0, "trial_id"].unique()
+    reason = "the trial has fixations on words that its areas do not list"
+    log.drop(fixations, fixations["trial_id"].isin(unmatched), reason)
+    is_kept = ~words["trial_id"].isin(unmatched)
+    new_row = is_kept.cumsum().to_numpy() - 1
+    hits = hits[~hits["trial_id"].isin(unmatched)]
+    return hits.assign(word=new_row[hits["word"]]), words[is_kept].reset_index(drop=True)
 
 
 def _from_start_of_reading(hits: pd.DataFrame, fixations: pd.DataFrame, log: Log) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Decode files as text, convert cells to numbers, ids and words, and compare labels' spellings.
+"""Decode files as text, and convert cells to numbers, ids and words.
 
 A cell that cannot be read raises an error that names its row and column. It is never silently
 treated as missing.
@@ -7,7 +7,7 @@ treated as missing.
 import re
 import unicodedata
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -19,9 +19,10 @@ import pandas as pd
 
 from analysis.core.errors import GazeError
 from analysis.reading.columns import find_column
+from analysis.reading.ids import as_label, plain
 
-MISSING = {"", ".", "na", "n/a", "nan", "null", "none", "undefined", "undefinednull"}
-EMPTY = ["", ".", "UNDEFINED", "UNDEFINEDnull"]
+MISSING = {"", ".", "na", "n/a", "nan", "null", "none", "undefined", "undefinednull", "#null!"}
+EMPTY = ["", ".", "UNDEFINED", "UNDEFINEDnull", "#NULL!"]
 NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?"
 TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 
@@ -38,6 +39,7 @@ ENCODINGS = [
 ]
 TELLING_LINES = 2000
 
+IF_A_CODE = "If it means no value, list it under data.missing or with --missing"
 NO_VALUE = ["NA", "N/A", "NaN", "nan"]
 
 
@@ -56,34 +58,29 @@ class Cells:
         """Return the column's text, without any apostrophe that escapes a spreadsheet formula."""
         return recode(self.table[column], _unescaped)
 
-    def labels(self, column: str, required: bool = False) -> pd.Series:
-        """Return the column as ids or factor levels.
+    def labels(self, column: str) -> pd.Series:
+        """Return the column as factor levels.
 
-        12 and 12.0 become the same label. Data Viewer's codes for no value become missing.
+        12, 12.0 and １２ become the same label. Programs' codes for no value become missing.
         """
-        labels = recode(self.words(column), _without_zero_decimals)
-        labels = labels.mask(labels.isin(EMPTY))
-        if required:
-            self.refuse(
-                column, labels.isna(), "a value is needed. Fill in the cell, or remove the row"
-            )
-        return labels.cat.remove_unused_categories()
+        labels = recode(self.words(column), as_label)
+        return labels.mask(labels.isin(EMPTY)).cat.remove_unused_categories()
 
     def levels(self, column: str) -> pd.Series:
         """Return the column as labels, and also treat NA, N/A and NaN as missing.
 
-        `labels` keeps these codes, because an id or a factor level NA could be someone's initials,
-        or North America.
+        `labels` keeps these codes, because a factor level NA could mean North America.
         """
         labels = self.labels(column)
         return labels.mask(labels.isin(NO_VALUE)).cat.remove_unused_categories()
 
-    def joined(self, columns: list[str], required: bool = False) -> pd.Series:
+    def joined(self, columns: list[str], is_id: bool = False) -> pd.Series:
         """Combine several columns into one label, which is missing if any of its parts is."""
-        if len(columns) == 1:
-            return self.labels(columns[0], required)
-        first, *rest = [self.labels(name, required).astype(str) for name in columns]
-        return first.str.cat(rest, sep="_").astype("category")
+        first, *rest = map(self.levels if is_id else self.labels, columns)
+        if not rest:
+            return first
+        parts = [part.astype(str) for part in rest]
+        return first.astype(str).str.cat(parts, sep="_").astype("category")
 
     def numbers(
         self, column: str, least: float = -np.inf, whole: bool = False, required: bool = False
@@ -92,13 +89,13 @@ class Cells:
         spellings, codes = self._spellings(column)
         is_no_number = spellings.notna() & ~spellings.str.fullmatch(NUMBER)
         self.refuse(column, is_no_number.to_numpy()[codes], "it is not a number. Correct the cell")
-        self._refuse_thousands(column, spellings, codes)
-
         values = spellings.str.replace(",", ".").astype(float)
+        self._refuse_thousands(column, spellings, values, codes)
+
         numbers = pd.Series(values.to_numpy()[codes], self.table.index)
         self.refuse(column, np.isinf(numbers), "it is not a finite number. Correct the cell")
         too_low = "it cannot be negative" if least == 0 else f"it is below {least:g}"
-        self.refuse(column, numbers < least, f"{too_low}. Correct the cell")
+        self.refuse(column, numbers < least, f"{too_low}. Correct the cell. {IF_A_CODE}")
         if whole:
             self.refuse(column, numbers % 1 > 0, "it is not a whole number. Correct the cell")
         if required:
@@ -111,7 +108,7 @@ class Cells:
         """Return the column as booleans or numbers if every filled cell is one, or else as text."""
         # Lower-case "none" is a level, for example of a dose. Python writes a missing value as
         # "None".
-        if "none" in self.table[column].cat.categories:
+        if "none" in self.table[column].cat.categories or self._holds_ids(column):
             return self.words(column)
         spellings, codes = self._spellings(column)
         given = spellings.dropna()
@@ -144,7 +141,7 @@ class Cells:
     def yes_or_no(self, column: str) -> pd.Series:
         """Return the column as scores, and refuse any score other than 0 or 1."""
         numbers = self.scores(column, least=0, whole=True)
-        self.refuse(column, numbers > 1, "it must be 0 or 1. Correct the cell")
+        self.refuse(column, numbers > 1, f"it must be 0 or 1. Correct the cell. {IF_A_CODE}")
         return numbers
 
     def holds_numbers(self, column: str) -> bool:
@@ -167,17 +164,37 @@ class Cells:
         spellings = [_plain_spelling(cell) for cell in cells.categories.tolist()]
         return pd.Series(spellings, dtype=str), cells.codes.to_numpy()
 
-    def _refuse_thousands(self, column: str, spellings: pd.Series, codes: np.ndarray) -> None:
-        """Refuse numbers such as 1,234, unless the column shows that the comma is a decimal sign.
+    def _holds_ids(self, column: str) -> bool:
+        """Return whether reading the cells as numbers would lose something, as in 007 or 1.10."""
+        cells = self.table[column].cat.categories.to_series()
+        if cells.str.fullmatch(r"0\d+").any():
+            return True
+        decimals = cells[cells.str.fullmatch(r"\d+\.\d*[1-9]0*")]
+        return bool(decimals.str.rstrip("0").duplicated().any())
 
-        In files separated by semicolons, the same check applies to the point.
+    def _refuse_thousands(
+        self, column: str, spellings: pd.Series, values: pd.Series, codes: np.ndarray
+    ) -> None:
+        """Refuse numbers such as 1,234 or 1.234 if the sign could mark thousands.
+
+        A comma is doubtful unless the column shows that it is a decimal sign, and so is a point in
+        a file with semicolons. In other files, a point is doubtful if the numbers that have one are
+        far smaller than the whole numbers, as in 498, 1.372 and 610.
         """
         has_point = spellings.str.contains(".", regex=False).any()
-        doubtful_marks = ",." if self.table.attrs.get("separator") == ";" else ","
-        for mark in doubtful_marks:
+        for mark in ",.":
             has_mark = spellings.str.contains(mark, regex=False)
             in_thousands = spellings[has_mark].str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}")
-            if in_thousands.all() or (mark == "," and has_point):
+            if mark == ",":
+                is_doubtful = in_thousands.all() or has_point
+            elif self.table.attrs.get("separator") == ";" and in_thousands.all():
+                is_doubtful = True
+            else:
+                # A spreadsheet shortens 1.370 to 1.37, so some numbers have fewer digits.
+                small, whole = values[has_mark], values[~has_mark & (values > 0)]
+                is_apart = 10 * small.median() < whole.median() and whole.max() < 1000
+                is_doubtful = in_thousands.mean() > 0.5 and small.min() >= 1 and is_apart
+            if is_doubtful:
                 reason = (
                     f"“{mark}” may be a decimal sign or may mark thousands. Save the file without "
                     "thousands separators"
@@ -211,72 +228,8 @@ def recode(column: pd.Series, change: Callable[[Any], Any]) -> pd.Series:
     return pd.Series(recoded, column.index, name=column.name)
 
 
-def plain(label: str) -> str:
-    """Return a label in a form that ignores case, extra spaces and padding zeros.
-
-    >>> plain("P01"), plain("2,50"), plain("2.0"), plain("1.01")
-    ('p1', '2.5', '2', '1.01')
-    """
-    label = " ".join(label.casefold().split())
-    if re.fullmatch(r"-?\d+[.,]\d+", label):
-        label = label.replace(",", ".").rstrip("0").rstrip(".")
-    return re.sub(r"(?<![\d.])0+(?=\d)", "", label)
-
-
-def spelt_as(labels: pd.Series, levels: Sequence[str]) -> pd.Series:
-    """Respell each label as the level that it matches, if it matches exactly one level."""
-
-    def level_of(label: str) -> str:
-        alike = [level for level in levels if plain(level) == plain(label)]
-        return alike[0] if len(alike) == 1 else label
-
-    return labels.map(level_of, na_action="ignore").astype("category")
-
-
-def twins(labels: Iterable[str]) -> list[str]:
-    """Return the first two labels that differ only in spelling, or an empty list."""
-    seen: dict[str, str] = {}
-    for label in labels:
-        if seen.setdefault(plain(label), label) != label:
-            return [seen[plain(label)], label]
-    return []
-
-
-def refuse_twins(labels: pd.Series, remedy: str) -> None:
-    """Refuse two labels that differ only in spelling, such as P01 and p1.
-
-    `remedy` tells the user what to do if the labels are meant to be different.
-    """
-    if pair := twins(map(str, labels.dropna().unique())):
-        raise GazeError(
-            f"{labels.name} is both {pair[0]!r} and {pair[1]!r}. If these labels mean the same, "
-            f"spell them the same way. If not, {remedy}."
-        )
-
-
-def refuse_sessions_as_readers(readers: pd.Series, taken: str, rivals: pd.DataFrame) -> None:
-    """Refuse if the column `taken` for the participant seems to identify sessions.
-
-    This is the case if one of the `rivals`, the other columns that could identify the participant,
-    groups several of the `readers` together.
-    """
-    for name, rival in rivals.items():
-        pairs = pd.DataFrame({"ours": readers, "theirs": rival}).dropna().drop_duplicates()
-        if pairs["ours"].is_unique and not pairs["theirs"].is_unique:
-            raise GazeError(
-                f"By {taken} there are {len(pairs)} readers, and by {name} "
-                f"{pairs['theirs'].nunique()}. Name the column that identifies readers with "
-                f"--column participant={name}, or under data.columns in the study file. If trial "
-                f"numbers restart in each session, also give trial={taken}+COLUMN."
-            )
-
-
 def _unescaped(cell: str) -> str:
     return cell[1:] if re.fullmatch(f"'{FORMULA}", cell) else cell
-
-
-def _without_zero_decimals(cell: str) -> str:
-    return re.sub(r"^(-?\d+)(\.0+|,00?)$", r"\1", cell)
 
 
 def _plain_spelling(cell: str) -> str | None:

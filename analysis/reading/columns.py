@@ -53,6 +53,12 @@ OF_FIXATIONS = {
 # The edges of an interest area, and the function that combines each edge when areas are merged.
 EDGES = {"left": "min", "top": "min", "right": "max", "bottom": "max"}
 BOUNDS = list(EDGES)
+# Only a table of word means has these. In other tables, FFD_N is the FFD on word n.
+OF_MEANS: dict[str, list[str]] = {
+    "skip_rate": [],
+    "n_readers": [],
+    **{f"{name}_{suffix}": [] for name in MEASURES if name not in BINARY for suffix in ("sd", "n")},
+}
 OF_WORDS: dict[str, list[str]] = {
     "position": ["IA_ID"],
     "word": ["IA_LABEL"],
@@ -61,17 +67,32 @@ OF_WORDS: dict[str, list[str]] = {
     "pos": ["universal_pos", "upos"],
     **{name: [] for name in NUMERIC_PREDICTORS},
     **{measure.name: measure.other_names for measure in DECLARED},
-    "skip_rate": [],
-    "n_readers": [],
-    **{f"{name}_{suffix}": [] for name in MEASURES if name not in BINARY for suffix in ("sd", "n")},
+    **OF_MEANS,
     **{name: [f"IA_{name.upper()}"] for name in BOUNDS},
     "progressive": ["IA_FIRST_FIX_PROGRESSIVE"],
     "trial_fixations": ["TRIAL_FIXATION_COUNT"],
 }
 ALIASES: dict[str, list[str]] = KEYS | OF_FIXATIONS | OF_WORDS
+# The columns of popEye's report by word. Names such as `dur` mean other things in other tables, so
+# these are used only if a table has `subid` and `wordnum`, and does not list fixations.
+POPEYE = {
+    "participant": "subid",
+    "trial": "trialid",
+    "position": "wordnum",
+    "sentence": "sentnum",
+    "ffd": "firstfix.dur",
+    "tfd": "dur",
+    "first_run": "firstrun.dur",
+    "regression_path": "firstrun.gopast",
+    "fixation_count": "nfix",
+    "skipped": "firstrun.skip",
+    "regression_in": "reg.in",
+    "regression_out": "firstrun.reg.out",
+}
 # These columns are only used to tidy the measures, and are then dropped.
 HELPING = ["progressive", "trial_fixations"]
 KNOWN = [name for ours, theirs in ALIASES.items() for name in (ours, *theirs)]
+OF_OTHER_KINDS = {"fixations": OF_WORDS, "readings": OF_FIXATIONS | OF_MEANS, "words": OF_FIXATIONS}
 NEEDED = {
     "fixations": ["participant", "trial", "areas"],
     "readings": ["participant"],
@@ -90,6 +111,7 @@ IN_RESULT_TABLES = [
     "token",
     "kind",
     "n",
+    "readers",
 ]
 DATA_VIEWERS = re.compile(
     "(IA|CURRENT_FIX|NEXT_FIX|NEXT_SAC|PREVIOUS_FIX|PREVIOUS_SAC|TRIAL|IP|EYE|INTEREST_AREA)_"
@@ -117,6 +139,8 @@ def find_columns(source: str, columns: Iterable[str], mapped: Mapped) -> dict[st
     A mapped column that this file lacks is ignored, because it may belong to another file.
     """
     names = list(columns)
+    if {"subid", "wordnum"} <= set(names) and "fixid" not in names:
+        mapped = {ours: [theirs] for ours, theirs in POPEYE.items() if theirs in names} | {**mapped}
     matched = {}
     for ours, theirs in mapped.items():
         present = list(filter(None, (find_column(source, names, name) for name in theirs)))
@@ -148,7 +172,7 @@ def match_columns(
 ) -> tuple[Kind, dict[str, list[str]]]:
     """Return the kind of table, and the file's columns for the standard names of that kind."""
     kind = _kind_of(set(find_columns(source, names, mapped)))
-    of_other_kinds = OF_WORDS if kind == "fixations" else OF_FIXATIONS
+    of_other_kinds = OF_OTHER_KINDS[kind]
     # Ignore the mappings for the other kind of file, so that they cannot claim a column here.
     of_this_kind = {ours: theirs for ours, theirs in mapped.items() if ours not in of_other_kinds}
     matched = find_columns(source, names, of_this_kind)

@@ -1,5 +1,6 @@
 """Check the table of readers and words, and tidy measures that another program computed."""
 
+from collections.abc import Collection, Sequence
 from hashlib import sha256
 
 import numpy as np
@@ -13,12 +14,13 @@ from analysis.core.schema import (
     DURATIONS,
     MEASURES,
     NEVER_ZERO,
+    NUMERIC_PREDICTORS,
     TRIAL,
     is_fixated,
     trial_ids,
 )
 from analysis.reading.areas import refuse_disorder
-from analysis.reading.columns import HELPING
+from analysis.reading.columns import HELPING, USUAL_FACTORS, free_name
 from analysis.reading.measures import add_first_pass
 
 FIRST_COLUMNS = [*TRIAL, "text", "position", "word", "sentence", "item", "group", "task"]
@@ -30,10 +32,12 @@ BLANKS = (
     "so skipping is unknown. To analyse it, give an unfixated word 0 ms, or add a column `skipped`."
 )
 
+OF_EACH_WORD = [*MEASURES, *NUMERIC_PREDICTORS, "pos", "left", "right"]
+FEWEST_REPEATS = 12  # With fewer words, a column may be the same within trials by chance.
 FEWEST_HOLES = 5  # A smaller number of missing rows may be lost data.
 
 
-def tidy_measures(rows: pd.DataFrame, log: Log) -> tuple[pd.DataFrame, str]:
+def tidy_measures(rows: pd.DataFrame, factors: Sequence[str], log: Log) -> tuple[pd.DataFrame, str]:
     """Bring another program's measures to our conventions.
 
     Returns the rows, and the reason why skipping is unknown. That reason is empty if it is known.
@@ -47,7 +51,8 @@ def tidy_measures(rows: pd.DataFrame, log: Log) -> tuple[pd.DataFrame, str]:
     is_blank = recorded.isna().all(axis="columns")
     marks_skipping = "skipped" in rows or (~is_fixated(rows) & ~is_blank).any()
     refuse_flags_without_zeros(rows)
-    refuse_two_conventions(rows, is_blank, marks_skipping)
+    groupings = list(rows.filter(["participant", *USUAL_FACTORS, *factors]))
+    refuse_two_conventions(rows, is_blank, marks_skipping, groupings)
     if marks_skipping:
         rows = log.drop(rows, is_blank, "nothing recorded, which is missing data")
     rows = without_lost_trials(_by_our_conventions(rows.copy()), log)
@@ -58,7 +63,7 @@ def tidy_measures(rows: pd.DataFrame, log: Log) -> tuple[pd.DataFrame, str]:
         return rows.assign(**rows.filter(["skipped"]).mask(is_in_blank_trial, axis="index")), BLANKS
     if not is_unfixated.any() and (len(rows) > SMALL_TABLE or has_gaps(rows)):
         return rows, ALL_FIXATED
-    return rows, ""
+    return rows, _level_without_unfixated(rows, is_unfixated, factors)
 
 
 def without_lost_trials(rows: pd.DataFrame, log: Log) -> pd.DataFrame:
@@ -80,7 +85,9 @@ def without_lost_trials(rows: pd.DataFrame, log: Log) -> pd.DataFrame:
     return log.drop(rows, is_lost, NO_FIXATION)
 
 
-def finish_readings(rows: pd.DataFrame, is_whole: bool = True) -> pd.DataFrame:
+def finish_readings(
+    rows: pd.DataFrame, is_whole: bool, made_up: Sequence[str] = ()
+) -> pd.DataFrame:
     """Sort the rows, refuse repeated rows, and name each text by its words if it `is_whole`."""
     rows = with_natural_ids(rows)
     trial_id = trial_ids(rows).to_numpy()
@@ -90,11 +97,14 @@ def finish_readings(rows: pd.DataFrame, is_whole: bool = True) -> pd.DataFrame:
 
     repeated = rows[~opens_trial & (rows["position"].diff() == 0)]
     if len(repeated):
-        place = name_row(repeated, ["file", *TRIAL, "task", "position", "word"])
+        ids = ["file", *TRIAL, "task", "item" if "item" in rows else "text", "position", "word"]
+        place = name_row(repeated.drop(columns=list(made_up)), ids)
+        as_trials = " To keep each row as a trial of its own, give trial=ROW."
+        as_trials = as_trials if "position" in made_up else ""
         raise GazeError(
-            f"A reading occurs twice: {place}. Remove the copy, or name what sets the two apart, "
-            "as in --column position=COLUMN for words or regions, trial=SESSION+TRIAL, or for two "
-            "readers participant=GROUP+SUBJECT."
+            f"An observation occurs twice: {place}. Remove the copy, or name what sets the two "
+            "apart, as in --column position=COLUMN for words or regions, trial=SESSION+TRIAL, or "
+            f"for two readers participant=GROUP+SUBJECT.{as_trials}"
         )
     refuse_disorder(rows, pd.Series(trial_id[order], rows.index))
     if "text" not in rows:
@@ -117,7 +127,37 @@ def has_single_as_second(rows: pd.DataFrame) -> bool:
         return False
     single = rows[rows["sfd"] > 0]
     gaps = single.filter(["ffd", "gaze"]).sub(single["sfd"], axis="index")
-    return bool((gaps.abs().max() == 0).any())
+    # A second fixation is never the whole of the total time, but a single fixation often is.
+    is_total = single["sfd"] == single.get("tfd", np.nan)
+    return bool((gaps.abs().max() == 0).any() or is_total.mean() > 0.25)
+
+
+def with_trial_variables(rows: pd.DataFrame, named: Collection[str], log: Log) -> pd.DataFrame:
+    """Rename each column that has the name of a word's variable, but describes the whole trial.
+
+    An example is the target's `length`, repeated on each word. The `named` columns are known to
+    mean what their names say.
+    """
+    names = [name for name in rows.filter(OF_EACH_WORD) if name not in named]
+    if not names or "position" not in rows:
+        return rows
+    trial_id = trial_ids(rows)
+    first_rows = np.unique(trial_id, return_index=True)[1][trial_id]
+    position = rows["position"].to_numpy()
+    if (position != position[first_rows]).sum() < FEWEST_REPEATS:
+        return rows
+
+    for name in names:
+        values = rows[name]
+        # A measure such as `skipped` can be the same everywhere, but a word's length cannot.
+        is_of_trial = values.iloc[first_rows].set_axis(rows.index).equals(values)
+        if is_of_trial and values.nunique() > (1 if name in MEASURES else 0):
+            rows = rows.rename(columns={name: free_name(name)})
+            log.aside(
+                f"{name} is the same for all words of each trial, so it is not read as each "
+                f"word's {name}. It is kept as the column {free_name(name)}."
+            )
+    return rows
 
 
 def with_places(rows: pd.DataFrame, factors: list[str], regions: list[str]) -> pd.DataFrame:
@@ -168,32 +208,56 @@ def refuse_flags_without_zeros(rows: pd.DataFrame) -> None:
             )
 
 
-def refuse_two_conventions(rows: pd.DataFrame, is_blank: pd.Series, marks_skipping: bool) -> None:
-    """Refuse a table that records skipped words in two ways.
+def refuse_two_conventions(
+    rows: pd.DataFrame, is_blank: pd.Series, marks_skipping: bool, groupings: Sequence[str]
+) -> None:
+    """Refuse a table that records unfixated words in two ways.
 
-    In such a table, some readers have skips and no holes, and the others have holes and no skips. A
-    hole is a missing row. If the table marks skips, an empty row is a hole too.
+    In such a table, some readers or conditions have unfixated words and no holes, and the others
+    have holes and no unfixated words. A hole is a missing row. If the table marks skips, an empty
+    row is a hole too. `groupings` are the columns of the readers and the conditions.
     """
-    reader = rows["participant"]
     fixated = is_fixated(rows)
     is_empty = is_blank & marks_skipping
-    is_skip = (~fixated | (rows.get("skipped", 0) == 1)) & ~is_empty
     positions = rows["position"].groupby(trial_ids(rows))
     absent = (
         positions.transform("max") - positions.transform("min") + 1 - positions.transform("size")
     )
     holes = is_empty + absent.clip(lower=0) / positions.transform("size")
 
-    counts = pd.DataFrame({"fixated": fixated, "skips": is_skip, "holes": holes})
-    readers = counts.groupby(reader, observed=True).sum().query("fixated > 0")
-    skipping = readers.query("skips > 0")
-    others = readers.query("skips == 0")
-    if len(skipping) and not skipping["holes"].any() and others["holes"].sum() >= FEWEST_HOLES:
-        raise GazeError(
-            f"Reader {skipping.index[0]} has skipped words, while {others['holes'].idxmax()} has "
-            "none, but empty or missing rows. Give every reader's unfixated words a row with 0 ms, "
-            "and delete the rows of lost data."
-        )
+    counts = pd.DataFrame({"fixated": fixated, "unfixated": ~fixated & ~is_empty, "holes": holes})
+    for name in groupings:
+        levels = counts.groupby(rows[name], observed=True).sum().query("fixated > 0")
+        whole = levels.query("unfixated > 0")
+        others = levels.query("unfixated == 0")
+        if len(whole) and not whole["holes"].any() and others["holes"].sum() >= FEWEST_HOLES:
+            unit = "reader" if name == "participant" else name
+            raise GazeError(
+                f"The {unit} {whole.index[0]} has skipped words, while {others['holes'].idxmax()} "
+                "has none, but empty or missing rows. Give every unfixated word a row with 0 ms, "
+                "and delete the rows of lost data."
+            )
+
+
+def _level_without_unfixated(
+    rows: pd.DataFrame, is_unfixated: pd.Series, factors: Sequence[str]
+) -> str:
+    """Return a doubt if one level has fewer rows, perhaps because its skips were deleted.
+
+    This finds what `refuse_two_conventions` cannot see in a table with one row for each trial.
+    """
+    for name in rows.filter(factors):
+        levels = is_unfixated.groupby(rows[name], observed=True).agg(["sum", "size"])
+        unfixated, size = levels.loc[levels["sum"].idxmax()]
+        shortfall = size - levels.query("sum == 0")["size"]
+        is_alike = shortfall.between(max(FEWEST_HOLES, unfixated / 2), 2 * unfixated)
+        if is_alike.any():
+            return (
+                f"The {name} {is_alike.idxmax()} has no unfixated words, and fewer rows than "
+                f"{levels['sum'].idxmax()}. Its skipped words may have been deleted, so how often "
+                "words are skipped is unknown."
+            )
+    return ""
 
 
 def _by_our_conventions(rows: pd.DataFrame) -> pd.DataFrame:
@@ -223,8 +287,8 @@ def _by_our_conventions(rows: pd.DataFrame) -> pd.DataFrame:
 def _refuse_single_as_second(rows: pd.DataFrame) -> None:
     if has_single_as_second(rows):
         raise GazeError(
-            "The column read as sfd, the second fixation, always equals the first or the gaze "
-            "duration. If it is single fixation duration, say so with --column "
+            "The column read as sfd, the second fixation, equals the first fixation, the gaze "
+            "duration or the total. If it is single fixation duration, say so with --column "
             "single_fixation=COLUMN, or under data.columns in the study file."
         )
 

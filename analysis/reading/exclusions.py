@@ -12,8 +12,9 @@ from analysis.core.frames import require_frame, require_numbers
 from analysis.core.log import EVERYTHING, Log
 from analysis.core.normalize import EMPTIED
 from analysis.core.schema import CAN_BE_ZERO, COUNTS, MEASURES, trial_ids
-from analysis.reading.cells import MISSING, plain
+from analysis.reading.cells import MISSING
 from analysis.reading.fixations import BLINK
+from analysis.reading.ids import plain
 from analysis.reading.naming import Rows
 from analysis.reading.options import Blinks, Clean
 from analysis.reading.selection import LEFT_OUT, marked, reasons_in, without_readers

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -29,6 +30,8 @@ def read_exports(
     segmentation: str | Path | None = None,
     columns: Mapping[str, str | Sequence[str]] | None = None,
     encoding: str | None = None,
+    missing: Mapping[str, Any] | None = None,
+    keep_strays: bool = False,
     measures: Mapping[str, Definition] = {},
 ) -> pd.DataFrame:
     """Read Data Viewer's exports or other tables, and print what is left out.
@@ -45,6 +48,11 @@ def read_exports(
         For each of our names that is not recognised, your column or columns.
     encoding : str, optional
         For example gbk or big5. By default the encoding is detected.
+    missing : dict, optional
+        Each column's codes for a missing value, as in {"GD": [9999]}.
+    keep_strays : bool
+        Whether to keep the fixations that come before reading starts, as Data Viewer does. By
+        default they are removed, as in a study.
     measures : dict, optional
         Your own measures to compute from fixation reports, as in `compute_measures`.
 
@@ -58,10 +66,6 @@ def read_exports(
         - each measure that the files allow, under our name. For example, `IA_DWELL_TIME` becomes
           `tfd`. docs/input.md lists these names.
 
-    Notes
-    -----
-    Fixations that come before reading starts are kept, as in Data Viewer. A study removes them.
-
     Examples
     --------
     >>> import analysis, tempfile
@@ -73,7 +77,8 @@ def read_exports(
     1          p1  cat  210.0
     """
     given = {"files": files, "areas": areas, "segmentation": segmentation, "encoding": encoding}
-    source = Source.of(given | {"columns": columns or {}})
+    rules = {"missing": missing or {}, "clean": {"keep_strays": keep_strays}}
+    source = Source.of(given | rules | {"columns": columns or {}})
     if not source.files:
         raise GazeError("Give at least one file to read.")
     recording = load(source, Wanted(others="all"), Log(echo=True), measures)
@@ -91,6 +96,7 @@ def compute_measures(
     position: str = "position",
     duration: str = "duration",
     start: str | None = None,
+    keep_strays: bool = False,
     measures: Mapping[str, Definition] = {},
 ) -> pd.DataFrame:
     """Compute every reading measure from fixations.
@@ -110,6 +116,9 @@ def compute_measures(
         The column of durations, in milliseconds.
     start : str, optional
         The column that gives the order of the fixations. By default the rows are in time order.
+    keep_strays : bool
+        Whether to keep the fixations that come before reading starts, as Data Viewer does. By
+        default they are removed, as in a study.
     measures : dict, optional
         Your own measures, as names and functions. Each function gets one frame with
         all fixations on words, in time order, and returns a Series with a value for each `word`.
@@ -130,7 +139,6 @@ def compute_measures(
     Notes
     -----
     The words must be numbered in reading order. Otherwise skipping and regressions are wrong.
-    Fixations that come before reading starts are kept, whereas a study removes them.
 
     Examples
     --------
@@ -176,7 +184,9 @@ def compute_measures(
     # These columns are added after sorting, because only the argument `start` may set the order.
     optional = fixations.filter(optional_columns(measures)).set_axis(rows.index)
     rows = in_time_order(rows).join(optional.drop(columns=[*BOUNDS, *rows], errors="ignore"))
-    readings, _ = readings_from_fixations(rows, areas, log, Measuring(own=measures))
+    readings, _ = readings_from_fixations(
+        rows, areas, log, Measuring(keep_strays=keep_strays, own=measures)
+    )
     computed = readings.filter([*MEASURES, *measures])
     if words is None:
         described = readings[list(names)].rename(columns=names)

@@ -1,23 +1,17 @@
-"""Find and read the tables in the user's files and folders, and log what was not read.
-
-A table in long form is converted to wide form as it is read.
-"""
+"""Find and read the tables in the user's files and folders, and log what was not read."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from analysis.core.errors import GazeError, did_you_mean, listed
+from analysis.core.errors import GazeError, listed
 from analysis.core.frames import squash
 from analysis.core.log import Log
 from analysis.reading.cells import recode
-from analysis.reading.columns import KNOWN, find_column
+from analysis.reading.columns import KNOWN
 from analysis.reading.formats import (
     ROWS_ABOVE_HEADER,
     Request,
@@ -25,6 +19,7 @@ from analysis.reading.formats import (
     format_of,
     table_suffixes,
 )
+from analysis.reading.layouts import in_usual_layout
 
 LARGEST_INPUT = 2 * 10**9
 # Every report page has this tag, so that reports are not mistaken for input.
@@ -86,6 +81,8 @@ def data_sheets(path: Path, request: Request, fitness: Fitness, log: Log) -> dic
     if not any(sheet.names for sheet in sheets.values()):
         raise GazeError(f"{path} is empty or has no table. Give a file with a header and rows.")
     best = max(sheets.values(), key=lambda one: (fitness(one), request.header_rank(one.names)))
+    if not request.header_rank(best.names)[0] and _has_numbers(best.names):
+        raise GazeError(f"{best} has no header. Add a first row with the names of the columns.")
     chosen = {
         name: sheet
         for name, sheet in sheets.items()
@@ -104,14 +101,15 @@ def data_sheets(path: Path, request: Request, fitness: Fitness, log: Log) -> dic
     for name, sheet in chosen.items():
         if sheet.above:
             log.aside(f"Lines above the header were not read: {sheet.above} in {name}.")
+        if sheet.note:
+            log.aside(sheet.note)
     beside = [one for one in found if one.role != "data" and one.path in used]
     return chosen | {f"the {one.role} of {_name(one.path, path)}": one for one in beside}
 
 
 def sheets_of(file: Path, request: Request) -> list[Sheet]:
     """Return the tables in a file of any supported format."""
-    sheets = format_of(file).read(file, request)
-    return [widened(sheet, *request.long) for sheet in sheets] if request.long else sheets
+    return [in_usual_layout(sheet, request) for sheet in format_of(file).read(file, request)]
 
 
 def read_sheet(sheet: Sheet, wanted: Callable[[str], bool] = lambda _: True) -> pd.DataFrame:
@@ -173,45 +171,6 @@ def log_unread(names: list[str], read: int, unit: str, log: Log) -> None:
     log.exclude(len(names), of=len(names) + read, unit=unit, reason=reason)
 
 
-def widened(sheet: Sheet, names: str, values: str) -> Sheet:
-    """Convert a sheet from long to wide form, with a column for each value in the column `names`.
-
-    A sheet without the column `names` is returned unchanged.
-    """
-    name_column = find_column(str(sheet), sheet.names, names)
-    value_column = find_column(str(sheet), sheet.names, values)
-    if not name_column:
-        return sheet
-    if not value_column:
-        raise GazeError(f"{sheet} has no column {values!r}. {did_you_mean(values, sheet.names)}")
-
-    cells = sheet.read([place for place, name in enumerate(sheet.header) if name])
-    long = (
-        cells.set_axis(sheet.names, axis="columns")
-        .astype(str)
-        .apply(lambda column: column.str.strip())
-    )
-    long = long[(long != "").any(axis="columns")]
-    others = long.drop(columns=[name_column, value_column])
-    # Ignore columns that differ in every row, such as row numbers, or no rows would be grouped.
-    others = others.loc[:, others.nunique() < len(others)]
-    # Each wide row takes the row number of its first long row.
-    first_row = long.index.to_series().groupby([others[name] for name in others]).transform("min")
-    keys = pd.MultiIndex.from_arrays([first_row, long[name_column]])
-    is_bad = keys.duplicated() | (long[name_column] == "")
-    if is_bad.any():
-        raise GazeError(
-            f"{sheet}, row {long.index[np.argmax(is_bad)]}: {name_column} is empty, or the same as "
-            "in an earlier row that is identical in every other column. Fill in the cell, or add a "
-            "column that distinguishes the rows, such as the trial."
-        )
-
-    measures = long[value_column].set_axis(keys).unstack(fill_value="")
-    wide = pd.concat([others.loc[measures.index], measures], axis="columns")
-    wide.attrs = cells.attrs
-    return replace(sheet, header=list(wide), read=partial(wide.take, axis="columns"))
-
-
 def _tables_at(path: Path) -> list[Path]:
     if not path.exists():
         raise GazeError(f"{path} does not exist. Check the path.")
@@ -261,12 +220,15 @@ def _refuse_headless(sheet: Sheet, data: Sheet, request: Request) -> None:
     Such a sheet has nearly as many columns as the data, and has numbers in its first row.
     """
     known, width = request.header_rank(sheet.names)
-    has_numbers = any(re.fullmatch(r"[\d.,]*\d", name) for name in sheet.names)
-    if known < 2 and has_numbers and 3 * width > 2 * len(data.names):
+    if known < 2 and _has_numbers(sheet.names) and 3 * width > 2 * len(data.names):
         raise GazeError(
             f"{sheet} looks like data without a header. Give it the header of {data}, or remove it "
             "from the input."
         )
+
+
+def _has_numbers(names: list[str]) -> bool:
+    return any(re.fullmatch(r"[\d.,]*\d", name) for name in names)
 
 
 def _trimmed(cell: str) -> str:

@@ -8,10 +8,10 @@ import pandas as pd
 
 from analysis.core.errors import GazeError, listed, name_row
 from analysis.core.log import Log
-from analysis.core.schema import trial_ids
-from analysis.reading.cells import plain, spelt_as
+from analysis.core.schema import bare, trial_ids
 from analysis.reading.columns import free_name
 from analysis.reading.formats import as_text
+from analysis.reading.ids import plain_id, spelt_as
 from analysis.reading.naming import Rows
 from analysis.reading.options import Recodes, Source, factors_made
 from analysis.reading.selection import trials_with
@@ -60,7 +60,7 @@ def joined(rows: Rows, side: Rows, name: str, factors: Sequence[str], log: Log) 
     if _keys(once, key).has_duplicates:
         once = _without_repeats(once, given, key, name)
         others = others[[]]
-    wanted = _keys(table, key)
+    wanted = _keys(_spelt_as_listed(table, once) if "word" in key else table, key)
     places = _keys(once, key).get_indexer(wanted)
     is_found = places >= 0
     if not is_found.any():
@@ -139,9 +139,26 @@ def _codes(rows: Rows, column: str, recodes: Recodes) -> pd.Series:
     return spelt_as(codes, list(recodes[column]))
 
 
+def _spelt_as_listed(table: pd.DataFrame, side: pd.DataFrame) -> pd.DataFrame:
+    """Respell each word that the side table lacks as the word that differs only in punctuation."""
+
+    def stripped(word: str) -> str:
+        return plain_id(bare(word)).replace("’", "'")
+
+    entries = sorted(side["word"].unique(), key=len, reverse=True)
+    exact = set(map(plain_id, entries))
+    # The shortest entry comes last and wins, so "field." gets "field" before it gets "field,".
+    alike = {stripped(entry): entry for entry in entries if stripped(entry)}
+
+    def as_listed(word: str) -> str:
+        return word if plain_id(word) in exact else alike.get(stripped(word), word)
+
+    return table.assign(word=table["word"].astype("category").map(as_listed))
+
+
 def _keys(table: pd.DataFrame, key: list[str]) -> pd.MultiIndex:
     """Each row's ids in a plain spelling, because programs write 01 or 1, and P1 or p1."""
-    ids = [table[name].astype("category").map(lambda label: plain(str(label))) for name in key]
+    ids = [table[name].astype("category").map(lambda label: plain_id(str(label))) for name in key]
     return pd.MultiIndex.from_arrays(ids)
 
 

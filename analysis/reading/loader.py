@@ -3,7 +3,7 @@
 The stages pass on `Rows`, which naming.py explains.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from analysis.reading.conventions import (
     with_natural_ids,
     with_places,
     with_plain_text,
+    with_trial_variables,
     without_lost_trials,
 )
 from analysis.reading.exclusions import with_blink_column, with_blinks_marked
@@ -133,9 +134,10 @@ def load(source: Source, wanted: Wanted, log: Log, own: Mapping[str, Definition]
     if rows.kind == "fixations":
         recording = _measured(rows, files, source, wanted, own, log)
     elif rows.kind == "readings":
+        rows = _with_trial_variables(rows, source, wanted, log)
         recording = _with_given_measures(rows, made_up, wanted, log)
     else:
-        recording = _word_means(rows)
+        recording = _word_means(_with_trial_variables(rows, source, wanted, log), source)
     return replace(recording, header=files.header, answers=answers)
 
 
@@ -213,6 +215,16 @@ def _with_missing_ids(rows: Rows, wanted: Wanted) -> tuple[Rows, list[str]]:
     return rows.with_table(with_places(rows.table, factors, list(wanted.regions))), made_up
 
 
+def _with_trial_variables(
+    rows: Rows, source: Source, wanted: Wanted, log: Log, computed: Collection[str] = ()
+) -> Rows:
+    """Check the level of the columns that were recognised by name, and were not `computed`."""
+    # A study may well adjust for its targets' frequency. But `length` must be each word's own,
+    # because regions add it up.
+    named = {*wanted.columns} - {"length"} | {*source.columns, *computed}
+    return rows.with_table(with_trial_variables(rows.table, named, log))
+
+
 def _measured(
     rows: Rows,
     files: Files,
@@ -232,14 +244,17 @@ def _measured(
         segmentation=read_segmentation(source, log),
         factors=list(wanted.factors),
         limits=clean.fixations,
-        drop_strays=wanted.drop_strays and not clean.keep_strays,
+        keep_strays=clean.keep_strays,
         carried=[*wanted.columns, LEFT_OUT, BLINK],
         own=own,
     )
     words, hits = readings_from_fixations(fixations, areas.table if areas else None, log, how)
 
+    measured = words["trial_id"].unique()
     words = _with_columns_of_files(words, rows.with_table(fixations), areas)
+    fixations = fixations[fixations["trial_id"].isin(measured)]
     words = _with_steps_for_words(words, list(rows.given), files, source, wanted, log)
+    words = _with_trial_variables(words, source, wanted, log, computed=MEASURES)
 
     varying = fixations.filter(wanted.regions).groupby(fixations["trial_id"]).nunique()
     fixations = with_others(fixations.drop(columns=[LEFT_OUT, BLINK], errors="ignore"), rows.others)
@@ -298,7 +313,7 @@ def _with_given_measures(rows: Rows, made_up: list[str], wanted: Wanted, log: Lo
     table = rows.table
     if "position" in made_up:  # There is no text to keep whole.
         table = without_marked(table, log)
-    require_ids(table, ["text", "item"] if "trial" in made_up else ["trial"])
+    require_ids(table.drop(columns=made_up), ["text", "item"] if "trial" in made_up else ["trial"])
     if "word" in made_up and "position" not in made_up:
         log.note("The data has no column for word, so words are known by position alone.")
     if "word" in made_up and table.filter(["text", "item"]).columns.empty:
@@ -306,15 +321,15 @@ def _with_given_measures(rows: Rows, made_up: list[str], wanted: Wanted, log: Lo
 
     doubt = ""
     if not (wanted.outcomes and table.filter(MEASURES).columns.empty):
-        table, doubt = tidy_measures(table, log)
+        table, doubt = tidy_measures(table, list(wanted.factors), log)
     is_whole = "word" not in made_up and not (doubt == ALL_FIXATED and has_gaps(table))
     if not is_whole and "text" not in table and "item" in table:
         table = table.assign(text=table["item"])
-    table = finish_readings(table, is_whole)
+    table = finish_readings(table, is_whole, made_up)
     return Recording(table, rows.others, made_up=made_up, skipping_doubt=doubt)
 
 
-def _word_means(rows: Rows) -> Recording:
+def _word_means(rows: Rows, source: Source) -> Recording:
     table = rows.table
     stimuli = list(table.filter(["text", "item", "sentence"]))
     if "position" not in table or not stimuli:
@@ -322,6 +337,13 @@ def _word_means(rows: Rows) -> Recording:
             "A table with no column for participant is read as word means, and needs columns "
             "for text and position. Name what is missing with --column participant=COLUMN, or "
             "under data.columns in the study file."
+        )
+    # Means cannot show which of the two an SFD is. Our own tables of means also have its SD.
+    if "sfd" in table and "sfd_sd" not in rows.header and "sfd" not in source.columns:
+        raise GazeError(
+            "In a table of word means, SFD can be the single or the second fixation duration. Say "
+            "which with --column single_fixation=SFD or --column sfd=SFD, or under data.columns in "
+            "the study file."
         )
     if LEFT_OUT in table:
         raise GazeError(

@@ -152,8 +152,8 @@ def single_fixation(readings: pd.DataFrame) -> pd.Series:
 
 @from_measures("tfd", "gaze")
 def rereading(readings: pd.DataFrame) -> pd.Series:
-    """All time on the word after first pass."""
-    return readings["tfd"] - readings["gaze"].fillna(0)
+    """All time on the word after first pass. It is unknown if the gaze duration was lost."""
+    return readings["tfd"] - readings["gaze"].mask(readings["skipped"] == 1, 0)
 
 
 def measures_from_hits(

@@ -13,13 +13,16 @@ from analysis.core.errors import GazeError
 from analysis.core.frames import squash
 from analysis.core.log import Log
 from analysis.core.schema import MEASURES, NUMERIC_PREDICTORS
-from analysis.reading.cells import Cells, refuse_sessions_as_readers, refuse_twins, spelt_as
+from analysis.reading.cells import Cells
 from analysis.reading.columns import (
     ALIASES,
+    BOUNDS,
     HELPING,
     KEYS,
     KNOWN,
     OF_FIXATIONS,
+    OF_MEANS,
+    OF_OTHER_KINDS,
     Kind,
     Mapped,
     find_column,
@@ -31,9 +34,18 @@ from analysis.reading.columns import (
 )
 from analysis.reading.files import data_sheets, note_encoding, only_sheet, read_sheet, table_files
 from analysis.reading.formats import Request, Sheet
+from analysis.reading.ids import (
+    check_readers_of_groups,
+    plain_id,
+    refuse_sessions_as_readers,
+    refuse_twins,
+    spelt_as,
+)
+from analysis.reading.layouts import FILE, ROW, with_file_names, with_row_numbers
 from analysis.reading.options import Source, factors_made
 from analysis.reading.values import (
     durations_between,
+    refuse_missing_codes,
     refuse_other_events,
     refuse_other_units,
     typed_column,
@@ -51,22 +63,22 @@ class Wanted:
     factors : each factor, with its levels if the study lists them.
     outcomes : the user's own measures.
     regions : the columns that mark regions, or whose levels are analysed separately.
+    ids : further columns that group the rows, such as the units of random effects.
     needed : any further columns, such as covariates.
     others : which of the remaining columns to keep. The experimenter's columns are those that Data
         Viewer did not compute, and they stay text.
-    drop_strays : whether to remove the fixations that come before reading starts.
     """
 
     factors: Mapping[str, list[str]] = field(default_factory=dict)
     outcomes: Sequence[str] = ()
     regions: Sequence[str] = ()
+    ids: Sequence[str] = ()
     needed: Sequence[str] = ()
     others: Literal["none", "experimenter's", "all"] = "none"
-    drop_strays: bool = False
 
     @property
     def columns(self) -> list[str]:
-        return [*self.factors, *self.outcomes, *self.regions, *self.needed]
+        return [*self.factors, *self.outcomes, *self.regions, *self.ids, *self.needed]
 
 
 @dataclass(frozen=True)
@@ -153,12 +165,17 @@ class FileReader:
         for path in paths:
             for name, sheet in data_sheets(path, self.request, self.fitness, self.log).items():
                 by_role.setdefault(sheet.role, []).append((name, sheet))
-        return {role: self._read_together(sheets) for role, sheets in by_role.items()}
+        return {
+            role: self._read_together(self._with_ids(sheets)) for role, sheets in by_role.items()
+        }
 
     def read_side_table(self, path: Path) -> Rows:
         """Read a table of no fixed kind, such as the ages of the readers."""
         sheet = only_sheet(path, replace(self.request, long=None), self.log)
-        return self._read(sheet, path.name, "readings", self._side_columns(sheet))
+        columns = self._side_columns(sheet)
+        rows = self._read(sheet, path.name, "readings", columns)
+        self._refuse_missing_codes(rows.table, columns)
+        return rows
 
     def kind_of(self, sheet: Sheet) -> Kind | None:
         """The kind of table for which the sheet has the columns, if there is one."""
@@ -175,6 +192,57 @@ class FileReader:
     def fitness(self, sheet: Sheet) -> int:
         """How likely the sheet is to be the data. Single readers' rows beat a list of words."""
         return {None: 0, "words": 1, "readings": 2, "fixations": 2}[self.kind_of(sheet)]
+
+    def cells_of(self, sheet: Sheet, name: str) -> Cells:
+        """Read the columns that we may use. Data Viewer writes hundreds of others."""
+        known = {squash(name) for name in self.request.known}
+
+        def is_wanted(column: str) -> bool:
+            is_known = squash(column) in known
+            return is_known or self.wanted.others == "all" or not is_data_viewers(column)
+
+        cells = Cells(read_sheet(sheet, is_wanted), str(sheet))
+        note_encoding(name, cells.table.attrs.get("encoding"), self.source.encoding, self.log)
+        for given, codes in self.source.missing.items():
+            if codes and (column := cells.find(given)):
+                cells.empty(column, codes)
+                self.log.note(f"In {given}, {' or '.join(codes)} was taken to mean no value.")
+        return cells
+
+    def _with_ids(self, named: list[tuple[str, Sheet]]) -> list[tuple[str, Sheet]]:
+        """Add the ids that come from the names of the files, or from the numbers of the rows."""
+        sheets = [sheet for _, sheet in named]
+        asked = {name for names in self.mapped.values() for name in names} - set(sheets[0].names)
+        if ROW in asked:
+            sheets = list(map(with_row_numbers, sheets))
+        if FILE in asked:
+            sheets = with_file_names(sheets, FILE)
+        elif self._is_file_per_reader(named):
+            sheets = with_file_names(sheets, "participant")
+            self.log.aside(
+                f"No column names the reader, so each of the {len(sheets):,} files or sheets was "
+                "taken to be one reader."
+            )
+        return [(name, sheet) for (name, _), sheet in zip(named, sheets, strict=True)]
+
+    def _is_file_per_reader(self, named: list[tuple[str, Sheet]]) -> bool:
+        """Whether there are several sheets without a column for the reader, and not of means."""
+        first = named[0][1]
+        found = find_columns(str(first), first.names, self.mapped)
+        if len(named) == 1 or "participant" in [*found, *self.mapped]:
+            return False
+        if self.kind_of(first) != "words":
+            return not found.keys().isdisjoint(
+                [*MEASURES, *self.wanted.outcomes, "duration", "end"]
+            )
+        if not found.keys().isdisjoint(OF_MEANS):
+            return False
+        # Word means list a word once for each condition, and have decimals.
+        words = replace(self, log=Log())._read_together(named).table
+        values = words.filter([*MEASURES, *self.wanted.outcomes])
+        places = words.filter([*KEYS, *self.wanted.factors, "sentence", "position"])
+        is_whole = not values.empty and not (values % 1 > 0).any(axis=None)
+        return is_whole and places.duplicated().any()
 
     def _read_together(self, sheets: list[tuple[str, Sheet]]) -> Rows:
         first = sheets[0][1]
@@ -200,6 +268,7 @@ class FileReader:
             others=_concat([part.others for part in parts]),
         )
         self._refuse_unclear_ids(rows, columns)
+        self._refuse_missing_codes(rows.table, columns)
         return rows
 
     def _columns(self, sheet: Sheet) -> tuple[Kind, dict[str, list[str]]]:
@@ -221,7 +290,7 @@ class FileReader:
         return {ours: theirs for ours, theirs in found.items() if ours not in OF_FIXATIONS}
 
     def _read(self, sheet: Sheet, name: str, kind: Kind, columns: Mapped) -> Rows:
-        cells = self._cells(sheet, name)
+        cells = self.cells_of(sheet, name)
         given = self._given_columns(cells, columns)
         if kind == "fixations":
             refuse_other_events(cells)
@@ -230,30 +299,14 @@ class FileReader:
         table["file"] = pd.Categorical([str(sheet)]).repeat(len(table))
         return Rows(table, given, self._other_columns(cells, columns), kind, sheet.names)
 
-    def _cells(self, sheet: Sheet, name: str) -> Cells:
-        """Data Viewer writes hundreds of columns, so we read only those that we may use."""
-        known = {squash(name) for name in self.request.known}
-
-        def is_wanted(column: str) -> bool:
-            is_known = squash(column) in known
-            return is_known or self.wanted.others == "all" or not is_data_viewers(column)
-
-        cells = Cells(read_sheet(sheet, is_wanted), str(sheet))
-        note_encoding(name, cells.table.attrs.get("encoding"), self.source.encoding, self.log)
-        for given, codes in self.source.missing.items():
-            if column := cells.find(given):
-                cells.empty(column, codes)
-                self.log.note(f"In {given}, {' or '.join(codes)} was taken to mean no value.")
-        return cells
-
     def _checked_against_values(self, cells: Cells, kind: Kind, columns: Mapped) -> Mapped:
         """Correct two cases in which a familiar name does not mean what it usually does."""
         columns = dict(columns)
         if kind != "fixations":  # A covariate may then be called x, for example.
-            for name in OF_FIXATIONS.keys() & self.wanted.columns:
+            for name in sorted(OF_OTHER_KINDS[kind].keys() & self.wanted.columns):
                 if column := cells.find(name):
                     columns[name] = [column]
-        for name in sorted(columns.keys() & NUMERIC_PREDICTORS):
+        for name in sorted(columns.keys() & [*NUMERIC_PREDICTORS, *BOUNDS]):
             is_factor = name not in self.mapped and not cells.holds_numbers(columns[name][0])
             if is_factor:
                 columns[free_name(name)] = columns.pop(name)
@@ -265,6 +318,8 @@ class FileReader:
         for ours, theirs in columns.items():
             if ours in factors:
                 typed[ours] = spelt_as(cells.joined(theirs), factors[ours])
+            elif ours in self.wanted.ids and ours not in ALIASES:
+                typed[ours] = cells.joined(theirs, is_id=True)
             elif ours in self.wanted.outcomes:
                 typed[ours] = cells.scores(theirs[0])
             else:
@@ -313,13 +368,24 @@ class FileReader:
         """Refuse labels that leave it open how many readers, items or levels there are."""
         table = rows.table
         for name in table.filter(["participant", "item" if "item" in table else "text"]):
-            refuse_twins(table[name], "give them more different names")
+            refuse_twins(table[name], "give them more different names", plain_id)
         for name, levels in self.factors.items():
             if name in table and not levels:
                 refuse_twins(table[name], "list the factor's levels in a study file")
         if rivals := self._rivals(list(rows.given), columns):
             taken = columns["participant"][0]
             refuse_sessions_as_readers(table["participant"], taken, rows.given[rivals])
+        if "participant" in columns and "participant" not in self.mapped:
+            check_readers_of_groups(table, list(self.factors), columns["participant"][0], self.log)
+
+    def _refuse_missing_codes(self, table: pd.DataFrame, columns: Mapped) -> None:
+        """Check the measures and covariates, except those that are declared to have no codes."""
+        has_none = [squash(name) for name, codes in self.source.missing.items() if not codes]
+        variables = ["duration", *MEASURES, *NUMERIC_PREDICTORS]
+        variables += [*self.wanted.outcomes, *self.wanted.needed]
+        for name in table.filter(variables).select_dtypes("float"):
+            if name in columns and squash(columns[name][0]) not in has_none:
+                refuse_missing_codes(table[name], columns[name][0])
 
 
 def _concat(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -215,8 +215,8 @@ class Source(Settings):
 
     @property
     def without_rules(self) -> "Source":
-        """Only the column names and the encoding, for reading a further file of the same study."""
-        return Source(columns=self.columns, encoding=self.encoding)
+        """Only the settings that say what a cell means, for a further file of the same study."""
+        return Source(columns=self.columns, encoding=self.encoding, missing=self.missing)
 
     @property
     def columns_named(self) -> list[str]:

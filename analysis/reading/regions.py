@@ -22,8 +22,8 @@ from analysis.core.schema import (
     surprisal_columns,
     trial_ids,
 )
-from analysis.reading.cells import plain
 from analysis.reading.columns import EDGES
+from analysis.reading.ids import plain
 from analysis.reading.measures import measures_from_hits
 from analysis.reading.options import Region
 from analysis.reading.selection import LEFT_OUT

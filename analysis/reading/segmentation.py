@@ -84,7 +84,7 @@ def read_segmentation(source: Source, log: Log) -> Segmentation | None:
     request = replace(request, known=[*request.known, *usual])
     headers = [sheet.names for sheet in sheets_of(path, request)]
     if not any(request.header_rank(names)[0] >= 2 for names in headers):
-        return parse_segmentation(read_text(path)[0])
+        return parse_segmentation(read_text(path, source.encoding)[0])
 
     present = [
         name

@@ -11,7 +11,8 @@ from analysis.core.errors import GazeError, did_you_mean, listed, name_row, requ
 from analysis.core.frames import require_numbers
 from analysis.core.log import Log
 from analysis.core.schema import Answers, trial_ids
-from analysis.reading.cells import MISSING, NO_VALUE, TRUTH, plain, spelt_as
+from analysis.reading.cells import MISSING, NO_VALUE, TRUTH
+from analysis.reading.ids import plain, plain_id, spelt_as
 from analysis.reading.naming import Rows
 from analysis.reading.options import Clean, Rule
 
@@ -215,4 +216,4 @@ def _has_answers(rows: Rows, column: str) -> bool:
 
 
 def _ids(readers: pd.Series) -> pd.Series:
-    return readers.astype(str).map(plain)
+    return readers.astype(str).map(plain_id)

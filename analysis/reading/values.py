@@ -13,7 +13,7 @@ from analysis.core.errors import GazeError, listed
 from analysis.core.log import Log
 from analysis.core.schema import BINARY, DURATIONS, MEASURES, trial_ids
 from analysis.reading.cells import Cells, recode
-from analysis.reading.columns import BOUNDS, KEYS, Kind
+from analysis.reading.columns import BOUNDS, KEYS, USUAL_FACTORS, Kind
 
 AREA_LIST = r"\d*|\[\s*(\d+(\s*,\s*\d+)*)?\s*\]"
 # The sampling intervals in milliseconds at 500 Hz and 250 Hz.
@@ -25,14 +25,23 @@ LONGEST = 100_000
 FEWEST_TIMES = 5
 MOST_KINDS_OF_EVENT = 20
 
+# Numbers that often stand for a missing value.
+CODES = [*(10**digits - 1 for digits in range(2, 8)), *(1 - 10**digits for digits in range(1, 8))]
+FAR = 5  # A code is far out if it is this many times as large as every other value.
+NEIGHBOURS = 20
+PILE = 3  # A code is a pile if it is this many times as frequent as each of its neighbours.
+
 
 def typed_column(cells: Cells, ours: str, theirs: list[str], kind: Kind) -> pd.Series:
     """Convert the file's columns `theirs` to the standard column `ours`, and check its values."""
     column = theirs[0]
+    if ours == "participant":
+        # Practice trials may lack the other ids, so those are checked after trials are excluded.
+        for name in theirs:
+            reason = "the reader's id is missing. Fill in an id other than NA, or remove the row"
+            cells.refuse(name, cells.levels(name).isna(), reason)
     if len(theirs) > 1 or ours in [*KEYS, "sentence"]:
-        # Only the participant is required here. Practice trials may lack the other ids, so those
-        # ids are checked after such trials have been excluded.
-        return cells.joined(theirs, required=ours == "participant")
+        return cells.joined(theirs, is_id=ours not in USUAL_FACTORS)
     if ours in ("pos", "eye"):
         return cells.levels(column)
     if ours in ("word", "label"):
@@ -98,8 +107,29 @@ def refuse_other_units(
                 mistake = "seconds or logs" if median < SHORTEST else "microseconds"
                 raise GazeError(
                     f"{source}: the times must be in milliseconds, not {mistake}. {whose} is "
-                    f"{median:g}. Convert the times to milliseconds."
+                    f"{median:g}. Convert the times to milliseconds, without thousands separators."
                 )
+
+
+def refuse_missing_codes(values: pd.Series, column: str) -> None:
+    """Refuse values such as 9999 and −99 if they seem to be codes for a missing value."""
+    if not values.isin(CODES).any():
+        return
+    counts = values.value_counts()
+    others = counts.drop(CODES, errors="ignore")
+    codes = [
+        int(code)
+        for code in counts.index.intersection(CODES)
+        if _is_code(code, counts[code], others)
+    ]
+    if codes:
+        raise GazeError(
+            f"{column} is {' or '.join(map(str, codes))} in {counts.loc[codes].sum():,} of "
+            f"{len(values):,} rows, which looks like a code for a missing value. If it is, give "
+            f"`{column}: {codes}` under data.missing in the study file, or --missing "
+            f"{column}={','.join(map(str, codes))}. If these are true values, give `{column}: []`, "
+            f"or --missing {column}=."
+        )
 
 
 def refuse_other_events(cells: Cells) -> None:
@@ -114,6 +144,18 @@ def refuse_other_events(cells: Cells) -> None:
             cells.refuse(
                 name, is_other, "this row is not a fixation. Keep only the rows of fixations"
             )
+
+
+def _is_code(code: float, count: int, others: pd.Series) -> bool:
+    """Whether the value lies far out, or is a pile. `others` has the count of each other value."""
+    if others.empty:
+        return True
+    values = others.index.to_numpy()
+    if abs(code) >= FAR * np.abs(values).max() or code < 0 <= values.min():
+        return True
+    nearest = np.argsort(np.abs(values - code))[:NEIGHBOURS]
+    # Chance alone often gives a pile of 99, which is a usual duration and a usual percentage.
+    return code != 99 and count >= PILE * others.iloc[nearest].max()
 
 
 def _areas(cells: Cells, column: str) -> pd.Series:

@@ -6,7 +6,7 @@ In CSV and TSV files, text that a spreadsheet would run as a formula is escaped.
 import re
 from collections.abc import Callable
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -41,12 +41,19 @@ def name_for_edits(path: Path) -> Path:
 
 def _write_delimited(table: pd.DataFrame, path: Path, separator: str) -> None:
     """Write delimited text. Text that looks like a formula gets a leading apostrophe."""
-    with path.open("w", encoding="utf-8", newline="") as file:
+    # Without a byte order mark, Excel does not read the file as UTF-8. R and pandas skip the mark.
+    encoding = "utf-8" if _is_ascii(table) else "utf-8-sig"
+    with path.open("w", encoding=encoding, newline="") as file:
         file.write(separator.join(_cell(name, separator) for name in table) + "\n")
         for start in range(0, len(table), ROWS_AT_ONCE):
             part = table.iloc[start : start + ROWS_AT_ONCE]
             columns = [_cells(column, separator) for _, column in part.items()]
             file.write("\n".join(map(separator.join, zip(*columns, strict=True))) + "\n")
+
+
+def _is_ascii(table: pd.DataFrame) -> bool:
+    texts = [column.unique() for _, column in table.select_dtypes(exclude="number").items()]
+    return all(str(text).isascii() for text in chain(table.columns, *texts))
 
 
 def _write_parquet(table: pd.DataFrame, path: Path) -> None:

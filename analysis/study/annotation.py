@@ -12,7 +12,6 @@ from analysis.core.errors import GazeError, listed, require
 from analysis.core.frames import as_list, require_frame
 from analysis.core.log import Log
 from analysis.reading.cells import Cells, read_text
-from analysis.reading.columns import find_column
 from analysis.reading.files import files_at, read_table
 from analysis.sources import fetch, locate, source
 from analysis.study.sections import Annotate
@@ -22,10 +21,18 @@ from analysis.text.predictors import (
     Tools,
     annotate_material,
     in_reading_order,
+    with_sentences_together,
 )
 from analysis.text.segmenting import words_of_text
 
 LARGEST_SOURCE = 50 * 10**6
+
+
+# The names of a lexicon's columns: ours, and then those of the SUBTLEX lists.
+WORDS = ["word", "Spelling"]
+RATES = ["frequency", "SUBTLWF", "SUBTLEXWF", "SUBTLEX", "W/million", "Freq. per million"]
+COUNTS = ["count", "FREQcount", "WCount"]
+MOST_PER_MILLION = 1.2e6  # Rounded rates may add up to a little more than a million.
 
 
 def annotate(
@@ -214,20 +221,26 @@ def default_lexicon(language: str) -> Lexicon:
 
 def read_lexicon(path: Path, language: str, log: Log) -> Lexicon:
     """Read a lexicon from a table with `word`, and either `frequency` (per million) or `count`."""
-    table = read_table(path, ["word", "frequency", "count"], log)
-    word_column = find_column(str(path), list(table), "word")
-    frequency_column = find_column(str(path), list(table), "frequency")
-    count_column = find_column(str(path), list(table), "count")
-    number_column = frequency_column or count_column
-    if not word_column or not number_column:
+    table = read_table(path, [*WORDS, *RATES, *COUNTS], log)
+    cells = Cells(table, str(path))
+    word, rate, count = (
+        next(filter(None, map(cells.find, names)), None) for names in (WORDS, RATES, COUNTS)
+    )
+    number = rate or count
+    if not word or not number:
         raise GazeError(
             f"{path} cannot be used as a lexicon. Give it a column `word`, and a column "
             "`frequency` (per million) or `count`."
         )
-    cells = Cells(table, str(path))
-    numbers = cells.numbers(number_column, least=0, required=True)
-    per_million = numbers if frequency_column else 1e6 * numbers / numbers.sum()
-    return Lexicon.of(path.name, cells.words(word_column), per_million, language)
+    numbers = cells.numbers(number, least=0, required=True)
+    if rate and numbers.sum() > MOST_PER_MILLION:
+        raise GazeError(
+            f"In {path}, {rate} adds up to {numbers.sum():,.0f}, so it is not a rate per million. "
+            "If it has the counts of all words in a corpus, rename it to `count`. Otherwise "
+            "convert it to a rate per million."
+        )
+    per_million = numbers if rate else 1e6 * numbers / numbers.sum()
+    return Lexicon.of(path.name, cells.words(word), per_million, language)
 
 
 def read_sources(path: Path, log: Log) -> dict[str, str]:
@@ -288,9 +301,14 @@ def _from_frame(table: pd.DataFrame, columns: dict[str, str], conditions: list[s
     if conditions:
         words["copy"] = words.groupby([_as_text(table[name]) for name in conditions]).ngroup()
     if "position" in table and pd.api.types.is_numeric_dtype(table["position"]):
-        for _, positions in table["position"].groupby([words["copy"], words["text"]]):
+        keys = [words[name] for name in words.filter(["copy", "text", "sentence"])]
+        for _, positions in [
+            *table["position"].groupby(keys[:2]),
+            *table["position"].groupby(keys),
+        ]:
             if positions.is_unique and not positions.dropna().is_monotonic_increasing:
                 raise GazeError("The rows are not in the order of `position`. Sort them first.")
+    words = with_sentences_together(words, ["copy", "text"])
     return Material(in_reading_order(words, ["copy", "text"]), ["copy"], table)
 
 

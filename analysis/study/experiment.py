@@ -204,9 +204,9 @@ class Experiment:
             factors={name: study.factors.get(name, []) for name in study.conditions},
             outcomes=list(study.outcomes),
             regions=[*regions, *study.by],
+            ids=[name for name in stated if name in self.model.terms.units],
             needed=[*study.covariates, *stated, *rated],
             others="all" if all_columns else "none",
-            drop_strays=True,
         )
         recording = load(self.data.located(study.folder), wanted, self.log)
         if not recording.has_readers:
@@ -220,7 +220,7 @@ class Experiment:
                 "With `unfixated: zero`, words that `keep` removes would count as 0 ms. Set "
                 "`unfixated: drop`, or use `keep` only to select whole trials."
             )
-        require_ids(readings, ["text", "item", "sentence"])
+        require_ids(readings.drop(columns=list(recording.made_up)), ["text", "item", "sentence"])
         require(readings, regions)
         for factor, levels in study.factors.items():
             readings = spread_levels(readings, factor, levels, study.regions, self.log)

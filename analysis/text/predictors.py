@@ -16,7 +16,7 @@ from analysis.core.log import Log
 from analysis.text import tagging
 from analysis.text.context import add_context, add_sentences
 from analysis.text.lexicon import Lexicon, neighbourhoods, strokes
-from analysis.text.spelling import CHINESE, language_doubts, word_type
+from analysis.text.spelling import CHINESE, has_full_stop, language_doubts, word_type
 from analysis.text.surprisal import word_surprisal
 from analysis.text.syntax import MODELS, add_tree_distances, find_parser, parse
 from analysis.text.transformer import passages, word_embeddings
@@ -120,6 +120,33 @@ def beside_own_columns(table: pd.DataFrame, added: pd.DataFrame, log: Log) -> pd
     if clashes:
         log.note(f"The table's own {', '.join(clashes)} now end in _given.")
     return table.rename(columns={name: f"{name}_given" for name in clashes}).join(added)
+
+
+def with_sentences_together(words: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+    """Set the `position` from the order of the rows, so that each sentence's words are adjacent.
+
+    The rows with one sentence's label may lie in several pieces. The pieces are one sentence if the
+    table was sorted by word number. They are several sentences if the labels start again in each
+    passage. The full stops show which is the case, or else the lengths of the pieces do.
+    """
+    if "sentence" not in words:
+        return words
+    label = words.groupby([*key, "sentence"], sort=False).ngroup()
+    ends_piece = label != label.groupby([words[name] for name in key]).shift(-1)
+    stops = words.loc[ends_piece, "word"].map(has_full_stop).groupby(label)
+    has_single_words = ends_piece.groupby(label).mean() > 0.5
+    is_scattered = ~stops.all() & (stops.any() | has_single_words)
+
+    disordered = words[label.map(is_scattered & stops.any() & ~stops.last())]
+    if len(disordered):
+        raise GazeError(
+            f"The rows of the sentence {disordered['sentence'].iloc[0][:60]!r} are not together. "
+            "Sort the rows by sentence and word. If different sentences have this label, name the "
+            "column of their texts."
+        )
+    row = words.index.to_series()
+    place = row.groupby(label).transform("min").where(label.map(is_scattered), row)
+    return words.assign(position=place.rank(method="first"))
 
 
 def in_reading_order(words: pd.DataFrame, key: list[str]) -> pd.DataFrame:

@@ -9,6 +9,8 @@ from itertools import zip_longest
 
 import regex
 
+from analysis.core.schema import bare
+
 # Symbols count as punctuation, because Cantonese texts use the mathematical ⋯ as an ellipsis.
 MARK = r"[\p{P}\p{S}\p{Cf}\s]"
 CHINESE = ("cmn", "yue")
@@ -19,22 +21,15 @@ ABBREVIATION = rf"\W*({TITLES}|\p{{Lu}}|\p{{L}}(\.\p{{L}})+)\."
 DOT_ORDINALS = ("cs", "da", "de", "fi", "hu", "is", "lv", "nb", "pl", "sh", "sk", "sl", "tr")
 TURKIC = ("tr", "az", "kk")  # In these languages, the lower case of I is the dotless ı.
 INVISIBLE = "[\u00ad\u200b\u200e\u200f\u2060\ufeff]"
-OUTER_MARKS = regex.compile(rf"^{MARK}+|{MARK}+$")
+# Greek uses a semicolon as its question mark. German closes a quotation with “, ‘ or «, which open
+# a quotation in other languages.
+STOP = regex.compile(rf"(\p{{STerm}}|(?<=\p{{Greek}});){CLOSING}[“‘«]?$")
 NO_WIDTH = regex.compile(r"[\p{Cf}\p{Mn}]")
 
 NAMES = {"cmn": "Mandarin", "yue": "Cantonese"}
 # Function words that are very frequent in one variety of Chinese, and rare in the other.
 MARKERS = {"cmn": "的了是们們他她这這没沒在", "yue": "嘅咗喺佢哋唔嘢冇啲嚟嗰咁"}
 WORD_LIST_SCRIPTS = {"cmn": "simplified", "yue": "traditional"}
-
-
-def bare(word: str) -> str:
-    """Return the word without the punctuation before and after it.
-
-    >>> bare("「唔該⋯⋯"), bare('"don\\'t,"')
-    ('唔該', "don't")
-    """
-    return OUTER_MARKS.sub("", word)
 
 
 def word_type(word: str, language: str = "") -> str:
@@ -101,6 +96,11 @@ def sentence_numbers(words: Sequence[str], language: str = "") -> list[int]:
     return numbers
 
 
+def has_full_stop(word: str) -> bool:
+    """Return whether the word ends with a full stop, question mark or exclamation mark."""
+    return bool(STOP.search(word))
+
+
 def wrong_writing(text: str, language: str) -> str:
     """Return a message if the text's writing system does not fit the language, or else "".
 
@@ -153,9 +153,7 @@ def _ends_sentence(word: str, following: str, language: str) -> bool:
     ASCII punctuation does not end a sentence in an abbreviation or an ordinal number, or when the
     following word starts in lower case.
     """
-    # Greek uses a semicolon as its question mark. German closes a quotation with “, ‘ or «, which
-    # open a quotation in other languages.
-    stop = regex.search(rf"(\p{{STerm}}|(?<=\p{{Greek}});){CLOSING}[“‘«]?$", word)
+    stop = STOP.search(word)
     if not stop:
         return False
     if not stop[1].isascii():

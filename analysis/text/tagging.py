@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from analysis.text.spelling import bare
+from analysis.core.schema import bare
 
 LANGUAGES = ("cmn", "yue", "en")
 

@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from analysis.core.schema import bare
 from analysis.sources import fetch, source
 from analysis.study.plugins import Corpus
-from analysis.text.spelling import bare
 
 Version = Literal["release", "features"]
 Sentence = dict[int, str]  # Maps each row's index to its word, without punctuation.

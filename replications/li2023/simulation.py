@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from analysis.core.schema import bare
 from analysis.study.plugins import Corpus
-from analysis.text.spelling import bare, syllables
+from analysis.text.spelling import syllables
 
 
 @dataclass(frozen=True)

@@ -41,9 +41,10 @@ def fixations(*areas, labels=None):
     ],
 )
 def test_equal_to_data_viewer(read, public_file, fixation_file, area_file, fixated, remainder):
-    ours = read(public_file(fixation_file), areas=public_file(area_file)).table.astype(
-        {"participant": str}
+    ours = read(
+        public_file(fixation_file), areas=public_file(area_file), clean={"keep_strays": True}
     )
+    ours = ours.table.astype({"participant": str})
     separator = "," if area_file.endswith("csv") else "\t"
     theirs = pd.read_csv(public_file(area_file), sep=separator, na_values=".")
     keys = [theirs.columns[0], "TRIAL_INDEX", "IA_ID"]
@@ -121,7 +122,7 @@ def test_equal_to_a_plain_loop_whatever_the_order_of_rows(trials, random):
         in_time_order(table.astype({"areas": "category", "file": "category"})),
         areas,
         Log(),
-        Measuring(),
+        Measuring(keep_strays=True),
     )
     expected = pd.DataFrame(
         [by_definition(trials[trial], word) for trial, word in places], columns=list(MEASURES)

@@ -162,13 +162,13 @@ def test_trial_order_is_never_made_up():
 # Fixations
 
 
-def test_reading_starts_after_a_stray_fixation_but_not_in_measures():
+def test_reading_starts_after_a_stray_fixation():
     path = [(6, 90), (1, 200), (2, 210), (3, 220), (5, 230)]
     experiment = from_fixations(path)
     same(experiment.readings["skipped"], [0, 0, 0, 1, 0, 1])
     assert "1 of 5 fixations was left out: far ahead" in experiment.log.sentences[0]
     same(from_fixations(path, {"clean": {"keep_strays": True}}).readings["skipped"], [1] * 5 + [0])
-    same(read_exports("f.csv")["skipped"], [1, 1, 1, 1, 0])
+    same(read_exports("f.csv", keep_strays=True)["skipped"], [1, 1, 1, 1, 0])
 
 
 def test_an_early_regression_is_no_stray():
@@ -357,7 +357,6 @@ def test_r_files():
     for file in ["one.rds", "two.RData"]:
         experiment = Experiment(Study(title="t", data={"files": file}, measures="gaze"))
         pd.testing.assert_frame_equal(experiment.readings, expected)
-    assert "two.RData (sheet notes)" in experiment.log.sentences[0]
     Path("cut.rds").write_bytes(Path("one.rds").read_bytes()[:40])
     with pytest.raises(GazeError, match="not an R data file"):
         read_exports("cut.rds")

@@ -19,9 +19,11 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from analysis.core.errors import GazeError
 from analysis.core.frames import squash
 
 ROWS_ABOVE_HEADER = 30
+LARGEST_FILE = 10**8
 
 # The data is fixations or measures. A recording may also list its areas and describe its trials.
 Role = Literal["data", "areas", "trials"]
@@ -37,6 +39,10 @@ class Request:
     known: Collection[str]
     encoding: str | None = None
     long: tuple[str, str] | None = None
+
+    def knows(self, name: str) -> bool:
+        """Whether the name is that of a standard column, or of one that the user has named."""
+        return self.header_rank([name])[0] > 0
 
     def header_rank(self, cells: Sequence[str]) -> tuple[int, int]:
         """The likeliest header has the most known names, and then the most cells."""
@@ -56,6 +62,7 @@ class Sheet:
         no value, and the index has the row numbers that the user would see.
     above : the number of rows with text above the header.
     title : the table's name, if the file has several.
+    note : a sentence on what the file holds that is not read, if there is any such part.
     """
 
     path: Path
@@ -64,6 +71,7 @@ class Sheet:
     above: int = 0
     title: str = ""
     role: Role = "data"
+    note: str = ""
 
     @classmethod
     def of(cls, path: Path, frame: pd.DataFrame, title: str = "", role: Role = "data") -> "Sheet":
@@ -104,6 +112,13 @@ def format_of(path: Path) -> ModuleType:
     without_signature = [one for one in formats.values() if not one.SIGNATURES]
     by_suffix = [one for one in without_signature if path.suffix.lower() in one.SUFFIXES]
     return [*by_content, *by_suffix, formats["delimited"]][0]
+
+
+def refuse_large(path: Path, files: str) -> None:
+    """Refuse a file that is too large for a format whose library reads it whole."""
+    if path.stat().st_size > LARGEST_FILE:
+        limit = f"{LARGEST_FILE / 1e6:g} MB"
+        raise GazeError(f"{path} is above the limit of {limit} for {files}. Save it as CSV.")
 
 
 def as_text(cell: Any) -> str:

@@ -1,8 +1,8 @@
-"""Read text files whose cells are separated by tabs, commas, semicolons or vertical bars."""
+"""Read text files whose cells are separated by tabs, commas, semicolons, bars or spaces."""
 
 import csv
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -20,6 +20,10 @@ from analysis.reading.formats import ROWS_ABOVE_HEADER, Request, Sheet
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab")
 SIGNATURES = ()
 SEPARATORS = "\t,;|"
+# Spaces also divide the words of a sentence. They are separators only if the first line has quoted
+# names, as R writes them, or has this many known names.
+FEWEST_NAMES_WITH_SPACES = 3
+QUOTED_NAMES = r'"[^"]*"( "[^"]*")+'
 
 
 @dataclass(frozen=True)
@@ -49,11 +53,33 @@ def read(path: Path, request: Request) -> list[Sheet]:
         for row, line in enumerate(lines[:ROWS_ABOVE_HEADER], start=1)
         for separator in SEPARATORS
     ]
+    spaced = Header(lines[0], 1, " ")
+    known, _ = request.header_rank(spaced.names)
+    if known >= FEWEST_NAMES_WITH_SPACES or re.fullmatch(QUOTED_NAMES, spaced.line):
+        candidates.append(spaced)
     header = max(candidates, key=lambda header: request.header_rank(header.names))
     if not any(header.names):
         return []
+    if _has_row_names(header, lines[header.row : ROWS_ABOVE_HEADER]):
+        header = replace(header, line=f'""{header.separator}{header.line}')
     above = [line for line in lines[: header.row - 1] if line.strip(f" {SEPARATORS}")]
     return [Sheet(path, header.names, partial(_read_columns, path, encoding, header), len(above))]
+
+
+def _has_row_names(header: Header, lines: list[str]) -> bool:
+    """Return whether each row starts with a name of its own, for which the header has no cell.
+
+    R's `write.table` writes such files. Without quotation marks, a further cell could also come
+    from a decimal comma, so a comma-separated file must have them.
+    """
+    lines = [line for line in lines if line]
+    rows = [replace(header, line=line).names for line in lines]
+    return (
+        {len(row) for row in rows} == {len(header.names) + 1}
+        and len({row[0] for row in rows}) == len(rows)
+        and any(row[-1] for row in rows)
+        and (header.separator != "," or lines[0].startswith('"'))
+    )
 
 
 def _read_columns(path: Path, encoding: str, header: Header, places: list[int]) -> pd.DataFrame:
@@ -63,7 +89,9 @@ def _read_columns(path: Path, encoding: str, header: Header, places: list[int]) 
     table = _parse(path, text, header, places)
     if header.separator == "\t":
         for place in table:
-            table[place] = _unquoted(table[place], header_is_quoted='"' in header.line)
+            table[place] = _unquoted(
+                table[place], header_is_quoted='"' in header.line.removeprefix('""')
+            )
     table.attrs["separator"] = header.separator
     table.attrs["encoding"] = "utf-8" if text.isascii() else encoding
     return table
@@ -90,6 +118,7 @@ def _parse(path: Path, text: str, header: Header, places: list[int]) -> pd.DataF
         # Data Viewer does not escape the quotation mark in a word such as "Hello, so quoting is
         # turned off for tab-separated files.
         quote_char=False if header.separator == "\t" else '"',
+        escape_char="\\" if header.separator == " " else False,  # As R writes a word's own quotes.
         newlines_in_values=True,
         ignore_empty_lines=False,
         invalid_row_handler=on_wrong_length,

@@ -5,8 +5,8 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory
@@ -186,21 +186,6 @@ def read_notebook(path: Path) -> NotebookNode:
 def is_users(notebook: Path) -> bool:
     """Return whether the notebook is the user's own, and not one of the bundled notebooks."""
     return notebook.parent != bundled("notebooks")
-
-
-@contextmanager
-def environment(**variables: str | None) -> Iterator[None]:
-    """Set environment variables temporarily, for this process and the kernels that it starts.
-
-    A variable whose value is None is left unchanged.
-    """
-    before = dict(os.environ)
-    os.environ.update({name: value for name, value in variables.items() if value is not None})
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(before)
 
 
 def _where_and_why(error: papermill.PapermillExecutionError) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.errors import GazeError
+from analysis.paths import environment
 from analysis.report.building.earlier import read_tables
-from analysis.report.building.kernel import environment
 from analysis.report.building.manifest import read_manifest
 from analysis.report.building.runner import build
 from analysis.study.study_file import Study

@@ -19,6 +19,9 @@ data:
 {% if data.long %}
   long: {{ quoted(data.long.model_dump()) }}   # Long format, with one measure in each row.
 {% endif %}
+{% if data.missing %}
+  missing: {{ quoted(data.missing) }}
+{% endif %}
 {% if data.encoding %}
   encoding: {{ quoted(data.encoding) }}
 {% endif %}
@@ -34,7 +37,9 @@ data:
 {% if "item" in keys %}
     # item: COLUMN         # Groups the versions of one text. By default, each text is an item.
 {% endif %}
+{% if not data.missing %}
   # missing: {COLUMN: -1}  # The code for a missing value in that column.
+{% endif %}
   # keep: {COLUMN: VALUE, OTHER: {below: 1500}}   # Keep only the trials or words that match.
 {% for name, levels in factors.items() if levels|length > 3 %}
   # If each level of {{ quoted(name) }} is a combination of several factors, fill in this table.
@@ -47,6 +52,9 @@ data:
 {% endfor %}
   unfixated: drop          # Use zero to count an unfixated word as 0 ms in word means.
   clean:                   # Optional exclusions. Uncomment a line to apply it.
+{% if data.clean.keep_strays %}
+    keep_strays: true
+{% endif %}
     # readers: [NAME]
     # accuracy: 0.75
     # sds: 3
