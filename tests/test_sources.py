@@ -8,6 +8,7 @@ from analysis import sources
 from analysis.cli import main
 from analysis.core.errors import DataUnavailable, GazeError
 from analysis.sources import PublicFile, fetch, source
+from analysis.study.annotation import default_lexicon
 
 CONTENT = b"word\tffd\n" * 500
 CHECKSUM = hashlib.sha256(CONTENT).hexdigest()
@@ -76,6 +77,7 @@ def test_a_folder_that_cannot_be_written_is_named(served, tmp_path):
 
 
 def test_annotate_looks_for_its_word_list_in_the_mirror(served, tmp_path, capsys):
+    default_lexicon.cache_clear()
     damaged = tmp_path / "copies" / "lexicons" / "Cifu-v1.txt"
     damaged.parent.mkdir(parents=True)
     damaged.touch()

@@ -41,6 +41,12 @@ HEADERS = {
 }
 
 
+NAME_THE_READERS = (
+    "If the data has one, name it with --column participant=COLUMN. If each file is one reader, "
+    "give --column participant=FILE."
+)
+
+
 def init(arguments: Namespace) -> int:
     """Write a draft study file for the user's data."""
     from analysis.cli.starter import draft_study
@@ -63,7 +69,7 @@ def measures(arguments: Namespace) -> int:
     if not recording.has_readers:
         raise GazeError(
             "These are word means, not single readers' rows: no participant column was found. "
-            "If the data has one, name it with --column participant=COLUMN."
+            + NAME_THE_READERS
         )
     if "skipped" not in readings:
         log.note(NO_FIRST_PASS)
@@ -84,8 +90,7 @@ def normalize(arguments: Namespace) -> int:
     recording = load(data, wanted, log)
     if not recording.has_readers:
         raise GazeError(
-            "These are word means already: no participant column was found. "
-            "If the data has one, name it with --column participant=COLUMN."
+            "These are word means already: no participant column was found. " + NAME_THE_READERS
         )
     readings = ready_for_analysis(replace(recording, table=recording.all_columns), data, log)
     usual = readings.filter(USUAL_FACTORS).dropna(axis="columns", how="all")

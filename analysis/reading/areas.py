@@ -133,7 +133,8 @@ def find_words(
     raise GazeError(
         f"{len(wrong):,} fixations do not match the areas. The first is in {trial}, on area "
         f"{wrong['position'].iloc[0]}{label}. Check that both files use the same areas. For a "
-        "fixation outside all words, leave the area empty."
+        "fixation outside all words, leave the area empty, or list its code under data.missing or "
+        "with --missing."
     )
 
 

@@ -197,7 +197,8 @@ class Cells:
             if is_doubtful:
                 reason = (
                     f"“{mark}” may be a decimal sign or may mark thousands. Save the file without "
-                    "thousands separators"
+                    "thousands separators. If it is a decimal sign, save the column with four "
+                    "decimals"
                 )
                 self.refuse(column, has_mark.to_numpy()[codes], reason)
 

@@ -73,21 +73,23 @@ OF_WORDS: dict[str, list[str]] = {
     "trial_fixations": ["TRIAL_FIXATION_COUNT"],
 }
 ALIASES: dict[str, list[str]] = KEYS | OF_FIXATIONS | OF_WORDS
-# The columns of popEye's report by word. Names such as `dur` mean other things in other tables, so
-# these are used only if a table has `subid` and `wordnum`, and does not list fixations.
+# The columns of popEye's reports by word and by interest area. Names such as `dur` mean other
+# things in other tables, including popEye's own table of fixations.
 POPEYE = {
-    "participant": "subid",
-    "trial": "trialid",
-    "position": "wordnum",
-    "sentence": "sentnum",
-    "ffd": "firstfix.dur",
-    "tfd": "dur",
-    "first_run": "firstrun.dur",
-    "regression_path": "firstrun.gopast",
-    "fixation_count": "nfix",
-    "skipped": "firstrun.skip",
-    "regression_in": "reg.in",
-    "regression_out": "firstrun.reg.out",
+    "subid": "participant",
+    "trialid": "trial",
+    "ianum": "position",
+    "ia": "word",
+    "wordnum": "position",
+    "sentnum": "sentence",
+    "firstfix.dur": "ffd",
+    "dur": "tfd",
+    "firstrun.dur": "first_run",
+    "firstrun.gopast": "regression_path",
+    "nfix": "fixation_count",
+    "firstrun.skip": "skipped",
+    "reg.in": "regression_in",
+    "firstrun.reg.out": "regression_out",
 }
 # These columns are only used to tidy the measures, and are then dropped.
 HELPING = ["progressive", "trial_fixations"]
@@ -111,7 +113,13 @@ IN_RESULT_TABLES = [
     "token",
     "kind",
     "n",
-    "readers",
+]
+# The tables of means have these columns beside the factors. The tables of tests have further
+# columns beside those that are listed under `by`.
+IN_MEANS = ["readers", "mean", "estimate", "se", "low", "high", "scale", "unit", "cell", "heading"]
+IN_TESTS = [
+    *("term", "level", "against", "weights", "size", "ms", "percent", "points", "sd"),
+    *("df", "t", "p", "status", "logged", "random", "items"),
 ]
 DATA_VIEWERS = re.compile(
     "(IA|CURRENT_FIX|NEXT_FIX|NEXT_SAC|PREVIOUS_FIX|PREVIOUS_SAC|TRIAL|IP|EYE|INTEREST_AREA)_"
@@ -119,12 +127,12 @@ DATA_VIEWERS = re.compile(
 )
 
 
-def free_name(factor: str) -> str:
+def free_name(factor: str, also_taken: Sequence[str] = ()) -> str:
     """Return the factor's name, capitalised if this package already uses that name.
 
     For example, a factor `frequency` with the levels high and low becomes `Frequency`.
     """
-    is_taken = factor in ALIASES or factor in IN_RESULT_TABLES
+    is_taken = factor in ALIASES or factor in [*IN_RESULT_TABLES, *IN_MEANS, *also_taken]
     return factor.capitalize() if is_taken and factor not in USUAL_FACTORS else factor
 
 
@@ -139,8 +147,8 @@ def find_columns(source: str, columns: Iterable[str], mapped: Mapped) -> dict[st
     A mapped column that this file lacks is ignored, because it may belong to another file.
     """
     names = list(columns)
-    if {"subid", "wordnum"} <= set(names) and "fixid" not in names:
-        mapped = {ours: [theirs] for ours, theirs in POPEYE.items() if theirs in names} | {**mapped}
+    if "subid" in names and {"wordnum", "ianum"} & set(names) and "fixid" not in names:
+        mapped = {ours: [theirs] for theirs, ours in POPEYE.items() if theirs in names} | {**mapped}
     matched = {}
     for ours, theirs in mapped.items():
         present = list(filter(None, (find_column(source, names, name) for name in theirs)))

@@ -6,7 +6,7 @@ from hashlib import sha256
 import numpy as np
 import pandas as pd
 
-from analysis.core.errors import GazeError, name_row
+from analysis.core.errors import GazeError, listed, name_row
 from analysis.core.log import Log
 from analysis.core.schema import (
     BINARY,
@@ -31,14 +31,22 @@ BLANKS = (
     "Some trials have none of the measures that were read, and may be skipped words or lost data, "
     "so skipping is unknown. To analyse it, give an unfixated word 0 ms, or add a column `skipped`."
 )
+CODES = (
+    "A missing value looks the same as a skipped word here, so skipping is unknown. To analyse it, "
+    "give a skipped word 0 ms, or add a column `skipped`."
+)
 
 OF_EACH_WORD = [*MEASURES, *NUMERIC_PREDICTORS, "pos", "left", "right"]
 FEWEST_REPEATS = 12  # With fewer words, a column may be the same within trials by chance.
 FEWEST_HOLES = 5  # A smaller number of missing rows may be lost data.
 
 
-def tidy_measures(rows: pd.DataFrame, factors: Sequence[str], log: Log) -> tuple[pd.DataFrame, str]:
+def tidy_measures(
+    rows: pd.DataFrame, factors: Sequence[str], coded: Collection[str], log: Log
+) -> tuple[pd.DataFrame, str]:
     """Bring another program's measures to our conventions.
+
+    `coded` lists the columns in which the user's codes for a missing value were emptied.
 
     Returns the rows, and the reason why skipping is unknown. That reason is empty if it is known.
     """
@@ -53,9 +61,14 @@ def tidy_measures(rows: pd.DataFrame, factors: Sequence[str], log: Log) -> tuple
     refuse_flags_without_zeros(rows)
     groupings = list(rows.filter(["participant", *USUAL_FACTORS, *factors]))
     refuse_two_conventions(rows, is_blank, marks_skipping, groupings)
-    if marks_skipping:
+    # If a column has no 0 for a skip, an emptied code looks like a skip.
+    unclear = [name for name in recorded if name in coded and not (rows[name] == 0).any()]
+    hides_skips = "skipped" not in rows and rows[unclear].isna().any(axis=None)
+    if marks_skipping or hides_skips:
         rows = log.drop(rows, is_blank, "nothing recorded, which is missing data")
-    rows = without_lost_trials(_by_our_conventions(rows.copy()), log)
+    rows = without_lost_trials(_by_our_conventions(rows.copy(), coded), log)
+    if hides_skips:
+        return rows, CODES
 
     is_unfixated = ~is_fixated(rows)
     is_in_blank_trial = is_unfixated.groupby(trial_ids(rows)).transform("all")
@@ -95,17 +108,7 @@ def finish_readings(
     rows = rows.iloc[order]
     opens_trial = np.diff(trial_id[order], prepend=-1) != 0
 
-    repeated = rows[~opens_trial & (rows["position"].diff() == 0)]
-    if len(repeated):
-        ids = ["file", *TRIAL, "task", "item" if "item" in rows else "text", "position", "word"]
-        place = name_row(repeated.drop(columns=list(made_up)), ids)
-        as_trials = " To keep each row as a trial of its own, give trial=ROW."
-        as_trials = as_trials if "position" in made_up else ""
-        raise GazeError(
-            f"An observation occurs twice: {place}. Remove the copy, or name what sets the two "
-            "apart, as in --column position=COLUMN for words or regions, trial=SESSION+TRIAL, or "
-            f"for two readers participant=GROUP+SUBJECT.{as_trials}"
-        )
+    _refuse_repeats(rows, ~opens_trial & (rows["position"].diff() == 0), made_up)
     refuse_disorder(rows, pd.Series(trial_id[order], rows.index))
     if "text" not in rows:
         rows["text"] = _name_texts(rows, opens_trial) if is_whole else ""
@@ -119,6 +122,12 @@ def has_gaps(rows: pd.DataFrame) -> bool:
     """Whether some trial lacks a word between its first and its last."""
     spans = rows["position"].groupby(trial_ids(rows)).agg(["min", "max", "size"])
     return bool((spans["max"] - spans["min"] >= spans["size"]).any())
+
+
+def has_one_text_per_item(rows: pd.DataFrame, factors: Sequence[str]) -> bool:
+    """Whether all readers of an item in one condition have the same word at each position."""
+    place = list(rows.filter(["item", *factors, "position"]))
+    return "item" in rows and not rows.drop_duplicates([*place, "word"]).duplicated(place).any()
 
 
 def has_single_as_second(rows: pd.DataFrame) -> bool:
@@ -239,6 +248,28 @@ def refuse_two_conventions(
             )
 
 
+def _refuse_repeats(rows: pd.DataFrame, is_repeat: pd.Series, made_up: Sequence[str]) -> None:
+    """Refuse a row that has the same ids as the row before it. `made_up` ids are not shown."""
+    if not is_repeat.any():
+        return
+    second = int(np.argmax(is_repeat))
+    pair = rows.iloc[second - 1 : second + 1].drop(columns=list(made_up))
+    place = name_row(
+        pair, [*TRIAL, "task", "item" if "item" in rows else "text", "position", "word"]
+    )
+    files = pair["file"].unique() if "file" in pair else []
+    advice = (
+        "Remove the copy, or name what sets the two apart, as in --column position=COLUMN for "
+        "words or regions, trial=SESSION+TRIAL, or for two readers participant=GROUP+SUBJECT."
+    )
+    if len(files) > 1:
+        advice += " To use only one of the two tables, save it as a file of its own."
+    elif "position" in made_up:
+        advice += " To keep each row as a trial of its own, give trial=ROW."
+    where = f" in {listed(files)}" if len(files) else ""
+    raise GazeError(f"An observation occurs twice{where}: {place}. {advice}")
+
+
 def _level_without_unfixated(
     rows: pd.DataFrame, is_unfixated: pd.Series, factors: Sequence[str]
 ) -> str:
@@ -260,10 +291,12 @@ def _level_without_unfixated(
     return ""
 
 
-def _by_our_conventions(rows: pd.DataFrame) -> pd.DataFrame:
+def _by_our_conventions(rows: pd.DataFrame, coded: Collection[str]) -> pd.DataFrame:
     """Give unfixated words each measure's declared value, and empty skipped words' first pass."""
-    # If the file writes 0 for a skipped word, an empty gaze duration must be a lost value.
-    is_gaze_lost = "gaze" in rows and (rows["gaze"] == 0).any() and rows["gaze"].isna()
+    # If the file writes 0 for a skipped word, an empty gaze duration must be a lost value. If it
+    # had codes for lost values, an empty gaze duration may be one.
+    is_gaze_lost = "gaze" in rows and ((rows["gaze"] == 0).any() or "gaze" in coded)
+    is_gaze_lost = is_gaze_lost and rows["gaze"].isna()
     for name in rows.filter(NEVER_ZERO):
         rows[name] = rows[name].mask(rows[name] == 0)
     unfixated = ~is_fixated(rows) | (rows.get("fixation_count", np.nan) == 0)

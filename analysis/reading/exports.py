@@ -13,7 +13,7 @@ from analysis.core.schema import MEASURES
 from analysis.reading.areas import fixated_lists
 from analysis.reading.assignment import Measuring, readings_from_fixations
 from analysis.reading.columns import BOUNDS
-from analysis.reading.conventions import with_plain_text
+from analysis.reading.conventions import with_plain_text, without_lost_trials
 from analysis.reading.fixations import in_time_order
 from analysis.reading.loader import load
 from analysis.reading.measures import Definition, optional_columns
@@ -187,6 +187,7 @@ def compute_measures(
     readings, _ = readings_from_fixations(
         rows, areas, log, Measuring(keep_strays=keep_strays, own=measures)
     )
+    readings = without_lost_trials(readings, log).reset_index(drop=True)
     computed = readings.filter([*MEASURES, *measures])
     if words is None:
         described = readings[list(names)].rename(columns=names)

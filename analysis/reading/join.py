@@ -1,6 +1,6 @@
 """Add side tables to the data, such as the readers' ages, and recode conditions into factors."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -140,25 +140,28 @@ def _codes(rows: Rows, column: str, recodes: Recodes) -> pd.Series:
 
 
 def _spelt_as_listed(table: pd.DataFrame, side: pd.DataFrame) -> pd.DataFrame:
-    """Respell each word that the side table lacks as the word that differs only in punctuation."""
+    """Respell each word as its nearest entry in the side table, ignoring punctuation and case."""
 
-    def stripped(word: str) -> str:
-        return plain_id(bare(word)).replace("’", "'")
+    def caseless(word: str) -> str:
+        return plain_id(word).replace("’", "'")
 
-    entries = sorted(side["word"].unique(), key=len, reverse=True)
-    exact = set(map(plain_id, entries))
-    # The shortest entry comes last and wins, so "field." gets "field" before it gets "field,".
-    alike = {stripped(entry): entry for entry in entries if stripped(entry)}
+    steps: list[Callable[[str], str]] = [str, bare, caseless, lambda word: caseless(bare(word))]
+    # A later entry replaces an earlier one, so "Field." gets "field", and not "FIELD" or "field,".
+    entries = sorted(side["word"].unique(), key=lambda entry: (-len(entry), entry))
+    lookups = [(step, {step(entry): entry for entry in entries if step(entry)}) for step in steps]
 
     def as_listed(word: str) -> str:
-        return word if plain_id(word) in exact else alike.get(stripped(word), word)
+        return next((found[step(word)] for step, found in lookups if step(word) in found), word)
 
     return table.assign(word=table["word"].astype("category").map(as_listed))
 
 
 def _keys(table: pd.DataFrame, key: list[str]) -> pd.MultiIndex:
     """Each row's ids in a plain spelling, because programs write 01 or 1, and P1 or p1."""
-    ids = [table[name].astype("category").map(lambda label: plain_id(str(label))) for name in key]
+    ids = []
+    for name in key:
+        labels = table[name].astype("category").map(str)
+        ids.append(labels if name == "word" else labels.map(plain_id))
     return pd.MultiIndex.from_arrays(ids)
 
 

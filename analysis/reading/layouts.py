@@ -29,12 +29,18 @@ def in_usual_layout(sheet: Sheet, request: Request) -> Sheet:
     return sheet
 
 
-def with_file_names(sheets: Sequence[Sheet], column: str) -> list[Sheet]:
-    """Add a column with the name of each sheet or its file, and with its folder if names repeat."""
+def file_names(sheets: Sequence[Sheet]) -> list[str]:
+    """Return the name of each sheet or its file, with the file's folder if the names repeat."""
     names = [sheet.title or sheet.path.stem for sheet in sheets]
-    if len(set(names)) < len(names):
-        names = [sheet.called(f"{sheet.path.parent.name}/{sheet.path.stem}") for sheet in sheets]
-    return [_with_id(sheet, column, name) for sheet, name in zip(sheets, names, strict=True)]
+    if len(set(names)) == len(names):
+        return names
+    return [sheet.called(f"{sheet.path.parent.name}/{sheet.path.stem}") for sheet in sheets]
+
+
+def with_file_names(sheets: Sequence[Sheet], column: str) -> list[Sheet]:
+    """Add a column that holds each sheet's name from `file_names`."""
+    named = zip(sheets, file_names(sheets), strict=True)
+    return [_with_id(sheet, column, name) for sheet, name in named]
 
 
 def with_row_numbers(sheet: Sheet) -> Sheet:

@@ -16,11 +16,12 @@ from analysis.core.log import Log
 from analysis.core.schema import MEASURES, Answers, is_fixated
 from analysis.reading.areas import fixated_lists
 from analysis.reading.assignment import Measuring, of_each_trial, readings_from_fixations
-from analysis.reading.columns import how_to_map
+from analysis.reading.columns import find_columns, how_to_map
 from analysis.reading.conventions import (
     ALL_FIXATED,
     finish_readings,
     has_gaps,
+    has_one_text_per_item,
     tidy_measures,
     with_natural_ids,
     with_places,
@@ -135,14 +136,14 @@ def load(source: Source, wanted: Wanted, log: Log, own: Mapping[str, Definition]
         recording = _measured(rows, files, source, wanted, own, log)
     elif rows.kind == "readings":
         rows = _with_trial_variables(rows, source, wanted, log)
-        recording = _with_given_measures(rows, made_up, wanted, log)
+        recording = _with_given_measures(rows, made_up, source, wanted, log)
     else:
-        recording = _word_means(_with_trial_variables(rows, source, wanted, log), source)
+        recording = _word_means(_with_trial_variables(rows, source, wanted, log))
     return replace(recording, header=files.header, answers=answers)
 
 
 def ready_for_analysis(recording: Recording, source: Source, log: Log) -> pd.DataFrame:
-    """Leave out the lost trials, and mark the words that lie near a blink."""
+    """Check that the table can be analysed, add skipping, and mark the words near a blink."""
     readings = recording.table
     lacks_rows = recording.skipping_doubt == ALL_FIXATED and has_gaps(readings)
     needs_rows = source.unfixated == "zero" or (readings["text"] == "").any()
@@ -153,8 +154,6 @@ def ready_for_analysis(recording: Recording, source: Source, log: Log) -> pd.Dat
         )
     if readings.filter(MEASURES).columns.empty:  # The table has only the user's own outcomes.
         readings = readings.assign(skipped=np.nan)
-    else:
-        readings = without_lost_trials(readings, log)
     if "skipped" not in readings:
         readings = readings.assign(skipped=(~is_fixated(readings)).astype(float))
         log.note(NO_FIRST_PASS)
@@ -187,6 +186,7 @@ def _read(reader: FileReader) -> Files:
     files = Files(rows, areas, sides)
     _refuse_missing_columns(files, reader)
     _refuse_settings_of_other_kinds(rows, source, reader.wanted)
+    _refuse_unclear_sfd(rows, source)
     return files
 
 
@@ -262,7 +262,7 @@ def _measured(
     if clean.fixations:
         fixations = fixations[fixations["duration"].between(*clean.fixations)]
     return Recording(
-        table=finish_readings(words.table, is_whole=areas is not None),
+        table=finish_readings(without_lost_trials(words.table, log), is_whole=areas is not None),
         others=words.others,
         fixations=fixations,
         hits=hits,
@@ -308,7 +308,9 @@ def _with_steps_for_words(
     return select_trials(words, wanted.factors, rules, log)
 
 
-def _with_given_measures(rows: Rows, made_up: list[str], wanted: Wanted, log: Log) -> Recording:
+def _with_given_measures(
+    rows: Rows, made_up: list[str], source: Source, wanted: Wanted, log: Log
+) -> Recording:
     """Check and tidy the measures that another program computed."""
     table = rows.table
     if "position" in made_up:  # There is no text to keep whole.
@@ -321,15 +323,20 @@ def _with_given_measures(rows: Rows, made_up: list[str], wanted: Wanted, log: Lo
 
     doubt = ""
     if not (wanted.outcomes and table.filter(MEASURES).columns.empty):
-        table, doubt = tidy_measures(table, list(wanted.factors), log)
-    is_whole = "word" not in made_up and not (doubt == ALL_FIXATED and has_gaps(table))
+        with_codes = [name for name, codes in source.missing.items() if codes]
+        coded = find_columns("data.missing", with_codes, source.columns)
+        table, doubt = tidy_measures(table, list(wanted.factors), coded, log)
+    # Trials that lack different rows must not count as different texts.
+    is_whole = "word" not in made_up
+    if is_whole and has_gaps(table):
+        is_whole = doubt != ALL_FIXATED and not has_one_text_per_item(table, list(wanted.factors))
     if not is_whole and "text" not in table and "item" in table:
         table = table.assign(text=table["item"])
     table = finish_readings(table, is_whole, made_up)
     return Recording(table, rows.others, made_up=made_up, skipping_doubt=doubt)
 
 
-def _word_means(rows: Rows, source: Source) -> Recording:
+def _word_means(rows: Rows) -> Recording:
     table = rows.table
     stimuli = list(table.filter(["text", "item", "sentence"]))
     if "position" not in table or not stimuli:
@@ -337,13 +344,6 @@ def _word_means(rows: Rows, source: Source) -> Recording:
             "A table with no column for participant is read as word means, and needs columns "
             "for text and position. Name what is missing with --column participant=COLUMN, or "
             "under data.columns in the study file."
-        )
-    # Means cannot show which of the two an SFD is. Our own tables of means also have its SD.
-    if "sfd" in table and "sfd_sd" not in rows.header and "sfd" not in source.columns:
-        raise GazeError(
-            "In a table of word means, SFD can be the single or the second fixation duration. Say "
-            "which with --column single_fixation=SFD or --column sfd=SFD, or under data.columns in "
-            "the study file."
         )
     if LEFT_OUT in table:
         raise GazeError(
@@ -383,4 +383,18 @@ def _refuse_settings_of_other_kinds(rows: Rows, source: Source, wanted: Wanted) 
         raise GazeError(
             "Cleaning and outcomes need readers' own rows, but this is a table of word means. "
             "Remove `clean` and `outcomes`, or name the column for participant."
+        )
+
+
+def _refuse_unclear_sfd(rows: Rows, source: Source) -> None:
+    """Refuse a column SFD unless the user, its values or our own SDs show which measure it is."""
+    is_guessed = (
+        "sfd" in rows.table and "sfd" not in source.columns and "sfd" in map(squash, rows.header)
+    )
+    can_be_checked = rows.kind == "readings" and {"ffd", "gaze", "tfd"} & set(rows.table)
+    if is_guessed and not can_be_checked and "sfd_sd" not in rows.header:
+        raise GazeError(
+            "SFD can be the single or the second fixation duration, and this table does not show "
+            "which. Give --column single_fixation=SFD or --column sfd=SFD, or the same under "
+            "data.columns in the study file."
         )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from analysis.core.errors import GazeError
+from analysis.core.errors import GazeError, listed
 from analysis.core.frames import squash
 from analysis.core.log import Log
 from analysis.core.schema import MEASURES, NUMERIC_PREDICTORS
@@ -41,7 +41,7 @@ from analysis.reading.ids import (
     refuse_twins,
     spelt_as,
 )
-from analysis.reading.layouts import FILE, ROW, with_file_names, with_row_numbers
+from analysis.reading.layouts import FILE, ROW, file_names, with_file_names, with_row_numbers
 from analysis.reading.options import Source, factors_made
 from analysis.reading.values import (
     durations_between,
@@ -221,7 +221,7 @@ class FileReader:
             sheets = with_file_names(sheets, "participant")
             self.log.aside(
                 f"No column names the reader, so each of the {len(sheets):,} files or sheets was "
-                "taken to be one reader."
+                f"taken to be one reader: {listed(file_names(sheets))}."
             )
         return [(name, sheet) for (name, _), sheet in zip(named, sheets, strict=True)]
 
@@ -259,7 +259,8 @@ class FileReader:
             if differing := sorted(set(parts[-1].table) ^ set(parts[0].table)):
                 raise GazeError(
                     f"Only one of {first} and {sheet} has a column for {differing[0]}. "
-                    "Give them the same columns."
+                    "If they are parts of one table, give them the same columns. Otherwise give "
+                    "one as the data, in a file of its own, and add any others with --join."
                 )
         rows = replace(
             parts[0],

@@ -27,7 +27,6 @@ MOST_KINDS_OF_EVENT = 20
 
 # Numbers that often stand for a missing value.
 CODES = [*(10**digits - 1 for digits in range(2, 8)), *(1 - 10**digits for digits in range(1, 8))]
-FAR = 5  # A code is far out if it is this many times as large as every other value.
 NEIGHBOURS = 20
 PILE = 3  # A code is a pile if it is this many times as frequent as each of its neighbours.
 
@@ -117,19 +116,21 @@ def refuse_missing_codes(values: pd.Series, column: str) -> None:
         return
     counts = values.value_counts()
     others = counts.drop(CODES, errors="ignore")
-    codes = [
-        int(code)
-        for code in counts.index.intersection(CODES)
-        if _is_code(code, counts[code], others)
-    ]
-    if codes:
-        raise GazeError(
-            f"{column} is {' or '.join(map(str, codes))} in {counts.loc[codes].sum():,} of "
-            f"{len(values):,} rows, which looks like a code for a missing value. If it is, give "
-            f"`{column}: {codes}` under data.missing in the study file, or --missing "
-            f"{column}={','.join(map(str, codes))}. If these are true values, give `{column}: []`, "
-            f"or --missing {column}=."
-        )
+    present = counts.index.intersection(CODES)
+    codes = [int(code) for code in present if _is_code(code, counts.loc[code], others)]
+    if not codes:
+        return
+    remedy = (
+        f"give `{column}: {codes}` under data.missing in the study file, or --missing "
+        f"{column}={','.join(map(str, codes))}"
+    )
+    if values.name == "duration":  # Without all of its durations, a trial's measures are unknown.
+        remedy = "remove the trials of those fixations from the file"
+    raise GazeError(
+        f"{column} is {' or '.join(map(str, codes))} in {counts.loc[codes].sum():,} of "
+        f"{len(values):,} rows, which looks like a code for a missing value. If it is, {remedy}. "
+        f"If these are true values, give `{column}: []` under data.missing, or --missing {column}=."
+    )
 
 
 def refuse_other_events(cells: Cells) -> None:
@@ -147,15 +148,17 @@ def refuse_other_events(cells: Cells) -> None:
 
 
 def _is_code(code: float, count: int, others: pd.Series) -> bool:
-    """Whether the value lies far out, or is a pile. `others` has the count of each other value."""
-    if others.empty:
-        return True
-    values = others.index.to_numpy()
-    if abs(code) >= FAR * np.abs(values).max() or code < 0 <= values.min():
-        return True
-    nearest = np.argsort(np.abs(values - code))[:NEIGHBOURS]
-    # Chance alone often gives a pile of 99, which is a usual duration and a usual percentage.
-    return code != 99 and count >= PILE * others.iloc[nearest].max()
+    """Whether the value lies beyond all others, or is a pile. `others` counts each other value."""
+    size = abs(code)
+    farthest = np.max(np.sign(code) * others.index.to_numpy(), initial=0)
+    if size <= 99:  # These are usual values of a duration, a percentage or a difference.
+        is_beyond = size >= 2 * farthest
+    elif code == 999 and count == 1:  # This may well be the longest true duration.
+        is_beyond = size >= 5 * farthest
+    else:
+        is_beyond = size > farthest
+    nearest = others.iloc[np.argsort(np.abs(others.index - code))[:NEIGHBOURS]]
+    return is_beyond or (code != 99 and count >= PILE * nearest.max())
 
 
 def _areas(cells: Cells, column: str) -> pd.Series:
@@ -167,7 +170,7 @@ def _areas(cells: Cells, column: str) -> pd.Series:
         column,
         is_bad,
         "it is not the number of an interest area, or a list such as [3, 4]. For a fixation "
-        "outside all areas, leave the cell empty",
+        f"outside all areas, leave the cell empty, or give its code with --missing {column}=CODE",
     )
     return recode(areas, lambda cell: " ".join(dict.fromkeys(re.findall(r"\d+", cell))))
 

@@ -290,7 +290,8 @@ class Experiment:
             raise GazeError(
                 f"{repeated:,} words share a text and position with an earlier row. If a column "
                 "distinguishes these rows, list it under `factors` or `by`. If the rows come from "
-                "different readers, name the column for participant under data.columns."
+                "different readers, name the column for participant under data.columns, or give "
+                "`participant: FILE` there if each file is one reader."
             )
         words = _with_ids(self._with_text_features(self._with_language(words)))
         require([*words, *recording.table, *recording.header], self.covariates)

@@ -29,7 +29,7 @@ from analysis.core.schema import (
 )
 from analysis.paths import bundled
 from analysis.reading.cells import read_text
-from analysis.reading.columns import ALIASES, IN_RESULT_TABLES, free_name
+from analysis.reading.columns import ALIASES, IN_RESULT_TABLES, IN_TESTS, free_name
 from analysis.reading.options import Names, Region, Settings, explain, must_be_among
 from analysis.study.plugins import find_corpus, paper_names
 from analysis.study.sections import Annotate, Data, Excerpt, Model, Power, Prediction, Rated
@@ -152,7 +152,7 @@ class Study(Settings):
     @field_validator("by")
     @classmethod
     def _free_splits(cls, names: list[str]) -> list[str]:
-        return [free_name(name) for name in names]
+        return [free_name(name, IN_TESTS) for name in names]
 
     @field_validator("measures")
     @classmethod

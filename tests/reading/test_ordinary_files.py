@@ -54,7 +54,7 @@ def command(*words):
         ("code_9999", r"gaze is 9999 in 53 of 576 rows.*data\.missing"),
         ("missing_skip_rows", "cond easy has skipped words, while hard has none"),
         ("reader_ids_per_group", r"participant=group\+subject"),
-        ("sfd_word_means", "single or the second"),
+        ("sfd_word_means", "the single or the second"),
         ("na_as_id", "row 7, column subject: 'NA'"),
     ],
 )
@@ -358,3 +358,40 @@ def test_only_a_table_beyond_ascii_has_the_mark_that_excel_needs(tmp_path):
         write_table(pd.DataFrame({"word": [word]}), tmp_path / "table.csv")
         assert (tmp_path / "table.csv").read_bytes().startswith(opening)
         assert pd.read_csv(tmp_path / "table.csv")["word"].tolist() == [word]
+
+
+def test_measures_and_a_study_give_the_same_skipping_rate_on_real_files(public_file):
+    files, areas = (public_file(f"copco/{kind}_report_P09.txt") for kind in ("FIX", "IA"))
+    study = loaded({"data": {"files": files, "areas": areas}, "measures": ["tfd"]})
+    assert read_exports(files, areas=areas)["skipped"].mean() == study.readings["skipped"].mean()
+
+
+@pytest.mark.parametrize(("codes", "longest"), [([9999], 2300), ([999, 999], 600)])
+def test_a_few_codes_are_refused_if_they_are_the_largest_values(tmp_path, codes, longest):
+    gaze = [*codes, longest, *range(200, 599)][:400]
+    with pytest.raises(GazeError, match=f"gaze is {codes[0]}"):
+        read_exports(saved(trials(gaze=gaze), tmp_path))
+
+
+def test_lost_values_are_no_skips_and_do_not_split_a_text(tmp_path):
+    index = pd.MultiIndex.from_product([range(4), [1], range(1, 6)])
+    rows = index.to_frame(index=False, name=["subject", "item", "position"])
+    rows = rows.assign(word="w", tfd=range(200, 220))
+    rows.loc[[1, 7], "tfd"] = 9999
+    data = {"files": saved(rows, tmp_path), "missing": {"tfd": 9999}}
+    experiment = loaded({"data": data, "measures": ["tfd"]})
+    assert experiment.readings["skipped"].isna().all()
+    assert experiment.words["n_readers"].tolist() == [4, 3, 3, 4, 4]
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ","])
+def test_write_table_with_quotation_marks_in_words(tmp_path, separator):
+    lines = ['"subject"|"item"|"position"|"word"|"tfd"', r'"1"|1|1|1|"\"Go"|200']
+    lines.append(r'"2"|1|1|2|"home.\""|250')
+    (tmp_path / "d.txt").write_text("\n".join(lines).replace("|", separator))
+    assert read_exports(tmp_path / "d.txt")["word"].tolist() == ['"Go', 'home."']
+
+
+def test_factors_may_have_the_names_of_columns_in_our_results():
+    study = analysis.load_study(study_of("factor_named_readers_crashes") | {"by": ["level"]})
+    assert study.conditions == ["Readers", "noun", "Level"]

@@ -62,7 +62,7 @@ def test_a_variant_gives_the_clean_files_result(read, name):
         (
             "\t1\t2\t",
             "\t1\t1\t",
-            "occurs twice: file .*data.csv, participant p1, trial 1, position 1",
+            "occurs twice in .*data.csv: participant p1, trial 1, position 1",
         ),
         ("IA_LABEL", "WORT", "no column for word"),
         ("p1\t1\t3", "\t1\t3", "row 5, column RECORDING_SESSION_LABEL"),

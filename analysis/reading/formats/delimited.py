@@ -33,6 +33,7 @@ class Header:
     line: str
     row: int
     separator: str
+    is_from_r: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -53,7 +54,7 @@ def read(path: Path, request: Request) -> list[Sheet]:
         for row, line in enumerate(lines[:ROWS_ABOVE_HEADER], start=1)
         for separator in SEPARATORS
     ]
-    spaced = Header(lines[0], 1, " ")
+    spaced = Header(lines[0], 1, " ", is_from_r=True)
     known, _ = request.header_rank(spaced.names)
     if known >= FEWEST_NAMES_WITH_SPACES or re.fullmatch(QUOTED_NAMES, spaced.line):
         candidates.append(spaced)
@@ -61,7 +62,7 @@ def read(path: Path, request: Request) -> list[Sheet]:
     if not any(header.names):
         return []
     if _has_row_names(header, lines[header.row : ROWS_ABOVE_HEADER]):
-        header = replace(header, line=f'""{header.separator}{header.line}')
+        header = replace(header, line=f'""{header.separator}{header.line}', is_from_r=True)
     above = [line for line in lines[: header.row - 1] if line.strip(f" {SEPARATORS}")]
     return [Sheet(path, header.names, partial(_read_columns, path, encoding, header), len(above))]
 
@@ -73,9 +74,11 @@ def _has_row_names(header: Header, lines: list[str]) -> bool:
     from a decimal comma, so a comma-separated file must have them.
     """
     lines = [line for line in lines if line]
-    rows = [replace(header, line=line).names for line in lines]
+    rows = [replace(header, line=line.replace('\\"', "")).names for line in lines]
+    # A word's own quotation mark can upset the count of a row's cells, so some rows may differ.
+    rows = [row for row in rows if len(row) == len(header.names) + 1]
     return (
-        {len(row) for row in rows} == {len(header.names) + 1}
+        2 * len(rows) > len(lines)
         and len({row[0] for row in rows}) == len(rows)
         and any(row[-1] for row in rows)
         and (header.separator != "," or lines[0].startswith('"'))
@@ -118,7 +121,8 @@ def _parse(path: Path, text: str, header: Header, places: list[int]) -> pd.DataF
         # Data Viewer does not escape the quotation mark in a word such as "Hello, so quoting is
         # turned off for tab-separated files.
         quote_char=False if header.separator == "\t" else '"',
-        escape_char="\\" if header.separator == " " else False,  # As R writes a word's own quotes.
+        # R's `write.table` puts a backslash before a word's own quotation mark.
+        escape_char="\\" if header.is_from_r and header.separator != "\t" else False,
         newlines_in_values=True,
         ignore_empty_lines=False,
         invalid_row_handler=on_wrong_length,

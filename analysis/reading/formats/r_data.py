@@ -40,6 +40,8 @@ def _data_frames(path: Path, encoding: str | None) -> dict[str, pd.DataFrame]:
 
     classes: dict[Any, Any] = {
         "data.frame": _data_frame,
+        "Date": lambda days, _: pd.to_datetime(pd.Series(days), unit="D").dt.date.array,
+        "POSIXct": lambda seconds, _: pd.to_datetime(pd.Series(seconds), unit="s", utc=True).array,
         "haven_labelled_spss": _without_declared_missing,
     }
     with warnings.catch_warnings():
@@ -60,8 +62,9 @@ def _data_frames(path: Path, encoding: str | None) -> dict[str, pd.DataFrame]:
             ) from error
         except Exception as error:  # The parser has no error class of its own.
             raise GazeError(
-                f"{path} is not an R data file that can be read. If it is a compressed table, "
-                "unpack it; otherwise save it as CSV."
+                f"{path} is not an R data file that can be read. Models from glm and lmer "
+                "cannot be read. If it holds one, save the table alone with saveRDS. If it is a "
+                "compressed text file, unpack it."
             ) from error
 
 
