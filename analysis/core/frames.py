@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -151,6 +151,7 @@ def as_list(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
+@lru_cache(maxsize=4096)  # Reading a folder compares the same few names many thousand times.
 def squash(name: str) -> str:
     """Return a name in lower case with only its letters and digits, for loose matching."""
     return re.sub(r"[\W_]", "", name.casefold())

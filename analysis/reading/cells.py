@@ -40,7 +40,7 @@ ENCODINGS = [
 TELLING_LINES = 2000
 
 IF_A_CODE = "If it means no value, list it under data.missing or with --missing"
-NO_VALUE = ["NA", "N/A", "NaN", "nan"]
+NO_VALUE = ["NA", "N/A", "n/a", "NaN", "nan", "#N/A", "#REF!", "#VALUE!", "#DIV/0!"]
 
 
 class Cells:
@@ -67,7 +67,7 @@ class Cells:
         return labels.mask(labels.isin(EMPTY)).cat.remove_unused_categories()
 
     def levels(self, column: str) -> pd.Series:
-        """Return the column as labels, and also treat NA, N/A and NaN as missing.
+        """Return the column as labels, and also treat NA, NaN and spreadsheets' errors as missing.
 
         `labels` keeps these codes, because a factor level NA could mean North America.
         """
@@ -154,8 +154,8 @@ class Cells:
     def refuse(self, column: str, is_bad: pd.Series | np.ndarray, reason: str) -> None:
         """Raise an error that names the first bad cell, if any cell is bad."""
         if is_bad.any():
-            row = self.table.index[np.argmax(is_bad)]
-            cell = self.table.at[row, column][:60]
+            place = int(np.argmax(is_bad))
+            row, cell = self.table.index[place], self.table[column].iloc[place][:60]
             raise GazeError(f"{self.source}, row {row}, column {column}: {cell!r}: {reason}.")
 
     def _spellings(self, column: str) -> tuple[pd.Series, np.ndarray]:
@@ -184,6 +184,8 @@ class Cells:
         has_point = spellings.str.contains(".", regex=False).any()
         for mark in ",.":
             has_mark = spellings.str.contains(mark, regex=False)
+            if not has_mark.any():
+                continue
             in_thousands = spellings[has_mark].str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}")
             if mark == ",":
                 is_doubtful = in_thousands.all() or has_point

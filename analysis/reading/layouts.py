@@ -11,21 +11,23 @@ import pandas as pd
 from analysis.core.errors import GazeError, did_you_mean
 from analysis.reading.columns import find_column
 from analysis.reading.formats import Request, Sheet
+from analysis.reading.ids import as_label
 
 # The user can name these two as ids, as if each sheet had columns with its file and row numbers.
 FILE = "FILE"
 ROW = "ROW"
-EYEDRY_HEADER = r"seq,subj,item,cond(,r\d+)+"
+EYEDRY_IDS = {"seq", "subj", "item", "cond"}
 
 
 def in_usual_layout(sheet: Sheet, request: Request) -> Sheet:
     """Return the sheet with a column for each measure, and a row for each word or region."""
     if request.long:
         return _widened(sheet, *request.long)
-    is_eyedrys = re.fullmatch(EYEDRY_HEADER, ",".join(sheet.names), re.IGNORECASE)
+    regions = [name for name in sheet.names if re.fullmatch(r"[Rr]\d+", name)]
+    is_eyedrys = regions and {name.lower() for name in sheet.names} >= EYEDRY_IDS
     # If the user has named a region's column, that column is a measure of its own.
-    if is_eyedrys and not any(map(request.knows, sheet.names[4:])):
-        return _by_region(sheet)
+    if is_eyedrys and not any(map(request.knows, regions)):
+        return _by_region(sheet, regions)
     return sheet
 
 
@@ -61,18 +63,17 @@ def _with_id(sheet: Sheet, column: str, label: str | None) -> Sheet:
     return replace(sheet, header=[*sheet.header, column], read=read)
 
 
-def _by_region(sheet: Sheet) -> Sheet:
+def _by_region(sheet: Sheet, regions: list[str]) -> Sheet:
     """Turn EyeDry's column for each region into a row for each region.
 
     EyeDry does not write which measure the table holds, so the file's name becomes the name of the
     column. It pads the table with rows of zeros, for the conditions that a reader did not see.
     """
-    wide = _all_cells(sheet)
-    seq, subj, item, cond, *regions = sheet.names
-    is_padding = (wide[[seq, cond, *regions]] == "0").all(axis="columns")
-    trials = wide[~is_padding].rename(columns={seq: "trial"})
+    wide = _all_cells(sheet).rename(columns=lambda name: "trial" if name.lower() == "seq" else name)
+    is_padding = (wide[["trial", *regions]].map(as_label) == "0").all(axis="columns")
+    ids = list(wide.columns.drop(regions))
+    long = wide[~is_padding].melt(ids, regions, "position", " ", ignore_index=False)
     measure = sheet.title or sheet.path.stem
-    long = trials.melt(["trial", subj, item, cond], regions, "position", " ", ignore_index=False)
     long = long.assign(position=long["position"].str[1:]).sort_index(kind="stable")
     note = (
         f"{sheet.called(sheet.path.name)} is a table from EyeDry. Its regions were read as "

@@ -51,6 +51,7 @@ from analysis.reading.values import (
     typed_column,
 )
 
+FILES_TO_COMPARE = 20  # Among this many readers, some have read the same text.
 USUAL_ANSWERS = ["accuracy", "acc", "correct", "is_correct"]
 
 
@@ -238,7 +239,7 @@ class FileReader:
         if not found.keys().isdisjoint(OF_MEANS):
             return False
         # Word means list a word once for each condition, and have decimals.
-        words = replace(self, log=Log())._read_together(named).table
+        words = replace(self, log=Log())._read_together(named[:FILES_TO_COMPARE]).table
         values = words.filter([*MEASURES, *self.wanted.outcomes])
         places = words.filter([*KEYS, *self.wanted.factors, "sentence", "position"])
         is_whole = not values.empty and not (values % 1 > 0).any(axis=None)

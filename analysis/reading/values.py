@@ -24,6 +24,7 @@ LONGEST = 100_000
 # A reader's own median is checked only if it is based on at least this many durations.
 FEWEST_TIMES = 5
 MOST_KINDS_OF_EVENT = 20
+SUMMARY = "(grand )?(total|mean|average)s?|summary"
 
 # Numbers that often stand for a missing value.
 CODES = [*(10**digits - 1 for digits in range(2, 8)), *(1 - 10**digits for digits in range(1, 8))]
@@ -37,8 +38,7 @@ def typed_column(cells: Cells, ours: str, theirs: list[str], kind: Kind) -> pd.S
     if ours == "participant":
         # Practice trials may lack the other ids, so those are checked after trials are excluded.
         for name in theirs:
-            reason = "the reader's id is missing. Fill in an id other than NA, or remove the row"
-            cells.refuse(name, cells.levels(name).isna(), reason)
+            _refuse_other_than_readers(cells, name)
     if len(theirs) > 1 or ours in [*KEYS, "sentence"]:
         return cells.joined(theirs, is_id=ours not in USUAL_FACTORS)
     if ours in ("pos", "eye"):
@@ -145,6 +145,15 @@ def refuse_other_events(cells: Cells) -> None:
             cells.refuse(
                 name, is_other, "this row is not a fixation. Keep only the rows of fixations"
             )
+
+
+def _refuse_other_than_readers(cells: Cells, column: str) -> None:
+    readers = cells.levels(column)
+    reason = "the reader's id is missing. Fill in an id other than NA, or remove the row"
+    cells.refuse(column, readers.isna(), reason)
+    summaries = [name for name in readers.cat.categories if re.fullmatch(SUMMARY, name.lower())]
+    reason = "this is a summary, and not a reader. Remove it from the data"
+    cells.refuse(column, readers.isin(summaries), reason)
 
 
 def _is_code(code: float, count: int, others: pd.Series) -> bool:

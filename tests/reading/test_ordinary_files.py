@@ -395,3 +395,21 @@ def test_write_table_with_quotation_marks_in_words(tmp_path, separator):
 def test_factors_may_have_the_names_of_columns_in_our_results():
     study = analysis.load_study(study_of("factor_named_readers_crashes") | {"by": ["level"]})
     assert study.conditions == ["Readers", "noun", "Level"]
+
+
+def test_write_table_without_quotes_keeps_every_row(tmp_path):
+    (tmp_path / "d.txt").write_text(
+        'subject item position word tfd\n1 1 1 1 "Go 200\n2 1 1 2 on" 250'
+    )
+    assert read_exports(tmp_path / "d.txt")["word"].tolist() == ['"Go', 'on"']
+
+
+@pytest.mark.parametrize(
+    ("column", "label", "message"),
+    [("subject", "Total", "a summary, and not a reader"), ("item", "#N/A", "item is empty")],
+)
+def test_a_spreadsheets_totals_and_errors_are_no_ids(tmp_path, column, label, message):
+    rows = trials().astype(str)
+    rows.loc[399, column] = label
+    with pytest.raises(GazeError, match=message):
+        read_exports(saved(rows, tmp_path))

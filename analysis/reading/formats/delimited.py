@@ -36,6 +36,11 @@ class Header:
     is_from_r: bool = False
 
     @property
+    def is_quoted(self) -> bool:
+        """Whether any name has quotation marks. The empty name of R's row names does not count."""
+        return '"' in self.line.removeprefix('""')
+
+    @property
     def names(self) -> list[str]:
         """The column names that the line gives when it is split at the separator."""
         cells = next(csv.reader([self.line], delimiter=self.separator, skipinitialspace=True), [])
@@ -74,8 +79,9 @@ def _has_row_names(header: Header, lines: list[str]) -> bool:
     from a decimal comma, so a comma-separated file must have them.
     """
     lines = [line for line in lines if line]
-    rows = [replace(header, line=line.replace('\\"', "")).names for line in lines]
-    # A word's own quotation mark can upset the count of a row's cells, so some rows may differ.
+    # A word's own quotation mark would upset the count of a row's cells.
+    own_quote = '"' if header.separator.isspace() and not header.is_quoted else '\\"'
+    rows = [replace(header, line=line.replace(own_quote, "")).names for line in lines]
     rows = [row for row in rows if len(row) == len(header.names) + 1]
     return (
         2 * len(rows) > len(lines)
@@ -92,9 +98,7 @@ def _read_columns(path: Path, encoding: str, header: Header, places: list[int]) 
     table = _parse(path, text, header, places)
     if header.separator == "\t":
         for place in table:
-            table[place] = _unquoted(
-                table[place], header_is_quoted='"' in header.line.removeprefix('""')
-            )
+            table[place] = _unquoted(table[place], header.is_quoted)
     table.attrs["separator"] = header.separator
     table.attrs["encoding"] = "utf-8" if text.isascii() else encoding
     return table
@@ -116,13 +120,14 @@ def _parse(path: Path, text: str, header: Header, places: list[int]) -> pd.DataF
     reading = pyarrow.csv.ReadOptions(
         column_names=columns, skip_rows=header.row, use_threads=False, block_size=1 << 23
     )
+    # Data Viewer does not escape the quotation mark in a word such as "Hello, so quoting is turned
+    # off for tabs. R does not escape it either, if it writes its names without quotation marks.
+    is_unquoted = header.separator == "\t" or (header.separator == " " and not header.is_quoted)
     parsing = pyarrow.csv.ParseOptions(
         delimiter=header.separator,
-        # Data Viewer does not escape the quotation mark in a word such as "Hello, so quoting is
-        # turned off for tab-separated files.
-        quote_char=False if header.separator == "\t" else '"',
+        quote_char=False if is_unquoted else '"',
         # R's `write.table` puts a backslash before a word's own quotation mark.
-        escape_char="\\" if header.is_from_r and header.separator != "\t" else False,
+        escape_char="\\" if header.is_from_r and not is_unquoted else False,
         newlines_in_values=True,
         ignore_empty_lines=False,
         invalid_row_handler=on_wrong_length,
