@@ -13,11 +13,12 @@ from analysis.core.schema import MEASURES
 from analysis.reading.areas import fixated_lists
 from analysis.reading.assignment import Measuring, readings_from_fixations
 from analysis.reading.columns import BOUNDS
-from analysis.reading.conventions import with_plain_text, without_lost_trials
+from analysis.reading.conventions import without_lost_trials
 from analysis.reading.fixations import in_time_order
 from analysis.reading.loader import load
 from analysis.reading.measures import Definition, optional_columns
 from analysis.reading.naming import Wanted
+from analysis.reading.observations import with_plain_text
 from analysis.reading.options import Source
 
 Files = str | Path | Sequence[str | Path]

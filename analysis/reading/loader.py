@@ -19,14 +19,8 @@ from analysis.reading.assignment import Measuring, of_each_trial, readings_from_
 from analysis.reading.columns import find_columns, how_to_map
 from analysis.reading.conventions import (
     ALL_FIXATED,
-    finish_readings,
-    has_gaps,
-    has_one_text_per_item,
+    LOST_OR_SKIPPED,
     tidy_measures,
-    with_natural_ids,
-    with_places,
-    with_plain_text,
-    with_trial_variables,
     without_lost_trials,
 )
 from analysis.reading.exclusions import with_blink_column, with_blinks_marked
@@ -35,6 +29,15 @@ from analysis.reading.fixations import BLINK, in_time_order, of_one_eye, with_sh
 from analysis.reading.join import join_and_recode
 from analysis.reading.measures import Definition
 from analysis.reading.naming import FileReader, Rows, Wanted
+from analysis.reading.observations import (
+    finish_readings,
+    has_gaps,
+    has_one_text_per_item,
+    with_natural_ids,
+    with_places,
+    with_plain_text,
+    with_trial_variables,
+)
 from analysis.reading.options import Clean, Rule, Source
 from analysis.reading.segmentation import read_segmentation, read_texts
 from analysis.reading.selection import (
@@ -145,7 +148,7 @@ def load(source: Source, wanted: Wanted, log: Log, own: Mapping[str, Definition]
 def ready_for_analysis(recording: Recording, source: Source, log: Log) -> pd.DataFrame:
     """Check that the table can be analysed, add skipping, and mark the words near a blink."""
     readings = recording.table
-    lacks_rows = recording.skipping_doubt == ALL_FIXATED and has_gaps(readings)
+    lacks_rows = recording.skipping_doubt in (ALL_FIXATED, LOST_OR_SKIPPED) and has_gaps(readings)
     needs_rows = source.unfixated == "zero" or (readings["text"] == "").any()
     if recording.lacks_areas or (lacks_rows and needs_rows):
         raise GazeError(

@@ -12,11 +12,11 @@ from analysis.core.normalize import apply_rule, normalize
 from analysis.core.schema import WORD_KEY, add_marks
 from analysis.reading.cells import NO_VALUE
 from analysis.reading.columns import ALIASES, how_to_map
-from analysis.reading.conventions import with_plain_text
 from analysis.reading.exclusions import Screen
 from analysis.reading.loader import Recording, load, ready_for_analysis, with_others
 from analysis.reading.measures import require_measures
 from analysis.reading.naming import Wanted
+from analysis.reading.observations import with_plain_text
 from analysis.reading.regions import length_among, spread_levels
 from analysis.reading.selection import LEFT_OUT, require_ids
 from analysis.reading.values import refuse_other_units
