@@ -193,7 +193,7 @@ def _sort_into_lists(areas: pd.DataFrame, key: list[str]) -> tuple[np.ndarray, n
         place = name_row(areas.iloc[order[:-1][is_repeated]], ["file", *key, "position"])
         raise GazeError(
             f"An area occurs twice: {place}. Remove the duplicate, or give each area its own "
-            "number."
+            "number. If each file has one reader's areas, name the files after the readers."
         )
     return order, np.bincount(list_id)
 

@@ -33,6 +33,7 @@ from analysis.reading.observations import (
     finish_readings,
     has_gaps,
     has_one_text_per_item,
+    has_uneven_items,
     with_natural_ids,
     with_places,
     with_plain_text,
@@ -180,12 +181,9 @@ def _read(reader: FileReader) -> Files:
     table_files(Path(name).expanduser() for name in names)  # All files share one limit of size.
     tables = reader.read_files(source.files)
     rows = tables["data"]
-    areas = reader.read_files(source.areas)["data"] if source.areas else tables.get("areas")
+    areas = reader.read_files(source.areas, rows)["data"] if source.areas else tables.get("areas")
     sides = {"The table of trials": tables["trials"]} if "trials" in tables else {}
-    for path in table_files(map(Path, source.join)):
-        if path.name in sides:
-            raise GazeError(f"Two side tables are called {path.name}. Rename one, or merge them.")
-        sides[path.name] = reader.read_side_table(path)
+    sides |= reader.read_side_tables(table_files(map(Path, source.join)), rows)
     files = Files(rows, areas, sides)
     _refuse_missing_columns(files, reader)
     _refuse_settings_of_other_kinds(rows, source, reader.wanted)
@@ -331,8 +329,9 @@ def _with_given_measures(
         table, doubt = tidy_measures(table, list(wanted.factors), coded, log)
     # Trials that lack different rows must not count as different texts.
     is_whole = "word" not in made_up
-    if is_whole and has_gaps(table):
-        is_whole = doubt != ALL_FIXATED and not has_one_text_per_item(table, list(wanted.factors))
+    if is_whole and (has_gaps(table) or has_uneven_items(table)):
+        lacks_skips = doubt == ALL_FIXATED and has_gaps(table)
+        is_whole = not lacks_skips and not has_one_text_per_item(table, list(wanted.factors))
     if not is_whole and "text" not in table and "item" in table:
         table = table.assign(text=table["item"])
     table = finish_readings(table, is_whole, made_up)

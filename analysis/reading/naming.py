@@ -154,11 +154,11 @@ class FileReader:
         long = (self.source.long.names, self.source.long.values) if self.source.long else None
         return Request([*KNOWN, *named], self.source.encoding, long)
 
-    def read_files(self, names: Sequence[str]) -> dict[str, Rows]:
+    def read_files(self, names: Sequence[str], data: Rows | None = None) -> dict[str, Rows]:
         """Read files and folders of one kind.
 
         Returns one table for each role that their sheets have: always the `data`, and for some
-        recording the `areas` and the `trials`.
+        recording the `areas` and the `trials`. Give the `data` if these files only accompany it.
         """
         paths = [Path(name).expanduser() for name in names]
         table_files(paths)  # This refuses too much input before any is read.
@@ -166,17 +166,32 @@ class FileReader:
         for path in paths:
             for name, sheet in data_sheets(path, self.request, self.fitness, self.log).items():
                 by_role.setdefault(sheet.role, []).append((name, sheet))
-        return {
-            role: self._read_together(self._with_ids(sheets)) for role, sheets in by_role.items()
-        }
+        if data:
+            return {
+                role: self._read_together(self._of_readers(by_role[role], data)) for role in by_role
+            }
+        return {role: self._read_together(self._with_ids(by_role[role])) for role in by_role}
 
-    def read_side_table(self, path: Path) -> Rows:
-        """Read a table of no fixed kind, such as the ages of the readers."""
-        sheet = only_sheet(path, replace(self.request, long=None), self.log)
-        columns = self._side_columns(sheet)
-        rows = self._read(sheet, path.name, "readings", columns)
-        self._refuse_missing_codes(rows.table, columns)
-        return rows
+    def read_side_tables(self, paths: Sequence[Path], data: Rows | None = None) -> dict[str, Rows]:
+        """Read tables of no fixed kind, such as the ages of the readers, and return them by name.
+
+        Files that have the same columns are parts of one table.
+        """
+        by_header: dict[frozenset[str], list[tuple[str, Sheet]]] = {}
+        for path in paths:
+            sheet = only_sheet(path, replace(self.request, long=None), self.log)
+            by_header.setdefault(frozenset(sheet.names), []).append((path.name, sheet))
+        tables = {}
+        for named in by_header.values():
+            named = self._of_readers(named, data) if data else named
+            columns = self._side_columns(named[0][1])
+            rows = _stacked([self._read(sheet, name, "readings", columns) for name, sheet in named])
+            self._refuse_missing_codes(rows.table, columns)
+            name = named[0][0] + (f" (with {len(named) - 1} more like it)" if named[1:] else "")
+            if name in tables:
+                raise GazeError(f"Two side tables are called {name}. Rename one, or merge them.")
+            tables[name] = rows
+        return tables
 
     def kind_of(self, sheet: Sheet) -> Kind | None:
         """The kind of table for which the sheet has the columns, if there is one."""
@@ -226,6 +241,17 @@ class FileReader:
             )
         return [(name, sheet) for (name, _), sheet in zip(named, sheets, strict=True)]
 
+    def _of_readers(self, named: list[tuple[str, Sheet]], data: Rows) -> list[tuple[str, Sheet]]:
+        """Add the reader to sheets without such a column, if they are named after the readers."""
+        names, sheets = zip(*named, strict=True)
+        if "participant" not in data.table or "participant" in self._side_columns(sheets[0]):
+            return named
+        readers = set(map(plain_id, data.table["participant"].unique()))
+        if readers != set(map(plain_id, file_names(sheets))):
+            return named
+        column = FILE if self.mapped.get("participant") == [FILE] else "participant"
+        return list(zip(names, with_file_names(sheets, column), strict=True))
+
     def _is_file_per_reader(self, named: list[tuple[str, Sheet]]) -> bool:
         """Whether there are several sheets without a column for the reader, and not of means."""
         first = named[0][1]
@@ -263,12 +289,7 @@ class FileReader:
                     "If they are parts of one table, give them the same columns. Otherwise give "
                     "one as the data, in a file of its own, and add any others with --join."
                 )
-        rows = replace(
-            parts[0],
-            table=_concat([part.table for part in parts]),
-            given=_concat([part.given for part in parts]),
-            others=_concat([part.others for part in parts]),
-        )
+        rows = _stacked(parts)
         self._refuse_unclear_ids(rows, columns)
         self._refuse_missing_codes(rows.table, columns)
         return rows
@@ -302,8 +323,15 @@ class FileReader:
         return Rows(table, given, self._other_columns(cells, columns), kind, sheet.names)
 
     def _checked_against_values(self, cells: Cells, kind: Kind, columns: Mapped) -> Mapped:
-        """Correct two cases in which a familiar name does not mean what it usually does."""
+        """Correct the cases in which a familiar name does not mean what it usually does."""
         columns = dict(columns)
+        # `measures` writes an empty column for the words of data that has none.
+        if (
+            "text" in columns
+            and columns.get("word") == ["word"]
+            and (cells.table["word"] == "").all()
+        ):
+            cells.table = cells.table.drop(columns=columns.pop("word"))
         if kind != "fixations":  # A covariate may then be called x, for example.
             for name in sorted(OF_OTHER_KINDS[kind].keys() & self.wanted.columns):
                 if column := cells.find(name):
@@ -388,6 +416,15 @@ class FileReader:
         for name in table.filter(variables).select_dtypes("float"):
             if name in columns and squash(columns[name][0]) not in has_none:
                 refuse_missing_codes(table[name], columns[name][0])
+
+
+def _stacked(parts: list[Rows]) -> Rows:
+    return replace(
+        parts[0],
+        table=_concat([part.table for part in parts]),
+        given=_concat([part.given for part in parts]),
+        others=_concat([part.others for part in parts]),
+    )
 
 
 def _concat(tables: list[pd.DataFrame]) -> pd.DataFrame:

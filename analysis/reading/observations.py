@@ -114,6 +114,14 @@ def has_gaps(rows: pd.DataFrame) -> bool:
     return bool((spans["max"] - spans["min"] >= spans["size"]).any())
 
 
+def has_uneven_items(rows: pd.DataFrame) -> bool:
+    """Whether two trials of the same item start or end at different positions."""
+    if "item" not in rows:
+        return False
+    trials = rows["position"].groupby([rows["item"], trial_ids(rows)], observed=True)
+    return bool(trials.agg(["min", "max"]).groupby("item").nunique().gt(1).any(axis=None))
+
+
 def has_one_text_per_item(rows: pd.DataFrame, factors: Sequence[str]) -> bool:
     """Whether all readers of an item in one condition have the same word at each position."""
     place = list(rows.filter(["item", *factors, "position"]))

@@ -93,7 +93,7 @@ def read_segmentation(source: Source, log: Log) -> Segmentation | None:
     ]
     columns = source.columns | {WORD_NUMBER: [*present, *usual][:1]}
     reader = FileReader(plain.model_copy(update={"columns": columns}), log=log)
-    table = reader.read_side_table(path).table
+    table = reader.read_side_tables([path])[path.name].table
     if not {"position", WORD_NUMBER} <= set(table):
         raise GazeError(
             f"{path} needs a column for each area's position, and one for its word's number, such "

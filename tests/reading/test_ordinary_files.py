@@ -413,3 +413,29 @@ def test_a_spreadsheets_totals_and_errors_are_no_ids(tmp_path, column, label, me
     rows.loc[399, column] = label
     with pytest.raises(GazeError, match=message):
         read_exports(saved(rows, tmp_path))
+
+
+@pytest.mark.parametrize("flags", [[], ["--column", "participant=FILE"]])
+def test_a_file_for_each_reader_beside_shared_words_and_their_own_answers(tmp_path, flags):
+    for folder in ("fixations", "answers"):
+        (tmp_path / folder).mkdir()
+    for reader, score in [("p1.csv", 1), ("p2.csv", 0)]:
+        fixations = pd.DataFrame({"trial": 1, "item": 1, "area": [1, 2], "duration": 200})
+        saved(fixations, tmp_path / "fixations", reader)
+        saved(pd.DataFrame({"item": [1], "score": score}), tmp_path / "answers", reader)
+    words = saved(pd.DataFrame({"item": 1, "position": [1, 2], "word": "w"}), tmp_path)
+    inputs = [tmp_path / "fixations", "--areas", words, "--join", tmp_path / "answers"]
+    assert command("measures", *inputs, *flags, "-o", tmp_path / "out.csv") == 0
+    assert pd.read_csv(tmp_path / "out.csv")["score"].tolist() == [1, 1, 0, 0]
+
+
+def test_a_trial_that_lacks_its_last_rows_is_the_same_text(tmp_path):
+    rows = pd.DataFrame({"subject": [1, 1, 1, 2, 2], "item": 1, "position": [1, 2, 3, 1, 2]})
+    readings = read_exports(saved(rows.assign(word="w", tfd=[200, 0, 220, 300, 0]), tmp_path))
+    assert analysis.normalize(readings)["n_readers"].tolist() == [2, 2, 1]
+
+
+def test_measures_of_data_without_words_can_be_read_again(tmp_path):
+    path = CASES / "eyedry_wide" / "GD.txt"
+    assert command("measures", path, "-o", tmp_path / "out.csv") == 0
+    assert read_exports(tmp_path / "out.csv")["gaze"].equals(read_exports(path)["gaze"])
