@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy.stats import bootstrap, rankdata
-from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import r2_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -194,9 +193,7 @@ def held_out_predictions(
     matrix = encode(features, interactions)
     if embeddings is not None:
         matrix = np.hstack([matrix, embeddings])
-    # Without this setting, the multilayer perceptron checks its input again in every epoch.
-    unchecked = config_context(skip_parameter_validation=True)
-    with unchecked, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return cross_val_predict(estimator(**settings), matrix, target, cv=PredefinedSplit(folds))
 
 

@@ -329,8 +329,9 @@ def _with_given_measures(
         table, doubt = tidy_measures(table, list(wanted.factors), coded, log)
     # Trials that lack different rows must not count as different texts.
     is_whole = "word" not in made_up
-    if is_whole and (has_gaps(table) or has_uneven_items(table)):
-        lacks_skips = doubt == ALL_FIXATED and has_gaps(table)
+    lacks_words = is_whole and has_gaps(table)
+    if lacks_words or (is_whole and has_uneven_items(table)):
+        lacks_skips = lacks_words and doubt == ALL_FIXATED
         is_whole = not lacks_skips and not has_one_text_per_item(table, list(wanted.factors))
     if not is_whole and "text" not in table and "item" in table:
         table = table.assign(text=table["item"])

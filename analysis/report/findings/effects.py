@@ -130,9 +130,8 @@ def sizes(effects: pd.DataFrame) -> list[str]:
     """Return each effect and its interval as text for a table, in the unit of `sentence`."""
     texts = []
     for row in effects.to_dict("records"):
-        size, limits = _size(row, 1, with_sign=True) if pd.notna(row["p"]) else ("", "")
-        # A spreadsheet would take a cell that starts with + for a formula.
-        size = size.removeprefix("+").replace("percentage points", "pp")
+        size, limits = _size(row, 1) if pd.notna(row["p"]) else ("", "")
+        size = size.replace("percentage points", "pp")
         texts.append(f"{size} ({limits.removeprefix('95% CI ')})" if size else "")
     return texts
 
