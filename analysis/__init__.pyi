@@ -5,7 +5,10 @@ from .core.mixed.fit import fit_mixed as fit_mixed
 from .core.normalize import normalize as normalize
 from .core.polynomial import cubic_fits as cubic_fits
 from .core.tukey import tukey_within as tukey_within
-from .effects.results import reader_effects as reader_effects
+from .effects.planned import planned_design as planned_design
+from .effects.power import power as power
+from .effects.power import smallest_sample as smallest_sample
+from .effects.reader_effects import reader_effects as reader_effects
 from .prediction.best_regressor import compare_regressors as compare_regressors
 from .reading.exclusions import clean as clean
 from .reading.exports import compute_measures as compute_measures

@@ -8,7 +8,7 @@ pass their content as an argument.
 import os
 import pickle
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, wraps
 from hashlib import sha256
@@ -24,6 +24,7 @@ from uuid import uuid4
 import joblib
 from filelock import FileLock
 from threadpoolctl import threadpool_limits
+from tqdm import tqdm
 
 from analysis.core.errors import GazeError
 from analysis.core.log import Progress
@@ -74,21 +75,23 @@ def stored(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def map_cached(
-    function: Callable[..., T], calls: Sequence[Mapping[str, Any]], label: str
+    function: Callable[..., T], calls: Sequence[Mapping[str, Any]], label: str, bar: bool = False
 ) -> list[T]:
-    """Run many calls in parallel. Each result is stored at once, so a stopped run can resume."""
+    """Run many calls in parallel. Each result is stored at once, so a stopped run can resume.
+
+    A long run prints its progress now and then, or draws a progress `bar`.
+    """
     paths = _paths_of(function, calls)
     results = _load(paths)
     missing = {path: call for path, call in zip(paths, calls, strict=True) if path not in results}
     if missing:
-        progress = Progress(label, len(missing))
         tasks = (
             joblib.delayed(_on_one_thread)(path, function, call) for path, call in missing.items()
         )
         with workers():
-            for path, result in joblib.Parallel(return_as="generator_unordered")(tasks):
+            finished = joblib.Parallel(return_as="generator_unordered")(tasks)
+            for path, result in (_with_bar if bar else _with_lines)(finished, label, len(missing)):
                 results[path] = _store(path, result)
-                progress.advance()
     return [results[path] for path in paths]
 
 
@@ -150,6 +153,18 @@ def library_versions() -> dict[str, str]:
         with suppress(PackageNotFoundError):
             versions[name] = version(name)
     return versions
+
+
+def _with_bar(steps: Iterable[T], label: str, total: int) -> Iterable[T]:
+    layout = "{l_bar}{bar:30}| {remaining} left"
+    return tqdm(steps, label, total, leave=False, delay=1, mininterval=1, bar_format=layout)
+
+
+def _with_lines(steps: Iterable[T], label: str, total: int) -> Iterator[T]:
+    progress = Progress(label, total)
+    for step in steps:
+        yield step
+        progress.advance()
 
 
 def _on_one_thread(

@@ -14,9 +14,9 @@ from joblib import Parallel, delayed
 
 from analysis.core.formula import StatedTerms
 from analysis.core.frames import ALPHA
+from analysis.core.mixed.inference import adjusted_p
 from analysis.effects.model import RESPONSE, model_effects
 from analysis.effects.plan import make_plan
-from analysis.effects.results import adjusted_p
 from benchmarks import designs
 from benchmarks.designs import SKIPPING
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from analysis.core.mixed.fit import Method
+from analysis.core.mixed.criteria import Method
 
 SCRIPT = Path(__file__).with_suffix(".R")
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}

@@ -2,39 +2,25 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NoReturn, Self
 
-import numpy as np
+import pandas as pd
 
 from analysis.core.errors import GazeError
+from analysis.core.variables import OPTIONS, Variable, calibrated
 
-FUNCTIONS: dict[str, Callable] = {
-    "log": np.log,
-    "log2": np.log2,
-    "log10": np.log10,
-    "log1p": np.log1p,
-    "sqrt": np.sqrt,
-}
 MOST_TERMS = 1000
 LETTER = r"(?:[\w.]|[^\x00-\x7f\s])"  # `\w` does not match the vowel signs of Indic scripts.
 NAME = rf"(?!\d){LETTER}+"
 QUOTED_NAME = r"`(?:[^`\\]|\\[\s\S])*`"
-TOKEN = rf"{QUOTED_NAME}|{LETTER}+|\|\||\S"
+NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+TOKEN = rf"{QUOTED_NAME}|{NUMBER}(?!{LETTER})|{LETTER}+|\|\||%in%|\S"
 END = ""
-
-
-@dataclass(frozen=True)
-class Variable:
-    """A column of the data, or a function of a column, such as log(frequency)."""
-
-    column: str
-    function: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.function}({self.column})" if self.function else self.column
-
+TRUTH = {"TRUE": True, "T": True, "FALSE": False, "F": False}
+# These functions do not give one number for each row, or have a meaning only as a whole term.
+WHOLE_TERMS = ("factor", "poly", "offset")
 
 Term = tuple[Variable, ...]  # A term is the product of these variables.
 INTERCEPT: Term = ()
@@ -54,19 +40,43 @@ class RandomTerm:
 
 @dataclass(frozen=True)
 class Formula:
-    """A parsed formula, with its response, fixed terms and random terms."""
+    """A parsed formula. Each of its `offsets` is a fixed term whose coefficient is 1."""
 
     response: Variable
     fixed: list[Term]
     random: list[RandomTerm]
+    offsets: list[Variable]
+    text: str
 
     @property
     def variables(self) -> list[Variable]:
         """All variables in the formula, without repeats."""
-        terms = [(self.response,), *self.fixed] if self.response.column else list(self.fixed)
+        terms = [(self.response,), *self.fixed] if self.response.name else list(self.fixed)
         for term in self.random:
             terms += [*term.effects, term.unit]
-        return variables_of(terms)
+        return variables_of([*terms, tuple(self.offsets)])
+
+    @property
+    def predictors(self) -> list[str]:
+        """The columns of the fixed terms and the offsets."""
+        return columns_of([*variables_of(self.fixed), *self.offsets])
+
+    @property
+    def by_unit(self) -> list[list[RandomTerm]]:
+        """The random terms of each unit, in the order of the formula."""
+        units = dict.fromkeys(frozenset(term.unit) for term in self.random)
+        return [[term for term in self.random if set(term.unit) == unit] for unit in units]
+
+    def calibrated(self, data: pd.DataFrame) -> "Formula":
+        """Return the formula with the constants that `scale` and `poly` take from the data."""
+        new = {variable: calibrated(variable, data) for variable in self.variables}
+
+        def renewed(terms: list[Term]) -> list[Term]:
+            return [tuple(new[variable] for variable in term) for term in terms]
+
+        random = [replace(term, effects=renewed(term.effects)) for term in self.random]
+        offsets = [new[variable] for variable in self.offsets]
+        return Formula(new[self.response], renewed(self.fixed), random, offsets, self.text)
 
 
 @dataclass(frozen=True)
@@ -90,17 +100,28 @@ class StatedTerms:
             terms = parse_terms(self.random)
             if any(terms.fixed) or not terms.random:
                 raise GazeError("Each term of `random` needs a bar, as in (1 | participant).")
+        for variable in self.variables:
+            if variable.function in ("poly", "offset"):
+                raise GazeError(
+                    f"`fixed` and `random` cannot have {variable}, because each term is reported "
+                    "as one effect. Write a power as I(x^2), or fit the model with `fit_mixed`."
+                )
+
+    @property
+    def variables(self) -> list[Variable]:
+        """The variables of `fixed` and `random`."""
+        return parse_terms(f"{self.fixed or 1} + {self.random or 1}").variables
 
     @property
     def predictors(self) -> list[str]:
         """The columns that `fixed` names."""
-        return _columns_of(self.fixed)
+        return parse_terms(self.fixed or "1").predictors
 
     @property
     def transformed(self) -> set[str]:
         """The columns that appear in `fixed` only inside a function, as in log(frequency)."""
         variables = parse_terms(self.fixed or "1").variables
-        return set(self.predictors) - {one.column for one in variables if not one.function}
+        return set(self.predictors) - {one.name for one in variables if not one.function}
 
     @property
     def units(self) -> set[str]:
@@ -111,7 +132,7 @@ class StatedTerms:
     @property
     def columns(self) -> list[str]:
         """The columns that `fixed` or `random` names."""
-        return list(dict.fromkeys([*self.predictors, *_columns_of(self.random)]))
+        return columns_of(self.variables)
 
     def with_names(self, names: Mapping[str, str]) -> Self:
         """Return the same terms, with columns renamed from the keys of `names` to its values."""
@@ -155,7 +176,8 @@ def renamed(text: str, names: Mapping[str, str]) -> str:
     '`a b` * ab + (`a b` | participant)'
     """
     spellings = {quoted(old): quoted(new) for old, new in names.items()}
-    return re.sub(TOKEN, lambda token: spellings.get(token[0], token[0]), text)
+    # A name before a bracket is a function.
+    return re.sub(rf"(?:{TOKEN})\(?", lambda token: spellings.get(token[0], token[0]), text)
 
 
 def name_of(term: Term) -> str:
@@ -166,6 +188,11 @@ def name_of(term: Term) -> str:
 def variables_of(terms: Iterable[Term]) -> list[Variable]:
     """Return the variables of the terms, without repeats, in order of first appearance."""
     return list(dict.fromkeys(variable for term in terms for variable in term))
+
+
+def columns_of(variables: Iterable[Variable]) -> list[str]:
+    """Return the columns that the variables use, without repeats."""
+    return list(dict.fromkeys(name for variable in variables for name in variable.columns))
 
 
 class _Parser:
@@ -181,14 +208,21 @@ class _Parser:
         self.seen: list[Variable] = []
 
     def formula(self) -> Formula:
-        response = self.variable()
+        response = self.arithmetic()
+        if not response.columns:
+            self.refuse("its response names no column")
         self.expect("~")
         return self.terms(response)
 
     def terms(self, response: Variable) -> Formula:
-        fixed = self.sum([INTERCEPT], may_be_random=True)
+        fixed = self.in_order(self.sum([INTERCEPT], may_be_random=True))
         self.expect(END)
-        return Formula(response, self.in_order(fixed), self.random)
+        offsets = [term[0] for term in fixed if len(term) == 1 and term[0].function == "offset"]
+        fixed = _without(fixed, [(offset,) for offset in offsets])
+        effects = [effect for term in self.random for effect in term.effects]
+        if any(variable.function == "offset" for variable in variables_of(fixed + effects)):
+            self.refuse("write offset() as a fixed term of its own")
+        return Formula(response, fixed, self.random, offsets, self.text)
 
     def sum(self, terms: list[Term], may_be_random: bool = False) -> list[Term]:
         """Read a sum. Add the terms after + to `terms`, and remove the terms after -."""
@@ -210,13 +244,19 @@ class _Parser:
         return terms
 
     def product(self) -> list[Term]:
-        terms = self.interaction()
+        terms = self.nesting()
         while operator := self.take("*", "/"):
-            others = self.interaction()
+            others = self.nesting()
             if operator == "*":
                 terms = _once([*terms, *others, *_crossed(terms, others)])
             else:
                 terms = _once([*terms, *_crossed([tuple(variables_of(terms))], others)])
+        return terms
+
+    def nesting(self) -> list[Term]:
+        terms = self.interaction()
+        while self.take("%in%"):
+            terms = _crossed(terms, [tuple(variables_of(self.interaction()))])
         return terms
 
     def interaction(self) -> list[Term]:
@@ -230,7 +270,7 @@ class _Parser:
         terms = base = self.operand()
         if self.take("^"):
             if len(base) == 1 or not self.tokens[0].isdecimal():
-                self.refuse("^ makes interactions, as in (a + b + c)^2; for a power, add a column")
+                self.refuse("^ makes interactions, as in (a + b + c)^2; for a power, write I(x^2)")
             for _ in range(1, min(int(self.tokens.pop(0)), len(base))):
                 terms = _crossed(terms, base)
         return terms
@@ -249,18 +289,68 @@ class _Parser:
         return terms
 
     def variable(self) -> Variable:
+        """Read a column's name, or a function with its arguments."""
         name = self.name()
         if not self.take("("):
             return Variable(name)
-        if name not in FUNCTIONS:
+        if name not in OPTIONS:
             self.refuse(
-                f"{name}() is not one of {', '.join(FUNCTIONS)}; compute the values in a new "
-                "column of the data"
+                f"{name}() is not one of {', '.join(OPTIONS)}; compute the values in a new column "
+                "of the data"
             )
-        column = self.name()
-        if not self.take(")"):
-            self.refuse(f"{name}() takes the name of one column, and nothing else")
-        return Variable(column, name)
+        argument = Variable(self.name()) if name == "factor" else self.arithmetic()
+        if not argument.columns:
+            self.refuse(f"{name}() needs a column")
+        options, text = self.options(name)
+        self.expect(")")
+        return Variable(f"{name}({argument}{text})", name, (argument,), options)
+
+    def options(self, function: str) -> tuple[tuple[float, ...], str]:
+        """Read a function's further arguments. Return the value of each option, and their text."""
+        options = dict(OPTIONS[function])
+        text = ""
+        while self.take(","):
+            is_named = self.tokens[1:2] == ["="]
+            name = self.tokens[0] if is_named else "degree"
+            if name not in options:
+                self.refuse(f"{function}() takes {' and '.join(['one variable', *options])}")
+            del self.tokens[: 2 * is_named]
+            is_flag = isinstance(options[name], bool)
+            if not re.fullmatch("|".join(TRUTH) if is_flag else NUMBER, self.tokens[0]):
+                self.refuse_next("TRUE or FALSE" if is_flag else "a number")
+            value = self.tokens.pop(0)
+            options[name] = TRUTH[value] if is_flag else float(value)
+            text += f", {name} = {value}" if is_named else f", {value}"
+        return tuple(options.values()), text
+
+    def arithmetic(self) -> Variable:
+        """Read an expression in which the operators have their usual meanings."""
+        return self.chain(lambda: self.chain(self.signed, "*", "/"), "+", "-")
+
+    def chain(self, operand: Callable[[], Variable], *operators: str) -> Variable:
+        left = operand()
+        while operator := self.take(*operators):
+            left = _operation(left, operator, operand())
+        return left
+
+    def signed(self) -> Variable:
+        if self.take("-"):
+            value = self.signed()
+            return Variable(f"-{value}", "*", (Variable("-1", "number"), value))
+        base = self.value()
+        return _operation(base, "^", self.signed()) if self.take("^") else base
+
+    def value(self) -> Variable:
+        if re.fullmatch(NUMBER, self.tokens[0]):
+            return Variable(self.tokens.pop(0), "number")
+        if self.take("("):
+            inner = self.arithmetic()
+            self.expect(")")
+            return Variable(f"({inner})", "I", (inner,))
+        variable = self.variable()
+        if variable.function in WHOLE_TERMS:
+            self.refuse(f"{variable} can only be a term, and not a response or an argument")
+        return variable
 
     def name(self) -> str:
         if re.fullmatch(QUOTED_NAME, self.tokens[0]):
@@ -292,6 +382,8 @@ class _Parser:
         if not effects:
             self.refuse("a random term has no effects; give it an intercept or a slope")
         for unit in self.product():
+            if any(part.function not in ("", "factor") for part in unit):
+                self.refuse("a column's name must follow the bar")
             self.random += [RandomTerm(part, unit, correlated) for part in parts]
         self.expect(")")
 
@@ -318,8 +410,9 @@ class _Parser:
         raise GazeError(f"The formula {self.text!r} cannot be read: {reason}.")
 
 
-def _columns_of(text: str | None) -> list[str]:
-    return list(dict.fromkeys(variable.column for variable in parse_terms(text or "1").variables))
+def _operation(left: Variable, operator: str, right: Variable) -> Variable:
+    written = operator if operator in "/^" else f" {operator} "  # As R prints it.
+    return Variable(f"{left}{written}{right}", operator, (left, right))
 
 
 def _crossed(terms: list[Term], others: list[Term]) -> list[Term]:

@@ -9,8 +9,9 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from analysis.core.errors import GazeError
-from analysis.core.formula import FUNCTIONS, INTERCEPT, Term, Variable, variables_of
-from analysis.core.frames import Columns, as_list, require_numbers
+from analysis.core.formula import INTERCEPT, Term, variables_of
+from analysis.core.frames import Columns, as_list, levels
+from analysis.core.variables import Variable, numbers_of
 
 # For each level of a factor, the share of each row that belongs to that level. In the data, a share
 # is 0 or 1. In a row that averages over the factor, all levels have equal shares.
@@ -58,7 +59,7 @@ class Predictors:
             for name in matrix.keys() & columns.keys():
                 raise GazeError(f"Two terms of the model are called {name!r}. Rename that column.")
             matrix |= columns
-        return pd.DataFrame(matrix)
+        return pd.DataFrame(matrix, index=range(self.rows))
 
 
 def model_matrix(data: pd.DataFrame, columns: Columns) -> pd.DataFrame:
@@ -71,39 +72,39 @@ def model_matrix(data: pd.DataFrame, columns: Columns) -> pd.DataFrame:
     return predictors_of(data, terms).matrix(terms, sum_coded=()).set_axis(data.index)
 
 
-def predictors_of(rows: pd.DataFrame, terms: Sequence[Term], is_random: bool = False) -> Predictors:
-    """Return the values in `rows` of each variable that the terms use."""
+def predictors_of(
+    rows: pd.DataFrame,
+    terms: Sequence[Term],
+    is_random: bool = False,
+    fitted: pd.DataFrame | None = None,
+) -> Predictors:
+    """Return the values in `rows` of each variable that the terms use.
+
+    For a prediction, give the `fitted` rows. They decide the factors and their levels.
+    """
+    fitted = rows if fitted is None else fitted
     values: dict[Variable, np.ndarray | Shares] = {}
     for variable in variables_of(terms):
-        if is_factor(rows, variable):
-            factor = rows[variable.column].astype("category").cat.remove_unused_categories().cat
-            codes = factor.codes.to_numpy()
-            values[variable] = {level: codes == n for n, level in enumerate(factor.categories)}
+        if is_factor(fitted, variable):
+            values[variable] = shares_of(rows[variable.column], levels(fitted[variable.column]))
         else:
-            values[variable] = numbers_of(rows, variable).to_numpy()
+            values[variable] = numbers_of(rows, variable)
     return Predictors(values, len(rows), is_random)
 
 
 def is_factor(rows: pd.DataFrame, variable: Variable) -> bool:
     """Return whether the variable is categorical rather than numeric."""
-    return not is_numeric_dtype(rows[variable.column]) and not variable.function
+    if variable.function:
+        return variable.function == "factor"
+    return not is_numeric_dtype(rows[variable.name])
 
 
-def numbers_of(rows: pd.DataFrame, variable: Variable) -> pd.Series:
-    """Return the numeric values of a variable, after applying its function if it has one."""
-    require_numbers(rows, [variable.column])
-    numbers = rows[variable.column].astype(float)
-    if not variable.function:
-        return numbers
-    with np.errstate(all="ignore"):
-        results = FUNCTIONS[variable.function](numbers)
-    undefined = ~np.isfinite(results)
-    if undefined.any():
-        raise GazeError(
-            f"{variable} is undefined in {undefined.sum():,} rows, where {variable.column} is "
-            f"{numbers[undefined].max():g} or less. Leave those rows out, or make them empty."
-        )
-    return results
+def shares_of(column: pd.Series, known: Sequence[Any]) -> Shares:
+    """Return whether each value of the column is each of the `known` levels."""
+    codes = pd.Index(known).get_indexer(pd.Index(column))
+    for value in column[(codes < 0) & column.notna()].head(1).tolist():
+        raise GazeError(f"{column.name} has no level {value!r}. Choose from {list(known)}.")
+    return {level: codes == place for place, level in enumerate(known)}
 
 
 def drop_collinear(matrix: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -130,8 +131,10 @@ def _coded(
     Unless a factor is coded `in_full`, a level's coefficient is that level minus the first level.
     Centring does not change this.
     """
-    if isinstance(values, np.ndarray):
+    if isinstance(values, np.ndarray) and values.ndim == 1:
         return {str(variable): values}
+    if isinstance(values, np.ndarray):
+        return {f"{variable}{degree}": column for degree, column in enumerate(values.T, start=1)}
     names = [f"{variable}[{level}]" for level in values]
     shares = np.array(list(values.values()), dtype=float)
     # A factor with only one level keeps its column, so that the column is reported as collinear.

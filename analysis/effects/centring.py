@@ -88,6 +88,10 @@ class Centring:
         """The centred columns of all predictors, followed by the indicators."""
         return [one for its in [*self.columns.values(), *self.indicators.values()] for one in its]
 
+    def spread(self, term: Sequence[str]) -> float:
+        """Return the product of the SDs of a term's numeric predictors, or 1 if it has none."""
+        return float(np.prod([self.columns[name][0].scale for name in term]))
+
     def frame(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Return the model's data, with the grouping columns, centred columns and indicators."""
         groups = {name: rows[given] for given, name in self.groups.items()}

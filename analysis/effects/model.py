@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,12 @@ from scipy.linalg import null_space
 from scipy.special import ndtri
 
 from analysis.core.errors import GazeError
-from analysis.core.mixed.design import Design
+from analysis.core.formula import parse
+from analysis.core.frames import Labels
+from analysis.core.mixed.design import Design, make_design
 from analysis.core.mixed.fit import MixedFit, fit_mixed
-from analysis.core.mixed.inference import weights_of
+from analysis.core.mixed.means import weights_of
+from analysis.core.mixed.population import Population
 from analysis.effects.centring import UNITS, Centring, Point, Product
 from analysis.effects.hypotheses import Hypothesis, hypotheses, omnibus
 from analysis.effects.plan import SCALES, Plan, Scale
@@ -33,18 +37,41 @@ RESPONSE = "response:"  # The response's column. The colon avoids a clash with a
 
 @dataclass(frozen=True)
 class Recipe:
-    """The information that another program, such as lme4, needs to refit a model.
+    """The information that is needed to fit a model again, here or in lme4.
 
     `tests` holds the weights of each effect on the coefficients. Effects that need a
-    likelihood-ratio test are in `ratios` instead.
+    likelihood-ratio test are in `ratios` instead. `columns` are those of the model's rows, and
+    `estimates` are the fitted values of the parameters of `Population`.
     """
 
+    plan: Plan
+    scale: str
+    columns: list[str]
     centring: Centring
     formula: str
     random: str
-    is_logistic: bool
     tests: dict[str, dict[str, float]]
     ratios: dict[str, dict[str, float]]
+    estimates: dict[str, Any]
+
+    @property
+    def is_logistic(self) -> bool:
+        """Whether the model is logistic."""
+        return SCALES[self.scale].is_logistic
+
+    def population(self, rows: pd.DataFrame) -> Population:
+        """Return the model of its own `rows`, with its estimates, without fitting it again."""
+        data = self.centring.frame(rows).assign(y=rows[RESPONSE])
+        return Population(make_design(data, parse(self.formula), []), **self.estimates)
+
+
+@dataclass(frozen=True)
+class ModelRows:
+    """A fitted model's `rows`, with the `labels` that its tables have."""
+
+    labels: Labels
+    recipe: Recipe
+    rows: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -83,6 +110,7 @@ class _TestedFit:
         self.scale = scale
         self.centring = centring
         self.structure = structure
+        self.columns = list(rows.columns.drop(RESPONSE))
         self.terms: list[Product] = [(), *plan.terms]
         self.names = list(centring.products(self.terms))
         self.data = centring.frame(rows).assign(y=rows[RESPONSE])
@@ -151,6 +179,7 @@ class _TestedFit:
             ],
             family=[one.family for one in tested],
             chi2=chi2,
+            sd=[self.centring.spread([c.predictor for c in one.contrasts]) for one in tested],
         )
 
     def omnibus_tests(self) -> pd.DataFrame:
@@ -200,8 +229,19 @@ class _TestedFit:
                 ratios[one.name] = self._constraints([one]).iloc[0].to_dict()
             elif weights := self._named(self._weights(one)):
                 tests[one.name] = weights
-        is_logistic = self.scale.is_logistic
-        return Recipe(self.centring, self.formula, self.random, is_logistic, tests, ratios)
+        estimates = vars(self.fit.population)
+        del estimates["design"]  # It is large, and can be made again from the rows.
+        return Recipe(
+            plan=self.plan,
+            scale=self.scale.name,
+            columns=self.columns,
+            centring=self.centring,
+            formula=self.formula,
+            random=self.random,
+            tests=tests,
+            ratios=ratios,
+            estimates=estimates,
+        )
 
     def _joint_test(self, parts: list[Hypothesis]) -> dict[str, float]:
         if any(map(self._is_infinite, parts)):

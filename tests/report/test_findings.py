@@ -17,7 +17,7 @@ from analysis.core.describe import share_of_shortest
 from analysis.core.linear import group_effect
 from analysis.core.polynomial import cubic_fits, where_bands_part
 from analysis.core.tukey import tukey_within
-from analysis.effects.results import reader_effects
+from analysis.effects.reader_effects import reader_effects
 from analysis.prediction.problem import Folds
 from analysis.report import labels
 from analysis.report.findings import accuracy, comparison, robustness

@@ -6,9 +6,10 @@ from statsmodels.stats.multitest import multipletests
 from analysis import GazeError
 from analysis.core.describe import cell_means
 from analysis.core.mixed.fit import fit_mixed
+from analysis.core.mixed.inference import adjusted_p
 from analysis.effects.quality import per_reader, split_half
 from analysis.effects.random_effects import factorial, random_structure
-from analysis.effects.results import adjusted_p, reader_effects
+from analysis.effects.reader_effects import reader_effects
 from benchmarks.designs import between_readers, between_texts, latin_square, simulate
 
 NUMBER = {"outcomes": {"y": "number"}}

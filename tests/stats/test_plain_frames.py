@@ -14,7 +14,7 @@ from analysis.core.linear import group_effect
 from analysis.core.mixed.fit import fit_mixed
 from analysis.core.polynomial import cubic_fits
 from analysis.core.tukey import tukey_within
-from analysis.effects.results import reader_effects
+from analysis.effects.reader_effects import reader_effects
 from analysis.robustness.adjusted import class_differences, compare_curves, shift_by_length
 from analysis.robustness.punctuation import means_around_marks, with_and_without_marks
 from analysis.robustness.specifications import along_text, mixed_effect, raw_differences

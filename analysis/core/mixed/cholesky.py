@@ -18,6 +18,7 @@ import numpy as np
 from scipy import linalg
 
 from analysis.core.mixed.products import CrossProducts, RandomMatrix, SparseRows, by_unit
+from analysis.core.mixed.units import Unit
 
 
 class Factorisation:
@@ -27,6 +28,7 @@ class Factorisation:
         self, z: RandomMatrix, products: CrossProducts, factors: Sequence[np.ndarray]
     ) -> None:
         self.z = z
+        self.products = products
         self.a = products.a
         self.panels = list(zip(z.panels, products.b, strict=True))
         self.first, *self.others = factors
@@ -42,8 +44,11 @@ class Factorisation:
 
         self.c_lambda = self._lambda_times(self.c, transposed=True).T
         h = self._lambda_times(self.c_lambda, transposed=True)
-        h[np.diag_indices_from(h)] += 1
-        self.root = linalg.cholesky(h.T, lower=True, overwrite_a=True, check_finite=False)
+        np.fill_diagonal(h, h.diagonal() + 1)
+        # LAPACK is called directly, because SciPy's checks take longer than a small model's work.
+        self.root, failure = linalg.lapack.dpotrf(h.T, lower=True, overwrite_a=True)
+        if failure:
+            raise np.linalg.LinAlgError("H is not positive definite.")
         diagonals = [np.diagonal(roots, axis1=1, axis2=2), np.diagonal(self.root)]
         self.log_determinant = 2 * sum(np.log(diagonal).sum() for diagonal in diagonals)
 
@@ -56,7 +61,7 @@ class Factorisation:
             others[panel.columns] -= _stacked(b).T @ _stacked(shrunk[panel.levels])
 
         scaled = self._lambda_times(others, transposed=True)
-        solved = linalg.cho_solve((self.root, True), scaled, check_finite=False)
+        solved = linalg.lapack.dpotrs(self.root, scaled, lower=True)[0] if self.others else scaled
         other_effects = self._lambda_times(solved)
 
         first = first.copy()
@@ -67,19 +72,43 @@ class Factorisation:
 
         effects = [_stacked(first_effects), other_effects]
         residuals = [_stacked(first - self.a @ first_effects), others - self.c @ other_effects]
-        return np.vstack(effects).reshape(sums.shape), np.vstack(residuals).reshape(sums.shape)
+        return np.concatenate(effects).reshape(sums.shape), np.concatenate(residuals).reshape(
+            sums.shape
+        )
 
+    @cached_property
     def gradient(self) -> list[np.ndarray]:
-        """Return the gradient of the log determinant with respect to each unit's L.
+        """The gradient of the log determinant with respect to each unit's L.
 
         For one unit, this is the sum over its levels of the diagonal blocks of 2 Z'WZΛH⁻¹.
         """
-        unexplained = np.eye(len(self.first)) - self.a @ self.s
-        by_level = unexplained @ self.a - unexplained @ self._bkb @ unexplained.mT
-        gradient = [2 * by_level.sum(axis=0) @ self.first]
+        gradient = [2 * self._first_information @ self.first]
         units = self.z.units[1:]
         pairs = zip(by_unit(self.c_lambda, units), by_unit(self._inverse, units), strict=True)
         return gradient + [2 * (left @ right.mT).sum(axis=0) for left, right in pairs]
+
+    @cached_property
+    def information(self) -> list[np.ndarray]:
+        """The gradient of the log determinant with respect to each unit's LL'.
+
+        For one unit, this is the sum over its levels of the diagonal blocks of Z'V⁻¹Z, where
+        V = ZΛΛ'Z' + W⁻¹. It takes longer than `gradient`.
+        """
+        units = self.z.units[1:]
+        wholes = sum_over_levels(units, self.c, np.eye(len(self.c)))
+        explained = sum_over_levels(units, self.c_lambda @ self._inverse, self.c_lambda)
+        return [self._first_information, *map(np.subtract, wholes, explained)]
+
+    def information_times(self, effects: np.ndarray) -> np.ndarray:
+        """Return Z'V⁻¹Z @ effects, where `effects` is a matrix."""
+        (first,) = by_unit(effects, self.z.units[:1])
+        others = effects[self.z.first.width :]
+        of_first = self.a @ first
+        of_others = self.products.c @ others
+        for panel, b in self.panels:
+            of_first[panel.levels] += b @ others[panel.columns]
+            of_others[panel.columns] += _stacked(b).T @ _stacked(first[panel.levels])
+        return self.solve(np.concatenate([_stacked(of_first), of_others]))[1]
 
     def leverages(self) -> np.ndarray:
         """Return the diagonal of ZΛH⁻¹Λ'Z', which is the gradient of log|H| in the weights."""
@@ -93,12 +122,19 @@ class Factorisation:
         return leverages
 
     @cached_property
+    def _first_information(self) -> np.ndarray:
+        unexplained = np.eye(len(self.first)) - self.a @ self.s
+        return (unexplained @ self.a - unexplained @ self._bkb @ unexplained.mT).sum(axis=0)
+
+    @cached_property
     def _inverse(self) -> np.ndarray:
         """The other units' block of H⁻¹."""
         if not self.others:
             return self.root
         triangle = linalg.lapack.dpotri(self.root, lower=True)[0]
-        return triangle.T + np.tril(triangle, -1)
+        inverse = triangle + triangle.T
+        np.fill_diagonal(inverse, triangle.diagonal())
+        return inverse
 
     @cached_property
     def _k(self) -> np.ndarray:
@@ -132,10 +168,10 @@ class Factorisation:
         return product
 
 
-def sum_over_levels(z: RandomMatrix, left: np.ndarray, right: np.ndarray) -> list[np.ndarray]:
+def sum_over_levels(units: Sequence[Unit], left: np.ndarray, right: np.ndarray) -> list[np.ndarray]:
     """For each unit, sum the diagonal blocks of left @ right' over the unit's levels."""
-    pairs = zip(by_unit(left, z.units), by_unit(right, z.units), strict=True)
-    return [np.tensordot(one, other, axes=([0, 2], [0, 2])) for one, other in pairs]
+    pairs = zip(by_unit(left, units), by_unit(right, units), strict=True)
+    return [(one @ other.mT).sum(axis=0) for one, other in pairs]
 
 
 def _stacked(blocks: np.ndarray) -> np.ndarray:

@@ -5,15 +5,21 @@ A linear model uses the REML or ML criterion, with β and σ profiled out (Bates
 A logistic model uses the Laplace approximation of the deviance. This is the binomial deviance plus
 b'(ΛΛ')⁻¹b plus log|H|, evaluated at the most probable random effects b. H is the matrix in
 cholesky.py, with the weights μ(1 − μ).
+
+A rough evaluation is for `descend` in search.py. It can also give an approximate curvature.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
 from analysis.core.errors import GazeError
 from analysis.core.mixed.cholesky import Factorisation, sum_over_levels
+from analysis.core.mixed.curvature import average_information
 from analysis.core.mixed.design import Design
 from analysis.core.mixed.inference import Estimates
 from analysis.core.mixed.products import RandomMatrix
@@ -23,8 +29,11 @@ from analysis.core.mixed.units import Parameters
 # Newton's method stops when no log odds change by this much. The next step would be about the
 # square of this value.
 SETTLED = 1e-5
+ROUGHLY_SETTLED = 1e-2
 MOST_STEPS = 100
 MOST_HALVINGS = 30
+
+Method = Literal["reml", "ml", "logistic"]
 
 
 class LinearModel:
@@ -45,27 +54,47 @@ class LinearModel:
         self.parameters = Parameters(self.z.units, information=weights.sum())
         self.start = self.parameters.start
 
-        # Subtract the least-squares fit first, so that a large mean does not reduce precision.
-        self.least_squares = design.basis.T @ design.y
-        y = design.y - design.basis @ self.least_squares
-        if np.linalg.norm(y) < 1e-10 * np.linalg.norm(design.y):
-            raise GazeError(f"The fixed effects give {design.formula.response} exactly.")
-        xy = np.column_stack([design.basis, y])
-        weighted = weights[:, None] * xy
-        self.xy_xy = xy.T @ weighted
-        self.z_xy = self.z.transposed_times(weighted)
+        self.weights = weights
         self.z_z = self.z.cross_products(weights)
         # Unlike the likelihood, the REML criterion depends on the scale of X's columns.
         self.log_scale = 2 * np.linalg.slogdet(design.kept).logabsdet
+        self._at_start: Factorisation | None = None
+        self._set_response(design.y)
 
-    def at(self, x: np.ndarray) -> Evaluation:
+    def with_response(self, y: np.ndarray) -> Self:
+        """Return the criterion for another response, without computing Z'Z again."""
+        model = copy(self)
+        model._set_response(y)
+        return model
+
+    def start_at(self, factors: Mapping[str, np.ndarray], beta: np.ndarray) -> None:
+        """Move `start` to these matrices L. The criterion has no parameters for β."""
+        self.start = self.parameters.of(factors)
+        # The searches for all responses share their first factorisation.
+        self._at_start = Factorisation(self.z, self.z_z, self.parameters.factors(self.start))
+
+    def _set_response(self, y: np.ndarray) -> None:
+        # Subtract the least-squares fit first, so that a large mean does not reduce precision.
+        basis = self.design.basis
+        y = y - self.design.offset
+        self.least_squares = basis.T @ y
+        rest = y - basis @ self.least_squares
+        if np.linalg.norm(rest) < 1e-10 * np.linalg.norm(y):
+            raise GazeError(f"The fixed effects give {self.design.formula.response} exactly.")
+        xy = np.column_stack([basis, rest])
+        weighted = self.weights[:, None] * xy
+        self.xy_xy = xy.T @ weighted
+        self.z_xy = self.z.transposed_times(weighted)
+
+    def at(self, x: np.ndarray, is_rough: bool = False) -> Evaluation:
         """Evaluate the criterion, its gradient and the estimates at the parameters `x`.
 
         Let V = ZΛΛ'Z' + I, and let r² be the residual sum of squares weighted by V⁻¹. Apart from a
         constant, the criterion is log|V| + df log r². REML adds log|X'V⁻¹X|.
         """
         factors = self.parameters.factors(x)
-        factorisation = Factorisation(self.z, self.z_z, factors)
+        known = self._at_start if x is self.start else None
+        factorisation = known or Factorisation(self.z, self.z_z, factors)
         effects, z_v_xy = factorisation.solve(self.z_xy)
         # This is the Cholesky factor of [X y]'V⁻¹[X y].
         root = np.linalg.cholesky(self.xy_xy - self.z_xy.T @ effects)
@@ -86,8 +115,16 @@ class LinearModel:
         # In Z'PZ, the projection P is V⁻¹ under ML, and V⁻¹ minus a term for X under REML.
         # `sums` holds the columns for that term, followed by Z'Py / σ.
         sums = z_v_xy @ directions
-        parts = [factorisation.gradient(), sum_over_levels(self.z, sums, sums), factors]
+        outers = sum_over_levels(self.z.units, sums, sums)
+        parts = [factorisation.gradient, outers, factors]
         gradient = [of_v - 2 * outer @ factor for of_v, outer, factor in zip(*parts, strict=True)]
+
+        def curvature() -> np.ndarray:
+            own, moves = average_information(factorisation, self.parameters, x, sums[:, -1], outers)
+            of_beta_and_sigma = moves.T @ sums
+            of_beta_and_sigma[:, -1] /= np.sqrt(self.residual_df)
+            return own - of_beta_and_sigma @ of_beta_and_sigma.T
+
         return Evaluation(
             x=x,
             criterion=criterion,
@@ -97,6 +134,7 @@ class LinearModel:
             effects=effects @ to_residual,
             sigma=sigma,
             covariance=sigma**2 * inverse_root[:-1, :-1] @ inverse_root[:-1, :-1].T,
+            rough_curvature=curvature if is_rough else None,
         )
 
     def estimates(self, minimum: Minimum) -> Estimates:
@@ -111,7 +149,7 @@ class LinearModel:
 
     def fitted(self, point: Evaluation) -> np.ndarray:
         """Return the fitted value of each row, including the random effects."""
-        return self.design.basis @ point.beta + self.z.times(point.effects)
+        return self.design.offset + self.design.basis @ point.beta + self.z.times(point.effects)
 
 
 @dataclass(frozen=True)
@@ -144,6 +182,7 @@ class LogisticModel:
         if not np.isin(design.y, [0, 1]).all():
             response = design.formula.response
             raise GazeError(f"For a logistic model, {response} must hold only 0 and 1.")
+        self.design = design
         self.y = design.y
         self.basis = design.basis
         self.z = RandomMatrix(design.units)
@@ -152,17 +191,32 @@ class LogisticModel:
 
         # β is `root` times the last part of x. With this scaling, the criterion has about the same
         # curvature in that part of x as in the covariance parameters.
-        information = self._information(self.parameters.factors(self.parameters.start))
+        factors = self.parameters.factors(self.parameters.start)
+        information, _ = self._information(Factorisation(self.z, self.products, factors))
         self.root = np.linalg.inv(np.linalg.cholesky(information)).T
-        beta = self.basis.T @ self.log_odds
+        beta = self.basis.T @ (self.log_odds - design.offset)
         self.start = np.concatenate([self.parameters.start, np.linalg.solve(self.root, beta)])
 
-    def at(self, x: np.ndarray) -> Evaluation:
+    def with_response(self, y: np.ndarray) -> Self:
+        """Return the criterion for another response of 0 and 1."""
+        if np.ptp(y) == 0:
+            raise GazeError(f"{self.design.formula.response} has only one value.")
+        model = copy(self)
+        model.y = y
+        return model
+
+    def start_at(self, factors: Mapping[str, np.ndarray], beta: np.ndarray) -> None:
+        """Move `start` to these matrices L and this β."""
+        self.start = np.concatenate([self.parameters.of(factors), np.linalg.solve(self.root, beta)])
+
+    def at(self, x: np.ndarray, is_rough: bool = False) -> Evaluation:
         """Evaluate the criterion, its gradient and the estimates at the parameters `x`."""
         of_covariance, of_beta = np.split(x, [len(self.parameters.start)])
         factors = self.parameters.factors(of_covariance)
         beta = self.root @ of_beta
-        mode, factorisation = self._find_mode(self.basis @ beta, factors)
+        fixed = self.design.offset + self.basis @ beta
+        settled = ROUGHLY_SETTLED if is_rough else SETTLED
+        mode, factorisation = self._find_mode(fixed, factors, settled)
 
         # log|H| depends on the log odds through the weights. When the log odds change, the mode of
         # the random effects moves too, and cancels part of the change.
@@ -170,14 +224,15 @@ class LogisticModel:
         absorbed, net_sums = factorisation.solve(self.z.transposed_times(direct))
         net = direct - self.weights * self.z.times(absorbed)
         beta_gradient = self.basis.T @ (net - 2 * (self.y - expit(mode.log_odds)))
-        outers = sum_over_levels(self.z, net_sums - mode.sums, mode.sums)
-        parts = zip(factorisation.gradient(), outers, factors, strict=True)
-        by_factor = [of_h + (outer + outer.T) @ factor for of_h, outer, factor in parts]
+        halves = sum_over_levels(self.z.units, mode.sums - net_sums, mode.sums)
+        outers = [(half + half.T) / 2 for half in halves]
+        parts = zip(factorisation.gradient, outers, factors, strict=True)
+        by_factor = [of_h - 2 * outer @ factor for of_h, outer, factor in parts]
         gradient = [self.parameters.gradient(of_covariance, by_factor), self.root.T @ beta_gradient]
 
         # H was factorised before the last Newton step, so correct log|H| for that step.
         log_determinant = factorisation.log_determinant + direct @ (mode.log_odds - self.log_odds)
-        return Evaluation(
+        point = Evaluation(
             x=x,
             criterion=self._penalised_deviance(mode) + log_determinant,
             gradient=np.concatenate(gradient),
@@ -185,6 +240,18 @@ class LogisticModel:
             beta=beta,
             effects=mode.effects,
         )
+        if not is_rough:
+            return point
+        information, z_v_x = self._information(factorisation)
+
+        def curvature() -> np.ndarray:
+            own, moves = average_information(
+                factorisation, self.parameters, of_covariance, mode.sums, outers
+            )
+            across = moves.T @ z_v_x @ self.root
+            return np.block([[own, across], [across.T, 2 * self.root.T @ information @ self.root]])
+
+        return replace(point, covariance=np.linalg.inv(information), rough_curvature=curvature)
 
     def estimates(self, minimum: Minimum) -> Estimates:
         """Return β and its covariance at the minimum.
@@ -203,22 +270,22 @@ class LogisticModel:
             covariance_slopes=np.empty((0, len(root), len(root))),
             parameter_covariance=np.empty((0, 0)),
             residual_df=np.inf,
-            is_finite=values.min() > 10 * FLAT,
+            is_finite=values.min(initial=np.inf) > 10 * FLAT,
         )
 
     def fitted(self, point: Evaluation) -> np.ndarray:
         """Return the fitted probability of each row, including the random effects."""
-        return expit(self.basis @ point.beta + self.z.times(point.effects))
+        return expit(self.design.offset + self.basis @ point.beta + self.z.times(point.effects))
 
-    def _information(self, factors: list[np.ndarray]) -> np.ndarray:
-        """Return X'V⁻¹X at the latest weights, which is the information on β given the SDs."""
+    def _information(self, factorisation: Factorisation) -> tuple[np.ndarray, np.ndarray]:
+        """Return X'V⁻¹X, the information on β given the SDs, and Z'V⁻¹X, at the latest weights."""
         weighted = self.weights[:, None] * self.basis
         sums = self.z.transposed_times(weighted)
-        effects, _ = Factorisation(self.z, self.products, factors).solve(sums)
-        return self.basis.T @ weighted - sums.T @ effects
+        effects, z_v_x = factorisation.solve(sums)
+        return self.basis.T @ weighted - sums.T @ effects, z_v_x
 
     def _find_mode(
-        self, fixed: np.ndarray, factors: list[np.ndarray]
+        self, fixed: np.ndarray, factors: list[np.ndarray], settled: float
     ) -> tuple[Mode, Factorisation]:
         """Find the most probable random effects, by penalised iteratively reweighted least squares.
 
@@ -228,7 +295,7 @@ class LogisticModel:
         for _ in range(MOST_STEPS):
             self._expand_at(mode.log_odds)
             step, factorisation = self._newton_step(fixed, factors)
-            if np.abs(step.log_odds - mode.log_odds).max() < SETTLED:
+            if np.abs(step.log_odds - mode.log_odds).max() < settled:
                 return step, factorisation
             before = self._penalised_deviance(mode)
             for _ in range(MOST_HALVINGS):
@@ -254,3 +321,13 @@ class LogisticModel:
 
     def _penalised_deviance(self, mode: Mode) -> float:
         return -2 * log_expit((2 * self.y - 1) * mode.log_odds).sum() + mode.sums @ mode.effects
+
+
+Criterion = LinearModel | LogisticModel
+
+
+def criterion_of(design: Design, method: Method) -> Criterion:
+    """Return the criterion that the method minimises."""
+    if method == "logistic":
+        return LogisticModel(design)
+    return LinearModel(design, reml=method == "reml")

@@ -1,23 +1,30 @@
 """Build the rows and matrices of a mixed model from a data frame and a formula."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from math import prod
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype
 
-from analysis.core.errors import GazeError, require
-from analysis.core.formula import Formula, Term, name_of, variables_of
+from analysis.core.errors import GazeError, did_you_mean, require
+from analysis.core.formula import Formula, RandomTerm, Term, columns_of, name_of, variables_of
 from analysis.core.frames import require_frame
-from analysis.core.matrix import drop_collinear, is_factor, numbers_of, predictors_of
+from analysis.core.matrix import drop_collinear, is_factor, predictors_of
+from analysis.core.mixed.inference import in_basis
 from analysis.core.mixed.units import Unit, make_unit
+from analysis.core.variables import numbers_of
 
 SHARE_OF_MEMORY = 0.5
 MEMORY_ON_WINDOWS = 32e9  # This many bytes are assumed, because Windows has no `os.sysconf`.
 COPIES = 8  # A fit holds about this many copies of a large matrix at one time.
+YES_OR_NO = {"yes": 1.0, "no": 0.0, "y": 1.0, "n": 0.0, "true": 1.0, "false": 0.0}
+
+Contrasts = Mapping[str, Mapping[str, float]]
 
 
 @dataclass(frozen=True)
@@ -29,43 +36,112 @@ class Design:
     rows: pd.DataFrame  # The complete rows of the columns used, with factors as categories.
     left_out: int
     y: np.ndarray
-    basis: np.ndarray
-    columns: pd.DataFrame  # X expressed in the basis, so that X = basis @ columns.
-    dropped: list[str]  # The columns of X that are collinear with earlier columns.
+    offset: np.ndarray
+    matrix: pd.DataFrame  # X
     units: list[Unit]
 
-    @property
+    @cached_property
+    def dropped(self) -> list[str]:
+        """The columns of X that are collinear with earlier columns."""
+        return drop_collinear(self.matrix)[1]
+
+    @cached_property
+    def basis(self) -> np.ndarray:
+        """Orthonormal columns that span X."""
+        return np.linalg.qr(self.matrix.drop(columns=self.dropped).to_numpy(float))[0]
+
+    @cached_property
+    def columns(self) -> pd.DataFrame:
+        """X expressed in the basis, so that X = basis @ columns."""
+        return pd.DataFrame(self.basis.T @ self.matrix.to_numpy(float), columns=self.matrix.columns)
+
+    @cached_property
     def kept(self) -> pd.DataFrame:
         """The `columns` that were not dropped as collinear, and so have coefficients."""
         return self.columns.drop(columns=self.dropped)
+
+    def weights_on_basis(self, contrasts: Contrasts) -> np.ndarray:
+        """Convert named weights on the coefficients into a row of weights on β for each name."""
+        kept = self.kept
+        given = contrasts.values() if isinstance(contrasts, Mapping) else []
+        if not given or not all(isinstance(one, Mapping) and any(one.values()) for one in given):
+            raise GazeError('Give contrasts as names and weights: {"name": {"term": 1}}.')
+        for term in {term for weights in given for term in weights} - set(kept):
+            raise GazeError(f"The model has no term {term!r}. {did_you_mean(str(term), kept)}")
+        sums = [[weights.get(term, 0) for term in kept] for weights in given]
+        return in_basis(pd.DataFrame(sums, columns=kept.columns, dtype=float), kept)
+
+    def with_response(self, response: ArrayLike) -> "Design":
+        """Return the design with another y. A series is matched to the rows by its index."""
+        index = self.rows.index
+        if isinstance(response, pd.Series) and not response.index.equals(index):
+            is_usable = response.index.is_unique and index.isin(response.index).all()
+            if not is_usable:
+                raise GazeError(
+                    "The response's index differs from that of the fitted rows. Give it the same "
+                    "index, or give an array in the order of `fitted`."
+                )
+            response = response[index]
+        y = np.asarray(response)
+        if y.shape == self.y.shape:
+            y = pd.to_numeric(_as_zero_or_one(pd.Series(y)), errors="coerce").to_numpy(float)
+        if y.shape != self.y.shape or not np.isfinite(y).all() or np.ptp(y) == 0:
+            raise GazeError(
+                f"Give one number for each of the {len(self.y):,} fitted rows. The numbers must "
+                "not be empty, or all the same."
+            )
+        return replace(self, y=y)
+
+    def take(self, places: np.ndarray, ids: Mapping[str, np.ndarray] = {}) -> "Design":
+        """Return the design of the rows at these `places`, which may repeat.
+
+        `ids` has new values for some columns of the units. The random effects keep their scaling,
+        so the same matrices L describe the same variances in both designs.
+        """
+        rows = self.rows.iloc[places].assign(**ids)
+        units = []
+        for unit, (term, *_) in zip(self.units, self.formula.by_unit, strict=True):
+            level = _level_of(rows, term.unit)
+            units.append(replace(unit, level=level, columns=unit.columns[places]))
+        matrix = self.matrix.iloc[places]
+        y, offset = self.y[places], self.offset[places]
+        return replace(self, rows=rows, y=y, offset=offset, matrix=matrix, units=units)
 
 
 def make_design(data: pd.DataFrame, formula: Formula, sum_coded: Sequence[str]) -> Design:
     """Return the design of a model, or raise a `GazeError` if the data cannot support the model."""
     if not formula.random:
         raise GazeError("A mixed model needs a random term, such as (1 | subject).")
-    if not formula.fixed:
-        raise GazeError("A mixed model needs an intercept or another fixed effect.")
+    data = _columns_used(data, formula, sum_coded)
     rows = _complete_rows(data, formula, sum_coded)
+    formula = formula.calibrated(data)  # As in R, `scale` sees the incomplete rows too.
     _refuse_too_many_columns(rows, formula)
-    y = numbers_of(rows, formula.response).to_numpy()
-
-    matrix = predictors_of(rows, formula.fixed).matrix(formula.fixed, sum_coded)
-    kept, dropped = drop_collinear(matrix)
-    if len(rows) <= kept.shape[1] or kept.empty or np.ptp(y) == 0:
-        raise GazeError(f"{formula.response} has too few different values for this model.")
-    basis = np.linalg.qr(kept)[0]
-    return Design(
+    design = Design(
         formula=formula,
         sum_coded=list(sum_coded),
         rows=rows,
         left_out=len(data) - len(rows),
-        y=y,
-        basis=basis,
-        columns=pd.DataFrame(basis.T @ matrix.to_numpy(), columns=matrix.columns),
-        dropped=dropped,
-        units=_units(rows, formula, sum_coded),
+        y=numbers_of(rows, formula.response),
+        offset=offset_of(rows, formula),
+        matrix=predictors_of(rows, formula.fixed).matrix(formula.fixed, sum_coded),
+        units=[_unit(rows, terms, sum_coded) for terms in formula.by_unit],
     )
+    if len(rows) <= design.basis.shape[1] or np.ptp(design.y) == 0:
+        raise GazeError(f"{formula.response} has too few different values for this model.")
+    return design
+
+
+def offset_of(rows: pd.DataFrame, formula: Formula) -> np.ndarray:
+    """Return the sum of the formula's offsets in each row."""
+    return sum((numbers_of(rows, offset) for offset in formula.offsets), np.zeros(len(rows)))
+
+
+def _as_zero_or_one(response: pd.Series) -> pd.Series:
+    """Convert a response of yes and no to numbers. Any other response is returned unchanged."""
+    if is_numeric_dtype(response):
+        return response
+    numbers = response.astype(str).str.strip().str.lower().map(YES_OR_NO).astype(float)
+    return numbers if numbers.count() == response.count() else response
 
 
 def refuse_beyond_memory(cells: float, cause: str) -> None:
@@ -74,7 +150,7 @@ def refuse_beyond_memory(cells: float, cause: str) -> None:
     allowed = SHARE_OF_MEMORY * _memory()
     if needed > allowed:
         raise GazeError(
-            f"This model needs about {needed / 1e9:,.0f} GB, which is over half of this "
+            f"This needs about {needed / 1e9:,.0f} GB, which is over half of this "
             f"computer's memory. {cause}"
         )
 
@@ -86,15 +162,38 @@ def _memory() -> float:
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
-def _complete_rows(data: pd.DataFrame, formula: Formula, sum_coded: Sequence[str]) -> pd.DataFrame:
+def _unit(rows: pd.DataFrame, terms: list[RandomTerm], sum_coded: Sequence[str]) -> Unit:
+    matrices = [
+        predictors_of(rows, term.effects, is_random=True).matrix(term.effects, sum_coded)
+        for term in terms
+    ]
+    correlated = [term.correlated for term in terms]
+    return make_unit(name_of(terms[0].unit), _level_of(rows, terms[0].unit), matrices, correlated)
+
+
+def _level_of(rows: pd.DataFrame, unit: Term) -> np.ndarray:
+    return (
+        rows.groupby([rows[name] for name in columns_of(unit)], observed=True).ngroup().to_numpy()
+    )
+
+
+def _columns_used(data: pd.DataFrame, formula: Formula, sum_coded: Sequence[str]) -> pd.DataFrame:
     require_frame(data)
     data = data.rename(columns=str)
-    names = list(dict.fromkeys(variable.column for variable in formula.variables))
+    names = columns_of(formula.variables)
     for name in data.columns[data.columns.duplicated()].intersection(names):
         raise GazeError(f"The data has two columns called {name!r}. Rename or remove one of them.")
     require(data.columns, sum_coded)
     require_frame(data, names)
-    rows = data[names].dropna().infer_objects()
+    data = data[names].infer_objects()
+    if not formula.response.function:
+        data[formula.response.name] = _as_zero_or_one(data[formula.response.name])
+    return data
+
+
+def _complete_rows(data: pd.DataFrame, formula: Formula, sum_coded: Sequence[str]) -> pd.DataFrame:
+    names = list(data)
+    rows = data.dropna().infer_objects()
     if rows.empty:
         raise GazeError(
             f"Every row is empty in at least one of these columns: {', '.join(names)}. Check the "
@@ -112,10 +211,12 @@ def _complete_rows(data: pd.DataFrame, formula: Formula, sum_coded: Sequence[str
             raise GazeError(
                 f"{variable} is on both sides of the formula. Remove it from the right side."
             )
+        for name in variable.columns:
+            if rows[name].dtype.kind in "mM":
+                raise GazeError(f"{name} holds dates or times. Convert it to numbers or text.")
         column = rows[variable.column]
-        if column.dtype.kind in "mM":
-            raise GazeError(f"{column.name} holds dates or times. Convert it to numbers or text.")
-        if variable.column in sum_coded or is_bool_dtype(column) or not is_numeric_dtype(column):
+        is_coded = variable.column in sum_coded or (is_bool_dtype(column) and not variable.function)
+        if is_coded or not is_numeric_dtype(column):
             rows[variable.column] = column.astype("category").cat.remove_unused_categories()
     return rows
 
@@ -135,18 +236,3 @@ def _refuse_too_many_columns(rows: pd.DataFrame, formula: Formula) -> None:
             "it numeric; if it is a sample, make it a random intercept."
         ),
     )
-
-
-def _units(rows: pd.DataFrame, formula: Formula, sum_coded: Sequence[str]) -> list[Unit]:
-    """Return the units in the order of the formula. Each unit combines all of its random terms."""
-    units = []
-    for variables in dict.fromkeys(frozenset(term.unit) for term in formula.random):
-        terms = [term for term in formula.random if set(term.unit) == variables]
-        level = rows.groupby([rows[part.column] for part in terms[0].unit], observed=True).ngroup()
-        matrices = [
-            predictors_of(rows, term.effects, is_random=True).matrix(term.effects, sum_coded)
-            for term in terms
-        ]
-        correlated = [term.correlated for term in terms]
-        units.append(make_unit(name_of(terms[0].unit), level.to_numpy(), matrices, correlated))
-    return units

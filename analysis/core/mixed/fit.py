@@ -2,41 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import stats
-from scipy.special import logit
 
 from analysis.core.errors import GazeError, did_you_mean
 from analysis.core.formula import INTERCEPT, name_of, parse
-from analysis.core.frames import as_list, one_thread
+from analysis.core.frames import Columns, as_list, one_thread
 from analysis.core.matrix import predictors_of
-from analysis.core.mixed.criteria import LinearModel, LogisticModel
-from analysis.core.mixed.design import Design, make_design
-from analysis.core.mixed.inference import (
-    Estimates,
-    SmallSampleEstimates,
-    cells_of,
-    in_basis,
-    weights_of,
-)
-from analysis.core.mixed.search import Minimum, minimise
+from analysis.core.mixed.bootstrap import bootstrap_intervals
+from analysis.core.mixed.criteria import Method, criterion_of
+from analysis.core.mixed.design import Contrasts, Design, make_design, refuse_beyond_memory
+from analysis.core.mixed.estimation import minimum_of, small_sample_estimates
+from analysis.core.mixed.inference import Estimates, SmallSampleEstimates, in_basis
+from analysis.core.mixed.means import MarginalMeans, PairAdjustment, back_transformed
+from analysis.core.mixed.population import MOST_REPEATS, Population, generator, require_count
+from analysis.core.mixed.predictions import effects_table, predictions
 from analysis.core.mixed.units import NO_VARIANCE
-
-Method = Literal["reml", "ml", "logistic"]
-Contrasts = Mapping[str, Mapping[str, float]]
 
 # A logistic fit counts as diverged if the total SD of its random effects is above this limit.
 # Sound fits stay below 5, and diverged fits exceed 10.
 LARGEST_LOGISTIC_SD = 7
-# Probabilities stay this far from 0 and 1, so that a condition without events keeps some weight in
-# the working model.
-SMALLEST_CHANCE = 1e-6
 
 
 class MixedFit:
@@ -47,16 +38,14 @@ class MixedFit:
 
     def __init__(self, design: Design, method: Method) -> None:
         with one_thread():
-            if method == "logistic":
-                model: LinearModel | LogisticModel = LogisticModel(design)
-            else:
-                model = LinearModel(design, reml=method == "reml")
-            minimum = _minimum_of(model, design)
+            model = criterion_of(design, method)
+            minimum = minimum_of(model)
         estimates = model.estimates(minimum)
         self.design = design
         self._estimates: Estimates | SmallSampleEstimates = estimates
         self._sigma = minimum.point.sigma
         self._factors = model.parameters.by_name(minimum.point.factors)
+        self._effects = model.z.by_name(minimum.point.effects)
 
         self.method = method
         self.n = len(design.y)
@@ -66,6 +55,8 @@ class MixedFit:
         if method != "logistic":
             self.parameters += design.basis.shape[1] + 1
         self.deviance = float(minimum.point.criterion)
+        self.aic = self.deviance + 2 * self.parameters
+        self.bic = self.deviance + float(np.log(self.n)) * self.parameters
         self.unidentified = [unit.name for unit in design.units if not unit.is_identified()]
         self.converged = minimum.converged
         self.separated = not estimates.is_finite
@@ -101,8 +92,40 @@ class MixedFit:
     @cached_property
     def coefficients(self) -> pd.DataFrame:
         """A table of each `term` with its `estimate`, `se`, `df`, `t`, `p`, `low` and `high`."""
-        terms = self.contrasts({name: {name: 1} for name in self.design.kept})
-        return terms.rename(columns={"contrast": "term"})
+        kept = self.design.kept
+        return pd.DataFrame({"term": kept.columns}).join(
+            self._estimates.t_tests(np.linalg.inv(kept))
+        )
+
+    @cached_property
+    def covariance(self) -> pd.DataFrame:
+        """The covariance matrix of the coefficients, with the terms as its index and columns."""
+        kept = self.design.kept
+        weights = np.linalg.inv(kept)
+        return pd.DataFrame(
+            weights @ self._estimates.covariance @ weights.T, kept.columns, kept.columns
+        )
+
+    @cached_property
+    def random_effects(self) -> pd.DataFrame:
+        """A table of the `estimate` of each random effect, by `unit`, `level` and `term`.
+
+        Each estimate is the level's most probable difference from the fixed effect.
+        """
+        return effects_table(self.design, self._effects)
+
+    @property
+    def population(self) -> Population:
+        """The fit's design and estimates, taken as the truth for simulations."""
+        return Population(
+            design=self.design,
+            method=self.method,
+            coefficients=self.coefficients.set_index("term")["estimate"],
+            factors=self._factors,
+            sigma=self._sigma,
+            has_small_sample_tests=isinstance(self._estimates, SmallSampleEstimates),
+            origin=f"the variances of a pilot study with {self.n:,} observations",
+        )
 
     @cached_property
     def variances(self) -> pd.DataFrame:
@@ -139,12 +162,12 @@ class MixedFit:
 
         The result has the columns of `coefficients`, with `contrast` in place of `term`.
         """
-        tests = self._estimates.t_tests(self._weights(contrasts))
+        tests = self._estimates.t_tests(self.design.weights_on_basis(contrasts))
         return pd.DataFrame({"contrast": list(contrasts)}).join(tests)
 
     def f_test(self, contrasts: Contrasts) -> pd.DataFrame:
         """Test whether all the contrasts are zero. Return one row of `f`, `df1`, `df2` and `p`."""
-        return pd.DataFrame([self._estimates.f_test(self._weights(contrasts))])
+        return pd.DataFrame([self._estimates.f_test(self.design.weights_on_basis(contrasts))])
 
     def f_tests(self) -> pd.DataFrame:
         """Test each fixed term as a whole, as lmerTest's `anova` does.
@@ -175,7 +198,10 @@ class MixedFit:
         return pd.DataFrame(rows, columns=["term", "f", "df1", "df2", "p"])
 
     def means(
-        self, factors: str | Sequence[str] = (), at: Mapping[str, Any] | None = None
+        self,
+        factors: Columns = (),
+        at: Mapping[str, Any] | None = None,
+        back_transform: bool = False,
     ) -> pd.DataFrame:
         """Estimate the marginal mean at each combination of the `factors`, as R's emmeans does.
 
@@ -186,38 +212,85 @@ class MixedFit:
         The result has the columns of `at` and `factors`, and `estimate`, `se`, `df`, `low` and
         `high`. A mean is empty if the data cannot determine it, as for an empty cell. A factor that
         has the name of a result column is renamed, so a factor `df` becomes `df_given`.
+
+        With `back_transform`, the means and limits are probabilities, or are in the unit of the
+        response's column. For `log(gaze)`, they are geometric means in ms.
         """
-        cells = cells_of(self.design, as_list(factors), at or {})
-        weights = in_basis(weights_of(self.design, cells), self.design.columns)
-        return _beside(cells, self._estimates.t_tests(weights).drop(columns=["t", "p"]))
+        return self._means().means(as_list(factors), at or {}, back_transform)
 
     def differences(
-        self, factor: str, by: str | Sequence[str] = (), at: Mapping[str, Any] | None = None
+        self,
+        factor: str,
+        by: Columns = (),
+        at: Mapping[str, Any] | None = None,
+        adjust: PairAdjustment | None = None,
+        back_transform: bool = False,
     ) -> pd.DataFrame:
         """Test the pairwise differences between the marginal means of a factor's levels.
 
         Each difference is a later `level` minus an earlier level (`against`), within one
         combination of `by`. The result also has the columns of `by` and `at`, and the statistics of
-        `coefficients`. The p-values are not corrected for the number of tests.
+        `coefficients`.
+
+        `adjust` is "tukey", "holm" or "bonferroni". It adds `p_adjusted`, which is corrected over
+        the pairs within each combination of `by` and `at`. Confidence limits are not corrected.
+
+        `back_transform` adds the `difference` between the back-transformed means, with
+        `difference_low` and `difference_high` by the delta method. For the log of a column it also
+        adds the means' `ratio`, and for a logistic model the odds `ratio`, with `ratio_low` and
+        `ratio_high`. The test stays on the model's scale.
         """
-        if factor in as_list(by):
-            raise GazeError(f"{factor} is given as both `factor` and `by`. Remove it from `by`.")
-        cells = cells_of(self.design, [*as_list(by), factor], at or {})
-        count = cells[factor].nunique()
-        if count < 2:
-            raise GazeError(
-                f"A difference needs two levels of {factor}. Include another level in the data or "
-                "in `at`."
-            )
-        # The factor varies fastest, so each run of `count` cells shares its other columns' values.
-        runs = np.arange(len(cells)).reshape(-1, count)
-        earlier, later = (runs[:, places].ravel() for places in np.triu_indices(count, 1))
-        means = weights_of(self.design, cells)
-        gaps = means.iloc[later] - means.iloc[earlier].to_numpy()
-        tests = self._estimates.t_tests(in_basis(gaps, self.design.columns))
-        pairs = {"level": cells[factor].array[later], "against": cells[factor].array[earlier]}
-        labels = cells.drop(columns=factor).iloc[later].reset_index(drop=True)
-        return _beside(labels, pd.DataFrame(pairs).join(tests))
+        return self._means().differences(factor, as_list(by), at or {}, adjust, back_transform)
+
+    def predict(
+        self, rows: pd.DataFrame, random: bool | Columns = True, back_transform: bool = False
+    ) -> pd.Series:
+        """Predict the response for new rows, on the model's scale unless `back_transform` is true.
+
+        `random` names the units whose random effects are added. True means all units. False gives
+        the prediction for a typical reader and item, which is also the one for a new reader or
+        item. The prediction is empty if a column that it needs is empty.
+        """
+        units = list(self._effects) * random if isinstance(random, bool) else as_list(random)
+        for name in set(units) - set(self._effects):
+            raise GazeError(f"The model has no unit {name!r}. {did_you_mean(name, self._effects)}")
+        effects = {name: self._effects[name] for name in units}
+        values = predictions(self.design, self._estimates.beta, effects, rows)
+        if back_transform:
+            values = back_transformed(self.design, self.method == "logistic", values)
+        return pd.Series(values, rows.index, name="prediction")
+
+    def simulate(self, repeats: int = 1, seed: int = 1) -> pd.DataFrame:
+        """Simulate new responses for the fitted rows, with new random effects each time.
+
+        The result has a column for each repeat. As in lme4, the values are on the model's scale, so
+        a model of `log(gaze)` gives logs. A logistic model gives 0 and 1.
+        """
+        require_count("repeats", repeats, 1, MOST_REPEATS)
+        refuse_beyond_memory(self.n * repeats / 4, "Ask for fewer repeats.")
+        population, rng = self.population, generator(seed)
+        responses = np.transpose([population.draw(rng) for _ in range(repeats)])
+        return pd.DataFrame(responses, self.design.rows.index)
+
+    def refit(self, response: ArrayLike) -> "MixedFit":
+        """Fit the same model to another response, such as a column of `simulate`.
+
+        The response must be on the model's scale, and have a value for each fitted row.
+        """
+        fit = MixedFit(self.design.with_response(response), self.method)
+        return fit.with_small_sample_tests() if self.population.has_small_sample_tests else fit
+
+    def bootstrap(self, repeats: int = 1000, seed: int = 1) -> pd.DataFrame:
+        """Give 95% percentile intervals from a parametric bootstrap, as lme4's `confint` can.
+
+        The result has a row for each coefficient and each SD. The columns are `unit`, which is
+        "fixed" for a coefficient, `term`, `estimate`, `se`, `low` and `high`. `repeats` is the
+        number of simulated experiments that could be fitted.
+        """
+        fixed = self.coefficients[["term", "estimate"]].assign(unit="fixed")
+        sds = self.variances.rename(columns={"sd": "estimate"})
+        table = pd.concat([fixed, sds], ignore_index=True)[["unit", "term", "estimate"]]
+        return table.join(bootstrap_intervals(self.population, repeats, seed))
 
     def likelihood_ratio(self, smaller: "MixedFit") -> pd.DataFrame:
         """Test this model against a `smaller` model that is nested in it.
@@ -255,30 +328,21 @@ class MixedFit:
         """
         if self.method != "logistic" or not isinstance(self._estimates, Estimates):
             return self
-        chances = self.fitted.clip(SMALLEST_CHANCE, 1 - SMALLEST_CHANCE).to_numpy()
-        weights = chances * (1 - chances)
-        design = replace(self.design, y=logit(chances) + self.residuals.to_numpy() / weights)
         with one_thread():
-            working = LinearModel(design, reml=True, weights=weights)
-            minimum = _minimum_of(working, design)
+            estimates, has_converged = small_sample_estimates(
+                self.design, self.design.y, self.fitted.to_numpy(), self._estimates
+            )
         fit = copy(self)
         vars(fit).pop("coefficients", None)  # The cached table has the old tests.
-        fit._estimates = SmallSampleEstimates(self._estimates, working.estimates(minimum))
-        fit.converged &= minimum.converged
+        fit._estimates = estimates
+        fit.converged &= has_converged
         return fit
+
+    def _means(self) -> MarginalMeans:
+        return MarginalMeans(self.design, self._estimates, self.method == "logistic")
 
     def _likelihood_deviance(self) -> float:
         return MixedFit(self.design, "ml").deviance if self.method == "reml" else self.deviance
-
-    def _weights(self, contrasts: Contrasts) -> np.ndarray:
-        kept = self.design.kept
-        given = contrasts.values() if isinstance(contrasts, Mapping) else []
-        if not given or not all(isinstance(one, Mapping) and any(one.values()) for one in given):
-            raise GazeError('Give contrasts as names and weights: {"name": {"term": 1}}.')
-        for term in {term for weights in given for term in weights} - set(kept):
-            raise GazeError(f"The model has no term {term!r}. {did_you_mean(str(term), kept)}")
-        sums = [[weights.get(term, 0) for term in kept] for weights in given]
-        return in_basis(pd.DataFrame(sums, columns=kept.columns, dtype=float), kept)
 
     def _roots(self) -> dict[str, tuple[list[str], np.ndarray]]:
         """Return each unit's effects, and a square root of their covariance before rescaling."""
@@ -306,12 +370,13 @@ def fit_mixed(
     formula : str
         The model in lme4's notation, such as
         `log(gaze) ~ sound * zipf + (sound | subject) + (1 | item)`.
-        The formula may use `+ - * : / ^`, `0`, `1`, `|`, `||` and `diag()`, and the `log`, `log2`,
-        `log10`, `log1p` or `sqrt` of a column. Put backticks around a name that contains spaces or
-        symbols. The formula is never run as Python code.
+        The formula may use `+ - * : / ^ %in%`, `0`, `1`, `|`, `||` and `diag()`, and the functions
+        `log`, `log2`, `log10`, `log1p`, `exp`, `sqrt`, `scale`, `poly`, `factor`, `offset` and `I`.
+        The response and a function's argument may have arithmetic, as in `log(gaze + 1)`. Put
+        backticks around a name that contains spaces or symbols. The formula is never run as code.
     method : {"reml", "ml", "logistic"}
         "reml" and "ml" fit a linear model by REML or by maximum likelihood. "logistic" fits a
-        logistic model to a response of 0 and 1.
+        logistic model to a response of 0 and 1, or of yes and no.
     sum_coded : str or list of str, optional
         The columns to code as centred factors (±0.5 for two levels), even if they hold numbers. The
         other terms are then averaged over the levels of these factors, instead of being effects at
@@ -327,10 +392,13 @@ def fit_mixed(
           level.
         - `status`: "ok", or the problems with the fit, which are singular, not converged, not
           identified, separated, diverged, or terms dropped as collinear
-        - `variances`, `correlations`: tables that describe the random effects
+        - `covariance`: the covariance matrix of the coefficients
+        - `variances`, `correlations`, `random_effects`: tables that describe the random effects
         - `f_tests()`, `contrasts()`, `f_test()`, `means()`, `differences()` and
           `likelihood_ratio()`: further tests and estimates, each described in its own help
+        - `predict()`, `simulate()`, `refit()` and `bootstrap()`, each described in its own help
         - `deviance`: −2 log-likelihood, or the REML criterion
+        - `aic`, `bic`: computed from `deviance`. To compare fixed effects, fit with "ml".
         - `n`, `left_out`: the numbers of rows that were used and left out
         - `parameters`: the number of parameters
         - `fitted`, `residuals`: series with the same index as the rows used. In a logistic model,
@@ -364,21 +432,6 @@ def fit_mixed(
     if method not in get_args(Method):
         raise GazeError(f"The method must be 'reml', 'ml' or 'logistic', not {method!r}.")
     return MixedFit(make_design(data, parse(formula), as_list(sum_coded or ())), method)
-
-
-def _minimum_of(model: LinearModel | LogisticModel, design: Design) -> Minimum:
-    try:
-        return minimise(model.at, model.start, model.parameters.effects)
-    except np.linalg.LinAlgError as error:
-        raise GazeError(
-            f"The model cannot be fitted: {design.formula.response} hardly varies once its units "
-            "and predictors are known. Give it fewer random effects."
-        ) from error
-
-
-def _beside(labels: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
-    """Join the labels and the results. A label with the name of a result becomes `NAME_given`."""
-    return labels.rename(columns={name: f"{name}_given" for name in results}).join(results)
 
 
 def _is_nested(smaller: Design, larger: Design) -> bool:

@@ -1,27 +1,19 @@
-"""Test coefficients and marginal means.
+"""Test weighted sums of coefficients.
 
-The degrees of freedom are Satterthwaite's, as in lmerTest (Kuznetsova et al.). Marginal means
-follow the rules of R's emmeans.
+The degrees of freedom are Satterthwaite's, as in lmerTest (Kuznetsova et al.).
 """
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_list_like, is_number
 from scipy import stats
+from scipy.special import stdtr, stdtrit
 
-from analysis.core.errors import GazeError, did_you_mean
-from analysis.core.formula import Variable, variables_of
-from analysis.core.frames import ALPHA, levels
-from analysis.core.matrix import Predictors, Shares, drop_collinear, is_factor, numbers_of
-from analysis.core.mixed.design import Design
+from analysis.core.frames import ALPHA
+from analysis.core.matrix import drop_collinear
 
 ROUNDING = 1e-7
-MOST_VALUES = 20  # A numeric predictor with more distinct values needs its values given in `at`.
 
 
 @dataclass(frozen=True)
@@ -84,6 +76,16 @@ class SmallSampleEstimates:
     wald: Estimates
     working: Estimates
 
+    @property
+    def beta(self) -> np.ndarray:
+        """The logistic model's estimate of β."""
+        return self.wald.beta
+
+    @property
+    def covariance(self) -> np.ndarray:
+        """The logistic model's covariance of β."""
+        return self.wald.covariance
+
     def t_tests(self, weights: np.ndarray) -> pd.DataFrame:
         """Return t-tests with the larger standard error and the working model's df."""
         wald = self.wald.t_tests(weights)
@@ -111,36 +113,10 @@ def in_basis(sums: pd.DataFrame, columns: pd.DataFrame) -> np.ndarray:
     return weights
 
 
-def cells_of(design: Design, names: Sequence[str], at: Mapping[str, Any]) -> pd.DataFrame:
-    """Return every combination of the values in `at` and the levels of the predictors in `names`.
-
-    The last column varies fastest.
-    """
-    predictors = [variable.column for variable in variables_of(design.formula.fixed)]
-    choices = {}
-    for name in [*(name for name in at if name not in names), *names]:
-        if name not in predictors:
-            advice = did_you_mean(str(name), predictors)
-            raise GazeError(f"{name!r} is not among the fixed effects. {advice}")
-        choices[name] = _choices(design.rows[name], at.get(name))
-    return pd.DataFrame(product(*choices.values()), columns=list(choices))
-
-
-def weights_of(design: Design, cells: pd.DataFrame) -> pd.DataFrame:
-    """Return the model matrix's row for each cell, averaged over predictors that `cells` lacks."""
-    values: dict[Variable, np.ndarray | Shares] = {}
-    for variable in variables_of(design.formula.fixed):
-        if is_factor(design.rows, variable):
-            values[variable] = _shares(design.rows[variable.column], cells)
-        else:
-            values[variable] = _numbers(design.rows, variable, cells)
-    return Predictors(values, len(cells)).matrix(design.formula.fixed, design.sum_coded)
-
-
 def _t_tests(estimate: np.ndarray, se: np.ndarray, df: np.ndarray) -> pd.DataFrame:
     t = estimate / se
-    margin = stats.t.ppf(1 - ALPHA / 2, df) * se
-    tests = {"estimate": estimate, "se": se, "df": df, "t": t, "p": 2 * stats.t.sf(abs(t), df)}
+    margin = stdtrit(df, 1 - ALPHA / 2) * se
+    tests = {"estimate": estimate, "se": se, "df": df, "t": t, "p": 2 * stdtr(df, -abs(t))}
     return pd.DataFrame(tests | {"low": estimate - margin, "high": estimate + margin})
 
 
@@ -162,46 +138,16 @@ def _pooled(df: np.ndarray) -> float:
     return 2 * mean / (mean - 1)
 
 
-def _choices(column: pd.Series, given: Any) -> list[Any]:
-    is_category = isinstance(column.dtype, pd.CategoricalDtype)
-    if given is None:
-        if not is_category and column.nunique() > MOST_VALUES:
-            raise GazeError(
-                f"{column.name} is numeric and has many values. Choose some values in `at`."
-            )
-        return levels(column)
-    choices = list(given) if is_list_like(given) else [given]
-    for choice in choices:
-        if is_category and choice not in levels(column):
-            raise GazeError(f"{column.name} has no level {choice!r}. Choose from {levels(column)}.")
-        if not is_category and not is_number(choice):
-            raise GazeError(
-                f"{column.name} is numeric, but {choice!r} is not. Give a number in `at`."
-            )
-    return choices
+def corrected_p(p: pd.Series, families: pd.Series, method: str) -> pd.Series:
+    """Correct the p-values within each family, by "holm", "bonferroni" or "none".
 
-
-def _shares(column: pd.Series, cells: pd.DataFrame) -> Shares:
-    """Return the share of each level of a factor in each cell.
-
-    If `cells` has no column for the factor, all levels get equal shares, however many rows each
-    level has.
+    Bonferroni's method multiplies each p-value by the number of tests. Holm's method multiplies the
+    smallest p-value by that number, the next smallest by one less, and so on. Empty p-values are
+    not counted. `multipletests` in statsmodels gives the same values, but takes 0.1 s a family.
     """
-    its_levels = levels(column)
-    if column.name in cells:
-        return {level: (cells[column.name] == level).to_numpy() for level in its_levels}
-    return dict.fromkeys(its_levels, np.full(len(cells), 1 / len(its_levels)))
-
-
-def _numbers(rows: pd.DataFrame, variable: Variable, cells: pd.DataFrame) -> np.ndarray:
-    """Return the value of a numeric variable in each cell.
-
-    If `cells` has no column for the variable, the column's mean is used. A column with only two
-    values is treated as a factor, so its two values count equally.
-    """
-    if variable.column in cells:
-        return numbers_of(cells, variable).to_numpy()
-    column = rows[variable.column].astype(float)
-    typical = column.unique() if column.nunique() == 2 else [column.mean()]
-    results = numbers_of(pd.DataFrame({variable.column: typical}), variable)
-    return np.full(len(cells), np.mean(results))
+    if method == "none":
+        return p
+    rising = p.dropna().sort_values()
+    by_family = rising.groupby(families)
+    times = by_family.transform("size") - (by_family.cumcount() if method == "holm" else 0)
+    return (rising * times).groupby(families).cummax().clip(upper=1).reindex(p.index)

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from analysis.core.mixed.design import refuse_beyond_memory
-from analysis.core.mixed.units import Unit, arranged
+from analysis.core.mixed.units import Unit, arranged, effects_by_name
 
 PANEL_HEIGHT = 256
 
@@ -93,6 +93,13 @@ class RandomMatrix:
     def transposed_times(self, values: np.ndarray) -> np.ndarray:
         """Return Z' @ values."""
         return np.concatenate([self.first.transposed @ values, self.others.transposed @ values])
+
+    def by_name(self, effects: np.ndarray) -> dict[str, np.ndarray]:
+        """Return the random effects of each of the formula's units, as levels × effects."""
+        by_name: dict[str, np.ndarray] = {}
+        for unit, own in zip(self.units, by_unit(effects, self.units), strict=True):
+            by_name |= effects_by_name(unit, own[:, :, 0])
+        return by_name
 
     def cross_products(self, weights: np.ndarray) -> CrossProducts:
         """Return the blocks of Z'WZ, where W is the diagonal matrix of the `weights`."""

@@ -1,8 +1,13 @@
-"""Minimise a criterion by L-BFGS, and estimate its curvature by differences of the gradient."""
+"""Minimise a criterion, and estimate its curvature by differences of the gradient.
+
+`minimise` is thorough, and works from any start. `descend` is for the many refits of a simulation,
+which start near their minimum.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 from scipy import optimize
@@ -21,6 +26,12 @@ CLEARLY_LOWER = 1e-4  # A smaller decrease in the criterion is ignored.
 MOST_ESCAPES = 5
 LBFGS = {"maxcor": 50, "gtol": 1e-5, "ftol": 1e-15, "maxfun": 3000, "maxls": 10}
 
+CLOSE_ENOUGH = 3e-4  # `descend` stops if it expects to lower the criterion by less than this.
+LEAST_CURVATURE = 1e-2
+LONGEST_STEP = 2.5
+MOST_NEWTON_STEPS = 50
+SHORTENINGS = 3.0 ** -np.arange(6)
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -35,6 +46,7 @@ class Evaluation:
     sigma: float = 1.0
     # The covariance of β, when x is treated as known.
     covariance: np.ndarray = field(default_factory=lambda: np.empty(0))
+    rough_curvature: Callable[[], np.ndarray] | None = None
 
     @property
     def singular(self) -> bool:
@@ -48,6 +60,11 @@ class Minimum:
 
     point: Evaluation
     neighbours: list[Evaluation]
+
+    @classmethod
+    def around(cls, model_at: Callable[[np.ndarray], Evaluation], x: np.ndarray) -> Self:
+        """Evaluate the model at `x` and at its neighbours."""
+        return cls(model_at(x), [model_at(x + step) for step in STEP * np.eye(len(x))])
 
     def slopes_of(self, quantity: Callable[[Evaluation], np.ndarray]) -> np.ndarray:
         """Return the derivative of a quantity with respect to each parameter."""
@@ -104,7 +121,7 @@ def minimise(
 
     for _ in range(MOST_ESCAPES):
         x = optimize.minimize(criterion, start, jac=True, method="L-BFGS-B", options=LBFGS).x
-        minimum = Minimum(at(x), [at(x + step) for step in STEP * np.eye(len(x))])
+        minimum = Minimum.around(at, x)
         if not minimum.converged:
             start = x + ESCAPE * np.linalg.eigh(minimum.curvature).eigenvectors[:, 0]
             continue
@@ -114,6 +131,36 @@ def minimise(
             break
         start = lowest.x
     return minimum
+
+
+def descend(model_at: Callable[[np.ndarray], Evaluation], start: np.ndarray) -> Evaluation | None:
+    """Return a point close to a minimum, by Newton's method, or None if the method fails.
+
+    The evaluations must have a `rough_curvature`.
+    """
+    point = model_at(start)
+    for _ in range(MOST_NEWTON_STEPS):
+        assert point.rough_curvature
+        values, directions = np.linalg.eigh(point.rough_curvature())
+        curvatures = np.maximum(abs(values), LEAST_CURVATURE)
+        slopes = directions.T @ point.gradient
+        steps = -slopes / curvatures
+        is_saddle = values[0] < -LEAST_CURVATURE
+        if -steps @ slopes / 2 < CLOSE_ENOUGH:
+            if not is_saddle:
+                return point
+            steps[0] = np.copysign(ESCAPE, steps[0])
+        step = directions @ steps.clip(-LONGEST_STEP, LONGEST_STEP)
+        trials = (model_at(point.x + share * step) for share in SHORTENINGS)
+        lower = next((trial for trial in trials if trial.criterion < point.criterion), None)
+        if lower is None:
+            return None
+        point = lower
+        # After a short step, the last curvature is good enough to show that the search is over.
+        slopes = directions.T @ point.gradient
+        if not is_saddle and step @ step < 1 and slopes**2 @ (0.5 / curvatures) < CLOSE_ENOUGH:
+            return point
+    return None
 
 
 def positive_inverse(curvature: np.ndarray) -> np.ndarray:

@@ -3,9 +3,10 @@
 A unit is a grouping factor, such as reader or item.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
+from itertools import pairwise, product
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from analysis.core.matrix import drop_collinear
 
 NO_VARIANCE = 1e-3  # A smaller SD counts as zero. The scale is residual SDs, or log odds.
 STARTING_SD = 0.5  # The search cannot start at an SD of zero, because the gradient is zero there.
+LEAST_WARM_SD = 0.05  # The same holds for a search that starts from an earlier fit.
 LARGEST_ANGLE = 12  # With a larger argument of sinh, the residual is lost in rounding error.
 
 # One step of the search costs about the cube of the dense matrix's width, plus this amount for each
@@ -33,13 +35,17 @@ class Unit:
 
     name: str
     level: np.ndarray  # The level of each row, numbered from 0.
-    levels: int
     columns: np.ndarray  # The shape is rows × effects.
     effects: list[str]
     rescaling: np.ndarray  # columns = the formula's columns @ rescaling
     is_free: np.ndarray  # True for the entries of L that are not fixed at zero.
     # If this unit joins several units, `nest` holds each of them with its number of copies.
     nest: tuple[tuple["Unit", int], ...] = ()
+
+    @cached_property
+    def levels(self) -> int:
+        """The number of levels."""
+        return int(self.level.max()) + 1
 
     @property
     def size(self) -> int:
@@ -82,13 +88,11 @@ def make_unit(
     rows_by_level = np.bincount(level)
     if len(rows_by_level) < 2:
         raise GazeError(f"A random term needs at least two levels, but {name} has one.")
-    effects = [effect for matrix in matrices for effect in matrix]
-    if len(set(effects)) < len(effects):
-        twice = max(effects, key=effects.count)
-        raise GazeError(
-            f"{twice} by {name} is in two random terms. A term has an intercept unless it begins "
-            "with 0 +."
-        )
+    effects: list[str] = []
+    for effect in (effect for matrix in matrices for effect in matrix):
+        # In (x | reader) + (z | reader), each term has an intercept. Only their sum is identified.
+        copies = sum(name.partition(" (again")[0] == effect for name in effects)
+        effects.append(effect + " (again)" * copies)
     if rows_by_level.max() <= max(matrix.shape[1] for matrix in matrices):
         raise GazeError(
             f"No {name} has more rows than random effects ({', '.join(effects)}), so these cannot "
@@ -110,7 +114,6 @@ def make_unit(
     return Unit(
         name=name,
         level=level,
-        levels=len(rows_by_level),
         columns=np.hstack(matrices) @ rescaling,
         effects=effects,
         rescaling=rescaling,
@@ -130,15 +133,17 @@ class Parameters:
 
     def __init__(self, units: Sequence[Unit], information: float) -> None:
         """`information` is the total over all rows. In a linear model, it is the number of rows."""
-        self.widths = [len(unit.effects) for unit in units]
         self.parts = [(place, *part) for place, unit in enumerate(units) for part in unit.parts]
         counts = [unit.is_free.sum() for _, unit, _ in self.parts]
-        self.boundaries = np.cumsum(counts)[:-1]
         self.root_levels = np.sqrt(np.repeat([unit.levels for _, unit, _ in self.parts], counts))
         self.root_information = np.sqrt(information) / self.root_levels
-        diagonals = [np.eye(len(unit.effects))[unit.is_free] for _, unit, _ in self.parts]
-        entries = STARTING_SD * np.concatenate(diagonals)
-        self.start = np.arcsinh(entries * self.root_information) * self.root_levels
+        # For each unit, a matrix for each of its parameters, with 1 where L has that parameter.
+        self.patterns = [_patterns(unit) for unit in units]
+        ends = np.cumsum([0, *map(len, self.patterns)])
+        self.places = [slice(*pair) for pair in pairwise(ends)]
+        self.start = self.of(
+            {unit.name: STARTING_SD * np.eye(len(unit.effects)) for _, unit, _ in self.parts}
+        )
 
     @property
     def effects(self) -> list[np.ndarray]:
@@ -146,14 +151,23 @@ class Parameters:
         lengths = np.concatenate([unit.is_free.sum(axis=1) for _, unit, _ in self.parts])
         return np.split(np.arange(len(self.start)), np.cumsum(lengths)[:-1])
 
+    def of(self, factors: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Return an x from which to start a search, given the matrix L of each unit by name."""
+        entries = []
+        for _, unit, _ in self.parts:
+            factor = factors[unit.name].copy()
+            diagonal = np.diagonal(factor)
+            np.fill_diagonal(factor, np.copysign(np.fmax(abs(diagonal), LEAST_WARM_SD), diagonal))
+            entries.append(factor[unit.is_free])
+        return np.arcsinh(np.concatenate(entries) * self.root_information) * self.root_levels
+
     def factors(self, x: np.ndarray) -> list[np.ndarray]:
         """Return the matrix L of each unit at the parameters `x`."""
-        entries = np.split(np.sinh(self._angles(x)) / self.root_information, self.boundaries)
-        factors = [np.zeros((width, width)) for width in self.widths]
-        for (place, unit, copies), own in zip(self.parts, entries, strict=True):
-            for copy in copies:
-                factors[place][copy, copy][unit.is_free] = own
-        return factors
+        entries = np.sinh(self._angles(x)) / self.root_information
+        return [
+            np.einsum("p,pij->ij", entries[places], patterns)
+            for places, patterns in zip(self.places, self.patterns, strict=True)
+        ]
 
     def by_name(self, factors: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
         """Return the matrix L of each unit of the formula, by the unit's name."""
@@ -161,15 +175,38 @@ class Parameters:
 
     def gradient(self, x: np.ndarray, by_factor: Sequence[np.ndarray]) -> np.ndarray:
         """Convert the gradient with respect to each L into the gradient with respect to x."""
-        by_entry = [
-            np.sum([by_factor[place][copy, copy][unit.is_free] for copy in copies], axis=0)
-            for place, unit, copies in self.parts
-        ]
-        slopes = np.cosh(self._angles(x)) / (self.root_information * self.root_levels)
-        return np.concatenate(by_entry) * slopes
+        pairs = zip(self.patterns, by_factor, strict=True)
+        by_entry = [np.einsum("pij,ij->p", patterns, gradient) for patterns, gradient in pairs]
+        return np.concatenate(by_entry) * self.slopes(x)
+
+    def slopes(self, x: np.ndarray) -> np.ndarray:
+        """Return the derivative of each entry of L with respect to its parameter."""
+        return np.cosh(self._angles(x)) / (self.root_information * self.root_levels)
 
     def _angles(self, x: np.ndarray) -> np.ndarray:
-        return np.clip(x / self.root_levels, -LARGEST_ANGLE, LARGEST_ANGLE)
+        return (x / self.root_levels).clip(-LARGEST_ANGLE, LARGEST_ANGLE)
+
+
+def _patterns(unit: Unit) -> np.ndarray:
+    patterns = []
+    for part, copies in unit.parts:
+        for row, column in np.argwhere(part.is_free):
+            patterns.append(np.zeros((len(unit.effects), len(unit.effects))))
+            for copy in copies:
+                patterns[-1][copy, copy][row, column] = 1
+    return np.array(patterns)
+
+
+def effects_by_name(unit: Unit, effects: np.ndarray) -> dict[str, np.ndarray]:
+    """Split an arranged unit's random effects into those of the formula's units.
+
+    Each array has the shape levels × effects. The results are for the formula's own columns.
+    """
+    by_name = {}
+    for part, copies in unit.parts:
+        by_copy = np.array([effects[:, copy] for copy in copies])
+        by_name[part.name] = by_copy[_nth(part, unit), _parents(part, unit)] @ part.rescaling.T
+    return by_name
 
 
 def arranged(units: Sequence[Unit]) -> list[Unit]:
@@ -202,6 +239,11 @@ def _parents(unit: Unit, parent: Unit) -> np.ndarray:
     return parents
 
 
+def _nth(unit: Unit, parent: Unit) -> np.ndarray:
+    """Number the unit's levels from 0 within each level of the parent."""
+    return pd.Series(range(unit.levels)).groupby(_parents(unit, parent)).cumcount().to_numpy()
+
+
 def _is_within(unit: Unit, parent: Unit) -> bool:
     return np.array_equal(_parents(unit, parent)[unit.level], parent.level)
 
@@ -228,12 +270,11 @@ def _joined(nest: list[tuple[Unit, int]]) -> Unit:
     parent = nest[0][0]
     columns = []
     for unit, copies in nest:
-        nth = pd.Series(range(unit.levels)).groupby(_parents(unit, parent)).cumcount().to_numpy()
+        nth = _nth(unit, parent)
         columns += [unit.columns * (nth[unit.level] == copy)[:, None] for copy in range(copies)]
     return Unit(
         name=parent.name,
         level=parent.level,
-        levels=parent.levels,
         columns=np.hstack(columns),
         effects=[effect for unit, copies in nest for effect in unit.effects * copies],
         rescaling=np.empty(0),
