@@ -9,12 +9,14 @@ from .effects.planned import planned_design as planned_design
 from .effects.power import power as power
 from .effects.power import smallest_sample as smallest_sample
 from .effects.reader_effects import reader_effects as reader_effects
+from .effects.spillover import corpus_regression as corpus_regression
 from .prediction.best_regressor import compare_regressors as compare_regressors
 from .reading.exclusions import clean as clean
 from .reading.exports import compute_measures as compute_measures
 from .reading.exports import read_exports as read_exports
 from .reading.regions import select_regions as select_regions
 from .report.building.runner import build as build
+from .report.findings.power import preregistration as preregistration
 from .report.notebook import Report as Report
 from .robustness.punctuation import means_around_marks as means_around_marks
 from .robustness.punctuation import with_and_without_marks as with_and_without_marks

@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 
 from analysis.core.formula import StatedTerms
 from analysis.core.frames import ALPHA
-from analysis.core.mixed.inference import adjusted_p
+from analysis.core.mixed.inference import corrected_p
 from analysis.effects.model import RESPONSE, model_effects
 from analysis.effects.plan import make_plan
 from benchmarks import designs
@@ -52,7 +52,8 @@ class Case:
         if self.measures == 1:
             return self._tests(rows, y, rng)
         tests = [self._tests(rows, y + self.design(rng)["y"], rng) for _ in range(self.measures)]
-        return pd.DataFrame(tests).reset_index(drop=True).apply(adjusted_p, method="holm").min()
+        by_effect = pd.DataFrame(tests).reset_index(drop=True)
+        return by_effect.apply(corrected_p, args=(pd.Series(0, by_effect.index), "holm")).min()
 
     def _tests(self, rows: pd.DataFrame, y: pd.Series, rng: np.random.Generator) -> pd.Series:
         scale = "number"

@@ -29,6 +29,7 @@ from analysis.core.errors import listed
 from analysis.core.log import condition_labels
 from analysis.report import plots, refit
 from analysis.report.findings import effects as prose
+from analysis.report.findings import evidence
 from analysis.report.labels import adjusted_for, display_name, heading, measure_name, row_label
 
 study = analysis.load_study(study)
@@ -119,18 +120,11 @@ if len(study.regions) > 1:
 # and need not agree with its interval in percentage points.
 #
 # Several measures and regions test one hypothesis several times. Unless the study says otherwise,
-# each effect's p-values are corrected over them, and the findings go by the corrected ones.
+# each effect's p-values are corrected over them, and the findings go by the corrected ones. If
+# the study names primary tests, those are corrected together, and the other tests are exploratory.
 
 # %%
-design = {
-    "factors": factors,
-    "covariates": experiment.predictors,
-    "by": by,
-    "contrasts": study.contrasts,
-    "outcomes": study.outcomes,
-    "adjust": study.adjust,
-    **experiment.model.model_dump(),
-}
+design = experiment.design
 results = analysis.reader_effects(readings, measures=study.modelled, **design)
 tested = results.tested()
 report.say(prose.scales(experiment.logged))
@@ -165,6 +159,46 @@ if report.has(len(tested), "a factor or a covariate, and a model that could be f
     report.passage("\n\n".join(paragraphs), "results")
 
 # %% [markdown]
+# ## What the non-significant results show
+#
+# A non-significant test does not show that there is no effect. Its confidence interval says which
+# sizes the data rule out. If the study gives a `smallest_effect`, an equivalence test (two
+# one-sided t-tests) says whether the effect is reliably smaller than that. These tests are not
+# corrected for their number.
+#
+# The Bayes factor BF01 says how much more likely the data are with no effect than with an effect.
+# It depends on how large an effect you would expect, so it is given for normal priors of several
+# widths. It uses a t approximation to the likelihood of the estimate (Dienes and McLatchie, 2018).
+
+# %%
+nulls = results.nulls(study.smallest_effect)
+if report.has(len(nulls), "a non-significant effect on a duration or a probability"):
+    for text in evidence.nulls(nulls, by):
+        report.finding(text)
+    nulls["unit"] = nulls["unit"].replace("points", "pp") + nulls["is_per_sd"].map(
+        {True: " per SD", False: ""}
+    )
+    bounds = nulls.drop(columns=["prior_sd", "bf01"]).drop_duplicates()
+    equivalence = ["smallest_effect", "p_equivalence"] if study.smallest_effect else []
+    caption = "The non-significant effects, in ms or percentage points (pp)."
+    names = [*by, "measure", "effect"]
+    report.table(
+        bounds, "nulls", caption, show=[*names, "unit", "size", "low", "high", *equivalence]
+    )
+
+    report.say(evidence.bayes_factors(nulls, by))
+    factors_shown = nulls.assign(
+        prior=[f"SD {row.prior_sd:g} {row.unit.split()[0]}" for row in nulls.itertuples()]
+    )
+    report.table(
+        factors_shown[[*names, "prior", "bf01"]],
+        "bayes_factors",
+        "Bayes factors (BF01) under each prior. Values above 1 favour no effect.",
+        across="prior",
+        folded=True,
+    )
+
+# %% [markdown]
 # ## The tests in tables
 #
 # Skipping is modelled even if the study does not ask for it, since it decides which words have a
@@ -174,7 +208,8 @@ if report.has(len(tested), "a factor or a covariate, and a model that could be f
 shows_skipping = readings.groupby("region")["skipped"].transform("nunique") > 1
 if "skipped" not in study.measures and shows_skipping.any():
     skipping = readings.assign(skipped=readings["skipped"].where(shows_skipping))
-    results = results.followed_by(analysis.reader_effects(skipping, measures="skipped", **design))
+    check = analysis.reader_effects(skipping, measures="skipped", **design | {"primary": None})
+    results = results.followed_by(check)
 
 statistics = ["size", "estimate", "se", "df", "t", "chi2", "p", "p_adjusted"]
 adjusted = f", {adjusted_for(experiment.predictors)}" if factors and experiment.predictors else ""
@@ -194,6 +229,7 @@ for table, name, caption in [
                 *by,
                 "measure",
                 "effect",
+                "is_primary",
                 *(one for one in statistics if table[one].notna().any()),
             ],
             folded=name != "effects",

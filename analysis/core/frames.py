@@ -54,6 +54,19 @@ def split(data: pd.DataFrame, by: Columns) -> Iterator[tuple[Labels, pd.DataFram
         yield dict(zip(columns, values, strict=True)), rows
 
 
+def copies_of_text(rows: pd.DataFrame, conditions: Sequence[str], key: list[str]) -> list[str]:
+    """Return the conditions that are needed, beside the `key`, to tell the rows apart.
+
+    A factor that only varies between the words of a text is not among them.
+    """
+    needed = list(conditions)
+    for name in conditions:
+        others = [other for other in needed if other != name]
+        if not rows.duplicated([*others, *key]).any():
+            needed = others
+    return needed
+
+
 def stack(parts: Sequence[tuple[Labels, pd.DataFrame]]) -> pd.DataFrame:
     """Concatenate the tables, after adding each table's labels as its first columns."""
     frames = []

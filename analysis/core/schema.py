@@ -18,6 +18,7 @@ MeasureKind = Literal["duration", "count", "binary", "number"]
 Scheme = Literal["first", "successive", "helmert", "pairwise"]
 # The contrasts of a factor are either a scheme, or a dict of the form {name: {level: weight}}.
 Planned = Scheme | dict[str, dict[Any, float]]
+MOST_LAGS = 5
 Adjustment = Literal["holm", "bonferroni", "none"]
 UNITS = {"duration": "ms", "count": "count", "binary": "share", "number": "number"}
 
@@ -246,6 +247,11 @@ def add_marks(words: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
         precedes_mark=closes | next_opens,
         opens_sentence=~words.duplicated([*conditions, "text", "sentence"]),
     )
+
+
+def lag_name(name: str, lag: int) -> str:
+    """Return the name of the column that holds a covariate of the word `lag` positions earlier."""
+    return f"lag{lag}_{name}"
 
 
 def bare(word: str) -> str:

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import orth
 from scipy.special import stdtr
 
 from analysis.cache import map_cached
 from analysis.core.errors import GazeError
 from analysis.core.frames import ALPHA, stack
 from analysis.core.mixed.estimation import near_minimum_of
-from analysis.core.mixed.inference import corrected_p, in_basis
+from analysis.core.mixed.inference import ROUNDING, corrected_p, in_basis
 from analysis.core.mixed.population import Population
 from analysis.core.schema import Adjustment
 from analysis.effects.centring import UNITS
@@ -43,10 +42,7 @@ def influence_of(
     tests = _rough_tests(full, models)
     tests = _judged(tests.assign(is_exact=False, ms=np.nan, points=np.nan), adjust)
 
-    changed = tests[tests["changes_verdict"]]
-    distance = abs(np.log(changed["p_adjusted"] / ALPHA))
-    worst = changed.loc[distance.sort_values(ascending=False, kind="stable").index]
-    worst = worst.groupby(keys, observed=True).head(MOST_EXACT)
+    worst = _worth_repeating(tests, keys)
     # All models in a test's family are needed for its corrected p-value.
     needed = tests.merge(worst[["unit", "left_out", "family"]].drop_duplicates())
     exact = _exact_tests(needed.drop_duplicates([*keys[:-1], "unit", "left_out"]), models)
@@ -75,17 +71,23 @@ def influence_of(
 def own_effects(model: ModelRows, names: Collection[str]) -> pd.DataFrame:
     """Return the rows of `Effects.by_reader` for one model."""
     recipe, rows = model.recipe, model.rows
+    plan = recipe.plan
     matrix = recipe.population(rows).design.matrix
-    sums = {name: weights for name, weights in recipe.tests.items() if name in names}
-    weights = pd.DataFrame(list(sums.values()), columns=matrix.columns, dtype=float).fillna(0)
-    y = rows[RESPONSE] * (100 if recipe.is_logistic else 1)
-    unit = SCALES[recipe.scale].unit or recipe.scale.removeprefix("log ")
+    y = rows[RESPONSE].to_numpy() * (100 if recipe.is_logistic else 1)
+    of_factors = [(), *(term for term in plan.terms if set(term) <= set(plan.factors))]
+    plain = list(recipe.centring.products(of_factors))
+    sums = {name: pd.Series(weights) for name, weights in recipe.tests.items() if name in names}
     parts = []
-    for reader, own in matrix.groupby(rows["participant"], observed=True):
-        basis = orth(own)
-        sizes = in_basis(weights, basis.T @ own) @ (basis.T @ y[own.index].to_numpy())
-        parts.append(pd.DataFrame({"effect": list(sums), "participant": reader, "size": sizes}))
-    return pd.concat(parts).dropna().assign(unit=unit).reset_index(drop=True)
+    for name, weights in sums.items():
+        # One reader has too few rows to adjust the effect of a factor for the covariates.
+        columns = matrix[plain] if weights.index.isin(plain).all() else matrix
+        x, w = columns.to_numpy(), weights.reindex(columns.columns, fill_value=0).to_numpy()
+        for reader, own in rows.groupby("participant", observed=True).indices.items():
+            on_rows = w @ np.linalg.pinv(x[own], rcond=ROUNDING)
+            if np.allclose(on_rows @ x[own], w, atol=ROUNDING):
+                parts.append([name, reader, on_rows @ y[own]])
+    unit = SCALES[recipe.scale].unit or recipe.scale.removeprefix("log ")
+    return pd.DataFrame(parts, columns=["effect", "participant", "size"]).assign(unit=unit)
 
 
 def refits_without(recipe: Recipe, rows: pd.DataFrame, unit: str, ids: list[Any]) -> pd.DataFrame:
@@ -143,6 +145,18 @@ def _rough_tests(full: pd.DataFrame, models: Sequence[ModelRows]) -> pd.DataFram
         is_same, ["estimate_full", "p_full"]
     ].to_numpy()
     return tests
+
+
+def _worth_repeating(tests: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Return the refits that change a verdict most, and the one that shrinks each finding most."""
+    distance = abs(np.log(tests["p_adjusted"] / ALPHA)).fillna(np.inf)
+    changed = tests.assign(order=-distance)[tests["changes_verdict"]]
+    towards_zero = tests["shift"] * np.sign(tests["estimate_full"])
+    shrunk = tests.assign(order=towards_zero)[tests["p_adjusted_full"] < ALPHA]
+    return pd.concat(
+        rows.sort_values("order", kind="stable").groupby(keys, observed=True).head(count)
+        for rows, count in [(changed, MOST_EXACT), (shrunk, 1)]
+    )
 
 
 def _exact_tests(needed: pd.DataFrame, models: Sequence[ModelRows]) -> pd.DataFrame:

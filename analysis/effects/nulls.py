@@ -35,6 +35,7 @@ def evidence_for_nulls(
     bound = nulls["measure"].map(bounds).astype(float)
     nulls = nulls.assign(
         se=se,
+        is_per_sd=nulls["sd"] != 1,
         smallest_effect=bound,
         p_equivalence=stats.t.sf((bound - abs(nulls["size"])) / se, nulls["df"]),
         prior_sd=[PRIORS[unit] if priors is None else list(priors) for unit in nulls["unit"]],
@@ -45,7 +46,9 @@ def evidence_for_nulls(
     ]
     labels = list(tested.loc[:, :"effect"])
     described = ["term", "logged", *tested.filter(["is_primary"]), "size", "low", "high", "unit"]
-    return nulls[[*labels, *described, "smallest_effect", "p_equivalence", "prior_sd", "bf01"]]
+    return nulls[
+        [*labels, *described, "is_per_sd", "smallest_effect", "p_equivalence", "prior_sd", "bf01"]
+    ]
 
 
 def in_own_units(effects: pd.DataFrame) -> pd.DataFrame:
@@ -90,7 +93,7 @@ def bounds_by_measure(smallest_effect: Mapping[str, float], scales: pd.Series) -
             raise GazeError(f"{given!r} in `smallest_effect` is not among the measures. {advice}")
         if not SCALES[scales[name]].unit:
             raise GazeError(
-                f"{given} is neither a duration nor a probability. Remove it from `smallest_effect`."
+                f"{given} is not a duration or a probability. Remove it from `smallest_effect`."
             )
         if not _is_positive(bound):
             raise GazeError(f"The smallest effect of {given} is {bound!r}. Give a number above 0.")

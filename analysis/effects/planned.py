@@ -205,7 +205,7 @@ def _slope_root(counts: list[int]) -> np.ndarray:
 
     Differences from one reference level share that level, so they correlate at 0.5.
     """
-    correlations = np.eye(1)
+    correlations: np.ndarray = np.eye(1)
     for count in counts:
         correlations = np.kron((np.eye(count - 1) + 1) / 2, correlations)
     return np.linalg.cholesky(correlations)

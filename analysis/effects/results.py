@@ -1,6 +1,6 @@
 """Hold the results of an experiment's models, and offer the analyses that build on them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from analysis.core.schema import Adjustment
 from analysis.effects.centring import UNITS
 from analysis.effects.influence import MOST_REFITTED_ROWS, influence_of, own_effects, refitted_rows
 from analysis.effects.model import RESPONSE, ModelRows, Recipe
-from analysis.effects.nulls import evidence_for_nulls
+from analysis.effects.nulls import bounds_by_measure, evidence_for_nulls, in_own_units
 from analysis.effects.power import power
 
 TABLES = ["effects", "omnibus", "means", "models", "variances", "residuals"]
@@ -96,7 +96,7 @@ class Effects:
         -------
         DataFrame
             A row for each non-significant effect of `tested()` and each prior. Only durations and
-            probabilities are included. The effect of a numeric predictor is for one SD of it.
+            probabilities are included. The effect of a numeric predictor `is_per_sd`.
 
             - `size`, `low`, `high`, `unit`: the effect and its 95% confidence limits. Effects
               outside the limits are ruled out.
@@ -110,8 +110,7 @@ class Effects:
         standard error and degrees of freedom (Dienes and McLatchie, 2018). It is not the Bayes
         factor of a full Bayesian mixed model.
         """
-        measures = self.models.drop_duplicates("measure").set_index("measure")["scale"]
-        return evidence_for_nulls(self.tested(), measures, smallest_effect or {}, priors)
+        return evidence_for_nulls(self.tested(), self._scales, smallest_effect or {}, priors)
 
     def influence(self) -> pd.DataFrame:
         """Fit every model again without each reader and each item, and repeat the tests.
@@ -131,7 +130,8 @@ class Effects:
         -----
         Each refit estimates all variances again, but its test keeps the full model's degrees of
         freedom. For each effect, the whole analysis is then repeated for the three readers or items
-        that change its verdict most. Effects that have likelihood-ratio tests are not checked.
+        that change its verdict most, and for the one that shrinks a significant effect most.
+        Effects that have likelihood-ratio tests are not checked.
 
         A finding that depends on one reader is fragile. That is no reason to exclude the reader.
         """
@@ -149,11 +149,16 @@ class Effects:
         -------
         DataFrame
             A row for each effect and `participant`, with its `size` and `unit`. The measure is not
-            logged, so the effect of a factor is a difference of plain means, adjusted for any other
-            predictors. A reader whose rows cannot show the effect has no row.
+            logged, so the effect of a factor is a difference of plain means. The effect of a
+            covariate is adjusted for the other predictors. A reader whose rows cannot show the
+            effect has no row.
         """
-        effects = self.tested().get("effect", [])
-        return stack([(model.labels, own_effects(model, set(effects))) for model in self._fitted()])
+        tested = self.tested()
+        names = set(tested.get("effect", []))
+        own = stack([(model.labels, own_effects(model, names)) for model in self._fitted()])
+        return (
+            own.merge(tested[["effect", "term", "logged"]].drop_duplicates()) if len(own) else own
+        )
 
     def power(
         self, effect: str, measure: str, at: Labels | None = None, **settings: Any
@@ -165,15 +170,34 @@ class Effects:
         units in `sizes` are `participant` and `item`.
         """
         model = self._model({"measure": measure} | (at or {}))
-        by_spelling = {squash(name): name for name in model.recipe.tests}
-        if squash(effect) not in by_spelling:
-            advice = did_you_mean(effect, model.recipe.tests)
-            raise GazeError(f"The model of {measure} has no estimate of {effect!r}. {advice}")
-        name = by_spelling[squash(effect)]
+        name = _named(effect, model.recipe.tests)
         sizes = {UNITS.get(unit, unit): its for unit, its in settings.pop("sizes", {}).items()}
         population = model.recipe.population(model.rows)
         curve = power(population, model.recipe.tests[name], sizes=sizes, **settings)
         return curve.rename(columns={"reader": "participant"}).assign(term=name)
+
+    def to_plan(
+        self, smallest_effect: Mapping[str, float], effects: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """Return the primary tests of the named `effects` whose measures have a smallest effect.
+
+        The default is the first effect. Each test gets the model's numbers of `readers` and
+        `items`, and the smallest effect as a `size` in a `unit`. The smallest effect of a numeric
+        predictor is per SD, and its `size` is per unit.
+        """
+        tests = self.tested()
+        if tests.empty:
+            return tests
+        names = [_named(name, tests["effect"]) for name in effects] or [tests["effect"].iloc[0]]
+        bounds = tests["measure"].map(bounds_by_measure(smallest_effect, self._scales))
+        tests = in_own_units(tests).assign(size=bounds / tests["sd"]).dropna(subset=["size", "t"])
+        tests = tests[tests["effect"].isin(names) & tests.get("is_primary", True)]
+        keys = list(tests.loc[:, :"measure"])
+        return tests.astype({"corrected_over": int}).merge(self.models[[*keys, "readers", "items"]])
+
+    @property
+    def _scales(self) -> pd.Series:
+        return self.models.drop_duplicates("measure").set_index("measure")["scale"]
 
     def _model(self, labels: Labels) -> ModelRows:
         found = [model for model in self._fitted() if labels.items() <= model.labels.items()]
@@ -190,3 +214,12 @@ class Effects:
             rows = rows[recipe.columns].assign(**{RESPONSE: rows[labels["measure"]]})
             models.append(ModelRows(labels, recipe, rows.dropna().reset_index(drop=True)))
         return models
+
+
+def _named(given: str, effects: Iterable[str]) -> str:
+    """Return the effect with this name. The minus sign may be a hyphen, and × may be left out."""
+    by_spelling = {squash(name): name for name in effects}
+    if squash(given) not in by_spelling:
+        advice = did_you_mean(given, by_spelling.values())
+        raise GazeError(f"There is no estimate of the effect {given!r}. {advice}")
+    return by_spelling[squash(given)]

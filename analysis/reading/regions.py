@@ -163,7 +163,8 @@ class Spanning:
     """The settings for combining adjacent words of a region into one row, called a span.
 
     A span ends where one of the `conditions` changes. `measures` are those that are wanted, and
-    the user's own times and counts are `summed`.
+    the user's own times and counts are `summed`. The covariates in `lags` describe earlier words,
+    so a span takes them from its first word.
     `hits` are those of `measures_from_hits`, with each word's reader, trial and position. If the
     table `lacks_unfixated` words, a missing row is a skip, and otherwise lost data.
     """
@@ -173,6 +174,7 @@ class Spanning:
     summed: Sequence[str] = ()
     covariates: Sequence[str] = ()
     logged: Sequence[str] = ()
+    lags: Sequence[str] = ()
     hits: pd.DataFrame | None = None
     lacks_unfixated: bool = False
     position: str = "position"
@@ -243,7 +245,9 @@ class Spanning:
         rows = rows.assign(**spans[added].sum(skipna=False))
 
         for covariate in words.filter(self.covariates):
-            if covariate in added:
+            if covariate in self.lags:
+                rows[covariate] = words.loc[~span.duplicated(), covariate].set_axis(rows.index)
+            elif covariate in added:
                 log.note(f"In the region {name}, {covariate} is the sum over its words.")
             elif varies[covariate].any():
                 rows[covariate] = _mean_over_words(

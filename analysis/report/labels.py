@@ -1,6 +1,7 @@
 """Turn column names, coded values and numbers into the text that reports show."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,15 @@ import pandas as pd
 import regex
 
 from analysis.core.errors import listed
-from analysis.core.schema import DECLARED, FEATURES, MEASURES, ONLY_GROUP, REREADING, UNITS
+from analysis.core.schema import (
+    DECLARED,
+    FEATURES,
+    MEASURES,
+    ONLY_GROUP,
+    REREADING,
+    UNITS,
+    lag_name,
+)
 
 # The display name of each of the study's columns. Creating a `Report` sets these names globally.
 _display_names: dict[str, str] = {}
@@ -49,16 +58,20 @@ REGRESSORS = {
 }
 
 
-def use_display_names(columns: Iterable[str], given: Mapping[str, str]) -> None:
+def use_display_names(columns: Iterable[str], given: Mapping[str, str], lags: int = 0) -> None:
     """Set the display names for all later labels.
 
     A column in `given` gets the name given there. Any other column keeps its own name, with spaces
-    for underscores, except that `pos` becomes "part of speech".
+    for underscores, except that `pos` becomes "part of speech". Each column also gets names for
+    its `lags`, such as "length of word n − 1".
     """
     _display_names.clear()
     for column in columns:
         _display_names[column] = "part of speech" if column == "pos" else column.replace("_", " ")
     _display_names.update(given)
+    for column, lag in product([*_display_names, "log_frequency"], range(1, lags + 1)):
+        name = _display_names.get(column, "log frequency")
+        _display_names[lag_name(column, lag)] = f"{name} of word n − {lag}"
 
 
 def display_name(column: str) -> str:
@@ -302,6 +315,8 @@ HEADINGS = FEATURES | {
     "low": "95% low",
     "high": "95% high",
     "p_adjusted": "Corrected p",
+    "is_primary": "Primary",
+    "p_equivalence": "Equivalence p",
     "corrected_over": "Tests in the correction",
     "percent": "Change (%)",
     "percent_beyond": "Beyond three SDs (%)",

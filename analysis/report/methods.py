@@ -84,6 +84,7 @@ def methods_paragraph(experiment: Experiment, tables: Mapping[str, pd.DataFrame]
     sentences = [_data(experiment), *(str(entry) for entry in log.entries if entry not in unsaid)]
     if "models" in tables:
         sentences += _models(experiment, tables["models"])
+    sentences += _evidence(experiment.study, tables)
     if word_level and experiment.readings is not None:
         rule = UNFIXATED[experiment.data.unfixated]
         sentences.append(f"Word means were analysed too. Unfixated words {rule}.")
@@ -130,6 +131,8 @@ def _models(experiment: Experiment, models: pd.DataFrame) -> list[str]:
     if len(unfitted := models.drop(fitted.index)):
         names = row_labels(unfitted, list(models.filter(["region", *study.by, "measure"])))
         sentences.append(f"No model could be fitted for {listed(names)}.")
+    if study.primary.chosen:
+        sentences.append(_primary(study))
     return [*sentences, _correction(study, fitted)]
 
 
@@ -191,14 +194,44 @@ def _own(contrasts: Mapping[str, Mapping[str, float]]) -> str:
     return listed(f"{name} ({weights_label(weights)})" for name, weights in contrasts.items())
 
 
+def _primary(study: Study) -> str:
+    measures = listed(map(measure_name, study.primary.measures or study.modelled))
+    regions = study.primary.regions
+    where = f" in the {listed(regions)} region{'s' * (len(regions) > 1)}" if regions else ""
+    return f"The primary tests were those of {measures}{where}. All other tests were exploratory."
+
+
+def _evidence(study: Study, tables: Mapping[str, pd.DataFrame]) -> list[str]:
+    sentences = []
+    if "nulls" in tables and tables["nulls"]["p_equivalence"].notna().any():
+        bounds = []
+        for name, bound in study.smallest_effect.items():
+            unit = "ms" if name in study.durations else "percentage points"
+            bounds.append(f"±{bound:g} {unit} for {measure_name(name)}")
+        sentences.append(
+            "Non-significant effects were tested for equivalence by two one-sided t-tests, without "
+            f"correction. The bounds were {listed(bounds)}."
+        )
+    if "bayes_factors" in tables:
+        sentences.append(
+            "Bayes factors for non-significant effects used normal priors centred on zero, and a t "
+            "approximation to the likelihood of each estimate (Dienes & McLatchie, 2018)."
+        )
+    if "influence" in tables:
+        sentences.append("Each model was refitted without each reader and each item in turn.")
+    return sentences
+
+
 def _correction(study: Study, fitted: pd.DataFrame) -> str:
     asked = fitted[(fitted["measure"] != "skipped") | ("skipped" in study.measures)]
     is_alone = len(asked.filter(["region", "measure"]).drop_duplicates()) == 1
     if study.adjust == "none" or (is_alone and "pairwise" not in study.contrasts.values()):
         return "The p-values are not corrected for multiple comparisons."
     family = "the measures and regions" if len(study.regions) > 1 else "the measures"
+    if study.primary.chosen:
+        family = "the primary tests, and separately over the exploratory tests,"
     if "pairwise" in study.contrasts.values():
-        family += ", and pairwise contrasts over the pairs too,"
+        family = family.removesuffix(",") + ", and pairwise contrasts over the pairs too,"
     text = (
         f"Each effect's p-values were corrected over {family} by {study.adjust.title()}'s method."
     )

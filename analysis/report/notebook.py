@@ -85,7 +85,7 @@ class Report:
         if study is not None:
             study = load_study(study)
             self.conditions = study.conditions
-            use_display_names(study.named, study.display_names)
+            use_display_names(study.named, study.display_names, study.spillover)
             if study.published:
                 self.paper = find_paper(study.published)
             if study.simulated:

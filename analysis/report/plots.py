@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from analysis.core.frames import ALPHA, split
+from analysis.effects.power import ENOUGH
 from analysis.report.fonts import CJK_FAMILY, CJK_FILE
 from analysis.report.labels import heading, row_label, telling, units_of, value_label
 
@@ -223,6 +224,25 @@ def profile(
         axes.set_xticks(range(len(levels)), levels)
         axes.set_xlim(-0.5, len(levels) - 0.5)
     return grid.finish(heading(x), f"Mean ({UNIT})", hue_title)
+
+
+def power_curves(table: pd.DataFrame, panels: Sequence[str]) -> Figure:
+    """Return a figure of power over `participant`, with a line for each number under `item`."""
+    items = table["item"].map("{:,} items".format) if "item" in table else "Power"
+    table = table.assign(series=items)
+    looks = _looks(list(table["series"].unique()))
+    grid = Panels(table, panels, height=3.2, sharey=True)
+    for axes, rows in grid:
+        axes.axhline(100 * ENOUGH, color=GREY, lw=0.8, ls="--")
+        for name, line in rows.groupby("series", sort=False):
+            power, low, high = (100 * line[column] for column in ("power", "low", "high"))
+            colour, marker = looks[name]
+            margins = [power - low, high - power]
+            axes.errorbar(
+                line["participant"], power, margins, marker=marker, ms=4, color=colour, label=name
+            )
+        axes.set(ylim=(0, 102), xticks=rows["participant"].unique())
+    return grid.finish("Readers", "Power (%)")
 
 
 @cache

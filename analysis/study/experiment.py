@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from analysis.core.errors import GazeError, require
-from analysis.core.frames import squash, wide_ranging_among
+from analysis.core.frames import copies_of_text, squash, wide_ranging_among
 from analysis.core.log import EVERYTHING, Log
 from analysis.core.normalize import apply_rule, normalize
 from analysis.core.schema import WORD_KEY, add_marks
+from analysis.effects.spillover import with_lags
 from analysis.reading.cells import NO_VALUE
 from analysis.reading.columns import ALIASES, how_to_map
 from analysis.reading.exclusions import Screen
@@ -67,7 +69,10 @@ class Experiment:
         The columns among `trial`, `position` and `word` that the data lacks, and that were filled
         with placeholders.
     covariates : list of str
-        The study's covariates. If `frequency` holds logs, it is listed as `log_frequency`.
+        The study's covariates, followed by any lags. If `frequency` holds logs, it is listed as
+        `log_frequency`.
+    lags : dict
+        The covariate behind each column that `spillover` adds, such as `lag1_length`.
     model : Model
         The study's `model` section, with the names that the columns have after loading.
     predictors : list of str
@@ -96,6 +101,7 @@ class Experiment:
         self.readings: pd.DataFrame | None = None
         self.covariates = self.study.covariates
         self.model = _in_our_names(self.study, self.data)
+        self.lags: dict[str, str] = {}
         self._sample: Sample | None = None
         self._screen = Screen(self.data.clean, list(self.study.outcomes), self.study.durations)
 
@@ -111,6 +117,7 @@ class Experiment:
         others = with_plain_text(recording.others)
         if not recording.has_readers:
             self._choose_logs(words)
+            whole_text = self._with_lags(whole_text)
         else:
             readings = self._with_predictors(recording.table, words)
             readings = with_others(readings, others).reset_index(drop=True)
@@ -118,6 +125,8 @@ class Experiment:
                 readings["skipped"] = float("nan")
             require(readings, self.model.terms.columns)
             self._choose_logs(readings)
+            readings = self._with_lags(readings)
+            whole_text = self._with_lags_of_words(whole_text)
             self.readings = self._screen.apply(readings, Log())
             self._sample = Sample(
                 readings,
@@ -126,6 +135,7 @@ class Experiment:
                 self._screen,
                 self.predictors,
                 self.logged,
+                list(self.lags),
                 self.log,
             )
         self.whole_text = self._with_others_of_words(whole_text, recording.table, others)
@@ -176,6 +186,21 @@ class Experiment:
         If the study defines no regions, all words are returned.
         """
         return self.sample.rows
+
+    @property
+    def design(self) -> dict[str, Any]:
+        """The study's arguments for `reader_effects`, other than the rows and the measures."""
+        study = self.study
+        return {
+            "factors": list(study.factors),
+            "covariates": self.predictors,
+            "by": self.sample.by,
+            "contrasts": study.contrasts,
+            "outcomes": study.outcomes,
+            "adjust": study.adjust,
+            "primary": study.primary.chosen,
+            **self.model.model_dump(),
+        }
 
     def by_language(self, words: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
         """Split the words by language, and return a (language code, words) pair for each."""
@@ -258,6 +283,33 @@ class Experiment:
             ]
             self.model = self.model.model_copy(update={"logged": logged})
 
+    def _with_lags(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Add the covariates of earlier words, to the rows and to the models."""
+        if not self.study.spillover:
+            return rows
+        trial = list(rows.filter(["participant", "trial", "task"])) if "participant" in rows else []
+        require(rows, self.predictors)
+        rows, self.lags = with_lags(
+            rows, self.predictors, self.study.spillover, self.study.conditions, trial
+        )
+        if not self.lags:
+            raise GazeError(
+                "`spillover` needs a covariate that differs between the words of a text. Add one "
+                "under `covariates`, or remove `spillover`."
+            )
+        self.covariates = [*self.covariates, *self.lags]
+        self.model = self.model.with_lags(self.lags)
+        return rows
+
+    def _with_lags_of_words(self, words: pd.DataFrame) -> pd.DataFrame:
+        """Give the word means the same lags as the readers' rows, where they have the covariate."""
+        names = list(words.filter(dict.fromkeys(self.lags.values())))
+        return (
+            with_lags(words, names, self.study.spillover, self.study.conditions)[0]
+            if names
+            else words
+        )
+
     def _with_known_covariates(self) -> pd.DataFrame:
         """Return the rows that have a value for every predictor, and log the rows that do not.
 
@@ -298,7 +350,7 @@ class Experiment:
         return words
 
     def _with_text_features(self, words: pd.DataFrame) -> pd.DataFrame:
-        copies = _copies(words, self.study.conditions)
+        copies = copies_of_text(words, self.study.conditions, WORD_KEY)
         words = words.sort_values([*copies, *WORD_KEY])
         if gaps := (words.groupby([*copies, "text"])["position"].diff() > 1).sum():
             # The gaps belong in the methods section only if surprisal is computed from the text.
@@ -414,19 +466,6 @@ def _in_our_names(study: Study, data: Data) -> Model:
     by_spelling = {squash(spelling): name for spelling, name in ours.items()}
     stated = study.model.terms.columns
     return study.model.with_names({name: by_spelling.get(squash(name), name) for name in stated})
-
-
-def _copies(words: pd.DataFrame, conditions: list[str]) -> list[str]:
-    """Return the condition columns that distinguish copies of the same text.
-
-    A factor that only varies between the words of a text is not among them.
-    """
-    needed = list(conditions)
-    for name in conditions:
-        others = [other for other in needed if other != name]
-        if not words.duplicated([*others, *WORD_KEY]).any():
-            needed = others
-    return needed
 
 
 def _with_ids(words: pd.DataFrame) -> pd.DataFrame:

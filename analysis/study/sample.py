@@ -46,12 +46,14 @@ class Sample:
         screen: Screen,
         covariates: list[str],
         logged: list[str],
+        lags: list[str],
         log: Log,
     ) -> None:
         self._study = study
         self._screen = screen
         self._covariates = covariates
         self._logged = logged
+        self._lags = lags
         self._log = log
         self._trials = readings.filter(["participant", "trial", "task", *study.factors])
 
@@ -136,6 +138,7 @@ class Sample:
             summed=[name for name, kind in study.outcomes.items() if kind in ("duration", "count")],
             covariates=self._covariates,
             logged=self._logged,
+            lags=self._lags,
             hits=recording.hits,
             lacks_unfixated=recording.skipping_doubt == ALL_FIXATED,
         )

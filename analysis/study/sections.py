@@ -12,7 +12,8 @@ from pydantic import (
 )
 
 from analysis.core.errors import GazeError
-from analysis.core.formula import StatedTerms
+from analysis.core.formula import StatedTerms, parse_terms, quoted, renamed
+from analysis.core.mixed.population import FEWEST_REPEATS, MOST_REPEATS
 from analysis.reading.options import (
     Name,
     Names,
@@ -102,6 +103,48 @@ class Model(Settings):
         """Return a copy of the model with its columns renamed. `names` maps old names to new."""
         logged = self.logged and [names.get(name, name) for name in self.logged]
         return self.model_copy(update=asdict(self.terms.with_names(names)) | {"logged": logged})
+
+    def with_lags(self, lags: Mapping[str, str]) -> Self:
+        """Return the model with these lags, each on the scale of the covariate that it maps to."""
+        logged = self.logged or []
+        logged = [*logged, *(lag for lag, name in lags.items() if name in logged)]
+        terms = [
+            renamed(variable.name if variable.function else quoted(name), {name: lag})
+            for lag, name in lags.items()
+            for variable in parse_terms(self.fixed or "1").variables
+            if variable.columns == [name]
+        ]
+        fixed = self.fixed and " + ".join([self.fixed, *terms])
+        return self.model_copy(update={"logged": logged, "fixed": fixed})
+
+
+class Primary(Settings):
+    """The section `primary`, which names the tests that were chosen in advance."""
+
+    regions: Names = []
+    measures: Names = []
+
+    @property
+    def chosen(self) -> dict[str, list[str]]:
+        """The argument `primary` of `reader_effects`."""
+        return self.model_dump(exclude_defaults=True)
+
+
+Size = Annotated[int, Field(ge=4, le=10_000)]
+
+
+class Planning(Settings):
+    """The section `planning`, which says which new experiments the page on power simulates."""
+
+    effects: Names = []
+    readers: list[Size] = []
+    items: list[Size] = []
+    repeats: int = Field(1000, ge=FEWEST_REPEATS, le=MOST_REPEATS)
+
+    @field_validator("readers", "items", mode="before")
+    @classmethod
+    def _one_or_several(cls, given: Any) -> Any:
+        return given if isinstance(given, list | tuple) else [given]
 
 
 class Prediction(Settings):

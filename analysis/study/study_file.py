@@ -22,6 +22,7 @@ from analysis.core.schema import (
     BINARY,
     DURATIONS,
     MEASURES,
+    MOST_LAGS,
     Adjustment,
     MeasureKind,
     Planned,
@@ -32,7 +33,17 @@ from analysis.reading.cells import read_text
 from analysis.reading.columns import ALIASES, IN_RESULT_TABLES, IN_TESTS, free_name
 from analysis.reading.options import Names, Region, Settings, explain, must_be_among
 from analysis.study.plugins import find_corpus, paper_names
-from analysis.study.sections import Annotate, Data, Excerpt, Model, Power, Prediction, Rated
+from analysis.study.sections import (
+    Annotate,
+    Data,
+    Excerpt,
+    Model,
+    Planning,
+    Power,
+    Prediction,
+    Primary,
+    Rated,
+)
 
 OWN_NOTEBOOKS = (".ipynb", ".py")
 
@@ -98,10 +109,14 @@ class Study(Settings):
     measures: Names = ["ffd", "sfd", "tfd"]
     outcomes: dict[str, MeasureKind] = {}
     covariates: Names = []
+    spillover: int = Field(0, ge=0, le=MOST_LAGS)
     labels: dict[str, str] = {}
     contrasts: dict[str, Planned] = {}
     model: Model = Model()
     adjust: Adjustment = "holm"
+    primary: Primary = Primary()
+    smallest_effect: dict[str, Annotated[float, Field(gt=0, allow_inf_nan=False)]] = {}
+    planning: Planning = Planning()
     trim: bool = False
     regions: dict[str, Region] = {}
     excerpt: Excerpt = Excerpt()
@@ -225,6 +240,13 @@ class Study(Settings):
         predictors = [*self.covariates, *self.model.terms.predictors]
         must_be_among(self.model.logged or [], predictors, "covariate under `model.logged`:")
         must_be_among(list(self.display_names), self.named, "column under `labels`:")
+        must_be_among(self.primary.regions, self.regions, "region under `primary`:")
+        must_be_among(self.primary.measures, self.modelled, "measure under `primary`:")
+        binary = [
+            name for name in self.modelled if name in BINARY or self.outcomes.get(name) == "binary"
+        ]
+        kind = "duration or probability under `smallest_effect`:"
+        must_be_among(list(self.smallest_effect), [*self.durations, *binary], kind)
         must_be_among(list(self.data.clean.limits), [*DURATIONS, *self.durations], "duration")
         return self
 

@@ -21,4 +21,4 @@ measures: [ffd, gaze, tfd]
 labels: {Zipf: Zipf frequency}
 model: {fixed: sound * Zipf}
 
-notebooks: [11_effects, 10_quality, 12_methods]
+notebooks: [11_effects, 13_influence, 10_quality, 12_methods]

@@ -10,5 +10,8 @@ data:
 
 annotate: {language: en, parser: none, grammar: public:gum}
 measures: [gaze, ffd, go_past]
+covariates: [length, frequency, surprisal_GPT2]
+spillover: 1
+labels: {surprisal_GPT2: GPT-2 surprisal}
 
-notebooks: [20_surprisal_power, 21_surprisal_shape]
+notebooks: [20_surprisal_power, 21_surprisal_shape, 16_regression]

@@ -6,7 +6,7 @@ from statsmodels.stats.multitest import multipletests
 from analysis import GazeError
 from analysis.core.describe import cell_means
 from analysis.core.mixed.fit import fit_mixed
-from analysis.core.mixed.inference import adjusted_p
+from analysis.core.mixed.inference import corrected_p
 from analysis.effects.quality import per_reader, split_half
 from analysis.effects.random_effects import factorial, random_structure
 from analysis.effects.reader_effects import reader_effects
@@ -158,7 +158,7 @@ def test_a_target_word_for_each_condition_is_not_modelled_twice():
 @pytest.mark.parametrize("method", ["holm", "bonferroni"])
 def test_corrections_equal_statsmodels(method):
     p = pd.Series([0.04, 0.001, 0.6, 0.02, 0.02, 0.011])
-    np.testing.assert_allclose(adjusted_p(p, method), multipletests(p, method=method)[1])
+    np.testing.assert_allclose(corrected_p(p, p * 0, method), multipletests(p, method=method)[1])
 
 
 def test_each_effect_is_corrected_over_measures_and_regions_but_not_over_tasks():

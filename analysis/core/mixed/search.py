@@ -26,7 +26,7 @@ CLEARLY_LOWER = 1e-4  # A smaller decrease in the criterion is ignored.
 MOST_ESCAPES = 5
 LBFGS = {"maxcor": 50, "gtol": 1e-5, "ftol": 1e-15, "maxfun": 3000, "maxls": 10}
 
-CLOSE_ENOUGH = 3e-4  # `descend` stops if it expects to lower the criterion by less than this.
+CLOSE_ENOUGH = 2e-4  # `descend` stops if it expects to lower the criterion by less than this.
 LEAST_CURVATURE = 1e-2
 LONGEST_STEP = 2.5
 MOST_NEWTON_STEPS = 50

@@ -47,7 +47,7 @@ def sentence(row: Row, by: Sequence[str], covariates: Sequence[str]) -> str:
     The sentence gives the covariates, the direction and size of the effect, its confidence interval
     and its test.
     """
-    subject = _opening(_subject(row, by), covariates, [row["term"]])
+    subject = _opening_of(row, by, covariates)
     effect = effect_label(row["effect"])
     is_number = row["effect"] == row["term"]
     is_reliable = row["p_adjusted"] < ALPHA
@@ -87,7 +87,7 @@ def omnibus_sentence(row: Row, by: Sequence[str], covariates: Sequence[str]) -> 
         test = f"F({row['df1']:g}, {row['df2']:.1f}) = {row['f']:.2f}"
     verdict = "an" if row["p_adjusted"] < ALPHA else "no reliable"
     what = "interaction" if " × " in row["term"] else "effect of"
-    subject = _opening(_subject(row, by), covariates, [row["term"]])
+    subject = _opening_of(row, by, covariates)
     claim = f"showed {verdict} overall {what} {effect_label(row['term'])}{_after_correction(row)}"
     return f"{subject} {claim} ({test}, {_p_values(row)})."
 
@@ -107,17 +107,17 @@ def results_section(
 def findings(effects: pd.DataFrame, by: Sequence[str], covariates: Sequence[str] = ()) -> list[str]:
     """Return a paragraph for each effect that is significant after correction in some model.
 
-    The paragraph has a line for each significant result. A last paragraph lists the effects that
-    are not significant in any model.
+    The paragraph has a line for each significant result, with primary tests first. A last
+    paragraph lists the effects that are not significant in any model.
     """
     found: dict[str, list[str]] = {}
-    for row in _tests(effects):
+    for row in sorted(_tests(effects), key=lambda row: not row.get("is_primary", True)):
         if row["p_adjusted"] < ALPHA:
             found.setdefault(row["effect"], []).append(sentence(row, by, covariates))
     paragraphs = ["\n".join(sentences) for sentences in found.values()]
 
     if others := [row for row in _tests(effects) if row["effect"] not in found]:
-        labels = map(_effect_name, others)
+        labels = map(effect_name, others)
         names = listed(f"“{label}”" for label in dict.fromkeys(labels))
         which = "smallest corrected" if effects["corrected_over"].max() > 1 else "smallest"
         smallest = p_label(min(row["p_adjusted"] for row in others))
@@ -140,7 +140,7 @@ def caveats(models: pd.DataFrame, by: Sequence[str]) -> str:
     """Return sentences on the models that were not fitted, were simplified, or show separation."""
     sentences = []
     for row in models.to_dict("records"):
-        subject = _subject(row, by)
+        subject = subject_of(row, by)
         if row["status"].startswith("not fitted"):
             sentences.append(f"The model of {subject} was {row['status']}.")
         if row["simplified"]:
@@ -222,8 +222,15 @@ def _tests(table: pd.DataFrame) -> list[Row]:
     return [] if table.empty else table.dropna(subset="p").to_dict("records")
 
 
-def _effect_name(row: Row) -> str:
+def effect_name(row: Row) -> str:
+    """Return the effect's name for a sentence."""
     return covariate_label(row["effect"], row["logged"] and row["effect"] == row["term"])
+
+
+def _opening_of(row: Row, by: Sequence[str], covariates: Sequence[str]) -> str:
+    """Return the start of a sentence on one test, which says if the test is exploratory."""
+    prefix = "" if row.get("is_primary", True) else "in an exploratory test, "
+    return _opening(prefix + subject_of(row, by), covariates, [row["term"]])
 
 
 def _opening(subject: str, covariates: Sequence[str], terms: Sequence[str]) -> str:
@@ -232,7 +239,7 @@ def _opening(subject: str, covariates: Sequence[str], terms: Sequence[str]) -> s
     return capitalised(f"{adjusted_for(others)}, {subject}" if others else subject)
 
 
-def _subject(row: Row, by: Sequence[str]) -> str:
+def subject_of(row: Row, by: Sequence[str]) -> str:
     """Return the name of what was modelled, such as “gaze duration in the target region”."""
     name = measure_name(row["measure"])
     if row["measure"] in BINARY:

@@ -106,17 +106,21 @@ measures: {{ quoted(measures) }}
 
 # The columns that the models adjust for. If there are no factors, their effects are tested.
 covariates: {{ quoted(covariates) }}
+# spillover: 1   # Adds the covariates of the previous word. The page 16_regression lists their effects.
 
 {% if has_readers %}
 # contrasts: {FACTOR: successive}   # Or use first, helmert, pairwise, or {NAME: {LEVEL: WEIGHT}}.
 # model: {fixed: FACTOR * COLUMN + trial, random: (FACTOR | participant) + (1 | item), transform: log}
+
+# primary: {measures: [MEASURE], regions: [REGION]}   # The tests chosen in advance. The rest is exploratory.
+# smallest_effect: {MEASURE: 10}   # In ms. It gives equivalence tests, and the page 14_power needs it.
 
 # The regions of interest. If you list none, all words are analysed.
 regions:
   # target: {column: COLUMN, value: target}
   # spillover: {column: COLUMN, value: target, offset: 1}
 
-notebooks: [11_effects, 10_quality, {{ "01_data, " if has_words and measures }}12_methods]
+notebooks: [11_effects, 13_influence, 10_quality, {{ "01_data, " if has_words and measures }}12_methods]
 {%- else %}
 notebooks: [01_data, 02_comparison, 05_robustness, 12_methods]
 {%- endif %}

@@ -1,0 +1,185 @@
+"""Write sentences on how firm the results are: the evidence for nulls, and influential readers."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from analysis.core.errors import listed
+from analysis.core.frames import ALPHA
+from analysis.report.findings.effects import Row, effect_name, subject_of
+from analysis.report.labels import capitalised, p_label, signed
+
+UNITS = {"ms": " ms", "points": " percentage points"}
+MOST_NAMED = 3
+CLEAR_EVIDENCE = 3  # The usual threshold for a Bayes factor.
+
+
+def nulls(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
+    """Return a paragraph for each effect of `Effects.nulls`, on the sizes that are ruled out."""
+    if table.empty:
+        return []
+    paragraphs = []
+    tests = table.drop_duplicates([*by, "measure", "effect"])
+    for _, rows in tests.groupby("effect", sort=False):
+        first = rows.to_dict("records")[0]
+        sentences = [
+            f"“{capitalised(effect_name(first))}” had no reliable effect on {_models(rows, by)}."
+        ]
+        sentences += [_ruled_out(own, first["is_per_sd"]) for _, own in rows.groupby("unit")]
+        bounded = rows.dropna(subset="p_equivalence")
+        is_equivalent = bounded["p_equivalence"] < ALPHA
+        for own, verdict in [
+            (bounded[is_equivalent], "is reliably smaller than"),
+            (bounded[~is_equivalent], "may still be as large as"),
+        ]:
+            if len(own):
+                parts = [
+                    f"{_bound(row)} in {subject_of(row, by)} ({_equivalence(row)})"
+                    for row in own.to_dict("records")
+                ]
+                sentences.append(f"The effect {verdict} {listed(parts)}.")
+        paragraphs.append(" ".join(sentences))
+    return paragraphs
+
+
+def bayes_factors(table: pd.DataFrame, by: Sequence[str]) -> str:
+    """Return sentences that count the nulls whose Bayes factor is clear under every prior."""
+    ranges = table.groupby([*by, "measure", "effect"], observed=True)["bf01"].agg(["min", "max"])
+    for_null = (ranges["min"] > CLEAR_EVIDENCE).sum()
+    for_effect = (ranges["max"] < 1 / CLEAR_EVIDENCE).sum()
+    text = (
+        f"Under every prior, the data favour no effect by more than {CLEAR_EVIDENCE} to 1 in "
+        f"{for_null} of the {len(ranges)} non-significant tests."
+    )
+    if for_effect:
+        text += f" They favour an effect by as much in {for_effect}."
+    if for_null + for_effect < len(ranges):
+        text += " In the others, the evidence is weak under at least one prior."
+    return text
+
+
+def influence(tested: pd.DataFrame, refits: pd.DataFrame, by: Sequence[str]) -> list[str]:
+    """Return a summary, and a paragraph for each test whose verdict one reader or item changes."""
+    keys = [*by, "measure", "effect"]
+    own = dict(list(refits.groupby(keys, observed=True)))
+    checked = [
+        (row, own[key])
+        for row in tested.to_dict("records")
+        if (key := tuple(row[name] for name in keys)) in own
+    ]
+    findings = [(row, its) for row, its in checked if row["p_adjusted"] < ALPHA]
+    fragile = [(row, its) for row, its in findings if its["changes_verdict"].any()]
+    if not findings:
+        summary = "No effect is significant, so no finding depends on one reader or item."
+    elif not fragile:
+        summary = "Every significant effect stays significant without any one reader or item."
+    else:
+        verb = "depends" if len(fragile) == 1 else "depend"
+        share = f"{len(fragile)} of {len(findings)}"
+        summary = f"Of the significant effects, {share} {verb} on a single reader or item."
+    paragraphs = [
+        summary,
+        *(_changed(row, its, by, "is no longer significant") for row, its in fragile),
+    ]
+    for row, its in checked:
+        if row["p_adjusted"] >= ALPHA and its["changes_verdict"].any():
+            paragraphs.append(_changed(row, its, by, "is not significant, but becomes so"))
+    return paragraphs
+
+
+def shrinkage(tested: pd.DataFrame, refits: pd.DataFrame, by: Sequence[str]) -> str:
+    """Return a line for each significant effect, on the reader or item that adds most to it."""
+    lines = []
+    findings = tested[tested["p_adjusted"] < ALPHA]
+    for row in findings.to_dict("records"):
+        keys = pd.Series({name: row[name] for name in [*by, "measure", "effect"]})
+        exact = refits[refits["is_exact"] & refits[keys.index].eq(keys).all(axis="columns")]
+        exact = exact.dropna(subset="shift")
+        if len(exact):
+            worst = exact.iloc[(exact["shift"] * row["estimate"]).argmin()].to_dict()
+            lines.append(
+                f"{_the_effect(row, by)} falls most without {_who(worst)}, from {_size(row)} to "
+                f"{_size(worst)} ({_corrected(row, worst)})."
+            )
+    return "\n".join(lines)
+
+
+def extreme_readers(own: pd.DataFrame, by: Sequence[str]) -> str:
+    """Return a line for each effect, on its reader who lies farthest outside the other readers.
+
+    A reader is named if their own effect is over three interquartile ranges beyond the quartiles.
+    """
+    sizes = own.groupby([*by, "measure", "effect"], observed=True)["size"]
+    lower, median, upper = (sizes.transform("quantile", share) for share in (0.25, 0.5, 0.75))
+    beyond = pd.concat([own["size"] - upper, lower - own["size"]], axis=1).max(axis=1)
+    own = own.assign(distance=beyond / (upper - lower), median=median)[upper > lower]
+    far = own[own["distance"] > 3].sort_values("distance", ascending=False, kind="stable")
+    lines = []
+    for row in far.drop_duplicates("effect").sort_index().to_dict("records"):
+        unit = UNITS.get(row["unit"], "")
+        style = ".0f" if unit and abs(row["size"]) >= 10 else ".2g"
+        lines.append(
+            f"Reader {row['participant']} stands out in the effect of “{effect_name(row)}” on "
+            f"{subject_of(row, by)}, with {signed(row['size'], style)}{unit}. The median reader "
+            f"has {signed(row['median'], style)}{unit}."
+        )
+    return "\n".join(lines)
+
+
+def _changed(row: Row, refits: pd.DataFrame, by: Sequence[str], verdict: str) -> str:
+    changed = refits[refits["changes_verdict"]]
+    exact = changed[changed["is_exact"]]
+    exact = exact.sort_values("p_adjusted", ascending=row["p_adjusted"] >= ALPHA).head(MOST_NAMED)
+    names = [
+        f"{_who(one)} ({_size(one)}, {_corrected(row, one)})" for one in exact.to_dict("records")
+    ]
+    if others := len(changed) - len(exact):
+        names.append(f"any one of about {others} {'other ' * bool(names)}readers and items")
+    return (
+        f"{_the_effect(row, by)} ({_size(row)}, {_corrected(row, row)}) {verdict} without "
+        f"{' or '.join(filter(None, [', '.join(names[:-1]), names[-1]]))}."
+    )
+
+
+def _the_effect(row: Row, by: Sequence[str]) -> str:
+    return f"The effect of “{effect_name(row)}” on {subject_of(row, by)}"
+
+
+def _who(row: Row) -> str:
+    return f"{row['unit']} {row['left_out']}"
+
+
+def _size(row: Row) -> str:
+    for column, unit in UNITS.items():
+        if pd.notna(row[column]):
+            return signed(row[column], ".1f" if abs(row[column]) >= 1 else ".2g") + unit
+    return f"b = {signed(row['estimate'], '.3g')}" if pd.notna(row["estimate"]) else "no estimate"
+
+
+def _corrected(full: Row, row: Row) -> str:
+    if pd.isna(row["p_adjusted"]):
+        return "no test"
+    return "corrected " * bool(full["corrected_over"] > 1) + p_label(row["p_adjusted"])
+
+
+def _models(rows: pd.DataFrame, by: Sequence[str]) -> str:
+    if len(rows) > MOST_NAMED:
+        return f"the measures of {len(rows)} models"
+    return listed(subject_of(row, by) for row in rows.to_dict("records"))
+
+
+def _ruled_out(rows: pd.DataFrame, is_per_sd: bool) -> str:
+    low, high = rows["low"].min(), rows["high"].max()
+    style = ".1f" if high - low >= 1 else ".2g"
+    unit = UNITS[rows["unit"].iloc[0]] + " per SD" * is_per_sd
+    intervals = "intervals rule" if len(rows) > 1 else "interval rules"
+    limits = f"below {signed(low, style)} or above {signed(high, style)}{unit}"
+    return f"The 95% {intervals} out effects {limits}."
+
+
+def _bound(row: Row) -> str:
+    return f"{row['smallest_effect']:g}{UNITS[row['unit']]}" + " per SD" * row["is_per_sd"]
+
+
+def _equivalence(row: Row) -> str:
+    return f"equivalence test, {p_label(row['p_equivalence'])}"

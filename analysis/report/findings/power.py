@@ -1,0 +1,81 @@
+"""Write the result of a power analysis as sentences for a preregistration."""
+
+import pandas as pd
+
+from analysis.core.errors import listed
+from analysis.effects.power import ENOUGH, size_columns, smallest_sample
+from analysis.report.labels import effect_label, signed
+
+NOUNS = {"participant": "participants", "subject": "participants", "subj": "participants"}
+NOUNS |= {"reader": "participants", "item": "items", "text": "texts", "word": "words"}
+
+
+def preregistration(curve: pd.DataFrame, target: float = ENOUGH) -> str:
+    """Describe a power analysis and the sample that it supports, for a preregistration.
+
+    Parameters
+    ----------
+    curve : DataFrame
+        The result of `power`.
+    target : float
+        The power that is enough.
+
+    Returns
+    -------
+    str
+        A paragraph on the simulation and on the smallest sample that reached the target. If no
+        sample reached it, the paragraph says so, and gives the highest power.
+
+    Examples
+    --------
+    >>> import analysis
+    >>> design = analysis.planned_design({"font": ["plain", "bold"]})
+    >>> sizes = {"participant": [60], "item": [40]}
+    >>> curve = analysis.power(design, "font", ms=30, sizes=sizes, repeats=20)
+    >>> "60 participants and 40 items" in analysis.preregistration(curve)
+    True
+    """
+    conclusion = sample_size(curve, target)
+    row = curve.iloc[0]
+    return (
+        f"We estimated power by simulating {row['repeats']:,} experiments for each sample size, "
+        f"each with newly drawn random effects. We assumed {row['assumptions']}. Each experiment "
+        f"was analysed by {row['test']}, two-sided at α = {row['alpha']:.3g}. {conclusion}"
+    ).replace("α = 0.", "α = .")
+
+
+def sample_size(curve: pd.DataFrame, target: float = ENOUGH) -> str:
+    """Return sentences on the smallest sample that reached the target, or on the best sample."""
+    enough = smallest_sample(curve, target)
+    row = enough.iloc[0] if len(enough) else curve.iloc[curve["power"].argmax()]
+    counts = [
+        f"{row[name]:,} {NOUNS.get(name.lower(), f'levels of {name}')}"
+        for name in size_columns(curve)
+    ]
+    sample = listed(counts) if counts else f"{row['observations']:,} observations"
+    share = f"{row['power']:.1%} (95% CI {row['low']:.1%} to {row['high']:.1%})"
+    if row["effect"] == 0:
+        return f"With no true effect and {sample}, the false-positive rate was {share}."
+
+    effect = f"an effect of {_size(row)} for “{effect_label(row['term'])}”"
+    if enough.empty:
+        text = (
+            f"None of the samples that we tried had {target:.0%} power to detect {effect}. The "
+            f"highest power was {share}, with {sample}."
+        )
+    else:
+        text = f"With {sample}, the power to detect {effect} was {share}."
+        if len(curve) > 1:
+            text += f" Of the samples that we tried, this was the smallest to reach {target:.0%}."
+        if row["low"] < target:
+            text += f" The interval includes {target:.0%}, so this sample may be just too small."
+    if row["failed"]:
+        text += f" The {row['failed']:,} fits that failed were counted as not significant."
+    return text
+
+
+def _size(row: pd.Series) -> str:
+    for column, unit in [("ms", "ms"), ("points", "percentage points")]:
+        if pd.notna(row[column]):
+            return f"{signed(row[column], 'g').removeprefix('+')} {unit}"
+    return f"b = {signed(row['effect'], '.3g').removeprefix('+')}"
