@@ -9,7 +9,17 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-BENCHMARKS = ["grid", "mixed", "effects", "measures", "surprisal", "grammar", "scale", "pages"]
+BENCHMARKS = [
+    "grid",
+    "mixed",
+    "power",
+    "effects",
+    "measures",
+    "surprisal",
+    "grammar",
+    "scale",
+    "pages",
+]
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or BENCHMARKS:

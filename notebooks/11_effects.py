@@ -163,8 +163,8 @@ if report.has(len(tested), "a factor or a covariate, and a model that could be f
 #
 # A non-significant test does not show that there is no effect. Its confidence interval says which
 # sizes the data rule out. If the study gives a `smallest_effect`, an equivalence test (two
-# one-sided t-tests) says whether the effect is reliably smaller than that. These tests are not
-# corrected for their number.
+# one-sided t-tests) says whether the effect is reliably smaller than that. It is if the 90%
+# interval lies within that bound on both sides. These tests are not corrected for their number.
 #
 # The Bayes factor BF01 says how much more likely the data are with no effect than with an effect.
 # It depends on how large an effect you would expect, so it is given for normal priors of several
@@ -179,7 +179,9 @@ if report.has(len(nulls), "a non-significant effect on a duration or a probabili
         {True: " per SD", False: ""}
     )
     bounds = nulls.drop(columns=["prior_sd", "bf01"]).drop_duplicates()
-    equivalence = ["smallest_effect", "p_equivalence"] if study.smallest_effect else []
+    equivalence = (
+        ["smallest_effect", "low_90", "high_90", "p_equivalence"] if study.smallest_effect else []
+    )
     caption = "The non-significant effects, in ms or percentage points (pp)."
     names = [*by, "measure", "effect"]
     report.table(

@@ -7,11 +7,12 @@
 # ---
 
 # %% [markdown]
-# # Does a finding depend on one reader or item?
+# # Influence
 #
-# Each model of the effects page is fitted again without each reader and without each item. A
-# finding that then loses its significance is fragile, and a paper should say so. That is no reason
-# to exclude the reader or item. An exclusion that is chosen by its result makes the p-values wrong.
+# Does a finding depend on one reader or item? Each model of the effects page is fitted again
+# without each reader and without each item. A finding that then loses its significance is fragile,
+# and a paper should say so. That is no reason to exclude the reader or item. An exclusion that is
+# chosen for its result makes the p-values wrong.
 
 # %% tags=["parameters"]
 study = "pilot"
@@ -68,7 +69,7 @@ if report.has(is_quick, f"refits of at most {MOST_REFITTED_ROWS:,} rows in all")
     report.table(
         exact,
         "influential",
-        "The tests without the most influential readers and items.",
+        "The refits for which the whole analysis was repeated.",
         show=["unit", "left_out", *keys, "ms", "points", "estimate", "p", "p_adjusted"],
         headings={"ms": "Effect (ms)", "points": "Effect (percentage points)"},
         labels=["left_out"],

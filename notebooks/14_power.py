@@ -7,12 +7,12 @@
 # ---
 
 # %% [markdown]
-# # How many readers and items does the next experiment need?
+# # Sample size
 #
-# This study is taken as a pilot. New experiments are simulated from its design and its variances,
-# with new readers and items, and are analysed with the same model. The true effect is the study's
-# `smallest_effect`. The pilot's own estimate is never used, because its power would only restate
-# the pilot's p-value.
+# How many readers and items does the next experiment need? This study is taken as a pilot. New
+# experiments are simulated from its design and its variances, with new readers and items, and are
+# analysed with the same model. The true effect is the study's `smallest_effect`. The pilot's own
+# estimate is never used, because its power would only restate the pilot's p-value.
 
 # %% tags=["parameters"]
 study = "pilot"
@@ -20,7 +20,6 @@ out = ""
 settings = "fast"
 
 # %%
-
 import analysis
 from analysis.core.frames import ALPHA, stack
 from analysis.report import plots
@@ -64,11 +63,13 @@ for test in tests.to_dict("records"):
     if "item" not in curve and test["items"]:
         curve.insert(1, "item", test["items"])
     curves.append((at | {"measure": test["measure"]}, curve))
-    report.finding(f"This result is for {subject_of(test, by)}. {sample_size(curve)}", leading=True)
+    report.finding(sample_size(curve, measure=subject_of(test, by)), leading=True)
 
 table = stack(curves)
 report.figure(
-    plots.power_curves(table, [*by, "measure", "term"]),
+    plots.power_curves(
+        table, [name for name in [*by, "measure", "term"] if table[name].nunique() > 1]
+    ),
     "power",
     "Power by the number of readers, with 95% intervals. The dashed line marks 80%.",
     alt="Power against the number of readers, with a line for each number of items.",
@@ -91,7 +92,6 @@ report.table(
 
 # %%
 paragraphs = [
-    f"This power analysis is for {subject_of(labels, by)}. {analysis.preregistration(curve)}"
-    for labels, curve in curves
+    analysis.preregistration(curve, measure=subject_of(labels, by)) for labels, curve in curves
 ]
 report.passage("\n\n".join(paragraphs), "preregistration")

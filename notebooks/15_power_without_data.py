@@ -7,11 +7,12 @@
 # ---
 
 # %% [markdown]
-# # How many readers and items does an experiment need, before there is any data?
+# # Sample size without data
 #
-# Describe your design in the next cell, and run all cells. Each reader reads each item once, and
-# the conditions rotate in a Latin square. Unless you give your own values, the variances come from
-# two published experiments on single words in English sentences. This notebook reads no study.
+# How many readers and items does an experiment need? Describe your design in the next cell, and run
+# all cells. Each reader reads each item once, and the conditions rotate in a Latin square. Unless
+# you give your own values, the variances come from two published experiments on single words in
+# English sentences. This notebook reads no study.
 
 # %% tags=["parameters"]
 factors = {"preview": ["valid", "invalid"]}
@@ -30,14 +31,15 @@ settings = "fast"
 import analysis
 from analysis.report import plots
 from analysis.report.findings.power import sample_size
+from analysis.report.labels import measure_name
 
 report = analysis.Report(out=out, settings=settings)
 design = analysis.planned_design(factors, measure, **assumptions)
 sizes = {"participant": readers, "item": items}
 curve = analysis.power(design, term, **size, sizes=sizes, repeats=repeats)
-report.finding(sample_size(curve))
+report.finding(sample_size(curve, measure=measure_name(measure)))
 report.figure(
-    plots.power_curves(curve, ["term"]),
+    plots.power_curves(curve, []),
     "planned_power",
     "Power by the number of readers, with 95% intervals. The dashed line marks 80%.",
     alt="Power against the number of readers, with a line for each number of items.",
@@ -58,4 +60,6 @@ report.table(
 # than is assumed here, so try larger SDs too.
 
 # %%
-report.passage(analysis.preregistration(curve), "planned_preregistration")
+report.passage(
+    analysis.preregistration(curve, measure=measure_name(measure)), "planned_preregistration"
+)

@@ -23,6 +23,7 @@ from analysis.effects.plan import SCALES
 SAMPLED = ["participant", "item"]
 REFITS_AT_ONCE = 24
 MOST_EXACT = 3
+FEW_LEVELS = 20  # With so few readers or items, each of them can change the degrees of freedom.
 MOST_REFITTED_ROWS = 50_000_000  # The rows of all refits together.
 
 
@@ -68,21 +69,27 @@ def influence_of(
     return tests.loc[is_checked, [*keys, "unit", "left_out", *results]].reset_index(drop=True)
 
 
-def own_effects(model: ModelRows, names: Collection[str]) -> pd.DataFrame:
+def own_effects(model: ModelRows, effects: Collection[str]) -> pd.DataFrame:
     """Return the rows of `Effects.by_reader` for one model."""
     recipe, rows = model.recipe, model.rows
     plan = recipe.plan
     matrix = recipe.population(rows).design.matrix
     y = rows[RESPONSE].to_numpy() * (100 if recipe.is_logistic else 1)
-    of_factors = [(), *(term for term in plan.terms if set(term) <= set(plan.factors))]
-    plain = list(recipe.centring.products(of_factors))
-    sums = {name: pd.Series(weights) for name, weights in recipe.tests.items() if name in names}
+    by_reader = rows.groupby("participant", observed=True)
+    within = [name for name in plan.predictors if by_reader[name].nunique().max() > 1]
+    plain, whole = (
+        pd.Index(recipe.centring.products([(), *filter(names.issuperset, plan.terms)]))
+        for names in (set(within) & set(plan.factors), set(within))
+    )
+    sums = {name: pd.Series(weights) for name, weights in recipe.tests.items() if name in effects}
     parts = []
     for name, weights in sums.items():
+        if not weights.index.isin(whole).all():
+            continue
         # One reader has too few rows to adjust the effect of a factor for the covariates.
-        columns = matrix[plain] if weights.index.isin(plain).all() else matrix
+        columns = matrix[plain if weights.index.isin(plain).all() else whole]
         x, w = columns.to_numpy(), weights.reindex(columns.columns, fill_value=0).to_numpy()
-        for reader, own in rows.groupby("participant", observed=True).indices.items():
+        for reader, own in by_reader.indices.items():
             on_rows = w @ np.linalg.pinv(x[own], rcond=ROUNDING)
             if np.allclose(on_rows @ x[own], w, atol=ROUNDING):
                 parts.append([name, reader, on_rows @ y[own]])
@@ -148,15 +155,20 @@ def _rough_tests(full: pd.DataFrame, models: Sequence[ModelRows]) -> pd.DataFram
 
 
 def _worth_repeating(tests: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Return the refits that change a verdict most, and the one that shrinks each finding most."""
-    distance = abs(np.log(tests["p_adjusted"] / ALPHA)).fillna(np.inf)
-    changed = tests.assign(order=-distance)[tests["changes_verdict"]]
+    """Return the refits that harm a verdict most, and the one that shrinks each finding most."""
+    p = tests["p_adjusted"].fillna(1)
+    is_finding = tests["p_adjusted_full"] < ALPHA
+    # The rough p-values are approximate, so a finding's near misses are repeated too.
+    is_doubtful = tests["changes_verdict"] | (is_finding & (p > ALPHA / 5))
+    changed = tests.assign(order=p.mask(is_finding, -p))[is_doubtful]
     towards_zero = tests["shift"] * np.sign(tests["estimate_full"])
-    shrunk = tests.assign(order=towards_zero)[tests["p_adjusted_full"] < ALPHA]
-    return pd.concat(
+    shrunk = tests.assign(order=towards_zero)[is_finding]
+    worst = [
         rows.sort_values("order", kind="stable").groupby(keys, observed=True).head(count)
         for rows, count in [(changed, MOST_EXACT), (shrunk, 1)]
-    )
+    ]
+    is_of_few = tests.groupby("unit")["left_out"].transform("nunique") <= FEW_LEVELS
+    return pd.concat([*worst, tests[is_of_few]])
 
 
 def _exact_tests(needed: pd.DataFrame, models: Sequence[ModelRows]) -> pd.DataFrame:

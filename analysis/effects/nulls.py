@@ -32,12 +32,15 @@ def evidence_for_nulls(
         return pd.DataFrame()
     nulls = in_own_units(tested[tested["p_adjusted"] >= ALPHA]).dropna(subset=["size", "t"])
     se = (nulls["high"] - nulls["size"]) / stats.t.ppf(1 - ALPHA / 2, nulls["df"])
+    margin = se * stats.t.ppf(1 - ALPHA, nulls["df"])
     bound = nulls["measure"].map(bounds).astype(float)
     nulls = nulls.assign(
         se=se,
         is_per_sd=nulls["sd"] != 1,
         smallest_effect=bound,
         p_equivalence=stats.t.sf((bound - abs(nulls["size"])) / se, nulls["df"]),
+        low_90=nulls["size"] - margin,
+        high_90=nulls["size"] + margin,
         prior_sd=[PRIORS[unit] if priors is None else list(priors) for unit in nulls["unit"]],
     )
     nulls = nulls.explode("prior_sd", ignore_index=True).astype({"prior_sd": float})
@@ -46,9 +49,8 @@ def evidence_for_nulls(
     ]
     labels = list(tested.loc[:, :"effect"])
     described = ["term", "logged", *tested.filter(["is_primary"]), "size", "low", "high", "unit"]
-    return nulls[
-        [*labels, *described, "is_per_sd", "smallest_effect", "p_equivalence", "prior_sd", "bf01"]
-    ]
+    equivalence = ["is_per_sd", "smallest_effect", "low_90", "high_90", "p_equivalence"]
+    return nulls[[*labels, *described, *equivalence, "prior_sd", "bf01"]]
 
 
 def in_own_units(effects: pd.DataFrame) -> pd.DataFrame:

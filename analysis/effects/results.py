@@ -101,7 +101,8 @@ class Effects:
             - `size`, `low`, `high`, `unit`: the effect and its 95% confidence limits. Effects
               outside the limits are ruled out.
             - `smallest_effect`, `p_equivalence`: two one-sided t-tests of whether the effect lies
-              within ± that bound. The p-value is not corrected for the number of tests.
+              within ± that bound. They are significant if the 90% limits `low_90` and `high_90` do.
+              The p-value is not corrected for the number of tests.
             - `prior_sd`, `bf01`: the Bayes factor for no effect, against that prior
 
         Notes
@@ -130,7 +131,8 @@ class Effects:
         -----
         Each refit estimates all variances again, but its test keeps the full model's degrees of
         freedom. For each effect, the whole analysis is then repeated for the three readers or items
-        that change its verdict most, and for the one that shrinks a significant effect most.
+        that come closest to changing its verdict, and for the one that shrinks a significant effect
+        most. With 20 readers or fewer it is repeated for every reader, and likewise for items.
         Effects that have likelihood-ratio tests are not checked.
 
         A finding that depends on one reader is fragile. That is no reason to exclude the reader.

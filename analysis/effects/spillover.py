@@ -1,6 +1,5 @@
 """Add the covariates of earlier words, and regress reading times on them and the word's own."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +20,8 @@ from analysis.core.mixed.population import require_count
 from analysis.core.schema import DURATIONS, MEASURES, MOST_LAGS, bare, lag_name
 from analysis.effects.reader_effects import reader_effects
 
+LAG = r"\blag(\d)_"  # The start of a `lag_name`.
+
 
 def corpus_regression(
     rows: pd.DataFrame,
@@ -34,6 +35,7 @@ def corpus_regression(
     text: str = "text",
     position: str = "position",
     logged: Columns | None = None,
+    keep_last_words: bool = False,
     **settings: Any,
 ) -> pd.DataFrame:
     """Estimate how reading times change with each word's covariates, and with earlier words'.
@@ -61,6 +63,10 @@ def corpus_regression(
     logged : str or list of str, optional
         The covariates that enter as log(1 + value), together with their lags. The default is the
         covariates that span orders of magnitude.
+    keep_last_words : bool
+        Whether to model the last word of each sentence. By default it is left out, because readers
+        pause there, and the covariates would take the credit for that pause. Such a word has a
+        `relative_position` of 1, or else its `word` ends in a full stop, ! or ?.
     **settings
         Other arguments of `reader_effects`, such as `random` or `adjust`.
 
@@ -105,6 +111,8 @@ def corpus_regression(
         rows, lags = with_lags(
             rows, as_list(covariates), spillover, conditions, readers, text, position
         )
+    if not keep_last_words:
+        rows = log.drop(rows, ends_sentence(rows), "the word ends a sentence", of="the models")
     design: dict[str, Any] = {
         "factors": factors,
         "covariates": [*as_list(covariates), *lags],
@@ -124,6 +132,15 @@ def corpus_regression(
     if results.effects.empty:
         raise GazeError(f"No model could be fitted. The first was {results.models['status'][0]}.")
     return _slopes(results.effects, results.models, is_of_readers=participant in rows)
+
+
+def ends_sentence(rows: pd.DataFrame) -> pd.Series:
+    """Return whether each row is known to be the last word of a sentence."""
+    if "relative_position" in rows:
+        return rows["relative_position"] == 1
+    if "word" in rows:
+        return rows["word"].astype(str).str.contains(r"[.!?。！？]\W*$")
+    return pd.Series(False, rows.index)
 
 
 def with_lags(
@@ -200,9 +217,9 @@ def _slopes(effects: pd.DataFrame, models: pd.DataFrame, is_of_readers: bool) ->
     is_slope = (effects["effect"] == effects["term"]) & effects["scale"].ne("log odds")
     slopes = effects[is_slope].merge(models[[*keys, "n"]])
     sizes = slopes[["ms", "ms_low", "ms_high"] if is_of_readers else ["estimate", "low", "high"]]
-    parts = slopes["term"].str.extract(r"^(?:lag(?P<lag>\d)_)?(?P<covariate>.*)$", flags=re.DOTALL)
     table = slopes[keys].assign(
-        covariate=parts["covariate"], lag=parts["lag"].fillna("0").astype(int)
+        covariate=slopes["term"].str.replace(LAG, "", regex=True),
+        lag=slopes["term"].str.extract(LAG, expand=False).fillna("0").astype(int),
     )
     table["logged"] = slopes["logged"]
     table[["ms", "ms_low", "ms_high"]] = sizes.to_numpy()

@@ -9,6 +9,7 @@ import pandas as pd
 import regex
 
 from analysis.core.errors import listed
+from analysis.core.frames import ALPHA
 from analysis.core.schema import (
     DECLARED,
     FEATURES,
@@ -279,7 +280,9 @@ def p_label(p: float) -> str:
         return "p < .001"
     if p > 0.999:
         return "p > .999"
-    return f"p = {p:.3f}".replace("0.", ".", 1)
+    # A significant p-value must not look like .050.
+    text = f"{min(p, 0.0499):.4f}" if 0.0495 <= p < ALPHA else f"{p:.3f}"
+    return f"p = {text.removeprefix('0')}"
 
 
 def signed(number: float, style: str = ".3f") -> str:
@@ -316,6 +319,8 @@ HEADINGS = FEATURES | {
     "high": "95% high",
     "p_adjusted": "Corrected p",
     "is_primary": "Primary",
+    "low_90": "90% low",
+    "high_90": "90% high",
     "p_equivalence": "Equivalence p",
     "corrected_over": "Tests in the correction",
     "percent": "Change (%)",

@@ -317,7 +317,10 @@ class Experiment:
         """
         rows = self.words if self._sample is None else self._sample.rows
         for name in rows.filter(self.predictors):
-            rows = self.log.drop(rows, rows[name].isna(), f"{name} is empty", of="the models")
+            reason = f"{name} is empty"
+            if name in self.lags:
+                reason = f"the {self.lags[name]} of an earlier word is unknown"
+            rows = self.log.drop(rows, rows[name].isna(), reason, of="the models")
         return rows
 
     def _word_means(self, recording: Recording) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.core.errors import listed
 from analysis.core.frames import ALPHA
 from analysis.report.findings.effects import Row, effect_name, subject_of
-from analysis.report.labels import capitalised, p_label, signed
+from analysis.report.labels import p_label, signed
 
 UNITS = {"ms": " ms", "points": " percentage points"}
 MOST_NAMED = 3
@@ -22,9 +22,7 @@ def nulls(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
     tests = table.drop_duplicates([*by, "measure", "effect"])
     for _, rows in tests.groupby("effect", sort=False):
         first = rows.to_dict("records")[0]
-        sentences = [
-            f"“{capitalised(effect_name(first))}” had no reliable effect on {_models(rows, by)}."
-        ]
+        sentences = [f"The effect “{effect_name(first)}” was not reliable in {_models(rows, by)}."]
         sentences += [_ruled_out(own, first["is_per_sd"]) for _, own in rows.groupby("unit")]
         bounded = rows.dropna(subset="p_equivalence")
         is_equivalent = bounded["p_equivalence"] < ALPHA
@@ -45,17 +43,22 @@ def nulls(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
 def bayes_factors(table: pd.DataFrame, by: Sequence[str]) -> str:
     """Return sentences that count the nulls whose Bayes factor is clear under every prior."""
     ranges = table.groupby([*by, "measure", "effect"], observed=True)["bf01"].agg(["min", "max"])
-    for_null = (ranges["min"] > CLEAR_EVIDENCE).sum()
-    for_effect = (ranges["max"] < 1 / CLEAR_EVIDENCE).sum()
-    text = (
-        f"Under every prior, the data favour no effect by more than {CLEAR_EVIDENCE} to 1 in "
-        f"{for_null} of the {len(ranges)} non-significant tests."
+    for_null = int((ranges["min"] > CLEAR_EVIDENCE).sum())
+    for_effect = int((ranges["max"] < 1 / CLEAR_EVIDENCE).sum())
+    counts = {
+        "clearly favour no effect": for_null,
+        "clearly favour an effect": for_effect,
+        "are inconclusive": len(ranges) - for_null - for_effect,
+    }
+    parts = [
+        f"{verdict} in {count} test{'s' * (count > 1)}"
+        for verdict, count in counts.items()
+        if count
+    ]
+    return (
+        f"The Bayes factors {listed(parts)}. We call the evidence clear if it is over "
+        f"{CLEAR_EVIDENCE} to 1 under every prior."
     )
-    if for_effect:
-        text += f" They favour an effect by as much in {for_effect}."
-    if for_null + for_effect < len(ranges):
-        text += " In the others, the evidence is weak under at least one prior."
-    return text
 
 
 def influence(tested: pd.DataFrame, refits: pd.DataFrame, by: Sequence[str]) -> list[str]:
@@ -164,7 +167,7 @@ def _corrected(full: Row, row: Row) -> str:
 
 def _models(rows: pd.DataFrame, by: Sequence[str]) -> str:
     if len(rows) > MOST_NAMED:
-        return f"the measures of {len(rows)} models"
+        return f"{len(rows)} models"
     return listed(subject_of(row, by) for row in rows.to_dict("records"))
 
 
@@ -182,4 +185,5 @@ def _bound(row: Row) -> str:
 
 
 def _equivalence(row: Row) -> str:
-    return f"equivalence test, {p_label(row['p_equivalence'])}"
+    low, high = (signed(row[end], ".1f") for end in ("low_90", "high_90"))
+    return f"90% CI {low} to {high}; equivalence {p_label(row['p_equivalence'])}"

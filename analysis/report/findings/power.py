@@ -10,7 +10,7 @@ NOUNS = {"participant": "participants", "subject": "participants", "subj": "part
 NOUNS |= {"reader": "participants", "item": "items", "text": "texts", "word": "words"}
 
 
-def preregistration(curve: pd.DataFrame, target: float = ENOUGH) -> str:
+def preregistration(curve: pd.DataFrame, target: float = ENOUGH, measure: str = "") -> str:
     """Describe a power analysis and the sample that it supports, for a preregistration.
 
     Parameters
@@ -19,6 +19,8 @@ def preregistration(curve: pd.DataFrame, target: float = ENOUGH) -> str:
         The result of `power`.
     target : float
         The power that is enough.
+    measure : str, optional
+        The name of the dependent variable in words, such as "gaze duration".
 
     Returns
     -------
@@ -35,7 +37,7 @@ def preregistration(curve: pd.DataFrame, target: float = ENOUGH) -> str:
     >>> "60 participants and 40 items" in analysis.preregistration(curve)
     True
     """
-    conclusion = sample_size(curve, target)
+    conclusion = sample_size(curve, target, measure)
     row = curve.iloc[0]
     return (
         f"We estimated power by simulating {row['repeats']:,} experiments for each sample size, "
@@ -44,7 +46,7 @@ def preregistration(curve: pd.DataFrame, target: float = ENOUGH) -> str:
     ).replace("α = 0.", "α = .")
 
 
-def sample_size(curve: pd.DataFrame, target: float = ENOUGH) -> str:
+def sample_size(curve: pd.DataFrame, target: float = ENOUGH, measure: str = "") -> str:
     """Return sentences on the smallest sample that reached the target, or on the best sample."""
     enough = smallest_sample(curve, target)
     row = enough.iloc[0] if len(enough) else curve.iloc[curve["power"].argmax()]
@@ -57,7 +59,8 @@ def sample_size(curve: pd.DataFrame, target: float = ENOUGH) -> str:
     if row["effect"] == 0:
         return f"With no true effect and {sample}, the false-positive rate was {share}."
 
-    effect = f"an effect of {_size(row)} for “{effect_label(row['term'])}”"
+    where = f" in {measure}" if measure else ""
+    effect = f"an effect of {_size(row)}{where} for “{effect_label(row['term'])}”"
     if enough.empty:
         text = (
             f"None of the samples that we tried had {target:.0%} power to detect {effect}. The "
