@@ -24,7 +24,12 @@ def test_each_name_has_an_example_and_is_in_the_manual(name):
 
 @pytest.mark.parametrize(
     ("page", "printed"),
-    [("api.md", "hard: 1 − 0"), ("mixed-models.md", "Cantonese"), ("measures.md", "250.0")],
+    [
+        ("api.md", "hard: 1 − 0"),
+        ("power.md", "48 participants and 48 items"),
+        ("mixed-models.md", "Cantonese"),
+        ("measures.md", "250.0"),
+    ],
 )
 def test_the_manuals_example_runs(capsys, page, printed):
     manual = bundled("docs", page).read_text(encoding="utf-8")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import jupytext
 import nbformat
+import numpy as np
 import pandas as pd
 import papermill
 import pytest
@@ -171,3 +172,60 @@ def test_a_notebook_that_is_missing_or_damaged_is_named_before_anything_runs(tmp
         with pytest.raises(analysis.GazeError, match=message):
             analysis.build(study, tmp_path / "reports")
     assert not (tmp_path / "reports").exists()
+
+
+def test_the_pages_that_defend_and_plan_a_study_agree_with_their_tables(tmp_path):
+    """The factor slows the target region by 15%, and has no effect before it."""
+    rng = np.random.default_rng(0)
+    reader, item, place = np.indices((8, 12, 4)).reshape(3, -1)
+    rows = pd.DataFrame({"participant": reader, "item": item, "position": place + 1, "word": "w"})
+    rows = rows.assign(
+        a=np.where((reader + item) % 2, "y", "x"), x=rng.normal(size=(12, 4))[item, place]
+    )
+    slowed = (rows["a"] == "y") & (place == 2)
+    rows["gaze"] = rng.lognormal(5.5 + 0.15 * slowed + 0.05 * rows["x"], 0.05).round()
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    study = analysis.Study(
+        title="planned",
+        data={"files": tmp_path / "rows.csv"},
+        factors=["a"],
+        measures="gaze",
+        covariates="x",
+        spillover=1,
+        regions={"before": {"from": 2, "to": 2}, "target": {"from": 3, "to": 3}},
+        model={"random": "(a | participant) + (1 | item)"},
+        primary={"regions": "target"},
+        smallest_effect={"gaze": 12},
+        planning={"readers": [4, 12], "repeats": 40},
+        notebooks=["11_effects", "13_influence", "14_power", "16_regression", "12_methods"],
+    )
+    report = analysis.build(study, tmp_path / "reports").parent
+    tables = tables_of(report)
+    index = html.unescape((report / "index.html").read_text(encoding="utf-8"))
+
+    assert tables["effects"].set_index("region")["is_primary"].to_dict() == {
+        "before": False,
+        "target": True,
+    }
+    (null,) = tables["nulls"].itertuples()
+    assert (null.region, null.p_equivalence < 0.05) == ("before", True)
+    assert f"{-null.low:.1f} or above +{null.high:.1f} ms" in index
+    assert tables["influence"]["refits"].tolist() == [20, 20]
+    planned = tables["power_by_size"]
+    assert planned[["region", "participant"]].to_numpy().tolist() == [["target", 4], ["target", 12]]
+    assert f"{planned['power'].iloc[-1]:.1%}" in (report / "preregistration.txt").read_text("utf-8")
+    slopes = tables["regression"].query("region == 'before'").set_index("lag")["ms"]
+    assert slopes.tolist() == pytest.approx([0.05 * math.exp(5.5), 0], abs=4)
+    methods = (report / "methods.txt").read_text(encoding="utf-8")
+    assert all(part in methods for part in ["primary", "±12 ms", "x of word n − 1"])
+
+
+def test_power_without_data_runs_with_papermill(tmp_path):
+    parameters = {"readers": [8], "items": [8], "repeats": 20, "out": str(tmp_path)}
+    notebook = bundled("notebooks", "15_power_without_data.ipynb")
+    papermill.execute_notebook(
+        notebook, None, parameters, kernel_manager_class=ThisInterpreter, progress_bar=False
+    )
+    (row,) = tables_of(tmp_path)["planned_power"].itertuples()
+    assert row.power < 0.8
+    assert f"{row.power:.1%}" in (tmp_path / "planned_preregistration.txt").read_text("utf-8")

@@ -50,6 +50,7 @@ class Recipe:
     centring: Centring
     formula: str
     random: str
+    random_in_names: str
     tests: dict[str, dict[str, float]]
     ratios: dict[str, dict[str, float]]
     estimates: dict[str, Any]
@@ -58,6 +59,12 @@ class Recipe:
     def is_logistic(self) -> bool:
         """Whether the model is logistic."""
         return SCALES[self.scale].is_logistic
+
+    def in_names(self, measure: str) -> str:
+        """Return the formula with the user's names, in place of the centred columns."""
+        response = SCALES[self.scale].response.replace("y", measure)
+        fixed = [":".join(term) for term in self.plan.terms]
+        return f"{response} ~ {' + '.join([*fixed, self.random_in_names])}"
 
     def population(self, rows: pd.DataFrame) -> Population:
         """Return the model of its own `rows`, with its estimates, without fitting it again."""
@@ -115,6 +122,7 @@ class _TestedFit:
         self.names = list(centring.products(self.terms))
         self.data = centring.frame(rows).assign(y=rows[RESPONSE])
         self.random = " + ".join(block.in_columns(centring) for block in structure.blocks)
+        self.random_in_names = plan.random_as_stated or str(structure)
         self.formula = f"{scale.response} ~ {' + '.join(['1', *self.names[1:], self.random])}"
         if scale.is_logistic:
             self.fit = sound_logistic_fit(self.data, self.formula).with_small_sample_tests()
@@ -128,7 +136,7 @@ class _TestedFit:
         """Return this model's tables. `size` has the numbers of rows, readers and items."""
         plan = self.plan
         summary = size | {
-            "random": plan.random_as_stated or str(self.structure),
+            "random": self.random_in_names,
             "simplified": self.structure.simplified,
             "status": self.fit.status,
             "scale": self.scale.name,
@@ -238,6 +246,7 @@ class _TestedFit:
             centring=self.centring,
             formula=self.formula,
             random=self.random,
+            random_in_names=self.random_in_names,
             tests=tests,
             ratios=ratios,
             estimates=estimates,

@@ -90,7 +90,8 @@ def power(
         - a column for each unit in `sizes`, and the number of `observations`
         - `power`, with its exact 95% confidence limits `low` and `high`
         - `repeats`, and the number that `failed` to fit. A failure counts as not significant.
-        - `term`, `effect`, `ms`, `points`, `alpha`, `test` and `assumptions`: what was simulated
+        - `term`, `effect`, `ms`, `points`, `alpha`, `formula`, `test` and `assumptions`: what
+          was simulated
 
     Notes
     -----
@@ -134,11 +135,12 @@ def power(
         "high": [limit.high for limit in limits],
         "repeats": repeats,
         "failed": repeats - fitted,
-        "term": term if isinstance(term, str) else "the contrast",
+        "term": term if isinstance(term, str) else _as_sum(term),
         "effect": size,
         "ms": np.nan if ms is None else ms,
         "points": np.nan if points is None else points,
         "alpha": alpha,
+        "formula": population.design.formula.text,
         "test": _test_of(population),
         "assumptions": population.origin,
     }
@@ -259,6 +261,19 @@ def _weights_of(term: str | Mapping[str, float], population: Population) -> pd.S
     if len(found) > 1:
         raise GazeError(f"{term} has the coefficients {listed(found)}. Name one of them as `term`.")
     return pd.Series(np.isin(names, found), names, dtype=float)
+
+
+def _as_sum(weights: Mapping[str, float]) -> str:
+    """Write weights on coefficients as a sum.
+
+    >>> _as_sum({"a[y]": 1, "a[x]": -0.5})
+    'a[y] − 0.5 a[x]'
+    """
+    text = ""
+    for name, weight in weights.items():
+        sign = "−" if weight < 0 else "+"
+        text += f" {sign} {name}" if abs(weight) == 1 else f" {sign} {abs(weight):g} {name}"
+    return text.removeprefix(" + ").strip()
 
 
 def _on_model_scale(population: Population, sizes: Mapping[str, float | None]) -> float:

@@ -176,7 +176,8 @@ class Effects:
         sizes = {UNITS.get(unit, unit): its for unit, its in settings.pop("sizes", {}).items()}
         population = model.recipe.population(model.rows)
         curve = power(population, model.recipe.tests[name], sizes=sizes, **settings)
-        return curve.rename(columns={"reader": "participant"}).assign(term=name)
+        curve = curve.rename(columns={"reader": "participant"})
+        return curve.assign(term=name, formula=model.recipe.in_names(measure))
 
     def to_plan(
         self, smallest_effect: Mapping[str, float], effects: Sequence[str] = ()

@@ -197,7 +197,8 @@ def _own(contrasts: Mapping[str, Mapping[str, float]]) -> str:
 def _primary(study: Study) -> str:
     measures = listed(map(measure_name, study.primary.measures or study.modelled))
     regions = study.primary.regions
-    where = f" in the {listed(regions)} region{'s' * (len(regions) > 1)}" if regions else ""
+    noun = "regions" if len(regions) > 1 else "region"
+    where = f" in the {listed(regions)} {noun}" if regions else ""
     return f"The primary tests were those of {measures}{where}. All other tests were exploratory."
 
 

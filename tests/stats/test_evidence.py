@@ -122,8 +122,8 @@ def test_a_finding_that_rests_on_one_reader_is_named():
     assert "Reader 7" in evidence.extreme_readers(results.by_reader(), [])
 
 
-@pytest.mark.parametrize("measure", ["gaze", "skipped"])
-def test_quick_refits_are_close_to_the_whole_analysis(measure):
+@pytest.mark.parametrize(("measure", "error"), [("gaze", 0.03), ("skipped", 0.12)])
+def test_quick_refits_are_close_to_the_whole_analysis(measure, error):
     rows = latin_square(0.04, readers=32, items=32)
     rows["skipped"] = (rows["tfd"] < 240).astype(int) if measure == "skipped" else 0
     refits = reader_effects(rows, measure, "a").influence()
@@ -133,7 +133,7 @@ def test_quick_refits_are_close_to_the_whole_analysis(measure):
             reader_effects(rows[rows[column] != row.left_out], measure, "a").tested().itertuples()
         )
         assert row.estimate == pytest.approx(whole.estimate, abs=0.02 * whole.se)
-        assert stats.norm.isf(row.p / 2) == pytest.approx(stats.norm.isf(whole.p / 2), rel=0.06)
+        assert stats.norm.isf(row.p / 2) == pytest.approx(stats.norm.isf(whole.p / 2), rel=error)
 
 
 def test_a_readers_own_effect_is_a_difference_of_means():

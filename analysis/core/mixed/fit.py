@@ -251,7 +251,7 @@ class MixedFit:
         the prediction for a typical reader and item, which is also the one for a new reader or
         item. The prediction is empty if a column that it needs is empty.
         """
-        units = list(self._effects) * random if isinstance(random, bool) else as_list(random)
+        units = list(self._effects) if random is True else as_list(random or ())
         for name in set(units) - set(self._effects):
             raise GazeError(f"The model has no unit {name!r}. {did_you_mean(name, self._effects)}")
         effects = {name: self._effects[name] for name in units}

@@ -23,7 +23,7 @@ def nulls(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
     for _, rows in tests.groupby("effect", sort=False):
         first = rows.to_dict("records")[0]
         sentences = [f"The effect “{effect_name(first)}” was not reliable in {_models(rows, by)}."]
-        sentences += [_ruled_out(own, first["is_per_sd"]) for _, own in rows.groupby("unit")]
+        sentences += [_ruled_out(own) for _, own in rows.groupby("unit")]
         bounded = rows.dropna(subset="p_equivalence")
         is_equivalent = bounded["p_equivalence"] < ALPHA
         for own, verdict in [
@@ -51,7 +51,7 @@ def bayes_factors(table: pd.DataFrame, by: Sequence[str]) -> str:
         "are inconclusive": len(ranges) - for_null - for_effect,
     }
     parts = [
-        f"{verdict} in {count} test{'s' * (count > 1)}"
+        f"{verdict} in {count} {'test' if count == 1 else 'tests'}"
         for verdict, count in counts.items()
         if count
     ]
@@ -137,11 +137,10 @@ def _changed(row: Row, refits: pd.DataFrame, by: Sequence[str], verdict: str) ->
         f"{_who(one)} ({_size(one)}, {_corrected(row, one)})" for one in exact.to_dict("records")
     ]
     if others := len(changed) - len(exact):
-        names.append(f"any one of about {others} {'other ' * bool(names)}readers and items")
-    return (
-        f"{_the_effect(row, by)} ({_size(row)}, {_corrected(row, row)}) {verdict} without "
-        f"{' or '.join(filter(None, [', '.join(names[:-1]), names[-1]]))}."
-    )
+        count = f"{others} more" if names else others
+        names.append(f"any one of about {count} readers and items")
+    effect = f"{_the_effect(row, by)} ({_size(row)}, {_corrected(row, row)})"
+    return f"{effect} {verdict} without {' or '.join(names)}."
 
 
 def _the_effect(row: Row, by: Sequence[str]) -> str:
@@ -162,7 +161,8 @@ def _size(row: Row) -> str:
 def _corrected(full: Row, row: Row) -> str:
     if pd.isna(row["p_adjusted"]):
         return "no test"
-    return "corrected " * bool(full["corrected_over"] > 1) + p_label(row["p_adjusted"])
+    label = p_label(row["p_adjusted"])
+    return f"corrected {label}" if full["corrected_over"] > 1 else label
 
 
 def _models(rows: pd.DataFrame, by: Sequence[str]) -> str:
@@ -171,17 +171,21 @@ def _models(rows: pd.DataFrame, by: Sequence[str]) -> str:
     return listed(subject_of(row, by) for row in rows.to_dict("records"))
 
 
-def _ruled_out(rows: pd.DataFrame, is_per_sd: bool) -> str:
+def _ruled_out(rows: pd.DataFrame) -> str:
     low, high = rows["low"].min(), rows["high"].max()
     style = ".1f" if high - low >= 1 else ".2g"
-    unit = UNITS[rows["unit"].iloc[0]] + " per SD" * is_per_sd
+    unit = _unit(rows.to_dict("records")[0])
     intervals = "intervals rule" if len(rows) > 1 else "interval rules"
     limits = f"below {signed(low, style)} or above {signed(high, style)}{unit}"
     return f"The 95% {intervals} out effects {limits}."
 
 
 def _bound(row: Row) -> str:
-    return f"{row['smallest_effect']:g}{UNITS[row['unit']]}" + " per SD" * row["is_per_sd"]
+    return f"{row['smallest_effect']:g}{_unit(row)}"
+
+
+def _unit(row: Row) -> str:
+    return UNITS[row["unit"]] + (" per SD" if row["is_per_sd"] else "")
 
 
 def _equivalence(row: Row) -> str:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from analysis.core.errors import listed
 from analysis.effects.power import ENOUGH, size_columns, smallest_sample
-from analysis.report.labels import effect_label, signed
+from analysis.report.labels import effect_label, formula_label, signed
 
 NOUNS = {"participant": "participants", "subject": "participants", "subj": "participants"}
 NOUNS |= {"reader": "participants", "item": "items", "text": "texts", "word": "words"}
@@ -39,11 +39,13 @@ def preregistration(curve: pd.DataFrame, target: float = ENOUGH, measure: str = 
     """
     conclusion = sample_size(curve, target, measure)
     row = curve.iloc[0]
+    alpha = f"{row['alpha']:.3g}".removeprefix("0")
     return (
         f"We estimated power by simulating {row['repeats']:,} experiments for each sample size, "
         f"each with newly drawn random effects. We assumed {row['assumptions']}. Each experiment "
-        f"was analysed by {row['test']}, two-sided at α = {row['alpha']:.3g}. {conclusion}"
-    ).replace("α = 0.", "α = .")
+        f"was analysed by {row['test']}, two-sided at α = {alpha}. The model was "
+        f"{formula_label(row['formula'])}. {conclusion}"
+    )
 
 
 def sample_size(curve: pd.DataFrame, target: float = ENOUGH, measure: str = "") -> str:
