@@ -10,6 +10,7 @@ model.py            fits and tests the model of one measure
 correction.py       corrects p-values, and keeps primary and exploratory tests apart
 nulls.py            gives equivalence tests and Bayes factors
 influence.py        refits without each reader and item
+own_effects.py      computes each reader's own effects
 spillover.py        adds earlier words' covariates, and fits a corpus regression
 power.py            simulates new experiments, from a pilot or from a design of planned.py
 resizing.py         gives a design other numbers of readers and items

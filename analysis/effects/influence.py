@@ -1,6 +1,9 @@
-"""Find the readers and items on which a finding depends, and compute each reader's own effects."""
+"""Find the readers and items on which a finding depends, by leaving out each of them in turn.
 
-from collections.abc import Collection, Sequence
+Each first gets a rough refit. Where a verdict is at stake, the whole analysis is then repeated.
+"""
+
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,14 +16,14 @@ from analysis.cache import map_cached
 from analysis.core.errors import GazeError
 from analysis.core.frames import ALPHA, stack
 from analysis.core.mixed.estimation import near_minimum_of
-from analysis.core.mixed.inference import ROUNDING, corrected_p, in_basis
+from analysis.core.mixed.inference import corrected_p, in_basis
 from analysis.core.mixed.population import Population
 from analysis.core.schema import Adjustment
 from analysis.effects.centring import UNITS
-from analysis.effects.model import RESPONSE, ModelRows, Recipe, model_effects
-from analysis.effects.plan import SCALES
+from analysis.effects.model import ModelRows, Recipe, model_effects
 
 SAMPLED = ["participant", "item"]
+SIZE_AND_TEST = ["estimate", "ms", "points", "p"]
 REFITS_AT_ONCE = 24
 MOST_EXACT = 3
 FEW_LEVELS = 20  # With so few readers or items, each of them can change the degrees of freedom.
@@ -46,55 +49,19 @@ def influence_of(
     worst = _worth_repeating(tests, keys)
     # All models in a test's family are needed for its corrected p-value.
     needed = tests.merge(worst[["unit", "left_out", "family"]].drop_duplicates())
-    exact = _exact_tests(needed.drop_duplicates([*keys[:-1], "unit", "left_out"]), models)
-    if len(exact):
-        index = [*keys, "unit", "left_out"]
-        tests = tests.set_index(index)
-        exact = exact.merge(needed[index]).set_index(index)[["estimate", "p", "ms", "points"]]
+    index = [*keys, "unit", "left_out"]
+    tests = tests.set_index(index)
+    if len(needed):
+        exact = _exact_tests(needed.drop_duplicates([*keys[:-1], "unit", "left_out"]), models)
+        # If the whole analysis gives no test, the rough test is emptied too.
+        exact = exact.reindex(columns=[*index, *SIZE_AND_TEST]).set_index(index)
+        exact = exact.reindex(needed.set_index(index).index).assign(is_exact=True)
         tests.loc[exact.index, list(exact)] = exact
-        tests.loc[pd.MultiIndex.from_frame(needed[index]), "is_exact"] = True
-        tests = _judged(tests.reset_index(), adjust)
+    tests = _judged(tests.reset_index(), adjust)
     tests["unit"] = tests["unit"].map(UNITS)
-    results = [
-        "estimate",
-        "shift",
-        "ms",
-        "points",
-        "p",
-        "p_adjusted",
-        "changes_verdict",
-        "is_exact",
-    ]
+    results = [*SIZE_AND_TEST, "p_adjusted", "shift", "changes_verdict", "is_exact"]
     is_checked = tests["estimate_full"].notna()
     return tests.loc[is_checked, [*keys, "unit", "left_out", *results]].reset_index(drop=True)
-
-
-def own_effects(model: ModelRows, effects: Collection[str]) -> pd.DataFrame:
-    """Return the rows of `Effects.by_reader` for one model."""
-    recipe, rows = model.recipe, model.rows
-    plan = recipe.plan
-    matrix = recipe.population(rows).design.matrix
-    y = rows[RESPONSE].to_numpy() * (100 if recipe.is_logistic else 1)
-    by_reader = rows.groupby("participant", observed=True)
-    within = [name for name in plan.predictors if by_reader[name].nunique().max() > 1]
-    plain, whole = (
-        pd.Index(recipe.centring.products([(), *filter(names.issuperset, plan.terms)]))
-        for names in (set(within) & set(plan.factors), set(within))
-    )
-    sums = {name: pd.Series(weights) for name, weights in recipe.tests.items() if name in effects}
-    parts = []
-    for name, weights in sums.items():
-        if not weights.index.isin(whole).all():
-            continue
-        # One reader has too few rows to adjust the effect of a factor for the covariates.
-        columns = matrix[plain if weights.index.isin(plain).all() else whole]
-        x, w = columns.to_numpy(), weights.reindex(columns.columns, fill_value=0).to_numpy()
-        for reader, own in by_reader.indices.items():
-            on_rows = w @ np.linalg.pinv(x[own], rcond=ROUNDING)
-            if np.allclose(on_rows @ x[own], w, atol=ROUNDING):
-                parts.append([name, reader, on_rows @ y[own]])
-    unit = SCALES[recipe.scale].unit or recipe.scale.removeprefix("log ")
-    return pd.DataFrame(parts, columns=["effect", "participant", "size"]).assign(unit=unit)
 
 
 def refits_without(recipe: Recipe, rows: pd.DataFrame, unit: str, ids: list[Any]) -> pd.DataFrame:
@@ -145,13 +112,13 @@ def _rough_tests(full: pd.DataFrame, models: Sequence[ModelRows]) -> pd.DataFram
     every = full.merge(refits[["unit", "left_out"]].drop_duplicates(), how="cross")
     tests = every.merge(refits, how="left", indicator=True)
     t = tests["estimate"] / (tests["se"] * tests["grown"])
-    tests["p"] = 2 * stdtr(tests["df"], -abs(t))
-    # A model that never had this reader or item keeps its result, for the correction.
-    is_same = tests["_merge"] == "left_only"
-    tests.loc[is_same, ["estimate", "p"]] = tests.loc[
-        is_same, ["estimate_full", "p_full"]
-    ].to_numpy()
-    return tests
+    # The correction needs every test of a family. So a model that never had this reader or item
+    # keeps its result, and so does a likelihood-ratio test.
+    is_same = (tests["_merge"] == "left_only") | tests["estimate_full"].isna()
+    return tests.assign(
+        estimate=tests["estimate"].mask(is_same, tests["estimate_full"]),
+        p=np.where(is_same, tests["p_full"], 2 * stdtr(tests["df"], -abs(t))),
+    )
 
 
 def _worth_repeating(tests: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
@@ -181,7 +148,7 @@ def _exact_tests(needed: pd.DataFrame, models: Sequence[ModelRows]) -> pd.DataFr
         calls.append({"rows": rows, "plan": model.recipe.plan, "scale": model.recipe.scale})
     results = map_cached(model_effects, calls, "mixed models")
     tables = [result.tables.get("effects", pd.DataFrame()) for result in results]
-    return stack(list(zip(labels, tables, strict=True))).drop(columns="family", errors="ignore")
+    return stack(list(zip(labels, tables, strict=True)))
 
 
 def _judged(tests: pd.DataFrame, adjust: Adjustment) -> pd.DataFrame:

@@ -10,9 +10,10 @@ from analysis.core.errors import GazeError, did_you_mean, listed
 from analysis.core.frames import Labels, squash, stack
 from analysis.core.schema import Adjustment
 from analysis.effects.centring import UNITS
-from analysis.effects.influence import MOST_REFITTED_ROWS, influence_of, own_effects, refitted_rows
+from analysis.effects.influence import MOST_REFITTED_ROWS, influence_of, refitted_rows
 from analysis.effects.model import RESPONSE, ModelRows, Recipe
 from analysis.effects.nulls import bounds_by_measure, evidence_for_nulls, in_own_units
+from analysis.effects.own_effects import own_effects
 from analysis.effects.power import power
 
 TABLES = ["effects", "omnibus", "means", "models", "variances", "residuals"]

@@ -48,7 +48,9 @@ def _write_delimited(table: pd.DataFrame, path: Path, separator: str) -> None:
         for start in range(0, len(table), ROWS_AT_ONCE):
             part = table.iloc[start : start + ROWS_AT_ONCE]
             columns = [_cells(column, separator) for _, column in part.items()]
-            file.write("\n".join(map(separator.join, zip(*columns, strict=True))) + "\n")
+            lines = map(separator.join, zip(*columns, strict=True))
+            # In a table of one column, a reader would skip an empty line.
+            file.writelines((line or '""') + "\n" for line in lines)
 
 
 def _is_ascii(table: pd.DataFrame) -> bool:

@@ -58,7 +58,7 @@ def agrees(reference):
         ("gaze ~ x + offset(z) + (1|s)", 3062.4017),
         ("gaze ~ a + b %in% a + (1|s)", 3041.8336),
         ("gaze ~ 0 + (1|s)", 3125.6777),
-        ("gaze ~ a + (x|s) + (z|s)", 3055.3381),
+        ("gaze ~ a + (x|s) + (z|s)", 3055.3322),  # By default, lme4 stops at 3055.3381.
     ],
 )
 def test_the_criterion_is_that_of_lme4(case, formula, criterion):
