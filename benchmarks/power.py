@@ -19,7 +19,8 @@ from analysis.core.mixed.criteria import Method
 from analysis.core.mixed.estimation import near_minimum_of
 from analysis.core.mixed.fit import MixedFit
 from analysis.core.mixed.population import Population
-from analysis.effects.power import REPEATS_AT_ONCE, QuickTest, simulated_tests
+from analysis.effects.power import REPEATS_AT_ONCE
+from analysis.effects.quick_test import QuickTest, simulated_tests
 from benchmarks.designs import latin_square, simulate
 from benchmarks.lmertest import ONE_THREAD
 

@@ -196,6 +196,7 @@ if report.has(len(nulls), "a non-significant effect on a duration or a probabili
         factors_shown[[*names, "prior", "bf01"]],
         "bayes_factors",
         "Bayes factors (BF01) under each prior. Values above 1 favour no effect.",
+        show=[*names, "bf01"],
         across="prior",
         folded=True,
     )

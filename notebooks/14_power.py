@@ -54,14 +54,14 @@ for test in tests.to_dict("records"):
         test["effect"],
         test["measure"],
         at,
-        **{test["unit"]: test["size"]},
+        **{test["unit"]: test["bound"] / test["sd"]},
         sizes=sizes,
         repeats=study.planning.repeats,
         alpha=ALPHA / test["corrected_over"],
         seed=study.seed,
     )
-    if "item" not in curve and test["items"]:
-        curve.insert(1, "item", test["items"])
+    if test["sd"] != 1:  # The smallest effect of a numeric predictor is per SD.
+        curve = curve.assign(**{test["unit"]: test["bound"]}, per="SD")
     curves.append((at | {"measure": test["measure"]}, curve))
     report.finding(sample_size(curve, measure=subject_of(test, by)), leading=True)
 

@@ -31,7 +31,9 @@ from analysis.report.labels import capitalised, covariate_label
 study = analysis.load_study(study)
 report = analysis.Report(study, out, settings)
 experiment = analysis.Experiment(study, all_columns=False)
-report.require(experiment.predictors and study.durations, "covariates and a duration")
+rows = experiment.words if experiment.readings is None else experiment.readings
+numeric = list(rows.filter(experiment.predictors).select_dtypes("number"))
+report.require(numeric and study.durations, "a numeric covariate and a duration")
 
 tables = {}
 shared = {"factors": list(study.factors), "logged": experiment.logged, "adjust": study.adjust}
@@ -45,7 +47,6 @@ if set(experiment.predictors) <= set(words) and (means := list(words.filter(stud
         words, means, experiment.predictors, by=study.by, fixed=experiment.model.fixed, **shared
     )
 table = pd.concat(tables, names=["data"]).reset_index(level=0).reset_index(drop=True)
-report.require(len(table), "a numeric covariate")
 
 by = list(table.filter(["region", *study.by]))
 for text in prose.slopes(table, by):

@@ -134,6 +134,18 @@ class StatedTerms:
         """The columns that `fixed` or `random` names."""
         return columns_of(self.variables)
 
+    def with_lags(self, lags: Mapping[str, str]) -> Self:
+        """Add each of the `lags` to `fixed`, in the same form as the column that it maps to."""
+        if not self.fixed:
+            return self
+        terms = [
+            renamed(variable.name if variable.function else quoted(name), {name: lag})
+            for lag, name in lags.items()
+            for variable in parse_terms(self.fixed).variables
+            if variable.columns == [name]
+        ]
+        return replace(self, fixed=" + ".join([self.fixed, *terms]))
+
     def with_names(self, names: Mapping[str, str]) -> Self:
         """Return the same terms, with columns renamed from the keys of `names` to its values."""
         return type(self)(*(part and renamed(part, names) for part in (self.fixed, self.random)))

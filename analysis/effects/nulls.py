@@ -12,6 +12,7 @@ from analysis.core.errors import GazeError, did_you_mean
 from analysis.core.frames import ALPHA
 from analysis.effects.plan import SCALES
 
+FEWEST_POINTS = 0.5  # A smaller number of percentage points was probably meant as a proportion.
 QUANTILES = 500
 PRIORS = {"ms": [10, 20, 40], "points": [2.5, 5, 10]}
 
@@ -99,6 +100,11 @@ def bounds_by_measure(smallest_effect: Mapping[str, float], scales: pd.Series) -
             )
         if not _is_positive(bound):
             raise GazeError(f"The smallest effect of {given} is {bound!r}. Give a number above 0.")
+        if SCALES[scales[name]].is_logistic and not FEWEST_POINTS <= bound < 100:
+            raise GazeError(
+                f"The smallest effect of {given} is {bound:g}. Give percentage points, such as 5 "
+                "for 0.05."
+            )
         bounds[name] = bound
     return bounds
 

@@ -15,6 +15,7 @@ from analysis.core.formula import parse, quoted
 from analysis.core.frames import Columns, as_list
 from analysis.core.mixed.design import make_design
 from analysis.core.mixed.population import Population
+from analysis.core.normalize import SHORTEST_MEDIAN
 from analysis.effects.random_effects import MOST_CORRELATED, factorial
 
 # What `planned_design` assumes. docs/power.md says how these values were estimated.
@@ -158,7 +159,10 @@ def _assumptions(
         raise GazeError(f"`sds` cannot have {name!r}. {did_you_mean(str(name), parts)}")
     stated = {"mean": mean, "missing": missing, **sds}
     stated = {name: value for name, value in stated.items() if value is not None}
-    limits = {"mean": (0.001, 0.999) if is_logistic else (1, 1e6), "missing": (0, 0.8)}
+    limits = {
+        "mean": (0.001, 0.999) if is_logistic else (SHORTEST_MEDIAN, 1e6),
+        "missing": (0, 0.8),
+    }
     limits |= dict.fromkeys(parts, (0, 5)) | {"residual": (0.001, 5)}
     for name, value in stated.items():
         low, high = limits[name]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from math import isclose, isfinite, prod
@@ -12,35 +11,29 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 from scipy import optimize, stats
-from scipy.special import stdtrit
 
 from analysis.cache import map_cached
 from analysis.core.errors import GazeError, did_you_mean, listed
-from analysis.core.frames import ALPHA
-from analysis.core.mixed.criteria import Criterion
-from analysis.core.mixed.estimation import near_minimum_of, small_sample_estimates
+from analysis.core.frames import ALPHA, require_frame
+from analysis.core.matrix import predictors_of
 from analysis.core.mixed.fit import MixedFit
-from analysis.core.mixed.inference import Estimates, SmallSampleEstimates
 from analysis.core.mixed.means import back_transformed
 from analysis.core.mixed.population import (
     FEWEST_REPEATS,
     MOST_REPEATS,
     Population,
-    generator,
     require_count,
 )
-from analysis.core.mixed.search import Minimum
-from analysis.effects.resizing import resized, unit_columns
+from analysis.core.normalize import SHORTEST_MEDIAN
+from analysis.effects.nulls import FEWEST_POINTS
+from analysis.effects.quick_test import simulated_tests
+from analysis.effects.resizing import resized, sizes_of, unit_columns
 
 ENOUGH = 0.8
 REPEATS_AT_ONCE = 250
+LARGEST_EFFECT = 5  # In residual SDs or log odds, for one SD of the predictor.
 MOST_SAMPLES = 100
 MOST_LEVELS = 100_000
-# The full test costs more than the fit, so it is run only if t is near its critical value. That
-# value lies between z and the t that has this many degrees of freedom for each reader or item.
-LEAST_DF_PER_LEVEL = 1 / 5
-# A logistic model's full standard error lies within these multiples of the rough one.
-LOGISTIC_ERRORS = np.array([0.97, 1.1])
 
 
 def power(
@@ -74,7 +67,8 @@ def power(
         size is per unit. Choose the smallest effect that would matter, not the pilot's estimate.
     sizes : dict, optional
         The numbers of levels to try for each unit, as in `{"subject": [24, 48], "item": [40]}`. A
-        number is the total over all groups. A unit that is not named keeps its size.
+        number is the total over all groups. A unit that is not named keeps its size, unless it
+        lies within a named unit, as words do within items.
     repeats : int
         The number of experiments to simulate for each combination of sizes, from 20 to 100,000.
     alpha : float
@@ -87,11 +81,11 @@ def power(
     DataFrame
         A row for each combination of sizes. Pass it to `smallest_sample` or `preregistration`.
 
-        - a column for each unit in `sizes`, and the number of `observations`
+        - the size of each unit, and the number of `observations`
         - `power`, with its exact 95% confidence limits `low` and `high`
         - `repeats`, and the number that `failed` to fit. A failure counts as not significant.
-        - `term`, `effect`, `ms`, `points`, `alpha`, `formula`, `test` and `assumptions`: what
-          was simulated
+        - `term`, `effect`, `ms`, `points`, `per`, `alpha`, `formula`, `test` and `assumptions`:
+          what was simulated
 
     Notes
     -----
@@ -115,6 +109,8 @@ def power(
         raise GazeError(f"`alpha` is {alpha!r}. Give a number between 0 and 1, such as 0.05.")
     weights = _weights_of(term, population)
     size = _on_model_scale(population, {"effect": effect, "ms": ms, "points": points})
+    is_slope = _is_slope(population, weights)
+    _refuse_other_units(population, weights, size, ms, None if is_slope else points)
     truth = _with_effect(population, weights, size)
     samples = _samples_of(sizes or {}, population)
     populations = [replace(truth, design=resized(truth.design, one, seed)) for one in samples]
@@ -139,12 +135,13 @@ def power(
         "effect": size,
         "ms": np.nan if ms is None else ms,
         "points": np.nan if points is None else points,
+        "per": "unit" if is_slope else "",
         "alpha": alpha,
         "formula": population.design.formula.text,
         "test": _test_of(population),
         "assumptions": population.origin,
     }
-    labels = pd.DataFrame(samples, range(len(samples)))
+    labels = pd.DataFrame([sizes_of(one.design) for one in populations])
     return labels.rename(columns={name: f"{name}_given" for name in results}).assign(**results)
 
 
@@ -161,7 +158,7 @@ def smallest_sample(curve: pd.DataFrame, target: float = ENOUGH) -> pd.DataFrame
     Returns
     -------
     DataFrame
-        The row with the fewest readers × items among those that reach the target. The table is
+        The row with the fewest observations among those that reach the target. The table is
         empty if no row does. Sizes that the curve does not have are not considered.
 
     Examples
@@ -173,64 +170,13 @@ def smallest_sample(curve: pd.DataFrame, target: float = ENOUGH) -> pd.DataFrame
     """
     if not isinstance(target, Real) or not 0 < target < 1:
         raise GazeError(f"`target` is {target!r}. Give a number between 0 and 1, such as 0.8.")
-    enough = curve[curve["power"] >= target]
-    return enough.iloc[
-        np.argsort(enough[size_columns(curve)].prod(axis="columns"), kind="stable")[:1]
-    ]
+    require_frame(curve, ["observations", "power"])
+    return curve[curve["power"] >= target].nsmallest(1, "observations")
 
 
 def size_columns(curve: pd.DataFrame) -> list[str]:
     """Return the columns of a power curve that hold the sizes."""
     return list(curve.columns[: list(curve).index("observations")])
-
-
-def simulated_tests(
-    population: Population, weights: pd.Series, alpha: float, seed: int, start: int, repeats: int
-) -> tuple[int, int]:
-    """Simulate experiments, and return how many were significant and how many could be fitted."""
-    test = QuickTest(population, weights, alpha)
-    rng = generator(seed, len(population.design.y), start)
-    verdicts = []
-    for _ in range(repeats):
-        with suppress(GazeError):
-            verdicts.append(test.is_significant(population.draw(rng)))
-    return sum(verdicts), len(verdicts)
-
-
-class QuickTest:
-    """The test of one weighted sum of coefficients, for many responses of one design."""
-
-    def __init__(self, population: Population, weights: pd.Series, alpha: float) -> None:
-        self.population = population
-        self.alpha = alpha
-        self.model = population.criterion()
-        self.weights = population.design.weights_on_basis({"": weights.to_dict()})
-        least_df = LEAST_DF_PER_LEVEL * min(unit.levels for unit in population.design.units)
-        limits = stdtrit([np.inf, least_df], 1 - alpha / 2)
-        if population.method == "logistic":
-            limits *= LOGISTIC_ERRORS
-        self.too_small, self.large_enough = limits
-
-    def is_significant(self, y: np.ndarray) -> bool:
-        """Fit the response, and return whether the sum differs significantly from zero."""
-        model = self.model.with_response(y)
-        point = near_minimum_of(model)
-        (weights,) = self.weights
-        t = abs(weights @ point.beta) / np.sqrt(weights @ point.covariance @ weights)
-        if not self.too_small < t < self.large_enough:
-            return bool(t >= self.large_enough)
-        return bool(
-            self._estimates(model, point.x, y).t_tests(self.weights)["p"].item() < self.alpha
-        )
-
-    def _estimates(
-        self, model: Criterion, x: np.ndarray, y: np.ndarray
-    ) -> Estimates | SmallSampleEstimates:
-        minimum = Minimum.around(model.at, x)
-        estimates = model.estimates(minimum)
-        if not self.population.has_small_sample_tests:
-            return estimates
-        return small_sample_estimates(model.design, y, model.fitted(minimum.point), estimates)[0]
 
 
 def _population_of(model: MixedFit | Population) -> Population:
@@ -303,6 +249,40 @@ def _on_model_scale(population: Population, sizes: Mapping[str, float | None]) -
     if not root.converged or not isclose(miss(root.root), 0, abs_tol=1e-6 * abs(wanted)):
         raise GazeError(f"An effect of {size:g} {name} is impossible here. Give a smaller effect.")
     return float(root.root)
+
+
+def _is_slope(population: Population, weights: pd.Series) -> bool:
+    """Return whether the effect involves a numeric predictor that has more than two values."""
+    design = population.design
+    predictors = predictors_of(design.rows, design.formula.fixed)
+    numeric = {
+        variable
+        for variable, values in predictors.values.items()
+        if isinstance(values, np.ndarray) and len(np.unique(values)) > 2
+    }
+    by_term = predictors.by_term(design.formula.fixed, design.sum_coded)
+    used = set(weights.index[weights != 0])
+    return any(numeric & set(term) and used & set(names) for term, names in by_term.items())
+
+
+def _refuse_other_units(
+    population: Population, weights: pd.Series, size: float, ms: float | None, points: float | None
+) -> None:
+    """Refuse a size that seems to be in another unit than its argument says."""
+    design = population.design
+    if ms and back_transformed(design, False, population.fixed.mean()) < SHORTEST_MEDIAN:
+        raise GazeError(
+            f"The column {design.formula.response.column} does not seem to be in ms. Give the size "
+            "as `effect`, or fit the column of ms, as in log(gaze)."
+        )
+    if points and abs(points) < FEWEST_POINTS:
+        raise GazeError(f"`points` is {points:g}. Give percentage points, such as 5 for 0.05.")
+    spread = (design.matrix[weights.index] @ weights).std() / (weights @ weights)
+    if abs(size) * spread > LARGEST_EFFECT * population.sigma:
+        raise GazeError(
+            f"An effect of {size:.3g} on the model's scale is implausibly large. Check its unit. "
+            "For milliseconds give `ms`, and for percentage points give `points`."
+        )
 
 
 def _with_effect(population: Population, weights: pd.Series, size: float) -> Population:

@@ -246,11 +246,11 @@ def reader_effects(
 
 
 def _count_incomplete(rows: pd.DataFrame, log: Log) -> None:
-    for name, column in rows.items():
-        if empty := column.isna().sum():
-            log.exclude(
-                empty, of=len(rows), unit="row", reason=f"{name} is empty", scope="the models"
-            )
+    for name in rows:
+        if empty := rows[name].isna().sum():
+            reason = f"{name} is empty"
+            log.exclude(empty, of=len(rows), unit="row", reason=reason, scope="the models")
+            rows = rows.dropna(subset=name)
 
 
 def _must_be_among(given: str, choices: tuple[str, ...]) -> None:

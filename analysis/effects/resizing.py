@@ -29,8 +29,16 @@ def unit_columns(design: Design) -> list[str]:
     return [name for name in named if name in alone] or named[:1]
 
 
+def sizes_of(design: Design) -> dict[str, int]:
+    """Return the number of levels of each of the `unit_columns`."""
+    return {name: design.rows[name].nunique() for name in unit_columns(design)}
+
+
 def resized(design: Design, sizes: Mapping[str, int], seed: int) -> Design:
-    """Return a design in which each column in `sizes` has that many levels."""
+    """Return a design in which each column in `sizes` has that many levels.
+
+    Any other unit that is divided into groups keeps its size, but gets groups of equal size.
+    """
     codes = design.rows.apply(lambda column: pd.factorize(column)[0]).reset_index(drop=True)
     expected = len(codes) * np.prod([size / codes[name].nunique() for name, size in sizes.items()])
     if expected > MOST_ROWS:
@@ -43,12 +51,23 @@ def resized(design: Design, sizes: Mapping[str, int], seed: int) -> Design:
     units = unit_columns(design)
     places = np.arange(len(codes))
     ids: dict[str, np.ndarray] = {}
-    for name, size in sizes.items():
-        nested = [other for other in units if _is_constant(codes, name, [other])]
-        for other in set(nested) & set(sizes) - {name}:
-            raise GazeError(f"{other} is nested in {name}, so give a size for only one of them.")
+    within = {
+        name: [other for other in units if _is_constant(codes, name, [other])] for name in units
+    }
+    inner = {other for name in units for other in within[name] if other != name}
+    unnamed = {
+        name: size
+        for name, size in sizes_of(design).items()
+        if name not in inner and set(sizes).isdisjoint(within[name])
+    }
+    for name, size in {**sizes, **unnamed}.items():
+        nested = within[name]
         groups = _groups_of_lists(codes, name, _factors(design), units, nested, rng)
         least = max(FEWEST_LEVELS, 2 * len(groups))
+        if name not in sizes and (len(groups) == 1 or size < least):
+            continue
+        for other in set(nested) & set(sizes) - {name}:
+            raise GazeError(f"{other} is nested in {name}, so give a size for only one of them.")
         if size < least:
             raise GazeError(f"This design needs a size of at least {least} for {name}, not {size}.")
         models = list(islice(_in_turn(_in_turn(map(cycle, lists)) for lists in groups), size))

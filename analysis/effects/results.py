@@ -1,5 +1,6 @@
 """Hold the results of an experiment's models, and offer the analyses that build on them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +10,6 @@ import pandas as pd
 from analysis.core.errors import GazeError, did_you_mean, listed
 from analysis.core.frames import Labels, squash, stack
 from analysis.core.schema import Adjustment
-from analysis.effects.centring import UNITS
 from analysis.effects.influence import MOST_REFITTED_ROWS, influence_of, refitted_rows
 from analysis.effects.model import RESPONSE, ModelRows, Recipe
 from analysis.effects.nulls import bounds_by_measure, evidence_for_nulls, in_own_units
@@ -164,20 +164,27 @@ class Effects:
         )
 
     def power(
-        self, effect: str, measure: str, at: Labels | None = None, **settings: Any
+        self, term: str, measure: str, at: Labels | None = None, **settings: Any
     ) -> pd.DataFrame:
         """Simulate the power of a new experiment, with one of these models as the pilot.
 
-        `effect` is a name from the column `effect`. If the models were split, `at` chooses one, as
-        in `{"region": "target"}`. The `settings` and the result are those of `analysis.power`. The
-        units in `sizes` are `participant` and `item`.
+        `term` is a name from the column `effect`. If the models were split, `at` chooses one, as in
+        `{"region": "target"}`. The `settings` and the result are those of `analysis.power`. The
+        units in `sizes` are `participant` and `item`. The default `alpha` is .05, so give a lower
+        one if the test will be corrected.
         """
+        sizes = settings.pop("sizes", None) or {}
+        if not isinstance(at, Mapping | None) or not isinstance(sizes, Mapping):
+            raise GazeError('Give `at` and `sizes` as dicts, as in at={"region": "target"}.')
         model = self._model({"measure": measure} | (at or {}))
-        name = _named(effect, model.recipe.tests)
-        sizes = {UNITS.get(unit, unit): its for unit, its in settings.pop("sizes", {}).items()}
+        name = _named(term, model.recipe.tests)
+        units = model.recipe.centring.groups
+        for unit in set(sizes) - set(units):
+            raise GazeError(f"The model has no unit {unit!r}. {did_you_mean(str(unit), units)}")
+        sizes = {units[unit]: its for unit, its in sizes.items()}
         population = model.recipe.population(model.rows)
         curve = power(population, model.recipe.tests[name], sizes=sizes, **settings)
-        curve = curve.rename(columns={"reader": "participant"})
+        curve = curve.rename(columns={own: unit for unit, own in units.items()})
         return curve.assign(term=name, formula=model.recipe.in_names(measure))
 
     def to_plan(
@@ -185,19 +192,18 @@ class Effects:
     ) -> pd.DataFrame:
         """Return the primary tests of the named `effects` whose measures have a smallest effect.
 
-        The default is the first effect. Each test gets the model's numbers of `readers` and
-        `items`, and the smallest effect as a `size` in a `unit`. The smallest effect of a numeric
-        predictor is per SD, and its `size` is per unit.
+        The default is the first effect. Each test gets the model's number of `readers`, and the
+        smallest effect as a `bound` in a `unit`. The bound of a numeric predictor is per SD.
         """
         tests = self.tested()
         if tests.empty:
             return tests
         names = [_named(name, tests["effect"]) for name in effects] or [tests["effect"].iloc[0]]
         bounds = tests["measure"].map(bounds_by_measure(smallest_effect, self._scales))
-        tests = in_own_units(tests).assign(size=bounds / tests["sd"]).dropna(subset=["size", "t"])
+        tests = in_own_units(tests).assign(bound=bounds).dropna(subset=["bound", "t"])
         tests = tests[tests["effect"].isin(names) & tests.get("is_primary", True)]
         keys = list(tests.loc[:, :"measure"])
-        return tests.astype({"corrected_over": int}).merge(self.models[[*keys, "readers", "items"]])
+        return tests.astype({"corrected_over": int}).merge(self.models[[*keys, "readers"]])
 
     @property
     def _scales(self) -> pd.Series:
@@ -221,9 +227,10 @@ class Effects:
 
 
 def _named(given: str, effects: Iterable[str]) -> str:
-    """Return the effect with this name. The minus sign may be a hyphen, and × may be left out."""
+    """Return the effect with this name. A hyphen may stand for −, and x or * for ×."""
     by_spelling = {squash(name): name for name in effects}
-    if squash(given) not in by_spelling:
+    spelling = squash(re.sub(r"\)\s*x\s*\(", "", str(given)))
+    if spelling not in by_spelling:
         advice = did_you_mean(given, by_spelling.values())
         raise GazeError(f"There is no estimate of the effect {given!r}. {advice}")
-    return by_spelling[squash(given)]
+    return by_spelling[spelling]

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.core.errors import GazeError, name_row
+from analysis.core.formula import StatedTerms
 from analysis.core.frames import (
     Columns,
     as_list,
@@ -35,6 +36,7 @@ def corpus_regression(
     text: str = "text",
     position: str = "position",
     logged: Columns | None = None,
+    fixed: str | None = None,
     keep_last_words: bool = False,
     **settings: Any,
 ) -> pd.DataFrame:
@@ -63,12 +65,16 @@ def corpus_regression(
     logged : str or list of str, optional
         The covariates that enter as log(1 + value), together with their lags. The default is the
         covariates that span orders of magnitude.
+    fixed : str, optional
+        Terms that replace the factors and covariates, as in `reader_effects`. The lags of the
+        covariates that it names are added as main effects.
     keep_last_words : bool
         Whether to model the last word of each sentence. By default it is left out, because readers
         pause there, and the covariates would take the credit for that pause. Such a word has a
         `relative_position` of 1, or else its `word` ends in a full stop, ! or ?.
     **settings
-        Other arguments of `reader_effects`, such as `random` or `adjust`.
+        Other arguments of `reader_effects`, such as `random` or `adjust`. Word means cannot
+        have a `transform`.
 
     Returns
     -------
@@ -102,20 +108,24 @@ def corpus_regression(
         raise GazeError(f"{name} is not a duration. Analyse it with `reader_effects`.")
     if participant != "participant":
         require_frame(rows, [participant])
+    if participant not in rows and "transform" in settings:
+        raise GazeError("Word means are modelled in ms. Remove the argument `transform`.")
+    terms = StatedTerms(fixed)
+    names = [name for name in as_list(covariates) if not fixed or name in terms.predictors]
     log = Log(echo=True)
-    logs = logs_to_take(rows, covariates, logged, log)
+    plain = [name for name in names if name not in terms.transformed]
+    logs = logs_to_take(rows, plain, logged, log)
     lags: dict[str, str] = {}
     if spillover:
         readers = list(rows.filter([participant, "trial"])) if participant in rows else []
         conditions = [*as_list(factors), *as_list(by)]
-        rows, lags = with_lags(
-            rows, as_list(covariates), spillover, conditions, readers, text, position
-        )
+        rows, lags = with_lags(rows, names, spillover, conditions, readers, text, position)
     if not keep_last_words:
         rows = log.drop(rows, ends_sentence(rows), "the word ends a sentence", of="the models")
     design: dict[str, Any] = {
         "factors": factors,
-        "covariates": [*as_list(covariates), *lags],
+        "covariates": [*names, *lags],
+        "fixed": terms.with_lags(lags).fixed,
         "by": by,
         "logged": [*logs, *(lag for lag, name in lags.items() if name in logs)],
     }
@@ -128,7 +138,7 @@ def corpus_regression(
             rows.rename(columns={position: "position"}), measures, **design | settings
         )
     else:
-        results = reader_effects(**_as_one_reader(rows, measures, text), **design | settings)
+        results = reader_effects(**_as_one_reader(rows, measures, text) | design | settings)
     if results.effects.empty:
         raise GazeError(f"No model could be fitted. The first was {results.models['status'][0]}.")
     return _slopes(results.effects, results.models, is_of_readers=participant in rows)
@@ -215,6 +225,8 @@ def _as_one_reader(words: pd.DataFrame, measures: Columns, text: str) -> dict[st
 def _slopes(effects: pd.DataFrame, models: pd.DataFrame, is_of_readers: bool) -> pd.DataFrame:
     keys = list(effects.loc[:, :"measure"])
     is_slope = (effects["effect"] == effects["term"]) & effects["scale"].ne("log odds")
+    if not is_slope.any():
+        raise GazeError("No covariate is numeric. Name a column of numbers in `covariates`.")
     slopes = effects[is_slope].merge(models[[*keys, "n"]])
     sizes = slopes[["ms", "ms_low", "ms_high"] if is_of_readers else ["estimate", "low", "high"]]
     table = slopes[keys].assign(

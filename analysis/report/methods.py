@@ -85,6 +85,8 @@ def methods_paragraph(experiment: Experiment, tables: Mapping[str, pd.DataFrame]
     if "models" in tables:
         sentences += _models(experiment, tables["models"])
     sentences += _evidence(experiment.study, tables)
+    if "regression_models" in tables:
+        sentences += _regression(experiment, tables["regression_models"])
     if word_level and experiment.readings is not None:
         rule = UNFIXATED[experiment.data.unfixated]
         sentences.append(f"Word means were analysed too. Unfixated words {rule}.")
@@ -200,6 +202,32 @@ def _primary(study: Study) -> str:
     noun = "regions" if len(regions) > 1 else "region"
     where = f" in the {listed(regions)} {noun}" if regions else ""
     return f"The primary tests were those of {measures}{where}. All other tests were exploratory."
+
+
+def _regression(experiment: Experiment, models: pd.DataFrame) -> list[str]:
+    study = experiment.study
+    labels = [covariate_label(name, name in experiment.logged) for name in experiment.predictors]
+    scope = " from word means" if study.regions else ""
+    sentences = [
+        f"In the corpus regression, each duration was regressed on {listed(labels)}. The last word "
+        f"of each sentence was left out{scope}."
+    ]
+    scale = "log durations" if experiment.model.transform == "log" else "durations"
+    random = formula_label(experiment.model.random or "intercepts and slopes by reader and by item")
+    how = {
+        "readers' rows": f"{scale}, whose random effects were {random}",
+        "word means": "untransformed means, with random intercepts for sentence and word type",
+    }
+    for data, sizes in models.groupby("data", sort=False)["n"]:
+        sentences.append(
+            f"The {data} ({span(sizes, ',')} in a model) were analysed with linear mixed models of "
+            f"the {how[str(data)]}."
+        )
+    if study.adjust != "none" and len(study.durations) > 1:
+        sentences.append(
+            f"The p-values were corrected over the measures by {study.adjust.title()}'s method."
+        )
+    return sentences
 
 
 def _evidence(study: Study, tables: Mapping[str, pd.DataFrame]) -> list[str]:

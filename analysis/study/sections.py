@@ -12,7 +12,7 @@ from pydantic import (
 )
 
 from analysis.core.errors import GazeError
-from analysis.core.formula import StatedTerms, parse_terms, quoted, renamed
+from analysis.core.formula import StatedTerms
 from analysis.core.mixed.population import FEWEST_REPEATS, MOST_REPEATS
 from analysis.reading.options import (
     Name,
@@ -108,14 +108,7 @@ class Model(Settings):
         """Return the model with these lags, each on the scale of the covariate that it maps to."""
         logged = self.logged or []
         logged = [*logged, *(lag for lag, name in lags.items() if name in logged)]
-        terms = [
-            renamed(variable.name if variable.function else quoted(name), {name: lag})
-            for lag, name in lags.items()
-            for variable in parse_terms(self.fixed or "1").variables
-            if variable.columns == [name]
-        ]
-        fixed = self.fixed and " + ".join([self.fixed, *terms])
-        return self.model_copy(update={"logged": logged, "fixed": fixed})
+        return self.model_copy(update=asdict(self.terms.with_lags(lags)) | {"logged": logged})
 
 
 class Primary(Settings):
@@ -140,6 +133,13 @@ class Planning(Settings):
     readers: list[Size] = []
     items: list[Size] = []
     repeats: int = Field(1000, ge=FEWEST_REPEATS, le=MOST_REPEATS)
+
+    @field_validator("effects", mode="before")
+    @classmethod
+    def _quoted_names(cls, given: Any) -> Any:
+        if any(isinstance(one, dict) for one in (given if isinstance(given, list) else [given])):
+            raise ValueError('Put each effect in quotation marks, as in ["sound: on - off"].')
+        return given
 
     @field_validator("readers", "items", mode="before")
     @classmethod

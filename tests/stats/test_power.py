@@ -12,7 +12,7 @@ import analysis
 from analysis import GazeError, fit_mixed, planned_design, power
 from analysis.core.mixed.estimation import near_minimum_of
 from analysis.effects.planned import ASSUMED
-from analysis.effects.power import QuickTest
+from analysis.effects.quick_test import QuickTest
 from analysis.effects.resizing import resized
 
 SLOPES = "A + (A | reader) + (A | item)"
@@ -213,3 +213,24 @@ def test_a_sample_too_small_for_its_conditions_is_refused():
 def test_a_bad_design_is_refused_with_the_cause(arguments, message):
     with pytest.raises(GazeError, match=message):
         planned_design(**{"factors": {"a": TWO}} | arguments)
+
+
+def test_groups_get_equal_sizes_whether_or_not_their_unit_is_named(data):
+    fit = fit_mixed(data.assign(rare=data["item"] <= 3), "y ~ rare + (1 | reader) + (1 | item)")
+    rows = resized(fit.design, {"reader": 8}, seed=1).rows
+    assert rows.groupby("rare")["item"].nunique().tolist() == [10, 10]
+    text = analysis.preregistration(power(fit, "rare", effect=0.1, repeats=20))
+    assert "24 participants and 20 items" in text
+
+
+def test_a_size_in_another_unit_is_refused(data, pilot):
+    logs = fit_mixed(data, "y ~ x + (1 | reader)")
+    with pytest.raises(GazeError, match="does not seem to be in ms"):
+        power(logs, "x", ms=20)
+    with pytest.raises(GazeError, match="implausibly large"):
+        power(pilot, "A", effect=20)
+    with pytest.raises(GazeError, match="percentage points"):
+        power(planned_design({"a": TWO}, "skipped"), "a", points=0.05)
+    assert "b = 0.001 per unit" in analysis.preregistration(
+        power(logs, "x", effect=0.001, repeats=20)
+    )

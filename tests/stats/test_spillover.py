@@ -99,6 +99,9 @@ def test_a_study_finds_a_planted_spillover_on_the_covariates_scale(study, fixed)
     table = corpus_regression(experiment.regions(), "tfd", **experiment.design)
     assert table["ms"].tolist() == pytest.approx([-10, -5], abs=0.3)
     assert table["lag"].tolist() == [0, 1]
+    rows = pd.read_csv(study["data"]["files"])
+    from_frame = corpus_regression(rows, "tfd", "frequency", 1, fixed=fixed, transform="none")
+    assert from_frame["ms"].tolist() == pytest.approx([-10, -5], abs=0.3)
     assert "60 of 480" in " ".join(experiment.log.sentences)
 
 

@@ -187,7 +187,13 @@ def _columns_used(data: pd.DataFrame, formula: Formula, sum_coded: Sequence[str]
     require_frame(data, names)
     data = data[names].infer_objects()
     if not formula.response.function:
-        data[formula.response.name] = _as_zero_or_one(data[formula.response.name])
+        name = formula.response.name
+        data[name] = _as_zero_or_one(data[name])
+        if not is_numeric_dtype(data[name]) and data[name].nunique() == 2:
+            raise GazeError(
+                f"The response {formula.response} must hold numbers, or yes and no. Give the "
+                "outcome to model as 1, and the other outcome as 0."
+            )
     return data
 
 

@@ -22,7 +22,7 @@ from analysis.core.variables import Variable, numbers_of, undone
 MOST_VALUES = 20  # A numeric predictor with more distinct values needs its values given in `at`.
 SMALL_STEP = 1e-6
 
-PairAdjustment = Literal["tukey", "holm", "bonferroni"]
+PairAdjustment = Literal["tukey", "holm", "bonferroni", "none"]
 
 
 @dataclass(frozen=True)

@@ -107,11 +107,25 @@ def results_section(
 def findings(effects: pd.DataFrame, by: Sequence[str], covariates: Sequence[str] = ()) -> list[str]:
     """Return a paragraph for each effect that is significant after correction in some model.
 
-    The paragraph has a line for each significant result, with primary tests first. A last
-    paragraph lists the effects that are not significant in any model.
+    The paragraph has a line for each significant result. A last paragraph lists the effects that
+    are not significant in any model. If there are primary tests, all this is for those tests, and
+    the significant exploratory tests follow.
     """
+    if "is_primary" not in effects:
+        return _findings(effects, by, covariates, "")
+    primary = effects[effects["is_primary"]]
+    exploratory = effects[~effects["is_primary"] & (effects["p_adjusted"] < ALPHA)]
+    return [
+        *_findings(primary, by, covariates, " in the primary tests"),
+        *_findings(exploratory, by, covariates, ""),
+    ]
+
+
+def _findings(
+    effects: pd.DataFrame, by: Sequence[str], covariates: Sequence[str], where: str
+) -> list[str]:
     found: dict[str, list[str]] = {}
-    for row in sorted(_tests(effects), key=lambda row: not row.get("is_primary", True)):
+    for row in _tests(effects):
         if row["p_adjusted"] < ALPHA:
             found.setdefault(row["effect"], []).append(sentence(row, by, covariates))
     paragraphs = ["\n".join(sentences) for sentences in found.values()]
@@ -122,7 +136,7 @@ def findings(effects: pd.DataFrame, by: Sequence[str], covariates: Sequence[str]
         which = "smallest corrected" if effects["corrected_over"].max() > 1 else "smallest"
         smallest = p_label(min(row["p_adjusted"] for row in others))
         subject = _opening("no reliable effect", covariates, [row["term"] for row in others])
-        paragraphs.append(f"{subject} was found for {names} ({which} {smallest}).")
+        paragraphs.append(f"{subject} was found{where} for {names} ({which} {smallest}).")
     return paragraphs
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.core.errors import listed
 from analysis.core.frames import ALPHA
 from analysis.report.findings.effects import Row, effect_name, subject_of
-from analysis.report.labels import p_label, signed
+from analysis.report.labels import capitalised, p_label, signed
 
 UNITS = {"ms": " ms", "points": " percentage points"}
 MOST_NAMED = 3
@@ -20,22 +20,25 @@ def nulls(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
         return []
     paragraphs = []
     tests = table.drop_duplicates([*by, "measure", "effect"])
-    for _, rows in tests.groupby("effect", sort=False):
+    is_exploratory = ~tests.get("is_primary", pd.Series(True, tests.index))
+    parts = tests.groupby([is_exploratory, "effect"], sort=False)
+    for _, rows in sorted(parts, key=lambda part: part[0][0]):
         first = rows.to_dict("records")[0]
-        sentences = [f"The effect “{effect_name(first)}” was not reliable in {_models(rows, by)}."]
+        claim = f"the effect “{effect_name(first)}” was not reliable in {_models(rows, by)}."
+        sentences = [capitalised(_role(first) + claim)]
         sentences += [_ruled_out(own) for _, own in rows.groupby("unit")]
         bounded = rows.dropna(subset="p_equivalence")
         is_equivalent = bounded["p_equivalence"] < ALPHA
         for own, verdict in [
-            (bounded[is_equivalent], "is reliably smaller than"),
-            (bounded[~is_equivalent], "may still be as large as"),
+            (bounded[is_equivalent], "The effect is reliably smaller than"),
+            (bounded[~is_equivalent], "The data cannot rule out an effect of"),
         ]:
             if len(own):
-                parts = [
+                bounds = [
                     f"{_bound(row)} in {subject_of(row, by)} ({_equivalence(row)})"
                     for row in own.to_dict("records")
                 ]
-                sentences.append(f"The effect {verdict} {listed(parts)}.")
+                sentences.append(f"{verdict} {listed(bounds)}.")
         paragraphs.append(" ".join(sentences))
     return paragraphs
 
@@ -144,7 +147,13 @@ def _changed(row: Row, refits: pd.DataFrame, by: Sequence[str], verdict: str) ->
 
 
 def _the_effect(row: Row, by: Sequence[str]) -> str:
-    return f"The effect of “{effect_name(row)}” on {subject_of(row, by)}"
+    return capitalised(f"{_role(row)}the effect of “{effect_name(row)}” on {subject_of(row, by)}")
+
+
+def _role(row: Row) -> str:
+    if "is_primary" not in row:
+        return ""
+    return f"in the {'primary' if row['is_primary'] else 'exploratory'} analysis, "
 
 
 def _who(row: Row) -> str:
@@ -175,9 +184,9 @@ def _ruled_out(rows: pd.DataFrame) -> str:
     low, high = rows["low"].min(), rows["high"].max()
     style = ".1f" if high - low >= 1 else ".2g"
     unit = _unit(rows.to_dict("records")[0])
-    intervals = "intervals rule" if len(rows) > 1 else "interval rules"
+    subject = "Each 95% interval" if len(rows) > 1 else "The 95% interval"
     limits = f"below {signed(low, style)} or above {signed(high, style)}{unit}"
-    return f"The 95% {intervals} out effects {limits}."
+    return f"{subject} rules out effects {limits}."
 
 
 def _bound(row: Row) -> str:

@@ -3,11 +3,18 @@
 import pandas as pd
 
 from analysis.core.errors import listed
+from analysis.core.frames import require_frame
 from analysis.effects.power import ENOUGH, size_columns, smallest_sample
 from analysis.report.labels import effect_label, formula_label, signed
 
 NOUNS = {"participant": "participants", "subject": "participants", "subj": "participants"}
-NOUNS |= {"reader": "participants", "item": "items", "text": "texts", "word": "words"}
+NOUNS |= {
+    "reader": "participants",
+    "item": "items",
+    "text": "texts",
+    "word": "words",
+    "token": "words",
+}
 
 
 def preregistration(curve: pd.DataFrame, target: float = ENOUGH, measure: str = "") -> str:
@@ -37,12 +44,14 @@ def preregistration(curve: pd.DataFrame, target: float = ENOUGH, measure: str = 
     >>> "60 participants and 40 items" in analysis.preregistration(curve)
     True
     """
+    require_frame(curve, ["repeats", "alpha", "assumptions", "test", "formula", "term", "effect"])
     conclusion = sample_size(curve, target, measure)
     row = curve.iloc[0]
     alpha = f"{row['alpha']:.3g}".removeprefix("0")
     return (
         f"We estimated power by simulating {row['repeats']:,} experiments for each sample size, "
-        f"each with newly drawn random effects. We assumed {row['assumptions']}. Each experiment "
+        "each with newly drawn random effects. The conditions were balanced, and any groups had "
+        f"equal sizes. We assumed {row['assumptions']}. Each experiment "
         f"was analysed by {row['test']}, two-sided at α = {alpha}. The model was "
         f"{formula_label(row['formula'])}. {conclusion}"
     )
@@ -56,7 +65,7 @@ def sample_size(curve: pd.DataFrame, target: float = ENOUGH, measure: str = "") 
         f"{row[name]:,} {NOUNS.get(name.lower(), f'levels of {name}')}"
         for name in size_columns(curve)
     ]
-    sample = listed(counts) if counts else f"{row['observations']:,} observations"
+    sample = listed(counts)
     share = f"{row['power']:.1%} (95% CI {row['low']:.1%} to {row['high']:.1%})"
     if row["effect"] == 0:
         return f"With no true effect and {sample}, the false-positive rate was {share}."
@@ -80,7 +89,8 @@ def sample_size(curve: pd.DataFrame, target: float = ENOUGH, measure: str = "") 
 
 
 def _size(row: pd.Series) -> str:
+    per = f" per {row['per']}" if row["per"] else ""
     for column, unit in [("ms", "ms"), ("points", "percentage points")]:
         if pd.notna(row[column]):
-            return f"{signed(row[column], 'g').removeprefix('+')} {unit}"
-    return f"b = {signed(row['effect'], '.3g').removeprefix('+')}"
+            return f"{signed(row[column], '.4g').removeprefix('+')} {unit}{per}"
+    return f"b = {signed(row['effect'], '.3g').removeprefix('+')}{per}"
