@@ -220,7 +220,7 @@ def _regression(experiment: Experiment, models: pd.DataFrame) -> list[str]:
     }
     for data, sizes in models.groupby("data", sort=False)["n"]:
         sentences.append(
-            f"The {data} ({span(sizes, ',')} in a model) were analysed with linear mixed models of "
+            f"The {data} ({span(sizes, ',.0f')} in a model) were analysed with linear mixed models of "
             f"the {how[str(data)]}."
         )
     if study.adjust != "none" and len(study.durations) > 1:

@@ -112,7 +112,7 @@ covariates: {{ quoted(covariates) }}
 # contrasts: {FACTOR: successive}   # Or use first, helmert, pairwise, or {NAME: {LEVEL: WEIGHT}}.
 # model: {fixed: FACTOR * COLUMN + trial, random: (FACTOR | participant) + (1 | item), transform: log}
 
-# primary: {measures: [MEASURE], regions: [REGION]}   # The tests chosen in advance. The rest is exploratory.
+# primary: {measures: [MEASURE]}   # The tests chosen in advance. The rest is exploratory.
 # smallest_effect: {MEASURE: 10}   # In ms. It gives equivalence tests, and the page 14_power needs it.
 
 # The regions of interest. If you list none, all words are analysed.
@@ -120,7 +120,8 @@ regions:
   # target: {column: COLUMN, value: target}
   # spillover: {column: COLUMN, value: target, offset: 1}
 
-notebooks: [11_effects, 13_influence, 10_quality, {{ "01_data, " if has_words and measures }}12_methods]
+# Before you publish, add 13_influence. It refits the models without each reader and item, which takes minutes.
+notebooks: [11_effects, 10_quality, {{ "01_data, " if has_words and measures }}12_methods]
 {%- else %}
 notebooks: [01_data, 02_comparison, 05_robustness, 12_methods]
 {%- endif %}
