@@ -109,7 +109,8 @@ if report.has(len(own), "an effect that varies within readers"):
     report.figure(
         grid.finish(f"The reader's own effect ({plots.UNIT})"),
         "readers_effects",
-        "Each reader's own effect. The reader who is farthest from the median is named.",
+        "Each reader's own effect. A covariate's effect is per unit. The reader who is farthest "
+        "from the median is named.",
         alt="For each measure and effect, a point for each reader and a line at the median.",
     )
     report.private(own, "readers_effects.csv")

@@ -49,7 +49,16 @@ def evidence_for_nulls(
         bayes_factor(*row) for row in nulls[["size", "se", "df", "prior_sd"]].to_numpy()
     ]
     labels = list(tested.loc[:, :"effect"])
-    described = ["term", "logged", *tested.filter(["is_primary"]), "size", "low", "high", "unit"]
+    described = [
+        "term",
+        "logged",
+        *tested.filter(["is_primary"]),
+        "p",
+        "size",
+        "low",
+        "high",
+        "unit",
+    ]
     equivalence = ["is_per_sd", "smallest_effect", "low_90", "high_90", "p_equivalence"]
     return nulls[[*labels, *described, *equivalence, "prior_sd", "bf01"]]
 

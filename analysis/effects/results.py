@@ -153,14 +153,16 @@ class Effects:
         DataFrame
             A row for each effect and `participant`, with its `size` and `unit`. The measure is not
             logged, so the effect of a factor is a difference of plain means. The effect of a
-            covariate is adjusted for the other predictors. A reader whose rows cannot show the
-            effect has no row.
+            covariate is per unit, and is adjusted for the other predictors. A reader whose rows
+            cannot show the effect has no row.
         """
         tested = self.tested()
         names = set(tested.get("effect", []))
         own = stack([(model.labels, own_effects(model, names)) for model in self._fitted()])
         return (
-            own.merge(tested[["effect", "term", "logged"]].drop_duplicates()) if len(own) else own
+            own.merge(tested[[*tested.loc[:, :"effect"], "term", "logged", "sd"]])
+            if len(own)
+            else own
         )
 
     def power(

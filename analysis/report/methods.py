@@ -224,9 +224,8 @@ def _regression(experiment: Experiment, models: pd.DataFrame) -> list[str]:
             f"the {how[str(data)]}."
         )
     if study.adjust != "none" and len(study.durations) > 1:
-        sentences.append(
-            f"The p-values were corrected over the measures by {study.adjust.title()}'s method."
-        )
+        method = study.adjust.title()
+        sentences.append(f"The p-values were corrected over the measures by {method}'s method.")
     return sentences
 
 

@@ -10,6 +10,7 @@ from analysis.report.findings.effects import Row, effect_name, subject_of
 from analysis.report.labels import capitalised, p_label, signed
 
 UNITS = {"ms": " ms", "points": " percentage points"}
+KINDS = {"ms": "durations", "points": "probabilities"}
 MOST_NAMED = 3
 CLEAR_EVIDENCE = 3  # The usual threshold for a Bayes factor.
 
@@ -24,9 +25,12 @@ def nulls(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
     parts = tests.groupby([is_exploratory, "effect"], sort=False)
     for _, rows in sorted(parts, key=lambda part: part[0][0]):
         first = rows.to_dict("records")[0]
-        claim = f"the effect “{effect_name(first)}” was not reliable in {_models(rows, by)}."
+        when = " after correction" if (rows["p"] < ALPHA).any() else ""
+        claim = f"the effect “{effect_name(first)}” was not reliable{when} in {_models(rows, by)}."
         sentences = [capitalised(_role(first) + claim)]
-        sentences += [_ruled_out(own) for _, own in rows.groupby("unit")]
+        for unit, own in rows.groupby("unit"):
+            which = f"for {KINDS[str(unit)]}, " if rows["unit"].nunique() > 1 else ""
+            sentences.append(capitalised(which + _ruled_out(own)))
         bounded = rows.dropna(subset="p_equivalence")
         is_equivalent = bounded["p_equivalence"] < ALPHA
         for own, verdict in [
@@ -104,8 +108,8 @@ def shrinkage(tested: pd.DataFrame, refits: pd.DataFrame, by: Sequence[str]) -> 
         if len(exact):
             worst = exact.iloc[(exact["shift"] * row["estimate"]).argmin()].to_dict()
             lines.append(
-                f"{_the_effect(row, by)} falls most without {_who(worst)}, from {_size(row)} to "
-                f"{_size(worst)} ({_corrected(row, worst)})."
+                f"{_the_effect(row, by)} shrinks most without {_who(worst)}, from {_size(row)} to "
+                f"{_size(worst)}{_per(row)} ({_corrected(row, worst)})."
             )
     return "\n".join(lines)
 
@@ -120,16 +124,26 @@ def extreme_readers(own: pd.DataFrame, by: Sequence[str]) -> str:
     beyond = pd.concat([own["size"] - upper, lower - own["size"]], axis=1).max(axis=1)
     own = own.assign(distance=beyond / (upper - lower), median=median)[upper > lower]
     far = own[own["distance"] > 3].sort_values("distance", ascending=False, kind="stable")
+    farthest = far.drop_duplicates("effect")[["effect", "participant"]]
     lines = []
-    for row in far.drop_duplicates("effect").sort_index().to_dict("records"):
-        unit = UNITS.get(row["unit"], "")
-        style = ".0f" if unit and abs(row["size"]) >= 10 else ".2g"
+    for _, rows in far.sort_index().merge(farthest).groupby("effect", sort=False):
+        rows = rows.nlargest(MOST_NAMED, "distance").sort_index()
+        first, *_ = records = rows.to_dict("records")
+        sizes = listed(_in_unit(row["size"], row["unit"]) for row in records)
+        medians = listed(_in_unit(row["median"], row["unit"]) for row in records)
         lines.append(
-            f"Reader {row['participant']} stands out in the effect of “{effect_name(row)}” on "
-            f"{subject_of(row, by)}, with {signed(row['size'], style)}{unit}. The median reader "
-            f"has {signed(row['median'], style)}{unit}."
+            f"Reader {first['participant']} stands out in the effect of “{effect_name(first)}” on "
+            f"{_models(rows, by)}, with {sizes}{_per(first)}. The median reader has {medians}."
         )
     return "\n".join(lines)
+
+
+def _in_unit(size: float, unit: str) -> str:
+    return signed(size, ".0f" if abs(size) >= 10 else ".2g") + UNITS.get(unit, "")
+
+
+def _per(row: Row) -> str:
+    return " per unit" if row["sd"] != 1 else ""
 
 
 def _changed(row: Row, refits: pd.DataFrame, by: Sequence[str], verdict: str) -> str:
@@ -142,7 +156,7 @@ def _changed(row: Row, refits: pd.DataFrame, by: Sequence[str], verdict: str) ->
     if others := len(changed) - len(exact):
         count = f"{others} more" if names else others
         names.append(f"any one of about {count} readers and items")
-    effect = f"{_the_effect(row, by)} ({_size(row)}, {_corrected(row, row)})"
+    effect = f"{_the_effect(row, by)} ({_size(row)}{_per(row)}, {_corrected(row, row)})"
     return f"{effect} {verdict} without {' or '.join(names)}."
 
 
@@ -175,16 +189,21 @@ def _corrected(full: Row, row: Row) -> str:
 
 
 def _models(rows: pd.DataFrame, by: Sequence[str]) -> str:
+    """Name the models. A region that they all share is named once."""
+    records = rows.to_dict("records")
     if len(rows) > MOST_NAMED:
         return f"{len(rows)} models"
-    return listed(subject_of(row, by) for row in rows.to_dict("records"))
+    if by and rows[list(by)].nunique().max() > 1:
+        return listed(subject_of(row, by) for row in records)
+    return listed([*(subject_of(row, []) for row in records[:-1]), subject_of(records[-1], by)])
 
 
 def _ruled_out(rows: pd.DataFrame) -> str:
     low, high = rows["low"].min(), rows["high"].max()
     style = ".1f" if high - low >= 1 else ".2g"
     unit = _unit(rows.to_dict("records")[0])
-    subject = "Each 95% interval" if len(rows) > 1 else "The 95% interval"
+    interval = "uncorrected 95% interval" if (rows["p"] < ALPHA).any() else "95% interval"
+    subject = f"each {interval}" if len(rows) > 1 else f"the {interval}"
     limits = f"below {signed(low, style)} or above {signed(high, style)}{unit}"
     return f"{subject} rules out effects {limits}."
 
