@@ -36,7 +36,10 @@ report.require(experiment.readings is not None, "each reader's own rows, not wor
 by = experiment.sample.by
 results = analysis.reader_effects(experiment.regions(), study.modelled, **experiment.design)
 tested = results.tested()
-report.require(len(tested), "a factor or a covariate, and a model that could be fitted")
+report.require(
+    len(tested) and tested["estimate"].notna().any(),
+    "a factor or a covariate, and a model that could be fitted",
+)
 
 # %% [markdown]
 # ## Leaving one out

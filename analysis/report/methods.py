@@ -220,8 +220,8 @@ def _regression(experiment: Experiment, models: pd.DataFrame) -> list[str]:
     }
     for data, sizes in models.groupby("data", sort=False)["n"]:
         sentences.append(
-            f"The {data} ({span(sizes, ',.0f')} in a model) were analysed with linear mixed models of "
-            f"the {how[str(data)]}."
+            f"The {data} ({span(sizes, ',.0f')} in a model) were analysed with linear mixed "
+            f"models of the {how[str(data)]}."
         )
     if study.adjust != "none" and len(study.durations) > 1:
         method = study.adjust.title()

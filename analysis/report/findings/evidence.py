@@ -80,15 +80,17 @@ def influence(tested: pd.DataFrame, refits: pd.DataFrame, by: Sequence[str]) -> 
     findings = [(row, its) for row, its in checked if row["p_adjusted"] < ALPHA]
     fragile = [(row, its) for row, its in findings if its["changes_verdict"].any()]
     if not findings:
-        summary = "No effect is significant, so no finding depends on one reader or item."
+        summary = "no effect is significant, so no finding depends on one reader or item."
     elif not fragile:
-        summary = "Every significant effect stays significant without any one reader or item."
+        summary = "every significant effect stays significant without any one reader or item."
     else:
         verb = "depends" if len(fragile) == 1 else "depend"
         share = f"{len(fragile)} of {len(findings)}"
-        summary = f"Of the significant effects, {share} {verb} on a single reader or item."
+        summary = f"of the significant effects, {share} {verb} on a single reader or item."
+    if tested["chi2"].notna().any():
+        summary = f"likelihood-ratio tests were not checked. Apart from those, {summary}"
     paragraphs = [
-        summary,
+        capitalised(summary),
         *(_changed(row, its, by, "is no longer significant") for row, its in fragile),
     ]
     for row, its in checked:
@@ -153,11 +155,12 @@ def _changed(row: Row, refits: pd.DataFrame, by: Sequence[str], verdict: str) ->
     names = [
         f"{_who(one)} ({_size(one)}, {_corrected(row, one)})" for one in exact.to_dict("records")
     ]
-    if others := len(changed) - len(exact):
-        count = f"{others} more" if names else others
-        names.append(f"any one of about {count} readers and items")
     effect = f"{_the_effect(row, by)} ({_size(row)}{_per(row)}, {_corrected(row, row)})"
-    return f"{effect} {verdict} without {' or '.join(names)}."
+    text = f"{effect} {verdict} without {' or '.join(names) or 'a single reader or item'}."
+    if len(changed) > len(exact):
+        about = "" if changed["is_exact"].all() else "about "
+        text += f" The verdict changes in {about}{len(changed)} of the {len(refits)} refits."
+    return text
 
 
 def _the_effect(row: Row, by: Sequence[str]) -> str:
