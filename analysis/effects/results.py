@@ -230,9 +230,12 @@ class Effects:
 
 def _named(given: str, effects: Iterable[str]) -> str:
     """Return the effect with this name. A hyphen may stand for −, and x or * for ×."""
-    by_spelling = {squash(name): name for name in effects}
+    names = list(dict.fromkeys(effects))
     spelling = squash(re.sub(r"\)\s*x\s*\(", "", str(given)))
-    if spelling not in by_spelling:
-        advice = did_you_mean(given, by_spelling.values())
+    found = [given] if given in names else [name for name in names if squash(name) == spelling]
+    if not found:
+        advice = did_you_mean(given, names)
         raise GazeError(f"There is no estimate of the effect {given!r}. {advice}")
-    return by_spelling[spelling]
+    if len(found) > 1:
+        raise GazeError(f"{given!r} fits the effects {listed(found)}. Copy one name exactly.")
+    return found[0]

@@ -143,3 +143,14 @@ def test_a_readers_own_effect_is_a_difference_of_means():
     of_a = own.query("effect == 'a: 1 − 0'")
     assert set(own["effect"]) == {"a: 1 − 0"}
     assert of_a["size"].tolist() == pytest.approx((means[1] - means[0]).tolist())
+
+
+def test_effects_that_differ_only_in_a_sign_are_not_confused():
+    rows = latin_square()
+    codes = (rows["participant"] + rows["item"]) % 3
+    rows["a"] = pd.Categorical.from_codes(codes, ["none", "+wh", "-wh"])
+    results = reader_effects(rows, "gaze", "a", random="(1 | participant)")
+    for name in results.tested()["effect"]:
+        assert results.power(name, "gaze", ms=20, repeats=20)["term"].item() == name
+    with pytest.raises(GazeError, match="Copy one name exactly"):
+        results.power("a: +wh - none", "gaze", ms=20)
